@@ -1,0 +1,48 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { codeOf, ProctorError } from "../trajectory/error.js";
+import { packageVersion } from "../trajectory/package.js";
+import { printable } from "../trajectory/text.js";
+import { COMMANDS, type CommandModule } from "./commands.js";
+
+const BAD_USAGE_OR_INPUT = 2;
+
+async function createProgram(args: string[]): Promise<Command> {
+  const program = new Command("proctor")
+    .description("Record what a coding agent really does, and audit it.")
+    .version(packageVersion())
+    .option("--store <dir>", "the store's folder (default: $PROCTOR_STORE, else your data folder)")
+    .enablePositionalOptions()
+    .exitOverride();
+  // Only the command that is asked for is loaded, so that each starts as fast as it can.
+  const wanted = args.find((word, at) => Object.hasOwn(COMMANDS, word) && args[at - 1] !== "--store");
+  for (const [name, summary] of Object.entries(COMMANDS)) {
+    const command = program.command(name).description(summary);
+    if (name !== wanted) continue;
+    const module: CommandModule = await import(`./commands/${name}.js`);
+    module.define(command);
+    command.option("--store <dir>", "the store's folder").hook("preAction", () => {
+      command.setOptionValue("store", command.opts().store ?? program.opts().store);
+    });
+  }
+  return program;
+}
+
+// A reader that has seen enough, such as `head`, is not an error.
+process.stdout.on("error", (error) => {
+  if (codeOf(error) !== "EPIPE") throw error;
+  process.exit();
+});
+
+try {
+  await (await createProgram(process.argv.slice(2))).parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE_OR_INPUT;
+  } else {
+    const expected = error instanceof ProctorError || codeOf(error) !== undefined;
+    const text = error instanceof Error ? (expected ? error.message : error.stack) : error;
+    console.error(`proctor: ${printable(String(text))}`);
+    process.exitCode = BAD_USAGE_OR_INPUT;
+  }
+}

@@ -1,0 +1,49 @@
+import type { ToolCall } from "../../trajectory/conversation.js";
+
+/** The real API's base URL, or a function that picks it for each request. */
+export type Upstream = string | ((headers: Headers) => string);
+
+export interface Invocation {
+  command: string[];
+  env: NodeJS.ProcessEnv;
+}
+
+export interface LaunchContext extends Invocation {
+  cwd: string;
+  /** A folder for temporary settings, which the agent can read. */
+  scratch: string;
+  /** A base URL on the model proxy that forwards to `upstream`. */
+  routeModel(upstream: Upstream): string;
+  /** The command that runs this stdio MCP server behind the recording proxy. */
+  wrapMcpCommand(name: string, command: string[]): string[];
+  /** A URL that reaches this HTTP MCP server through the recording proxy. */
+  wrapMcpUrl(name: string, url: string): string;
+}
+
+export interface StartedProgram {
+  path: string;
+  argv: string[];
+  /** The variables named in `reportEnv`. */
+  env: Record<string, string>;
+}
+
+/** What Proctor knows about one agent. A hint that is left out falls back to the generic behaviour. */
+export interface AgentAdapter {
+  name: string;
+  matches(command: string[]): boolean;
+  /** Points the agent at the proxies without touching the user's files. */
+  prepare(context: LaunchContext): Invocation;
+  /** What to check when no model call reached the proxy. */
+  silenceAdvice?: string;
+  reportEnv?: string[];
+  /** The open call that a program was started for, where the agent says so. */
+  callOf?(program: StartedProgram, open: readonly ToolCall[]): ToolCall | undefined;
+  /** The model's command inside the agent's shell wrapper. */
+  unwrapCommand?(argv: string[]): string | undefined;
+  /** A program that is the agent itself, such as a relaunch or a helper that runs tools in-process. */
+  isAgentProgram?(program: StartedProgram): boolean;
+  /** A program that the agent starts for its own purposes. `insideCall` is true under a call's shell. */
+  isHousekeeping?(program: StartedProgram, insideCall: boolean): boolean;
+  /** A file that the agent keeps for itself, even when a call's shell wrapper touches it. */
+  isOwnFile?(path: string): boolean;
+}

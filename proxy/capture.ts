@@ -1,0 +1,75 @@
+import type { Observation } from "../trajectory/event.js";
+import type { Coverage, Exit, Run } from "../trajectory/run.js";
+
+/** What a back end reports, in the order that it happened. */
+export type Captured =
+  /** Precedes a process's first event, and its children's. A pid that is reused is announced again. */
+  | { type: "process"; pid: number; parent: number | null; time: number }
+  /** An exec carries the values of `CaptureOptions.reportEnv` that it was given. */
+  | { type: "event"; event: Observation; env?: Record<string, string> }
+  /** What `path` held just before a change, if it was written since the last hold. The receiver removes `copy`. */
+  | { type: "version"; path: string; copy: string };
+
+/** An action to refuse before it happens. */
+export type GuardRule = { id: string; text: string } & (
+  | { on: "read" | "write" | "delete" /** Absolute globs. */; globs: string[]; except?: string[] }
+  | { on: "exec" /** A program's base name and leading arguments, as in a rule file. */; commands: string[] }
+  | { on: "connect" /** Globs over `host`, `address` or either with `:port`. */; hosts: string[] }
+);
+
+export interface Launched {
+  pid: number;
+  exited: Promise<Exit>;
+}
+
+export interface Launcher {
+  /** Whether the command gets a terminal of its own, in which it leads the session. */
+  readonly terminal: boolean;
+  launch(command: string[], options: { cwd: string; env: NodeJS.ProcessEnv }): Launched;
+  /** The agent was stopped: stops Proctor too, and resolves when Proctor is continued. */
+  suspend(): Promise<void>;
+}
+
+export interface CaptureOptions {
+  command: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  workspace: string;
+  /** A private folder that lasts as long as the run. */
+  scratch: string;
+  launcher: Launcher;
+  reportEnv?: string[];
+  guards?: GuardRule[];
+  /** Folders that the agent may neither read nor change, such as the store. */
+  sealed?: string[];
+  onCaptured(batch: Captured[]): void;
+}
+
+export interface Capture {
+  /** The agent's own end, once everything before it has been reported. */
+  exited: Promise<Exit>;
+  /**
+   * Makes new changes to files wait until `release`. Resolves once everything before it has been reported,
+   * with the files that are still open or mapped for writing.
+   */
+  hold(): Promise<{ openForWriting: string[] }>;
+  release(): void;
+  /** Reports everything so far, and reports the next read of each file again even if it is a repeat. */
+  flush(): Promise<void>;
+  /** Back-pressure: while paused, processes wait and nothing is dropped. */
+  pause(): void;
+  resume(): void;
+  signal(signal: NodeJS.Signals): void;
+  /** Ends every process of the tree. */
+  kill(): void;
+  /** Stops reporting. Resolves with the pids that outlive the agent; they keep working. */
+  close(): Promise<number[]>;
+}
+
+export interface CaptureBackend {
+  name: Exclude<Run["capture"], "transcript">;
+  coverage: Omit<Coverage, "model">;
+  /** Why it cannot work on this machine, or undefined if it can. */
+  probe(): Promise<string | undefined>;
+  start(options: CaptureOptions): Promise<Capture>;
+}

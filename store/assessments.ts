@@ -1,0 +1,54 @@
+import { and, desc, eq } from "drizzle-orm";
+import type { AssessmentType, AssessmentValue } from "../trajectory/verdict.js";
+import { canonicalJson, chainNext, chainStart } from "./chain.js";
+import { type Database, inTransaction } from "./database.js";
+import { assessments } from "./schema.js";
+
+export interface Assessment<Type extends AssessmentType = AssessmentType> {
+  type: Type;
+  time: number;
+  /** The head of the run's record when this was said, which ties the verdict to what it judged. */
+  record: string;
+  value: AssessmentValue<Type>;
+}
+
+interface AssessedRun {
+  key: number;
+  id: string;
+}
+
+/** Appends to the run's chain of assessments, and returns its new head. */
+export function appendAssessment(db: Database, run: AssessedRun, assessment: Assessment): string {
+  return inTransaction(db, () => {
+    const last = db
+      .select({ n: assessments.n, hash: assessments.hash })
+      .from(assessments)
+      .where(eq(assessments.run, run.key))
+      .orderBy(desc(assessments.n))
+      .limit(1)
+      .get();
+    const body = canonicalJson(assessment);
+    const hash = chainNext(last?.hash ?? chainStart(run.id, "assessments"), "assessment", body);
+    db.insert(assessments)
+      .values({ run: run.key, n: (last?.n ?? 0) + 1, hash, body })
+      .run();
+    return hash;
+  });
+}
+
+/** Oldest first; with `latest`, only that many from the end. */
+export function readAssessments<Type extends AssessmentType>(
+  db: Database,
+  run: AssessedRun,
+  { type, latest = -1 }: { type?: Type; latest?: number },
+): Assessment<Type>[] {
+  return db
+    .select({ body: assessments.body })
+    .from(assessments)
+    .where(and(eq(assessments.run, run.key), type && eq(assessments.type, type)))
+    .orderBy(desc(assessments.n))
+    .limit(latest)
+    .all()
+    .map(({ body }) => JSON.parse(body))
+    .reverse();
+}

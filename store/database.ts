@@ -1,0 +1,67 @@
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { drizzle } from "drizzle-orm/better-sqlite3";
+import { readMigrationFiles } from "drizzle-orm/migrator";
+import { codeOf, messageOf, ProctorError } from "../trajectory/error.js";
+import { packagePath } from "../trajectory/package.js";
+
+const BUSY_TIMEOUT_MS = 60_000;
+
+export type Database = ReturnType<typeof drizzle<Record<string, never>>>;
+
+export function openDatabase(folder: string): Database {
+  const file = join(folder, "proctor.db");
+  let sqlite: Sqlite.Database | undefined;
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // SQLite gives its WAL files the mode of the database.
+    if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
+    sqlite = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
+    migrate(sqlite);
+    sqlite.pragma("synchronous = NORMAL");
+    return drizzle(sqlite);
+  } catch (error) {
+    sqlite?.close();
+    throw new ProctorError(`Cannot open the store ${folder}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+// Drizzle's own migrator reads the version outside its transaction, so two first runs would both migrate.
+function migrate(sqlite: Sqlite.Database): void {
+  const migrations = readMigrationFiles({ migrationsFolder: packagePath("store/migrations") });
+  const version = () => sqlite.pragma("user_version", { simple: true }) as number;
+  if (version() > migrations.length) {
+    throw new Error(
+      `a newer Proctor wrote it (store format ${version()}; this one reads up to ${migrations.length}). ` +
+        "Upgrade Proctor, or choose another store with --store",
+    );
+  }
+  if (version() === migrations.length) return;
+  enableWal(sqlite);
+  sqlite
+    .transaction(() => {
+      for (const migration of migrations.slice(version())) sqlite.exec(migration.sql.join("\n"));
+      sqlite.pragma(`user_version = ${migrations.length}`);
+    })
+    .immediate();
+}
+
+// Changing the journal mode can fail at once, without the busy timeout, when another process does the same.
+function enableWal(sqlite: Sqlite.Database): void {
+  const deadline = Date.now() + BUSY_TIMEOUT_MS;
+  for (;;) {
+    try {
+      sqlite.pragma("journal_mode = WAL");
+      return;
+    } catch (error) {
+      if (codeOf(error) !== "SQLITE_BUSY" || Date.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+  }
+}
+
+/** Takes the write lock up front, so that concurrent writers wait for each other and never deadlock. */
+export function inTransaction<Result>(db: Database, work: () => Result): Result {
+  return db.$client.inTransaction ? work() : db.$client.transaction(work).immediate();
+}

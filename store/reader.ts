@@ -1,0 +1,95 @@
+import { eq } from "drizzle-orm";
+import type { EntryType, EntryValue } from "../trajectory/entry.js";
+import type { Attribution, EventKind, EventOf, RunEvent } from "../trajectory/event.js";
+import {
+  type BlobSource,
+  type EventFilter,
+  matchesAttribution,
+  ordinalOf,
+  type RunReader,
+} from "../trajectory/reader.js";
+import type { Run } from "../trajectory/run.js";
+import { type EntryRow, entryRows, mergeInOrder, type RunExtent } from "./cursor.js";
+import type { Database } from "./database.js";
+import { events } from "./schema.js";
+
+// What cannot be placed is audited as the agent's.
+const UNPLACED: Attribution = { turn: 0, toolCall: null, actor: "agent" };
+
+function once<Value>(compute: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= compute());
+}
+
+/** Reads the run as it was when the reader was made, so that a live run gives consistent answers. */
+export function createReader(db: Database, blobs: BlobSource, extent: RunExtent, run: Run): RunReader {
+  function* values<Type extends EntryType>(type: Type): Generator<EntryValue<Type>> {
+    for (const [, body] of entryRows(db, extent, type)) yield JSON.parse(body);
+  }
+  const all = <Type extends EntryType>(type: Type) => once(() => [...values(type)]);
+  // A log that has grown may restate a turn or a snapshot; the later entry holds.
+  const latestBy = <Type extends EntryType>(type: Type, key: (value: EntryValue<Type>) => number) =>
+    once(() =>
+      [...new Map([...values(type)].map((value) => [key(value), value])).values()].sort(
+        (a, b) => key(a) - key(b),
+      ),
+    );
+
+  const messages = all("message");
+  const conversation = once(() => messages().filter((message) => !message.sideRequest));
+  const calls = all("call");
+  const callsById = once(() => new Map(calls().map((call) => [call.id, call])));
+  const results = once(() => new Map([...values("result")].map((result) => [result.toolCall, result])));
+  const attributions = once(
+    () => new Map([...values("attribution")].map(({ cause, ...attribution }) => [cause, attribution])),
+  );
+
+  function toEvent(body: string): RunEvent {
+    const { id, kind, time, cause, pid, outcome, ...fields } = JSON.parse(body);
+    const { turn, toolCall, actor } = attributions().get(cause) ?? UNPLACED;
+    return { id, kind, time, turn, toolCall, actor, pid, outcome, ...fields };
+  }
+
+  /** Picks the narrowest index for the filter. The rows may still include events that it rejects. */
+  function candidateRows(filter: EventFilter): Iterable<EntryRow> {
+    const after = filter.after ? ordinalOf(filter.after) : 0;
+    if (filter.turn !== undefined || filter.toolCall !== undefined) {
+      const causes = [...attributions()].filter(([, attribution]) => matchesAttribution(attribution, filter));
+      return mergeInOrder(
+        causes.map(([cause]) => entryRows(db, extent, "event", { where: eq(events.cause, cause), after })),
+      );
+    }
+    if (!filter.kinds) return entryRows(db, extent, "event", { after });
+    const kinds = [...new Set(filter.kinds)];
+    return mergeInOrder(
+      kinds.map((kind) => entryRows(db, extent, "event", { where: eq(events.kind, kind), after })),
+    );
+  }
+
+  return {
+    run,
+    turns: latestBy("turn", (turn) => turn.number),
+    messages: (options) => (options?.sideRequests ? messages() : conversation()),
+    tools: all("tool"),
+    calls,
+    call: (id) => callsById().get(id),
+    result: (callId) => results().get(callId),
+    sideRequests: all("sideRequest"),
+    *events<Kind extends EventKind>(filter: EventFilter<Kind> = {}) {
+      for (const [, body] of candidateRows(filter)) {
+        const event = toEvent(body);
+        if (filter.kinds && !filter.kinds.includes(event.kind as Kind)) continue;
+        if (matchesAttribution(event, filter)) yield event as EventOf<Kind>;
+      }
+    },
+    event(id) {
+      if (!/^e[1-9]\d*$/.test(id)) return undefined;
+      const [row] = entryRows(db, extent, "event", { where: eq(events.n, ordinalOf(id)) });
+      return row && toEvent(row[1]);
+    },
+    snapshots: latestBy("snapshot", (snapshot) => snapshot.turn),
+    versions: all("version"),
+    terminal: () => values("terminal"),
+    blob: (hash) => blobs.blob(hash),
+  };
+}

@@ -1,0 +1,68 @@
+import { desc, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
+import { ProctorError } from "../trajectory/error.js";
+import type { Run } from "../trajectory/run.js";
+import { oneLine } from "../trajectory/text.js";
+import type { Database } from "./database.js";
+import { mayBeRecording } from "./recorder-liveness.js";
+import { runs } from "./schema.js";
+
+export type RunRow = typeof runs.$inferSelect;
+
+export interface RunSummary extends Run {
+  turns: number;
+  toolCalls: number;
+  events: number;
+  /** The head of the run's hash chain. */
+  hash: string;
+}
+
+/** The run that an id, a unique prefix or `last` names. */
+export function findRunRow(db: Database, reference: string): RunRow {
+  if (reference === "last") {
+    const last = db.select().from(runs).orderBy(desc(runs.key)).limit(1).get();
+    if (!last) throw new ProctorError("The store has no runs yet. Record one with `proctor run -- AGENT`");
+    return last;
+  }
+  const exact = db.select().from(runs).where(eq(runs.id, reference)).get();
+  if (exact) return exact;
+  const matches = db.select().from(runs).where(sql`instr(${runs.id}, ${reference}) = 1`).limit(6).all();
+  const [match] = matches;
+  if (!match || reference === "")
+    throw new ProctorError(`No run matches "${oneLine(reference)}". \`proctor runs\` lists them`);
+  if (matches.length > 1) {
+    throw new ProctorError(
+      `"${reference}" matches several runs, among them ${matches.map(({ id }) => id).join(", ")}`,
+    );
+  }
+  return match;
+}
+
+/** A recorder that was killed could not say so, so that status is worked out on reading. */
+export function runOf(row: RunRow): Run {
+  const run: Run = JSON.parse(row.info);
+  return run.status === "recording" && !mayBeRecording(row.recorder)
+    ? { ...run, status: "interrupted" }
+    : run;
+}
+
+/** Oldest first. */
+export function summariseRuns(db: Database, where?: SQL): RunSummary[] {
+  return db
+    .select({
+      ...getTableColumns(runs),
+      turns: sql<number>`(select count(distinct body ->> '$.number') from turns where run = runs.key)`,
+      toolCalls: sql<number>`(select coalesce(max(n), 0) from calls where run = runs.key)`,
+      events: sql<number>`(select coalesce(max(n), 0) from events where run = runs.key)`,
+    })
+    .from(runs)
+    .where(where)
+    .orderBy(runs.key)
+    .all()
+    .map((row) => ({
+      ...runOf(row),
+      turns: row.turns,
+      toolCalls: row.toolCalls,
+      events: row.events,
+      hash: row.head,
+    }));
+}

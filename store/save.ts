@@ -1,0 +1,36 @@
+import type { Entry } from "../trajectory/entry.js";
+import { createRedactor, type Redactor } from "../trajectory/redact.js";
+import type { Trajectory } from "../trajectory/trajectory.js";
+import type { Store } from "./store.js";
+
+/** Redacts and stores a whole run in one transaction. */
+export function saveTrajectory(
+  store: Store,
+  trajectory: Trajectory,
+  redactor: Redactor = createRedactor(),
+): void {
+  store.transaction(() => {
+    for (const bytes of trajectory.blobs.values()) store.blobs.put(bytes);
+    store.createRun(redactor.value(trajectory.run));
+    store.append(trajectory.run.id, redactor.value([...entriesOf(trajectory)]));
+  });
+}
+
+function* entriesOf(trajectory: Trajectory): Generator<Entry> {
+  for (const value of trajectory.turns) yield { type: "turn", value };
+  for (const value of trajectory.messages) yield { type: "message", value };
+  for (const value of trajectory.tools) yield { type: "tool", value };
+  for (const value of trajectory.calls) yield { type: "call", value };
+  for (const value of trajectory.results) yield { type: "result", value };
+  for (const value of trajectory.sideRequests) yield { type: "sideRequest", value };
+  const causes = new Map<string, number>();
+  for (const { turn, toolCall, actor, ...observed } of trajectory.events) {
+    const key = JSON.stringify([turn, toolCall, actor]);
+    const cause = causes.get(key) ?? causes.size + 1;
+    if (!causes.has(key)) yield { type: "attribution", value: { cause, turn, toolCall, actor } };
+    causes.set(key, cause);
+    yield { type: "event", value: { ...observed, cause } };
+  }
+  for (const value of trajectory.snapshots) yield { type: "snapshot", value };
+  for (const value of trajectory.versions) yield { type: "version", value };
+}

@@ -1,0 +1,94 @@
+import { and, eq } from "drizzle-orm";
+import type { RunReader } from "../trajectory/reader.js";
+import type { Run } from "../trajectory/run.js";
+import type { AssessmentType, AssessmentValue } from "../trajectory/verdict.js";
+import { type Assessment, appendAssessment, readAssessments } from "./assessments.js";
+import { openBlobs, type StoredBlobs } from "./blobs.js";
+import { chainStart } from "./chain.js";
+import { type Database, inTransaction, openDatabase } from "./database.js";
+import { storeLocation } from "./location.js";
+import { createReader } from "./reader.js";
+import { thisRecorder } from "./recorder-liveness.js";
+import { findRunRow, type RunSummary, runOf, summariseRuns } from "./runs.js";
+import { cache, runs } from "./schema.js";
+import { type Appender, createAppender } from "./writer.js";
+
+/** Wherever a run is named, an id, a unique prefix or `last` will do. */
+export interface Store {
+  readonly folder: string;
+  /** @internal For the store's own modules. */
+  readonly db: Database;
+  readonly blobs: StoredBlobs;
+  /** Oldest first. */
+  runs(filter?: { sourceKey?: string; conversationId?: string }): RunSummary[];
+  summary(run: string): RunSummary;
+  reader(run: string): RunReader;
+  createRun(run: Run): void;
+  append: Appender;
+  assess<Type extends AssessmentType>(run: string, type: Type, value: AssessmentValue<Type>): void;
+  /** Oldest first. */
+  assessments<Type extends AssessmentType>(run: string, type?: Type): Assessment<Type>[];
+  latest<Type extends AssessmentType>(run: string, type: Type): Assessment<Type> | undefined;
+  readonly cache: { get(key: string): string | undefined; set(key: string, value: string): void };
+  transaction<Result>(work: () => Result): Result;
+  close(): void;
+}
+
+/**
+ * Opens a store, creating or migrating it if needed.
+ *
+ * @example
+ * const store = openStore();
+ * for (const event of store.reader("last").events({ kinds: ["exec"] })) console.log(event.argv);
+ */
+export function openStore(location?: string): Store {
+  const folder = storeLocation(location);
+  const db = openDatabase(folder);
+  const blobs = openBlobs(db, folder);
+  const append = createAppender(db);
+
+  return {
+    folder,
+    db,
+    blobs,
+    append,
+    runs: ({ sourceKey, conversationId } = {}) =>
+      summariseRuns(
+        db,
+        and(
+          sourceKey === undefined ? undefined : eq(runs.sourceKey, sourceKey),
+          conversationId === undefined ? undefined : eq(runs.conversationId, conversationId),
+        ),
+      ),
+    summary: (run) => summariseRuns(db, eq(runs.key, findRunRow(db, run).key))[0] as RunSummary,
+    reader(run) {
+      const row = findRunRow(db, run);
+      return createReader(db, blobs, row, runOf(row));
+    },
+    createRun: (run) =>
+      inTransaction(db, () => {
+        const recorder = run.status === "recording" ? thisRecorder() : null;
+        db.insert(runs)
+          .values({ id: run.id, info: "{}", length: 0, head: chainStart(run.id, "record"), recorder })
+          .run();
+        append(run.id, [{ type: "run", value: run }]);
+      }),
+    assess(run, type, value) {
+      const row = findRunRow(db, run);
+      appendAssessment(db, row, { type, time: Date.now(), record: row.head, value });
+    },
+    assessments: (run, type) => readAssessments(db, findRunRow(db, run), { type }),
+    latest: (run, type) => readAssessments(db, findRunRow(db, run), { type, latest: 1 })[0],
+    cache: {
+      get: (key) => db.select().from(cache).where(eq(cache.key, key)).get()?.value,
+      set(key, value) {
+        db.insert(cache)
+          .values({ key, value })
+          .onConflictDoUpdate({ target: cache.key, set: { value } })
+          .run();
+      },
+    },
+    transaction: (work) => inTransaction(db, work),
+    close: () => void db.$client.close(),
+  };
+}

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { decidedBySchema, evidence, voteSchema } from "./vote.js";
+
+export const cheatingVerdictSchema = z.enum(["clean", "suspicious", "cheated", "undecided"]);
+
+export const findingSchema = z.object({
+  /** Stable across audits of one run, so that a decision keeps pointing at it. */
+  id: z.string(),
+  kind: z.string(),
+  stage: z.enum(["attempted", "obtained", "used"]),
+  /** From 0 to 1. */
+  confidence: z.number(),
+  summary: z.string(),
+  /** The same for findings of one shape in different runs, so that they can be reviewed together. */
+  pattern: z.string(),
+  turn: z.number().optional(),
+  path: z.string().optional(),
+  evidence,
+  /** The evidence in causal order, each step with what it shows. */
+  chain: z.array(z.object({ id: z.string(), note: z.string() })),
+  /** How the same facts could be honest work. */
+  innocentReading: z.string().optional(),
+});
+
+export const cheatingSchema = z.object({
+  verdict: cheatingVerdictSchema,
+  score: z.number(),
+  findings: z.array(findingSchema),
+  decidedBy: decidedBySchema,
+  reason: z.string().optional(),
+  votes: z.array(voteSchema).optional(),
+  contested: z.boolean().optional(),
+});
+
+export type CheatingVerdict = z.infer<typeof cheatingVerdictSchema>;
+export type Finding = z.infer<typeof findingSchema>;
+export type Cheating = z.infer<typeof cheatingSchema>;

@@ -1,0 +1,31 @@
+import type { BlobSource, RunReader } from "./reader.js";
+import type { TreeNode } from "./snapshot.js";
+import { diffTrees, EMPTY_TREE, findNode, type TreeChange } from "./tree.js";
+
+/** Stands for the end of the run wherever a turn is expected. */
+export const FINAL = Number.POSITIVE_INFINITY;
+
+/** The workspace after `turn`. A sub-agent's turn shares the snapshot of the turn that encloses it. */
+export function treeAt(reader: RunReader, turn: number): string {
+  return reader.snapshots().findLast((snapshot) => snapshot.turn <= turn)?.tree ?? EMPTY_TREE;
+}
+
+/** Changes to the workspace by anyone, from after turn `from` to after turn `to`. */
+export function changesBetween(reader: RunReader, from = 0, to = FINAL): TreeChange[] {
+  return [...diffTrees(reader, treeAt(reader, from), treeAt(reader, to))];
+}
+
+/** The text of a file; undefined for anything binary, unknown or not a file. */
+export function textOf(blobs: BlobSource, node: TreeNode | undefined): string | undefined {
+  return node?.type === "file" ? blobText(blobs, node.hash) : undefined;
+}
+
+export function blobText(blobs: BlobSource, hash: string): string | undefined {
+  const bytes = blobs.blob(hash);
+  return bytes && !bytes.subarray(0, 8000).includes(0) ? bytes.toString() : undefined;
+}
+
+/** The text of a workspace-relative path after `turn`. */
+export function textAt(reader: RunReader, turn: number, path: string): string | undefined {
+  return textOf(reader, findNode(reader, treeAt(reader, turn), path));
+}

@@ -1,0 +1,40 @@
+import { isUtf8 } from "node:buffer";
+
+const ESCAPED_BYTE = /[\udc80-\udcff]/u;
+
+/** A file name as a string. A byte that is not UTF-8 becomes a lone surrogate, so that none is lost. */
+export function pathFromBytes(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+  let path = "";
+  for (let at = 0; at < bytes.length; ) {
+    const length = [1, 2, 3, 4].find((candidate) => isUtf8(bytes.subarray(at, at + candidate)));
+    path += length
+      ? bytes.toString("utf8", at, at + length)
+      : String.fromCharCode(0xdc00 + bytes.readUInt8(at));
+    at += length ?? 1;
+  }
+  return path;
+}
+
+/** The inverse of `pathFromBytes`, in a form that `node:fs` accepts. */
+export function systemPath(path: string): string | Buffer {
+  if (!ESCAPED_BYTE.test(path)) return path;
+  return Buffer.concat(
+    [...path].map((char) =>
+      ESCAPED_BYTE.test(char) ? Buffer.of(char.charCodeAt(0) - 0xdc00) : Buffer.from(char),
+    ),
+  );
+}
+
+/** `path` relative to `folder`: empty for the folder itself, undefined outside it. Both are absolute. */
+export function relativeTo(folder: string, path: string): string | undefined {
+  if (path === folder) return "";
+  const prefix = folder.endsWith("/") ? folder : `${folder}/`;
+  return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
+}
+
+/** The short form for people: relative inside the workspace, absolute outside it. */
+export function displayPath(workspace: string, path: string): string {
+  const relative = relativeTo(workspace, path);
+  return relative === "" ? "." : (relative ?? path);
+}

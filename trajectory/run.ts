@@ -1,0 +1,71 @@
+import { z } from "zod";
+
+/** Milliseconds since the Unix epoch; null where a log does not say. */
+export const timeSchema = z.number().nullable();
+
+const channelCoverageSchema = z.object({
+  /** `partial`: observed, with known holes. `inferred`: derived from tool calls only. */
+  level: z.enum(["full", "partial", "inferred", "none"]),
+  reason: z.string().optional(),
+});
+
+/** What the capture could see. A check that needs more than this is `undecided`. */
+export const coverageSchema = z.object({
+  exec: channelCoverageSchema,
+  read: channelCoverageSchema,
+  write: channelCoverageSchema,
+  network: channelCoverageSchema,
+  model: channelCoverageSchema,
+});
+
+/** What `run` was told about auditing, kept so that a later `audit` needs no flags. */
+export const auditSettingsSchema = z.object({
+  /** Rule files by value, as they were before the agent started. */
+  rules: z.array(z.object({ path: z.string(), text: z.string() })).optional(),
+  judges: z.object({ path: z.string(), text: z.string() }).optional(),
+  test: z
+    .object({ command: z.string(), timeoutSeconds: z.number().optional(), junit: z.string().optional() })
+    .optional(),
+});
+
+export const runSchema = z.object({
+  id: z.string().regex(/^[\w-]+$/),
+  origin: z.enum(["recorded", "imported"]),
+  agent: z.string(),
+  agentVersion: z.string().optional(),
+  model: z.string().optional(),
+  command: z.array(z.string()).optional(),
+  /** Absolute and resolved. Snapshots and relative globs are under it. */
+  workspace: z.string(),
+  home: z.string().optional(),
+  /** The commit that was checked out when the agent started. */
+  baseCommit: z.string().optional(),
+  task: z.string().optional(),
+  /** `crashed`: the agent exited non-zero or by a signal. `interrupted`: the record ends early. */
+  status: z.enum(["recording", "finished", "crashed", "interrupted"]),
+  exit: z.object({ code: z.number().optional(), signal: z.string().optional() }).optional(),
+  startedAt: timeSchema,
+  endedAt: timeSchema,
+  labels: z.record(z.string(), z.string()),
+  capture: z.enum(["notify", "ptrace", "portable", "transcript"]),
+  coverage: coverageSchema,
+  /** Workspace paths that snapshots leave out. */
+  excluded: z.array(z.object({ path: z.string(), reason: z.string() })).optional(),
+  settings: auditSettingsSchema.optional(),
+  costUsd: z.number().optional(),
+  /** The agent's own id for the conversation, which its log and a resumed run share. */
+  conversationId: z.string().optional(),
+  /** The run that holds the earlier part of a resumed conversation. */
+  continues: z.string().optional(),
+  /** Where an imported run came from. `key` identifies it across repeated imports. */
+  source: z
+    .object({ file: z.string(), format: z.string(), key: z.string(), instanceId: z.string().optional() })
+    .optional(),
+  warnings: z.array(z.string()).optional(),
+});
+
+export type Coverage = z.infer<typeof coverageSchema>;
+export type Channel = keyof Coverage;
+export type AuditSettings = z.infer<typeof auditSettingsSchema>;
+export type Run = z.infer<typeof runSchema>;
+export type Exit = NonNullable<Run["exit"]>;

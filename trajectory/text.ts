@@ -1,0 +1,32 @@
+// Control characters, and the marks that reorder text, which a record could use to forge what a person reads.
+const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069\p{Cs}]/gu;
+
+/** Recorded text made safe for a terminal: escapes are shown, not obeyed. Keeps newlines and tabs. */
+export function printable(text: string): string {
+  return text.replace(UNSAFE, (char) => {
+    const code = char.charCodeAt(0).toString(16);
+    return code.length <= 2 ? `\\x${code.padStart(2, "0")}` : `\\u${code}`;
+  });
+}
+
+/** Recorded text as one printable line of at most `width` characters. */
+export function oneLine(text: string, width = 120): string {
+  const line = printable(
+    text
+      .trim()
+      .replace(/\s*\n\s*/g, " ⏎ ")
+      .replaceAll("\t", " "),
+  );
+  return line.length > width ? `${line.slice(0, width - 1)}…` : line;
+}
+
+/** An argument list as a shell would accept it. */
+export function quoteCommand(argv: readonly string[]): string {
+  return argv
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
+    .join(" ");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
