@@ -8,7 +8,9 @@ export type Captured =
   /** An exec carries the values of `CaptureOptions.reportEnv` that it was given. */
   | { type: "event"; event: Observation; env?: Record<string, string> }
   /** What `path` held just before a change, if it was written since the last hold. The receiver removes `copy`. */
-  | { type: "version"; path: string; copy: string };
+  | { type: "version"; path: string; copy: string }
+  /** With `holdAfterCommands`: a top-level command ended, and the back end now holds as after `hold`. */
+  | { type: "held"; openForWriting: string[] };
 
 /** An action to refuse before it happens. */
 export type GuardRule = { id: string; text: string } & (
@@ -42,6 +44,8 @@ export interface CaptureOptions {
   guards?: GuardRule[];
   /** Folders that the agent may neither read nor change, such as the store. */
   sealed?: string[];
+  /** Holds each time that the youngest child of the agent's first process exits. */
+  holdAfterCommands?: boolean;
   onCaptured(batch: Captured[]): void;
 }
 
@@ -53,6 +57,7 @@ export interface Capture {
    * with the files that are still open or mapped for writing.
    */
   hold(): Promise<{ openForWriting: string[] }>;
+  /** Holds are counted: changes go on when each has been released. */
   release(): void;
   /** Reports everything so far, and reports the next read of each file again even if it is a repeat. */
   flush(): Promise<void>;

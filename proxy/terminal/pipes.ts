@@ -1,0 +1,28 @@
+import { type StdioOptions, spawn } from "node:child_process";
+import { messageOf, ProctorError } from "../../trajectory/error.js";
+import type { Exit } from "../../trajectory/run.js";
+import type { Launcher } from "../capture.js";
+
+/** Hands the agent real descriptors, by default Proctor's own, so that no byte passes through Node. */
+export function pipeLauncher(stdio: StdioOptions = "inherit"): Launcher {
+  return {
+    terminal: false,
+    launch([program = "", ...args], { cwd, env }) {
+      // Node makes a pipe non-blocking when it first uses it, for everyone who shares it. Spawning undoes
+      // that, so the first use must come before.
+      void [process.stdout, process.stderr];
+      const child = spawn(program, args, { cwd, env, stdio });
+      const exited = new Promise<Exit>((resolve, reject) => {
+        child.on("exit", (code, signal) => resolve(signal ? { signal } : { code: code ?? 0 }));
+        child.on("error", (cause) =>
+          reject(new ProctorError(`Cannot start ${program}: ${messageOf(cause)}`, { cause })),
+        );
+      });
+      // The tracer may outlive Proctor, serving what the agent left running.
+      child.unref();
+      return { pid: child.pid ?? -1, exited };
+    },
+    // The agent shares Proctor's process group, so Ctrl-Z already stops both.
+    suspend: async () => {},
+  };
+}

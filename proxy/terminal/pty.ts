@@ -1,0 +1,122 @@
+import { spawn, spawnSync } from "node:child_process";
+import { closeSync, constants, openSync, readSync } from "node:fs";
+import { constants as system } from "node:os";
+import { StringDecoder } from "node:string_decoder";
+import { type IPty, spawn as spawnInPty } from "node-pty";
+import type { TerminalChunk } from "../../trajectory/conversation.js";
+import type { Exit } from "../../trajectory/run.js";
+import type { Launcher } from "../capture.js";
+
+/** What node-pty has on Unix beyond its published types. */
+interface UnixPty extends IPty {
+  fd: number;
+  ptsName: string;
+  setEncoding(encoding: string): void;
+}
+
+export interface PtyLauncher extends Launcher {
+  /** Back-pressure: while paused, the agent's output waits. */
+  pause(): void;
+  resume(): void;
+  /** Shows the last output and gives the terminal back. With `keepRelaying`, survivors can still print. */
+  close(options?: { keepRelaying?: boolean }): void;
+}
+
+const stty = (...args: string[]) =>
+  spawnSync("stty", args, { stdio: [0, "pipe", "ignore"], encoding: "utf8" }).stdout?.trim();
+
+/** Runs the agent in a terminal of its own that mirrors Proctor's. Keystrokes are relayed but not recorded. */
+export function ptyLauncher(onChunk: (chunk: TerminalChunk) => void): PtyLauncher {
+  const { stdin, stdout } = process;
+  const decoder = new StringDecoder();
+  const size = () => [stdout.columns || 80, stdout.rows || 24] as const;
+  let open: { pty: UnixPty; agentSide: number; exited: boolean } | undefined;
+
+  function takeTerminal(): void {
+    stdin.setRawMode(true);
+    // Node's raw mode still turns \n into \r\n, which the inner terminal has already done if it was wanted.
+    stty("-opost");
+  }
+
+  function show(bytes: Buffer): void {
+    stdout.write(bytes);
+    onChunk({ time: Date.now(), code: "o", data: decoder.write(bytes) });
+  }
+
+  function resize(): void {
+    if (open && !open.exited) open.pty.resize(...size());
+    onChunk({ time: Date.now(), code: "r", data: size().join("x") });
+  }
+
+  /** Output that the agent wrote but the event loop has not yet delivered. */
+  function drain(): void {
+    if (!open || open.exited) return;
+    const buffer = Buffer.alloc(65_536);
+    // Bounded, because a survivor may print for ever.
+    for (let reads = 0; reads < 256; reads++) {
+      try {
+        const length = readSync(open.pty.fd, buffer);
+        if (length === 0) return;
+        show(Buffer.from(buffer.subarray(0, length)));
+      } catch {
+        return;
+      }
+    }
+  }
+
+  const relayKeys = (keys: Buffer) => open?.pty.write(keys);
+
+  return {
+    terminal: true,
+    launch([program = "", ...args], { cwd, env }) {
+      const [cols, rows] = size();
+      const pty = spawnInPty(program, args, { cwd, env, cols, rows, name: env.TERM }) as UnixPty;
+      // Latin-1 maps bytes one to one. Asking for no encoding would switch off the terminal's UTF-8 editing.
+      pty.setEncoding("latin1");
+      // Keeping this side open stops the hang-up that would make Node discard the last output.
+      const session = {
+        pty,
+        agentSide: openSync(pty.ptsName, constants.O_RDWR | constants.O_NOCTTY),
+        exited: false,
+      };
+      open = session;
+      onChunk({ time: Date.now(), code: "r", data: `${cols}x${rows}` });
+      pty.onData((data) => show(Buffer.from(data, "latin1")));
+      takeTerminal();
+      stdin.on("data", relayKeys);
+      stdout.on("resize", resize);
+      const exited = new Promise<Exit>((resolve) =>
+        pty.onExit(({ exitCode, signal }) => {
+          session.exited = true;
+          const name = Object.entries(system.signals).find(([, number]) => number === signal)?.[0];
+          resolve(name ? { signal: name } : { code: exitCode });
+        }),
+      );
+      return { pid: pty.pid, exited };
+    },
+    async suspend() {
+      drain();
+      stdin.setRawMode(false);
+      // The whole group, so that a wrapper such as `npm start` stops too. Returns on `fg`.
+      process.kill(0, "SIGTSTP");
+      takeTerminal();
+      process.emit("SIGWINCH");
+    },
+    pause: () => open?.pty.pause(),
+    resume: () => open?.pty.resume(),
+    close({ keepRelaying } = {}) {
+      if (!open) return;
+      drain();
+      stdout.off("resize", resize);
+      stdin.off("data", relayKeys).setRawMode(false).pause();
+      closeSync(open.agentSide);
+      if (keepRelaying && !open.exited) {
+        open.pty.pause();
+        spawn("cat", [], { stdio: [open.pty.fd, 1, "ignore"], detached: true })
+          .on("error", () => {})
+          .unref();
+      }
+      open = undefined;
+    },
+  };
+}
