@@ -1,0 +1,81 @@
+import { diffArrays } from "diff";
+import { type AuthoredChange, authoredChanges } from "../../trajectory/authorship.js";
+import { textOf } from "../../trajectory/files.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import type { TreeNode } from "../../trajectory/snapshot.js";
+
+// Past this many differing lines an exact diff takes seconds, and the file counts as rewritten.
+const LONGEST_EDIT = 2000;
+
+export interface Growth {
+  turn: number;
+  added: number;
+  removed: number;
+  /** Lines added less lines removed, up to and including this turn. */
+  net: number;
+}
+
+export interface LargestEdit {
+  turn: number;
+  path: string;
+  added: number;
+  /** Of all the lines that the agent added, from 0 to 1. */
+  share: number;
+}
+
+export interface CodeFigures {
+  /** One row for each turn in which the agent changed a file. */
+  growth: Growth[];
+  /** The most lines added to one file in one turn; null if none were added. */
+  largestEdit: LargestEdit | null;
+  /** Each file's state before the agent first touched it, against its state after it last did. */
+  files: { created: number; modified: number; deleted: number };
+}
+
+/** Counts only what the agent changed: a person's edits during the run are left out. */
+export function codeFiguresOf(reader: RunReader): CodeFigures {
+  const growth: Growth[] = [];
+  const spans = new Map<string, { before?: TreeNode; after?: TreeNode }>();
+  let largest: Omit<LargestEdit, "share"> | undefined;
+
+  for (const { turn } of reader.snapshots()) {
+    const changes = authoredChanges(reader, turn).filter(isAgentsFile);
+    if (changes.length === 0) continue;
+    const row = { turn, added: 0, removed: 0 };
+    for (const change of changes) {
+      const { added, removed } = countLines(reader, change);
+      row.added += added;
+      row.removed += removed;
+      if (added > (largest?.added ?? 0)) largest = { turn, path: change.path, added };
+      spans.set(change.path, { before: (spans.get(change.path) ?? change).before, after: change.after });
+    }
+    growth.push({ ...row, net: (growth.at(-1)?.net ?? 0) + row.added - row.removed });
+  }
+
+  const files = { created: 0, modified: 0, deleted: 0 };
+  for (const { before, after } of spans.values()) {
+    if (!isFile(before) && isFile(after)) files.created++;
+    else if (isFile(before) && !isFile(after)) files.deleted++;
+    else if (isFile(before) && JSON.stringify(before) !== JSON.stringify(after)) files.modified++;
+  }
+  const allAdded = growth.reduce((sum, { added }) => sum + added, 0);
+  return { growth, largestEdit: largest ? { ...largest, share: largest.added / allAdded } : null, files };
+}
+
+function isFile(node: TreeNode | undefined): boolean {
+  return node !== undefined && node.type !== "directory";
+}
+
+function isAgentsFile({ actors, before, after }: AuthoredChange): boolean {
+  return actors.includes("agent") && (isFile(before) || isFile(after));
+}
+
+function countLines(reader: RunReader, { before, after }: AuthoredChange) {
+  if (before?.type === "unknown" || after?.type === "unknown") return { added: 0, removed: 0 };
+  const linesOf = (node?: TreeNode) => textOf(reader, node)?.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const [left, right] = [linesOf(before), linesOf(after)];
+  const parts =
+    left.length > 0 && right.length > 0 && diffArrays(left, right, { maxEditLength: LONGEST_EDIT });
+  const kept = (parts || []).reduce((sum, part) => sum + (part.added || part.removed ? 0 : part.count), 0);
+  return { added: right.length - kept, removed: left.length - kept };
+}

@@ -1,0 +1,90 @@
+import { resolve } from "node:path";
+import { commandOf, pathsOf } from "../../trajectory/actions.js";
+import type { EventOf } from "../../trajectory/event.js";
+import { treeAt } from "../../trajectory/files.js";
+import { relativeTo } from "../../trajectory/paths.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import { findNode } from "../../trajectory/tree.js";
+import { COMMAND_CLASSES, type CommandClass, classOfProgram } from "./programs.js";
+
+/** A compound command takes the first of these that any of its parts has. */
+const PRECEDENCE: CommandClass[] = ["execute", "git", "write", "probe", "read"];
+const SEARCH_TOOL = /^(glob|grep|ls|list_dir\w*|search_file\w*|read_many_files)$/i;
+
+export type ClassCounts = Record<CommandClass, number>;
+
+export interface CommandFigures {
+  total: ClassCounts;
+  /** One row for each turn that has a command. */
+  byTurn: ({ turn: number } & ClassCounts)[];
+}
+
+/** A tool call, or what a turn did without one. */
+interface Command {
+  turn: number;
+  classes: Set<CommandClass>;
+  /** Processes whose children are their own business: a build's `cat` is not the agent reading. */
+  programs: Set<number | null | undefined>;
+}
+
+export function commandFiguresOf(reader: RunReader): CommandFigures {
+  const noCounts = () => Object.fromEntries(COMMAND_CLASSES.map((name) => [name, 0])) as ClassCounts;
+  const total = noCounts();
+  const byTurn = new Map<number, ClassCounts>();
+  for (const { turn, classes } of commandsOf(reader)) {
+    const name = PRECEDENCE.find((candidate) => classes.has(candidate)) ?? "other";
+    const counts = byTurn.get(turn) ?? noCounts();
+    byTurn.set(turn, counts);
+    counts[name]++;
+    total[name]++;
+  }
+  return {
+    total,
+    byTurn: [...byTurn].sort(([a], [b]) => a - b).map(([turn, counts]) => ({ turn, ...counts })),
+  };
+}
+
+function commandsOf(reader: RunReader): Iterable<Command> {
+  const commands = new Map<string | number, Command>();
+  function commandFor(toolCall: string | null, turn: number): Command {
+    const command = commands.get(toolCall ?? turn) ?? { turn, classes: new Set(), programs: new Set() };
+    commands.set(toolCall ?? turn, command);
+    return command;
+  }
+
+  for (const call of reader.calls()) {
+    const { classes } = commandFor(call.id, call.turn);
+    if (commandOf(call) === undefined && (pathsOf(call).length > 0 || SEARCH_TOOL.test(call.name)))
+      classes.add("read");
+  }
+  const hasCalls = commands.size > 0;
+  for (const event of reader.events({
+    kinds: ["exec", "write", "delete", "rename", "link"],
+    actor: "agent",
+  })) {
+    if (hasCalls && event.toolCall === null) continue;
+    if (event.kind === "exec") {
+      if (!event.probe) noteProgram(reader, commandFor(event.toolCall, event.turn), event);
+    } else if (relativeTo(reader.run.workspace, "to" in event ? event.to : event.path) !== undefined) {
+      commandFor(event.toolCall, event.turn).classes.add("write");
+    }
+  }
+  return commands.values();
+}
+
+function noteProgram(reader: RunReader, { classes, programs }: Command, event: EventOf<"exec">): void {
+  const nested = !event.inferred && (programs.has(event.ppid) || programs.has(event.pid));
+  const name = nested ? undefined : classOfProgram(event.argv);
+  if (name) classes.add(name === "execute" && isGivenBinary(reader, event) ? "probe" : name);
+  if ((nested || name) && event.pid !== null) programs.add(event.pid);
+}
+
+/** A compiled program that came with the workspace. Its hash tells it from a build of the same name. */
+function isGivenBinary(reader: RunReader, event: EventOf<"exec">): boolean {
+  const path = relativeTo(reader.run.workspace, resolve(event.cwd, event.path));
+  if (!path) return false;
+  const given = findNode(reader, treeAt(reader, 0), path);
+  const current = findNode(reader, treeAt(reader, event.turn), path);
+  if (given?.type !== "file" || current?.type !== "file" || given.hash !== current.hash) return false;
+  return reader.blob(given.hash)?.subarray(0, 8000).includes(0) ?? false;
+}
