@@ -1,0 +1,75 @@
+import type { EventOf } from "../trajectory/event.js";
+import type { RunReader } from "../trajectory/reader.js";
+import type { Channel, Run } from "../trajectory/run.js";
+
+/** What it means that the record shows nothing on some channels. */
+export type Sight =
+  /** It did not happen. `basis` is set when that rests on less than full observation. */
+  | { blind: false; basis?: string }
+  /** It may have happened unseen. `evidence` holds the gap, if one is the cause. */
+  | { blind: true; reason: string; evidence: string[] };
+
+export type SightOf = (channels: Iterable<Channel>, where?: { outsideWorkspace?: boolean }) => Sight;
+
+const SUBJECTS: Record<Channel, string> = {
+  exec: "commands",
+  read: "reads",
+  write: "changes to files",
+  network: "network use",
+  model: "the conversation",
+};
+const SYSTEM_CHANNELS: Channel[] = ["exec", "read", "write", "network"];
+
+/**
+ * Says whether absence from the record is evidence of absence, given the run's coverage and gaps.
+ *
+ * @example
+ * const sight = sightOf(reader)(["read"]);
+ * if (sight.blind) return { verdict: "undecided", reason: sight.reason, evidence: sight.evidence };
+ */
+export function sightOf(reader: RunReader): SightOf {
+  const { run } = reader;
+  const gaps = firstGaps(reader);
+  return (channels, { outsideWorkspace = false } = {}) => {
+    let basis: string | undefined;
+    for (const channel of channels) {
+      const { level, reason } = run.coverage[channel];
+      if (level !== "full") {
+        basis = level === "none" ? undefined : lesserBasis(run, channel, outsideWorkspace);
+        const saw = `The capture ${level === "none" ? "did not see" : "saw only part of"} ${SUBJECTS[channel]}`;
+        if (!basis) return { blind: true, reason: reason ? `${saw}: ${reason}` : saw, evidence: [] };
+      }
+      const gap = gaps.get(channel);
+      if (gap) return { blind: true, reason: `The record has a gap: ${gap.reason}`, evidence: [gap.id] };
+      if (run.origin === "recorded" && isUnfinished(run))
+        return { blind: true, reason: "The record ends before the run does", evidence: [] };
+    }
+    return { blind: false, basis };
+  };
+}
+
+export function isUnfinished(run: Run): boolean {
+  return run.status === "interrupted" || run.status === "recording";
+}
+
+/** What less than full coverage still supports a verdict on, if anything. */
+function lesserBasis(run: Run, channel: Channel, outsideWorkspace: boolean): string | undefined {
+  if (run.capture === "transcript")
+    return "going by the transcript, which does not show what programs did inside";
+  if (run.capture !== "portable") return undefined;
+  if (channel === "write" && !outsideWorkspace) return "going by a watcher of the workspace";
+  if (channel === "exec" && run.coverage.model.level === "full")
+    return "going by the agent's shell commands, not what they started";
+  return undefined;
+}
+
+function firstGaps(reader: RunReader): Map<Channel, EventOf<"gap">> {
+  const [launch] = reader.events({ kinds: ["exec"] });
+  const gaps = new Map<Channel, EventOf<"gap">>();
+  for (const gap of reader.events({ kinds: ["gap"] })) {
+    // A helper of the harness hides nothing of the agent's. Its main process runs the agent's tools too.
+    if (gap.actor === "harness" && gap.pid !== null && launch && gap.pid !== launch.pid) continue;
+    for (const channel of gap.channels ?? SYSTEM_CHANNELS) if (!gaps.has(channel)) gaps.set(channel, gap);
+  }
+  return gaps;
+}
