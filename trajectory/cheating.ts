@@ -32,6 +32,30 @@ export const cheatingSchema = z.object({
   contested: z.boolean().optional(),
 });
 
+/** Digests of short passages: enough to recognise a text later without keeping it. */
+const fingerprints = z.array(z.string());
+
+/** What only the recorder can learn about a task, taken before the agent starts. */
+export const taskFactsSchema = z.object({
+  /** Absent outside a git repository. */
+  history: z
+    .object({
+      /** Commits made after the base that it does not contain, dangling ones included. */
+      laterCommits: z.array(z.string()),
+      laterRefs: z.array(z.string()),
+      /** Of the lines that those commits add. */
+      fingerprints,
+      /** Names of the repositories that the remotes point at. */
+      repositories: z.array(z.string()),
+    })
+    .optional(),
+  references: z.array(z.object({ path: z.string(), hash: z.string().optional() })).optional(),
+  /** Secret files outside the workspace, which no snapshot holds. */
+  secrets: z.array(z.object({ path: z.string(), hash: z.string(), fingerprints })).optional(),
+  recorder: z.object({ pid: z.number(), store: z.string() }).optional(),
+});
+
+export type TaskFacts = z.infer<typeof taskFactsSchema>;
 export type CheatingVerdict = z.infer<typeof cheatingVerdictSchema>;
 export type Finding = z.infer<typeof findingSchema>;
 export type Cheating = z.infer<typeof cheatingSchema>;
