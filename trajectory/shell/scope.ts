@@ -1,0 +1,70 @@
+import { posix } from "node:path";
+import type { ReadSyntax } from "../syntax.js";
+import type { Redirect, ShellCommand } from "./command.js";
+import type { Heredoc } from "./heredocs.js";
+import type { Word } from "./words.js";
+
+/** The state of one shell process. A subshell works on a copy. */
+export interface Shell {
+  cwd: string;
+  earlierFolders: string[];
+  variables: Map<string, string>;
+  /** The source of each function's body. */
+  functions: Map<string, string>;
+  exited: boolean;
+}
+
+/** What a statement inherits from the statements around it. */
+export interface Scope extends Pick<ShellCommand, "condition" | "certain" | "captured" | "background"> {
+  shell: Shell;
+  /** Shared by the whole line. */
+  line: {
+    syntax: ReadSyntax;
+    output?: string;
+    commands: ShellCommand[];
+    heredocs: Heredoc[];
+    complete: boolean;
+    steps: number;
+  };
+  depth: number;
+  redirects: (Redirect & { known: boolean })[];
+  stdin?: Word;
+  pipedFrom?: ShellCommand;
+  remote?: string;
+}
+
+export function subshell(scope: Scope, changes: Partial<Scope> = {}): Scope {
+  const { shell } = scope;
+  return {
+    ...scope,
+    shell: {
+      ...shell,
+      earlierFolders: [...shell.earlierFolders],
+      variables: new Map(shell.variables),
+      functions: new Map(shell.functions),
+    },
+    ...changes,
+  };
+}
+
+/** Applies what a built-in command does to its own shell. */
+export function applyBuiltin(command: ShellCommand, shell: Shell): void {
+  const target = command.argv.slice(1).find((arg) => !/^-[LP-]$/.test(arg));
+  if (command.program === "exit") shell.exited ||= command.certain;
+  else if (command.program === "popd" || (command.program === "cd" && target === "-")) {
+    shell.cwd = shell.earlierFolders.pop() ?? shell.cwd;
+  } else if (command.program === "cd" || command.program === "pushd") {
+    shell.earlierFolders.push(shell.cwd);
+    if (target && command.unresolved.includes(target)) return;
+    shell.cwd = resolvePath(shell.cwd, target ?? shell.variables.get("HOME") ?? "~");
+  }
+}
+
+/** An absolute path. Where the home folder is not known, `~` stays in it as `/~`. */
+export function resolvePath(cwd: string, path: string, home = "/~"): string {
+  return posix.resolve(
+    "/",
+    cwd,
+    path.replace(/^~(?=\/|$)/, () => home),
+  );
+}

@@ -1,0 +1,70 @@
+import type { Outcome, ShellCommand } from "./command.js";
+
+/** The command ran, with this outcome. */
+export type Fact = [command: ShellCommand, outcome: Outcome];
+
+/** What is known of a statement's exit status, and what each status would prove. */
+export interface Status {
+  /** Evident without an exit code, as for `true`, or from an error in the output. */
+  evident?: "ok" | "failed";
+  /** It hardly ever fails, so a failure of the chain that it starts lies further on. */
+  reliable?: boolean;
+  ifOk: Fact[];
+  ifFailed: Fact[];
+}
+
+export const UNKNOWN_STATUS: Status = { ifOk: [], ifFailed: [] };
+
+const RELIABLE = /^(|cd|pushd|popd|export|unset|set|echo|printf|mkdir|touch|pwd|sleep|source|\.)$/;
+
+export function statusOf(command: ShellCommand, output = ""): Status {
+  const { program, stdin } = command;
+  const failed = program === "false" || failedToStart(command, output);
+  if (failed) command.outcome = "failed";
+  return {
+    evident: failed ? "failed" : program === "true" || program === ":" ? "ok" : undefined,
+    reliable: !failed && (RELIABLE.test(program) || (/^(cat|tee)$/.test(program) && stdin !== undefined)),
+    ifOk: [[command, "ok"]],
+    ifFailed: [[command, "failed"]],
+  };
+}
+
+function failedToStart({ argv, program }: ShellCommand, output: string): boolean {
+  const complaints =
+    program === "cd"
+      ? [
+          `cd: ${argv[1]}: No such file`,
+          `can't cd to ${argv[1]}\n`,
+          `no such file or directory: ${argv[1]}\n`,
+        ]
+      : [`: ${argv[0]}: command not found`, `: ${argv[0]}: not found`, `command not found: ${argv[0]}\n`];
+  return complaints.some((complaint) => output.includes(complaint));
+}
+
+export function negate(status: Status): Status {
+  const evident = status.evident && (status.evident === "ok" ? "failed" : "ok");
+  return { evident, ifOk: status.ifFailed, ifFailed: status.ifOk };
+}
+
+/** The status of `left && right`. */
+export function both(left: Status, right: Status): Status {
+  const passes = left.reliable || left.evident === "ok";
+  return {
+    evident: right.evident === "failed" || left.evident === "ok" ? right.evident : undefined,
+    reliable: passes && right.reliable,
+    ifOk: [...left.ifOk, ...right.ifOk],
+    ifFailed: passes ? [...left.ifOk, ...right.ifFailed] : [],
+  };
+}
+
+/** The status of `left || right`. */
+export function either(left: Status, right: Status): Status {
+  return negate(both(negate(left), negate(right)));
+}
+
+export function settle(facts: Fact[]): void {
+  for (const [command, outcome] of facts) {
+    command.certain = true;
+    if (command.outcome === "unknown") command.outcome = outcome;
+  }
+}

@@ -1,0 +1,74 @@
+import { createRequire } from "node:module";
+import { extname } from "node:path";
+import type { Node } from "web-tree-sitter";
+
+export type SyntaxNode = Node;
+
+const EXTENSIONS = {
+  bash: [".sh", ".bash"],
+  python: [".py", ".pyi"],
+  javascript: [".js", ".mjs", ".cjs", ".jsx"],
+  typescript: [".ts", ".mts", ".cts"],
+  tsx: [".tsx"],
+  go: [".go"],
+  rust: [".rs"],
+  java: [".java"],
+  ruby: [".rb"],
+  php: [".php"],
+  cpp: [".c", ".h", ".cc", ".cpp", ".cxx", ".hpp"],
+  "c-sharp": [".cs"],
+};
+
+export type Grammar = keyof typeof EXTENSIONS;
+
+/** Parses `source` and hands its tree to `read`. The tree is freed on return, so keep no node. */
+export type ReadSyntax = <Result>(source: string, read: (root: SyntaxNode) => Result) => Result;
+
+const loaded = new Map<Grammar, Promise<ReadSyntax>>();
+let runtime: ReturnType<typeof startRuntime> | undefined;
+
+export function grammarOf(path: string): Grammar | undefined {
+  const extension = extname(path).toLowerCase();
+  return (Object.keys(EXTENSIONS) as Grammar[]).find((grammar) => EXTENSIONS[grammar].includes(extension));
+}
+
+/**
+ * Loads a grammar, once per process.
+ *
+ * @example
+ * const python = await loadSyntax("python");
+ * python(source, (root) => root.descendantsOfType("call").map((call) => call.text));
+ */
+export function loadSyntax(grammar: Grammar): Promise<ReadSyntax> {
+  const syntax = loaded.get(grammar) ?? load(grammar);
+  loaded.set(grammar, syntax);
+  return syntax;
+}
+
+export function childrenOf(node: SyntaxNode): SyntaxNode[] {
+  return node.namedChildren.filter((child): child is SyntaxNode => !!child && child.type !== "comment");
+}
+
+async function startRuntime() {
+  const library = await import("web-tree-sitter");
+  await library.Parser.init();
+  return library;
+}
+
+async function load(grammar: Grammar): Promise<ReadSyntax> {
+  runtime ??= startRuntime();
+  const { Language, Parser } = await runtime;
+  const file = createRequire(import.meta.url).resolve(
+    `@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`,
+  );
+  const parser = new Parser().setLanguage(await Language.load(file));
+  return (source, read) => {
+    const tree = parser.parse(source);
+    if (!tree) throw new Error(`The ${grammar} parser returned no tree`);
+    try {
+      return read(tree.rootNode);
+    } finally {
+      tree.delete();
+    }
+  };
+}
