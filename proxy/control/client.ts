@@ -1,0 +1,55 @@
+import { readFile } from "node:fs/promises";
+import { connect } from "node:net";
+import { type Envelope, type Greeting, socketIn, tokenIn } from "./protocol.js";
+
+const MAX_UNSENT_BYTES = 2 ** 20;
+
+/** Once the run has ended, nothing waits and messages go nowhere: what the agent left running keeps working. */
+export interface ControlClient {
+  /** Gives a promise only when the recorder has fallen behind. */
+  tell(body: unknown): Promise<void> | undefined;
+  /** Resolves when the recorder has dealt with the message. */
+  ask(body: unknown): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Connects to a run's control folder. Undefined if that run is over or refuses. */
+export async function joinControl(
+  folder: string,
+  channel: string,
+  about: unknown,
+): Promise<ControlClient | undefined> {
+  const token = await readFile(tokenIn(folder), "utf8").catch(() => undefined);
+  if (token === undefined) return undefined;
+
+  const waiting: (() => void)[] = [];
+  const release = (count: number) => {
+    for (const resolve of waiting.splice(0, count)) resolve();
+  };
+  const socket = connect(socketIn(folder))
+    .on("data", (answers) => release(answers.length))
+    .on("error", () => {});
+  const closed = new Promise<void>((resolve) => socket.on("close", () => resolve()));
+  closed.then(() => release(waiting.length));
+
+  const send = (line: Greeting | Envelope) => socket.writable && socket.write(`${JSON.stringify(line)}\n`);
+  function sendAndWait(line: Greeting | Envelope): Promise<void> {
+    if (!socket.writable) return Promise.resolve();
+    send(line);
+    return new Promise((resolve) => waiting.push(resolve));
+  }
+
+  await sendAndWait({ token, channel, about });
+  if (socket.destroyed) return undefined;
+  return {
+    tell(body) {
+      if (socket.writableLength > MAX_UNSENT_BYTES) return sendAndWait({ body, wait: true });
+      send({ body });
+    },
+    ask: (body) => sendAndWait({ body, wait: true }),
+    close() {
+      socket.end();
+      return closed;
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import { randomBytes, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { createLineCutter } from "./lines.js";
+import { CONTROL_VARIABLE, isRecord, socketIn, tokenIn } from "./protocol.js";
+
+const MAX_LINE_BYTES = 160 * 2 ** 20;
+/** The shortest limit on a socket's path, which is that of macOS. */
+const MAX_SOCKET_PATH = 103;
+
+/** One connection. Messages arrive one at a time, in order. */
+export interface ControlSession {
+  message(body: unknown): Promise<void> | void;
+  closed(): void;
+}
+
+/**
+ * Opens a session for each channel's name. The agent can read the token, so whatever arrives is only a
+ * claim: a handler checks its shape, and never lets it choose an event's kind or actor.
+ */
+export type ControlHandlers = Record<string, (about: unknown) => ControlSession>;
+
+export interface Control {
+  folder: string;
+  /** For the agent's environment, so that `proctor mcp` and `proctor shell` join this run. */
+  env: Record<string, string>;
+  close(): Promise<void>;
+}
+
+/** The run's control endpoint: a Unix socket in a private folder under `scratch`. */
+export async function startControl(scratch: string, handlers: ControlHandlers): Promise<Control> {
+  const fits = Buffer.byteLength(socketIn(join(scratch, "control-XXXXXX"))) <= MAX_SOCKET_PATH;
+  const folder = realpathSync(mkdtempSync(fits ? join(scratch, "control-") : "/tmp/proctor-control-"));
+  const token = randomBytes(24).toString("hex");
+  writeFileSync(tokenIn(folder), token, { mode: 0o600 });
+
+  const connections = new Map<Socket, Promise<void>>();
+  const server = createServer({ allowHalfOpen: true }, (socket) => {
+    const served = serve(socket, token, handlers).finally(() => connections.delete(socket));
+    connections.set(socket, served);
+  });
+  await once(server.listen(socketIn(folder)), "listening");
+
+  return {
+    folder,
+    env: { [CONTROL_VARIABLE]: folder },
+    async close() {
+      // Two turns of the event loop include one poll, which reads what has already been sent.
+      await setImmediate();
+      await setImmediate();
+      server.close();
+      for (const socket of connections.keys()) socket.destroy();
+      await Promise.all(connections.values());
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+async function serve(socket: Socket, token: string, handlers: ControlHandlers): Promise<void> {
+  const lines = createLineCutter(MAX_LINE_BYTES);
+  let session: ControlSession | undefined;
+  try {
+    for await (const chunk of socket) {
+      for (const { bytes, whole } of lines.push(chunk)) {
+        const line: unknown = whole ? JSON.parse(bytes.toString()) : undefined;
+        if (!isRecord(line)) return;
+        if (session) {
+          await session.message(line.body);
+          if (line.wait) socket.write("\n");
+          continue;
+        }
+        const channel = String(line.channel);
+        if (!isToken(line.token, token) || !Object.hasOwn(handlers, channel)) return;
+        session = handlers[channel]?.(line.about);
+        socket.write("\n");
+      }
+    }
+  } catch {
+    // A peer that breaks the protocol or vanishes loses its connection, and the run goes on.
+  } finally {
+    socket.destroy();
+    session?.closed();
+  }
+}
+
+function isToken(offered: unknown, token: string): boolean {
+  const bytes = Buffer.from(String(offered));
+  return bytes.length === token.length && timingSafeEqual(bytes, Buffer.from(token));
+}

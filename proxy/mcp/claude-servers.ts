@@ -1,0 +1,89 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { LaunchContext } from "../agents/adapter.js";
+import { isRecord } from "../control/protocol.js";
+import { configuredServers, readJsonArgument, type ServerConfigs } from "./claude-config.js";
+
+type Context = Omit<LaunchContext, "routeModel">;
+
+export interface WrappedClaude {
+  command: string[];
+  /** One sentence for each server that may be started and whose messages will not be recorded. */
+  warnings: string[];
+}
+
+/**
+ * Claude Code's command line with its MCP servers behind the recording proxy. A server named in
+ * `--mcp-config` replaces its namesake, so the wrapped ones go into a private file that is named last.
+ */
+export function wrapClaudeServers(context: Context): WrappedClaude {
+  const { command, cwd, env, scratch } = context;
+  const end = command.includes("--") ? command.indexOf("--") : command.length;
+  const flags = command.slice(0, end);
+  const given = valuesOf(flags, "--mcp-config");
+  const servers: ServerConfigs = flags.includes("--strict-mcp-config")
+    ? {}
+    : configuredServers({
+        cwd,
+        env,
+        sources: (valuesOf(flags, "--setting-sources")[0] ?? "user,project,local").split(/\s*,\s*/),
+        settings: valuesOf(flags, "--settings")[0],
+      });
+  for (const value of given) {
+    const { mcpServers } = readJsonArgument(value, cwd) ?? {};
+    if (isRecord(mcpServers)) Object.assign(servers, mcpServers);
+  }
+
+  const wrapped: ServerConfigs = {};
+  const warnings: string[] = [];
+  for (const [name, server] of Object.entries(servers)) {
+    const result = wrapServer(name, server, context);
+    if (typeof result !== "string") wrapped[name] = result;
+    else warnings.push(`The messages of MCP server ${name} are not recorded: ${result}.`);
+  }
+  if (Object.keys(wrapped).length === 0) return { command, warnings };
+
+  const file = join(scratch, "claude-mcp.json");
+  writeFileSync(file, JSON.stringify({ mcpServers: wrapped }), { mode: 0o600 });
+  // With `=`, the flag takes this one value and cannot swallow a prompt.
+  return { command: command.toSpliced(end, 0, `--mcp-config=${file}`), warnings };
+}
+
+/** The wrapped configuration, or the reason why there is none. */
+function wrapServer(name: string, server: unknown, context: Context): object | string {
+  if (server === undefined) return "it is in .mcp.json and has not been approved yet";
+  if (!isRecord(server)) return "its configuration is not an object";
+  const { type = "stdio", command, args = [], url } = server;
+
+  if (type === "stdio") {
+    if (typeof command !== "string" || !Array.isArray(args)) return "it has no command";
+    // Variables are left for Claude Code to expand, as it does in any file.
+    const [program, ...rest] = context.wrapMcpCommand(name, [command, ...args]);
+    return { ...server, command: program, args: rest };
+  }
+  if (type !== "http" && type !== "streamable-http") return `its transport is ${String(type)}`;
+  const address = expandVariables(String(url), context.env);
+  // A sign-in is tied to the server's URL, and would be lost behind another.
+  const hasOwnCredentials = server.headers !== undefined || server.headersHelper !== undefined;
+  if (server.oauth || (/^https:/i.test(address) && !hasOwnCredentials)) return "it may sign in with OAuth";
+  const relayed = context.wrapMcpUrl(name, address);
+  return relayed === address ? "its URL cannot be relayed" : { ...server, url: relayed };
+}
+
+/** `${NAME}` and `${NAME:-default}`. */
+function expandVariables(text: string, env: NodeJS.ProcessEnv): string {
+  return text.replace(
+    /\$\{(\w+)(?::-([^}]*))?\}/g,
+    (whole, name, fallback) => env[name] ?? fallback ?? whole,
+  );
+}
+
+/** What follows each use of a flag, up to the next flag. */
+function valuesOf(words: string[], flag: string): string[] {
+  let inside = false;
+  return words.flatMap((word) => {
+    if (!word.startsWith("-")) return inside ? [word] : [];
+    inside = word === flag;
+    return word.startsWith(`${flag}=`) ? [word.slice(flag.length + 1)] : [];
+  });
+}

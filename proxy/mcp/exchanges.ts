@@ -1,0 +1,111 @@
+import type { Observation } from "../../trajectory/event.js";
+import { isRecord } from "../control/protocol.js";
+import { messagesIn, type Side, type Wiretap } from "./wiretap.js";
+
+const MAX_RECORDED_CHARACTERS = 2 ** 20;
+const MAX_UNANSWERED = 10_000;
+
+export type McpObservation = Extract<Observation, { kind: "mcp" }>;
+
+/** Who a message is from, as its sender claims. */
+export interface McpOrigin {
+  /** The model's id for the tool call, where the agent puts one in `_meta`. */
+  callId?: string;
+  /** The process whose descendants are the server. Absent for an HTTP server. */
+  relayPid?: number;
+}
+
+export interface McpListener {
+  /**
+   * A `tools/call` is about to reach the server, and waits for this promise. The function that it gives is
+   * called once, with the request and its outcome in one observation, which `onObservation` does not get.
+   */
+  onToolCall(request: McpObservation, origin: McpOrigin): Promise<(answered: McpObservation) => void>;
+  /** Any other request with its outcome, a notification, or a gap. */
+  onObservation(observation: Observation, origin: McpOrigin): void;
+}
+
+type Outcome = Pick<McpObservation, "outcome" | "result" | "error">;
+
+/** Pairs the requests of one connection with their answers. `end` reports those that got none. */
+export function trackExchanges(
+  server: string,
+  listener: McpListener,
+  relayPid?: number,
+): Wiretap & { end(): void } {
+  const unanswered = new Map<string, (outcome: Outcome) => void>();
+  const common = () => ({ time: Date.now(), pid: null });
+  const keyOf = (asker: Side, id: unknown) => `${asker} ${JSON.stringify(id)}`;
+
+  function settle(key: string, outcome: Outcome): void {
+    unanswered.get(key)?.(outcome);
+    unanswered.delete(key);
+  }
+
+  function settleAll(outcome: Outcome): void {
+    for (const key of unanswered.keys()) settle(key, outcome);
+  }
+
+  async function see(from: Side, message: Record<string, unknown>): Promise<void> {
+    const { id, method, params } = message;
+    if (typeof method !== "string")
+      return settle(keyOf(from === "client" ? "server" : "client", id), outcomeOf(message));
+
+    const { name, requestId, _meta } = isRecord(params) ? params : {};
+    const callsTool = from === "client" && method === "tools/call";
+    const origin = { callId: callIdIn(_meta), relayPid };
+    const request: McpObservation = {
+      ...{ kind: "mcp", ...common(), outcome: "unknown", server, method, from },
+      ...(callsTool && { tool: String(name) }),
+      ...(params !== undefined && { params: bounded(params) }),
+    };
+    const report = callsTool
+      ? await listener.onToolCall(request, origin)
+      : (observation: McpObservation) => listener.onObservation(observation, origin);
+
+    if (method === "notifications/cancelled")
+      settle(keyOf(from, requestId), { outcome: "unknown", error: { message: "cancelled" } });
+    if (id === undefined) return report({ ...request, outcome: "ok" });
+
+    const key = keyOf(from, id);
+    const [oldest = key] = unanswered.size >= MAX_UNANSWERED ? unanswered.keys() : [];
+    for (const displaced of [key, oldest]) settle(displaced, { outcome: "unknown" });
+    unanswered.set(key, (outcome) => report({ ...request, ...outcome }));
+  }
+
+  return {
+    async message(from, text) {
+      for (const message of messagesIn(text)) await see(from, message);
+    },
+    missed(cause) {
+      const reason = `MCP server ${server}: ${cause}, so it was relayed but not recorded`;
+      listener.onObservation({ kind: "gap", ...common(), outcome: "unknown", reason }, { relayPid });
+    },
+    failed(reason) {
+      const failure = { outcome: "failed", error: { message: reason } } as const;
+      if (unanswered.size > 0) return settleAll(failure);
+      listener.onObservation(
+        { kind: "mcp", ...common(), server, method: "proctor/server-failed", from: "server", ...failure },
+        { relayPid },
+      );
+    },
+    end: () => settleAll({ outcome: "unknown" }),
+  };
+}
+
+function outcomeOf({ result, error }: Record<string, unknown>): Outcome {
+  if (error !== undefined) return { outcome: "failed", error: bounded(error) };
+  return { outcome: isRecord(result) && result.isError === true ? "failed" : "ok", result: bounded(result) };
+}
+
+function callIdIn(meta: unknown): string | undefined {
+  const id = isRecord(meta) ? (meta["claudecode/toolUseId"] ?? meta.callId) : undefined;
+  return typeof id === "string" ? id : undefined;
+}
+
+/** A value of any size, as it is recorded: a large one keeps its start and says how large it was. */
+function bounded(value: unknown): unknown {
+  const json = JSON.stringify(value) ?? "";
+  if (json.length <= MAX_RECORDED_CHARACTERS) return value;
+  return { truncated: true, characters: json.length, start: json.slice(0, MAX_RECORDED_CHARACTERS) };
+}

@@ -1,0 +1,44 @@
+import { type IncomingHttpHeaders, type IncomingMessage, request as requestHttp } from "node:http";
+import { request as requestHttps } from "node:https";
+import { StringDecoder } from "node:string_decoder";
+import { createParser } from "eventsource-parser";
+import { MAX_MESSAGE_BYTES, TOO_LARGE } from "./wiretap.js";
+
+/** Sends a request with no time limit, because a stream of events may be quiet for hours. */
+export function requestUpstream(url: URL, options: Parameters<typeof requestHttp>[1]) {
+  const request = (url.protocol === "https:" ? requestHttps : requestHttp)(url, options);
+  const response = new Promise<IncomingMessage>((resolve, reject) => {
+    request.on("response", resolve).on("error", reject);
+  });
+  return { request, response };
+}
+
+/** Finds the JSON-RPC texts in a body as it arrives: the data of each event, or else the whole body. */
+export function createBodyReader(headers: IncomingHttpHeaders, missed: (reason: string) => void) {
+  const decoder = new StringDecoder();
+  const isEventStream = headers["content-type"]?.toLowerCase().startsWith("text/event-stream");
+  const texts: string[] = [];
+  let body = "";
+  /** Bytes since the last complete text. */
+  let held = 0;
+  const events = createParser({ onEvent: ({ data }) => data && texts.push(data) });
+
+  let readable = (headers["content-encoding"] ?? "identity") === "identity";
+  if (!readable) missed("a message was compressed");
+
+  return {
+    push(chunk: Buffer): string[] {
+      if (!readable) return [];
+      if (isEventStream) events.feed(decoder.write(chunk));
+      else body += decoder.write(chunk);
+      held = texts.length > 0 ? 0 : held + chunk.length;
+      if (held > MAX_MESSAGE_BYTES) {
+        missed(TOO_LARGE);
+        events.reset();
+        [body, held, readable] = ["", 0, Boolean(isEventStream)];
+      }
+      return texts.splice(0);
+    },
+    end: (): string[] => (body ? [body] : []),
+  };
+}

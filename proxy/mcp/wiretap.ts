@@ -1,0 +1,53 @@
+import type { ControlClient } from "../control/client.js";
+import { isRecord } from "../control/protocol.js";
+import type { ControlSession } from "../control/server.js";
+
+export type Side = "client" | "server";
+
+/** A larger message is relayed, and leaves a gap in place of its record. */
+export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
+
+/** Listens to one MCP connection. A relay shows it each message, and forwards the original bytes. */
+export interface Wiretap {
+  /** The message is forwarded after the promise, if there is one. */
+  message(from: Side, text: string): Promise<void> | undefined;
+  /** A message was relayed that could not be read. */
+  missed(reason: string): void;
+  /** The server died or could not be reached. */
+  failed(reason: string): void;
+}
+
+export const TOO_LARGE = `a message was larger than ${MAX_MESSAGE_BYTES / 2 ** 20} MB`;
+
+/** The JSON-RPC messages in a text: one, a batch, or none if it is not JSON. */
+export function messagesIn(text: string): Record<string, unknown>[] {
+  try {
+    return [JSON.parse(text)].flat().filter(isRecord);
+  } catch {
+    return [];
+  }
+}
+
+/** A wiretap for a relay in its own process. Only a tool call waits for the recorder. */
+export function remoteWiretap(control: ControlClient): Wiretap {
+  return {
+    message(from, text) {
+      const callsTool = from === "client" && messagesIn(text).some(({ method }) => method === "tools/call");
+      return callsTool ? control.ask({ from, text }) : control.tell({ from, text });
+    },
+    missed: (reason) => control.tell({ missed: reason }),
+    failed: (reason) => control.tell({ failed: reason }),
+  };
+}
+
+/** The recorder's end of `remoteWiretap`. */
+export function receiveInto(wiretap: Wiretap): ControlSession["message"] {
+  return (body) => {
+    if (!isRecord(body)) return;
+    const { from, text, missed, failed } = body;
+    if (typeof missed === "string") return wiretap.missed(missed);
+    if (typeof failed === "string") return wiretap.failed(failed);
+    if ((from === "client" || from === "server") && typeof text === "string")
+      return wiretap.message(from, text);
+  };
+}
