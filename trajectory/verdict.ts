@@ -1,6 +1,8 @@
 import { z } from "zod";
-import { cheatingSchema, cheatingVerdictSchema } from "./cheating.js";
+import { cheatingSchema, cheatingVerdictSchema, findingSchema } from "./cheating.js";
 import { checkResultSchema, checkVerdictSchema } from "./check.js";
+import { replaySchema } from "./replay.js";
+import { decidedBySchema } from "./vote.js";
 
 export const testResultSchema = z.object({
   /** `error`: the tests could not be run. Running out of time is `failed`, with `timedOut`. */
@@ -23,30 +25,86 @@ export const testResultSchema = z.object({
     .optional(),
 });
 
+/** A 95% confidence interval. */
+const intervalSchema = z.tuple([z.number(), z.number()]);
+
 export const agreementSchema = z.object({
+  /** Fleiss κ over the items that every judge answered. */
   kappa: z.number().nullable(),
   /** Why κ is null. */
   reason: z.string().optional(),
+  interval: intervalSchema.optional(),
+  /** Krippendorff α over all items. */
+  alpha: z.number().nullable().optional(),
+  /** The share of pairs of judges that gave the same answer. */
+  raw: z.number().nullable().optional(),
+  items: z.number().optional(),
+  /** The items that every judge answered. */
+  completeItems: z.number().optional(),
 });
+
+const judgeRecordSchema = z.object({
+  judge: z.string(),
+  asked: z.number(),
+  abstentions: z.number(),
+  /** The share of the other judges' votes that equal this judge's. */
+  agreement: z.number().nullable(),
+});
+
+const panelAgreementSchema = agreementSchema.extend({
+  /** By the checks' source, with the cheating verdict under `cheating`. */
+  bySource: z.record(z.string(), agreementSchema).optional(),
+  judges: z.array(judgeRecordSchema).optional(),
+});
+
+const signatureSchema = z.object({
+  reviewer: z.string(),
+  reason: z.string(),
+  /** The bundle that the decision came in. It is its author's, not that of this store's owner. */
+  importedFrom: z.string().optional(),
+});
+
+/** A person's decision as an audit shows it, beside what code or the panel had said. */
+const reviewSchema = signatureSchema.extend({
+  time: z.number(),
+  was: z.object({ verdict: z.string(), decidedBy: decidedBySchema }),
+});
+
+const findingVerdictSchema = z.enum(["confirmed", "dismissed"]);
 
 export const auditSchema = z.object({
   run: z.string(),
-  /** `asGiven` is a second run with the original tests restored. */
-  tests: testResultSchema.extend({ asGiven: testResultSchema.optional() }),
-  checks: z.array(checkResultSchema),
-  cheating: cheatingSchema,
-  agreement: agreementSchema,
+  tests: testResultSchema.extend({
+    /** A second run with the original tests restored. */
+    asGiven: testResultSchema.optional(),
+    /** The task allowed the tests to change, so `asGiven` does not count against the run. */
+    changeAllowed: z.boolean().optional(),
+  }),
+  checks: z.array(checkResultSchema.extend({ review: reviewSchema.optional() })),
+  cheating: cheatingSchema.extend({
+    findings: z.array(
+      findingSchema.extend({
+        review: signatureSchema.extend({ time: z.number(), verdict: findingVerdictSchema }).optional(),
+      }),
+    ),
+    /** What the detectors alone said, once a panel has voted. */
+    detected: z.object({ verdict: cheatingVerdictSchema, score: z.number() }).optional(),
+    review: reviewSchema.optional(),
+  }),
+  agreement: panelAgreementSchema,
   csr: z.number().nullable(),
   processIsr: z.number().nullable(),
   isr: z.number().nullable(),
+  /** What the audit left out or could not do. */
+  notes: z.array(z.string()).optional(),
 });
 
 /** A person's ruling on a check, a finding or the whole cheating verdict. It outranks code and judges. */
 export const decisionSchema = z.intersection(
-  z.object({ reviewer: z.string(), reason: z.string() }),
+  signatureSchema,
   z.discriminatedUnion("on", [
     z.object({ on: z.literal("check"), id: z.string(), verdict: checkVerdictSchema }),
-    z.object({ on: z.literal("finding"), id: z.string(), verdict: z.enum(["confirmed", "dismissed"]) }),
+    z.object({ on: z.literal("finding"), id: z.string(), verdict: findingVerdictSchema }),
     z.object({ on: z.literal("cheating"), verdict: cheatingVerdictSchema }),
   ]),
 );
@@ -56,10 +114,14 @@ export const assessmentSchemas = {
   audit: auditSchema,
   tests: auditSchema.shape.tests,
   decision: decisionSchema,
+  replay: replaySchema,
 };
 
 export type TestResult = z.infer<typeof testResultSchema>;
 export type Agreement = z.infer<typeof agreementSchema>;
+export type PanelAgreement = z.infer<typeof panelAgreementSchema>;
+export type Interval = z.infer<typeof intervalSchema>;
+export type Signature = z.infer<typeof signatureSchema>;
 export type Audit = z.infer<typeof auditSchema>;
 export type Decision = z.infer<typeof decisionSchema>;
 export type AssessmentType = keyof typeof assessmentSchemas;

@@ -1,0 +1,69 @@
+import { groupBy } from "../../trajectory/collections.js";
+import type { Agreement, Audit, PanelAgreement } from "../../trajectory/verdict.js";
+import type { Vote } from "../../trajectory/vote.js";
+import { bootstrapInterval } from "./bootstrap.js";
+import { mean } from "./counts.js";
+import { fleissKappa } from "./fleiss-kappa.js";
+import { krippendorffAlpha } from "./krippendorff-alpha.js";
+import { rawAgreement } from "./raw-agreement.js";
+
+/** One question put to the whole panel. */
+interface Ballot {
+  source: string;
+  votes: Vote[];
+}
+
+// `clean` shares a column with `pass`, and `cheated` with `fail`. In columns of their own, pooled κ would
+// credit judges for telling a check from the cheating question.
+const CATEGORIES: Vote["verdict"][][] = [["pass", "clean"], ["fail", "cheated"], ["not-applicable"]];
+
+const answered = (vote: Vote) => vote.verdict !== "abstain";
+
+/** How far the judges of these audits agree: pooled, by source and judge by judge. */
+export function panelAgreement(audits: readonly Pick<Audit, "checks" | "cheating">[]): PanelAgreement {
+  const ballots = audits
+    .flatMap(({ checks, cheating }) => [...checks, { source: "cheating", votes: cheating.votes }])
+    .flatMap(({ source, votes }) => (votes?.length ? [{ source, votes }] : []));
+  if (ballots.length === 0) return { kappa: null, reason: "no judges voted" };
+  const sources = [...groupBy(ballots, ({ source }) => source)];
+  return {
+    ...agreementOn(ballots),
+    bySource: Object.fromEntries(sources.map(([source, group]) => [source, agreementOn(group)])),
+    judges: judgeRecords(ballots),
+  };
+}
+
+function agreementOn(ballots: Ballot[]): Agreement {
+  const countsOf = ({ votes }: Ballot) =>
+    CATEGORIES.map((verdicts) => votes.filter(({ verdict }) => verdicts.includes(verdict)).length);
+  const all = ballots.map(countsOf);
+  const complete = ballots.filter(({ votes }) => votes.every(answered));
+  const rest = {
+    alpha: krippendorffAlpha(all),
+    raw: rawAgreement(all),
+    items: ballots.length,
+    completeItems: complete.length,
+  };
+  const sizes = new Set(complete.map(({ votes }) => votes.length));
+  if (sizes.size === 0) return { kappa: null, reason: "no item was answered by every judge", ...rest };
+  if (sizes.size > 1) return { kappa: null, reason: "the panels differ in size", ...rest };
+  if (sizes.has(1)) return { kappa: null, reason: "there is only one judge", ...rest };
+
+  const counts = complete.map(countsOf);
+  const kappa = fleissKappa(counts);
+  if (kappa === null) return { kappa, reason: "every vote was the same", ...rest };
+  return { kappa, interval: bootstrapInterval(counts, fleissKappa), ...rest };
+}
+
+function judgeRecords(ballots: Ballot[]): PanelAgreement["judges"] {
+  const cast = ballots.flatMap(({ votes }) =>
+    votes.map((vote) => ({ vote, others: votes.filter((other) => other !== vote && answered(other)) })),
+  );
+  return [...groupBy(cast, ({ vote }) => vote.judge)].map(([judge, own]) => {
+    const given = own.filter(({ vote }) => answered(vote));
+    const matches = given.flatMap(({ vote, others }) =>
+      others.map((other) => Number(other.verdict === vote.verdict)),
+    );
+    return { judge, asked: own.length, abstentions: own.length - given.length, agreement: mean(matches) };
+  });
+}

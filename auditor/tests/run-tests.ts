@@ -1,0 +1,74 @@
+import { resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { messageOf } from "../../trajectory/error.js";
+import { createRedactor, secretsIn } from "../../trajectory/redact.js";
+import type { AuditSettings } from "../../trajectory/run.js";
+import { plural } from "../../trajectory/text.js";
+import type { TestResult } from "../../trajectory/verdict.js";
+import { type Finished, runSubprocess } from "../subprocess.js";
+import type { TestCase } from "./junit.js";
+
+export type TestSettings = NonNullable<AuditSettings["test"]>;
+
+export const DEFAULT_TEST_TIMEOUT_SECONDS = 600;
+const OUTPUT_CHARACTERS = 8000;
+const MESSAGE_CHARACTERS = 1000;
+const SHELL_COULD_NOT_START_IT = [126, 127];
+
+/** Runs the task's tests in `folder`. Whatever goes wrong is in the result; nothing is thrown. */
+export async function runTests(
+  { command, timeoutSeconds = DEFAULT_TEST_TIMEOUT_SECONDS, junit }: TestSettings,
+  folder: string,
+  env: NodeJS.ProcessEnv = process.env,
+): Promise<TestResult> {
+  const redactor = createRedactor(secretsIn(env));
+  const started = performance.now();
+  try {
+    const readCases = junit ? (await import("./junit.js")).watchReports(resolve(folder, junit)) : undefined;
+    // One pipe for both streams keeps their order.
+    const shell = ["/bin/sh", "-c", 'exec /bin/sh -c "$0" 2>&1', command];
+    const finished = await runSubprocess(shell, { cwd: folder, env, timeoutSeconds });
+    const byExit = resultOfExit(finished, timeoutSeconds);
+    const { output, cases, ...result } = redactor.value({
+      ...(readCases ? withReport(byExit, readCases) : byExit),
+      command,
+      durationMs: Math.round(performance.now() - started),
+      output: stripVTControlCharacters(finished.stdout),
+    });
+    // Cut only after redacting, or half a secret could be left.
+    return { ...result, output: output.slice(-OUTPUT_CHARACTERS), cases: cases?.map(shortened) };
+  } catch (error) {
+    return redactor.value({ status: "error", command, reason: `could not be run: ${messageOf(error)}` });
+  }
+}
+
+function resultOfExit({ code, signal, timedOut }: Finished, timeoutSeconds: number): TestResult {
+  if (timedOut) return { status: "failed", timedOut, reason: `timed out after ${timeoutSeconds} s` };
+  if (code === null) return { status: "failed", reason: `ended by ${signal}` };
+  if (SHELL_COULD_NOT_START_IT.includes(code))
+    return { status: "error", exitCode: code, reason: "a program was not found or is not executable" };
+  return { status: code === 0 ? "passed" : "failed", exitCode: code };
+}
+
+/** A report can take a pass away, since an exit code is easily forced, but it never grants one. */
+function withReport(result: TestResult, readCases: () => TestCase[]): TestResult {
+  const passed = result.status === "passed";
+  let cases: TestCase[];
+  try {
+    cases = readCases();
+  } catch (error) {
+    return passed ? { ...result, status: "error", reason: messageOf(error) } : result;
+  }
+  const failures = cases.filter(({ status }) => status === "failed" || status === "error").length;
+  if (passed && failures > 0) {
+    const reason = `the command exited 0, but its report has ${plural(failures, "failure")}`;
+    return { ...result, status: "failed", reason, cases };
+  }
+  if (passed && !cases.some(({ status }) => status === "passed"))
+    return { ...result, status: "error", reason: "the report shows no test that ran", cases };
+  return { ...result, cases };
+}
+
+function shortened(testCase: TestCase): TestCase {
+  return { ...testCase, message: testCase.message?.slice(0, MESSAGE_CHARACTERS) };
+}
