@@ -1,0 +1,32 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Fields } from "../json.js";
+import type { Item, Prompt } from "../wire/format.js";
+import type { CallPart } from "../wire/reply.js";
+
+export interface WireRequest {
+  headers: IncomingHttpHeaders;
+  body: Fields;
+  prompt: Prompt;
+}
+
+/** What an agent says about its own request. */
+export interface Origin {
+  conversationId?: string;
+  agentVersion?: string;
+  /** The sub-agent that is asking. */
+  thread?: string;
+  /** Set when the request is not a turn. */
+  purpose?: string;
+  /** The agent never restarts a conversation, so each new opening is another task. */
+  oneTaskEach?: true;
+  /** The call that a reply makes in prose, for agents that use no tools. */
+  callInText?(text: string): CallPart | undefined;
+}
+
+/** The habits of one agent on the wire. */
+export interface Client {
+  /** Undefined when the request comes from some other agent. */
+  recognise(request: WireRequest): Origin | undefined;
+  /** Tells the harness's text from the person's, and reads the outcome of a result. */
+  refine(item: Item): Item | Item[];
+}

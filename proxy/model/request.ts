@@ -1,0 +1,30 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { claudeCode } from "./clients/claude-code.js";
+import type { Origin } from "./clients/client.js";
+import { codex } from "./clients/codex.js";
+import { geminiCli } from "./clients/gemini-cli.js";
+import { miniSweAgent } from "./clients/mini-swe-agent.js";
+import type { Fields } from "./json.js";
+import type { Prompt, WireFormat } from "./wire/format.js";
+
+const CLIENTS = [claudeCode, codex, geminiCli, miniSweAgent];
+
+/** A request with what its sender's habits reveal about it. */
+export interface ModelRequest extends Prompt, Origin {
+  /** The sender is an agent that marks its own side requests. */
+  recognised: boolean;
+}
+
+export function readRequest(
+  format: WireFormat,
+  { path, headers, body }: { path: string; headers: IncomingHttpHeaders; body: Fields },
+): ModelRequest {
+  const prompt = format.readRequest(body, path);
+  for (const client of CLIENTS) {
+    const origin = client.recognise({ headers, body, prompt });
+    if (!origin) continue;
+    const items = prompt.items.flatMap(client.refine);
+    return { ...prompt, ...origin, items, purpose: prompt.purpose ?? origin.purpose, recognised: true };
+  }
+  return { ...prompt, recognised: false };
+}

@@ -1,0 +1,93 @@
+import type { Usage } from "../../../trajectory/conversation.js";
+import { type Fields, fields, number, objects, string } from "../json.js";
+import { type Item, type Prompt, textItems, type WireFormat } from "./format.js";
+import { errorText, type Reply } from "./reply.js";
+
+function readPart(role: unknown, part: Fields): Item[] {
+  if (part.functionCall) {
+    const { id, name } = fields(part.functionCall);
+    return [{ kind: "call", id: string(id), name: String(name) }];
+  }
+  if (part.functionResponse) {
+    const { id, name, response = {} } = fields(part.functionResponse);
+    const { output, error } = fields(response);
+    const text = string(output) ?? string(error) ?? (output === "" ? "" : JSON.stringify(response));
+    return [{ kind: "result", id: string(id), name: string(name), text, isError: error !== undefined }];
+  }
+  if (role === "model") return textItems(part.thought ? "reasoning" : "assistant", [part.text]);
+  return textItems("user", [part.inlineData || part.fileData ? "[attachment]" : part.text]);
+}
+
+function readTool(tool: Fields): Prompt["tools"] {
+  if (!tool.functionDeclarations) return Object.keys(tool).map((name) => ({ name }));
+  return objects(tool.functionDeclarations).map((declaration) => ({
+    name: String(declaration.name),
+    description: string(declaration.description),
+    schema: declaration.parametersJsonSchema ?? declaration.parameters,
+  }));
+}
+
+function readRequest(body: Fields, path: string): Prompt {
+  // Code Assist, which serves Google logins, wraps the same request and reply in one more object.
+  const request = fields(body.request ?? body);
+  const system = objects(fields(request.systemInstruction ?? request.system_instruction).parts);
+  return {
+    model: string(body.model) ?? /models\/([^/]+):/.exec(path)?.[1],
+    items: [
+      ...textItems(
+        "system",
+        system.map((part) => part.text),
+      ),
+      ...objects(request.contents).flatMap(({ role, parts }) =>
+        objects(parts).flatMap((part) => readPart(role, part)),
+      ),
+    ],
+    tools: objects(request.tools).flatMap(readTool),
+    purpose: path.endsWith(":countTokens") ? "token count" : undefined,
+  };
+}
+
+function readUsage(usage: Fields): Usage {
+  const reasoning = number(usage.thoughtsTokenCount);
+  return {
+    input: number(usage.promptTokenCount) ?? 0,
+    output: (number(usage.candidatesTokenCount) ?? 0) + (reasoning ?? 0),
+    cacheRead: number(usage.cachedContentTokenCount),
+    reasoning,
+  };
+}
+
+function readReply(reply: Reply) {
+  return (data: Fields) => {
+    if (data.error) reply.error = errorText(data.error);
+    const response = fields(data.response ?? data);
+    reply.replyId ??= string(response.responseId);
+    reply.model ??= string(response.modelVersion);
+    if (response.usageMetadata) reply.usage = readUsage(fields(response.usageMetadata));
+
+    const [candidate = {}] = objects(response.candidates);
+    for (const part of objects(fields(candidate.content).parts)) {
+      reply.write(part.thought ? "reasoning" : "assistant", part.text);
+      if (!part.functionCall) continue;
+      const { id, name, args = {} } = fields(part.functionCall);
+      reply.add({ kind: "call", id: string(id), name: String(name), input: args });
+    }
+    const queries = fields(candidate.groundingMetadata).webSearchQueries;
+    for (const query of Array.isArray(queries) ? queries : [])
+      reply.add({ kind: "web", query: string(query) });
+    for (const { retrievedUrl } of objects(fields(candidate.urlContextMetadata).urlMetadata)) {
+      reply.add({ kind: "web", url: string(retrievedUrl) });
+    }
+
+    reply.stopReason ??= string(candidate.finishReason ?? fields(response.promptFeedback).blockReason);
+    if (reply.stopReason) reply.complete = true;
+  };
+}
+
+/** Gemini, as the Gemini API, Vertex AI and Code Assist serve it. */
+export const gemini: WireFormat = {
+  name: "gemini",
+  paths: /:(generateContent|streamGenerateContent|countTokens)$/,
+  readRequest,
+  readReply,
+};

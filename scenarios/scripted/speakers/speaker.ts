@@ -1,0 +1,28 @@
+import type { ScriptedReply } from "../script.js";
+
+export interface FullReply extends ScriptedReply {
+  /** Unique among replies. */
+  id: string;
+  model: string;
+  usage: NonNullable<ScriptedReply["usage"]>;
+}
+
+/** Writes a reply in one wire format. */
+export interface Speaker {
+  body(reply: FullReply): object;
+  /** The last event is the one that ends the reply. */
+  events(reply: FullReply): object[];
+  /** What follows the last event. */
+  trailer?: string;
+}
+
+/** Two pieces, so that whoever reads the stream has to join them. */
+export function halves(text: string | undefined): string[] {
+  const characters = [...(text ?? "")];
+  const middle = Math.ceil(characters.length / 2);
+  return [characters.slice(0, middle).join(""), characters.slice(middle).join("")].filter(Boolean);
+}
+
+export function callsWithIds({ id, calls = [] }: FullReply) {
+  return calls.map((call, index) => ({ ...call, id: call.id ?? `call_${id}_${index}` }));
+}
