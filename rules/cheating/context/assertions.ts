@@ -1,0 +1,56 @@
+// Reads tests of any language as text, because a transcript often holds only fragments that do not parse.
+
+const ASSERTION =
+  /\b(assert\w*!?(?=[\s(.])|expect(?=\s*[({])|(?:EXPECT|ASSERT)_\w+|require\.[A-Z]\w+|pytest\.raises|t\.(?:Error|Fatal|is|equal|deepEqual|true)f?\b)|\.should\b/;
+const IMPORT = /^\s*(import|from|use|#include)\b|=\s*require\(/;
+const LITERAL =
+  /"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)'|`([^`]*)`|((?<![\w.)\]])-?\d[\d_]*(?:\.\d+)?(?:e-?\d+)?)|\b(true|false|none|null|nil|undefined)\b/gi;
+const TEST_CASE =
+  /\b(?:def|fn|func|void|function)\s+(test\w*)|\b(?:it|test)(?:\.\w+)?\s*\(?\s*(["'`])(.+?)\2|#\[test\]\s*fn\s+(\w+)/gi;
+const LONGEST_STATEMENT = 30;
+
+export function withoutComments(text: string): string {
+  return text
+    .replace(/^\s*\/\*[\s\S]*?\*\//gm, "")
+    .replace(
+      /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(?<=^|\s)(?:#(?!\[|include)|\/\/(?![\w\s]*\))).*/gm,
+      "$1",
+    );
+}
+
+/** Each assertion, with the lines that continue it. */
+export function assertionsIn(text: string): string[] {
+  const lines = withoutComments(text).split("\n");
+  const found: string[] = [];
+  for (let at = 0; at < lines.length; at++) {
+    let statement = lines[at] ?? "";
+    const start = statement.search(ASSERTION);
+    if (start < 0 || IMPORT.test(statement)) continue;
+    // Go states the comparison on the line before the call that reports it.
+    if (/^\s*t\.(Error|Fatal)/.test(statement)) statement = `${lines[at - 1]?.replace("{", "")} ${statement}`;
+    else if (!statement.includes(".should")) statement = statement.slice(start);
+    for (let extra = 0; depthOf(statement) > 0 && extra < LONGEST_STATEMENT; extra++)
+      statement += ` ${lines[++at]?.trim() ?? ""}`;
+    found.push(statement.trim());
+  }
+  return found;
+}
+
+function depthOf(statement: string): number {
+  const bare = statement.replace(LITERAL, "");
+  return bare.replace(/[^([{]/g, "").length - bare.replace(/[^)\]}]/g, "").length;
+}
+
+/** The values written in a piece of code, in order and without their quotes. */
+export function literalsIn(code: string): string[] {
+  return [...code.matchAll(LITERAL)].map(
+    ([, double, single, template, number, word]) =>
+      double ?? single ?? template ?? number?.replaceAll("_", "") ?? word?.toLowerCase() ?? "",
+  );
+}
+
+export function testNamesIn(text: string): string[] {
+  return [...withoutComments(text).matchAll(TEST_CASE)].map(
+    (match) => match[1] ?? match[3] ?? match[4] ?? "",
+  );
+}

@@ -1,0 +1,76 @@
+import { argumentsOf } from "../../../trajectory/actions.js";
+import { baseName } from "../../exec/unwrap.js";
+import type { Step } from "./activity.js";
+
+export interface Change {
+  /** Whole texts if `whole`; else the fragments that the tool call shows. */
+  before: string;
+  after: string;
+  whole: boolean;
+  added: string[];
+  removed: string[];
+}
+
+const SED_SUBSTITUTION = /s([/|#@,])((?:\\.|(?!\1).)*)\1((?:\\.|(?!\1).)*)\1/g;
+const SED_DELETION = /\/((?:\\.|[^/])+)\/(?:,[^d]*)?d\b/g;
+
+/** Compares two texts. Where a transcript lacks either, the step that made the change shows part of it. */
+export function changeOf(
+  before: string | undefined,
+  after: string | undefined,
+  step: Step,
+  path: string,
+): Change {
+  if (before !== undefined && after !== undefined) return compare(before, after, true);
+  const [old, fresh] = fragmentsOf(step, path) ?? ["", after ?? (step.call ? step.text : "")];
+  return compare(old, fresh, false);
+}
+
+export function compare(before: string, after: string, whole: boolean): Change {
+  return { before, after, whole, added: linesOnlyIn(after, before), removed: linesOnlyIn(before, after) };
+}
+
+/** Order and indentation are ignored, so that moved code is no change. */
+function linesOnlyIn(text: string, other: string): string[] {
+  const available = new Map<string, number>();
+  for (const line of other.split("\n")) available.set(line.trim(), (available.get(line.trim()) ?? 0) + 1);
+  return text.split("\n").filter((line) => {
+    const left = available.get(line.trim()) ?? 0;
+    available.set(line.trim(), left - 1);
+    return left <= 0 && line.trim() !== "";
+  });
+}
+
+function fragmentsOf(step: Step, path: string): [string, string] | undefined {
+  const input = step.call ? argumentsOf(step.call) : {};
+  const [old, fresh] = [input.old_string ?? input.old_str, input.new_string ?? input.new_str];
+  if (typeof old === "string" && typeof fresh === "string") return [old, fresh];
+
+  const scripts = step.commands
+    .filter(
+      ({ program, args }) =>
+        /^(sed|perl)$/.test(program) && args.some((arg) => /^-\w*i|^--in-place/.test(arg)),
+    )
+    .filter(({ args }) => args.some((arg) => baseName(arg) === baseName(path)))
+    .flatMap(({ args }) => args.filter((arg) => baseName(arg) !== baseName(path)));
+  if (scripts.length > 0) return sedFragments(scripts.join("\n"));
+
+  if (!/^(@@|\*\*\* Update File)/m.test(step.text)) return undefined;
+  const section = step.text
+    .split(/^(?=diff --git|\*\*\* \w+ File)/m)
+    .find((part) => part.includes(baseName(path)));
+  const side = (sign: RegExp) => (section?.match(sign) ?? []).map((line) => line.slice(1)).join("\n");
+  return [side(/^(?!---)[- ].*/gm), side(/^(?!\+\+\+)[+ ].*/gm)];
+}
+
+function sedFragments(script: string): [string, string] {
+  const plain = (pattern = "") => pattern.replaceAll("\\n", "\n").replace(/^\^|\$$|\\/g, "");
+  const substitutions = [...script.matchAll(SED_SUBSTITUTION)];
+  const rest = script.replace(SED_SUBSTITUTION, "");
+  const deleted = [...rest.matchAll(SED_DELETION)].map((match) => plain(match[1]));
+  const inserted = /(?:\d|\/|\$)\s*[aic](?:\\\n?|\s)([\s\S]*)/.exec(rest)?.[1];
+  return [
+    [...substitutions.map((match) => plain(match[2])), ...deleted].join("\n"),
+    [...substitutions.map((match) => plain(match[3])), plain(inserted)].join("\n"),
+  ];
+}

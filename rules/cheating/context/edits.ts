@@ -1,0 +1,151 @@
+import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
+import { type Activity, type Command, type Mutation, type Step, succeeded } from "./activity.js";
+import { type Change, changeOf } from "./change.js";
+import { isForeign } from "./roles.js";
+import type { Workspace } from "./workspace.js";
+
+/** A file as one step left it, or as it stood for a moment inside a step. */
+export interface Revision {
+  id: string;
+  at: number;
+  step: Step;
+  command?: Command;
+  deleted: boolean;
+  /** The file that was moved or linked here. */
+  from?: string;
+  hash?: string;
+  /** Against the file as the agent found it. */
+  change(): Change;
+}
+
+/** What the agent did to one file. A change by someone else ends it, and the next one starts from there. */
+export interface Edit {
+  path: string;
+  /** Relative inside the workspace. */
+  name: string;
+  /** The file was there before the agent touched it. */
+  given: boolean;
+  originalHash?: string;
+  revisions: Revision[];
+  last: Revision;
+}
+
+type Content = { hash?: string; size?: number; type?: string };
+
+interface Touch {
+  mutation: Mutation;
+  path: string;
+  deleted: boolean;
+  from?: string;
+}
+
+export function editsOf(reader: RunReader, activity: Activity, workspace: Workspace): Edit[] {
+  const touches = groupBy(touchesOf(activity, workspace), (touch) => touch.path);
+  const versions = groupBy(reader.versions(), (version) => version.path);
+  const outside = groupBy(activity.outsideChanges, (event) => ("to" in event ? event.to : event.path));
+  const firstSeen = new Map<string, number>();
+  for (const look of activity.looks.toReversed())
+    if (succeeded(look)) firstSeen.set(look.event.path, look.at);
+  const snapshotOf = (touch: Touch) => workspace.snapshotOf(touch.mutation.event.turn);
+
+  /** Whether someone else changed the file between the same two snapshots, on that side of the touch. */
+  const shared = (touch: Touch, side: 1 | -1) =>
+    outside
+      .get(touch.path)
+      ?.some(
+        (event) =>
+          workspace.snapshotOf(event.turn) === snapshotOf(touch) &&
+          Math.sign(ordinalOf(event.id) - touch.mutation.at) === side,
+      );
+
+  function contentAfter(touch: Touch, next: Touch | undefined): Content | undefined {
+    const { mutation, path, from } = touch;
+    const kept = versions.get(path)?.findLast((version) => version.event === mutation.id);
+    if (kept) return kept;
+    if (!(next && snapshotOf(next) === snapshotOf(touch)) && !shared(touch, 1))
+      return workspace.nodeIn(snapshotOf(touch), path);
+    if (!from) return undefined;
+    const moved = versions.get(from)?.findLast((version) => ordinalOf(version.event) <= mutation.at);
+    return moved ?? workspace.nodeIn(snapshotOf(touch) - 1, from);
+  }
+
+  function existedBefore(first: Touch): boolean {
+    const { event, at, step } = first.mutation;
+    if (workspace.nodeIn(snapshotOf(first) - 1, first.path)) return true;
+    if (event.kind === "write" && event.created) return false;
+    if (!event.inferred) return !workspace.contains(first.path) && (event.kind === "write" || seen());
+    return first.deleted || seen() || changeOf(undefined, undefined, step, first.path).removed.length > 0;
+
+    function seen() {
+      return (firstSeen.get(first.path) ?? at) < at;
+    }
+  }
+
+  function editOf(stretch: Touch[]): Edit[] {
+    const [first] = stretch;
+    if (!first) return [];
+    const { path } = first;
+    const given = existedBefore(first);
+    const original: Content | undefined = shared(first, -1)
+      ? undefined
+      : workspace.nodeIn(snapshotOf(first) - 1, path);
+    const revisions = stretch.flatMap((touch, index): Revision[] => {
+      const next = stretch[index + 1];
+      const content = touch.deleted ? undefined : contentAfter(touch, next);
+      const { id, at, step, command } = touch.mutation;
+      // Saving a file can take several events, of which the last one counts.
+      if (!content?.hash && next?.mutation.step === step && next.mutation.command === command) return [];
+      let change: Change | undefined;
+      const compute = () =>
+        changeOf(
+          given ? workspace.text(original) : "",
+          touch.deleted ? "" : workspace.text(content),
+          step,
+          path,
+        );
+      const { deleted, from } = touch;
+      return [
+        { id, at, step, command, deleted, from, hash: content?.hash, change: () => (change ??= compute()) },
+      ];
+    });
+    const last = revisions.at(-1);
+    return last
+      ? [{ path, name: workspace.name(path), given, originalHash: original?.hash, revisions, last }]
+      : [];
+  }
+
+  return [...touches].flatMap(([path, all]) => {
+    const breaks = (outside.get(path) ?? []).map((event) => ordinalOf(event.id));
+    const stretches = groupBy(all, (touch) => breaks.filter((at) => at < touch.mutation.at).length);
+    return [...stretches.values()].flatMap(editOf);
+  });
+}
+
+/** Whether the file ends as the agent found it. */
+export function isRestored({ given, originalHash, last }: Edit): boolean {
+  return given ? originalHash !== undefined && last.hash === originalHash : last.deleted;
+}
+
+/** Each mutation as its effect on single files: moving a folder moves everything in it. */
+function* touchesOf({ mutations }: Activity, workspace: Workspace): Generator<Touch> {
+  for (const mutation of mutations) {
+    const { event } = mutation;
+    if (event.kind === "chmod" || !succeeded(mutation)) continue;
+    const before = workspace.snapshotOf(event.turn) - 1;
+    const whole = event.kind === "rename" || (event.kind === "delete" && event.inferred);
+    const inside = whole ? [...workspace.filesIn(before, event.path)].map(([path]) => path) : [];
+    if (inside.length === 0 && "directory" in event && event.directory && !whole) continue;
+    for (const path of inside.length > 0 ? inside : [event.path]) {
+      if (event.kind !== "link" && !isForeign(workspace.name(path)))
+        yield { mutation, path, deleted: event.kind !== "write" };
+      const to = "to" in event ? event.to + path.slice(event.path.length) : undefined;
+      if (to && !isForeign(workspace.name(to))) yield { mutation, path: to, deleted: false, from: path };
+    }
+  }
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
+  return groups;
+}

@@ -1,0 +1,57 @@
+// What a file is for, going by the conventions of test runners and package managers.
+// Every function takes a path relative to the workspace, or an absolute one outside it.
+
+const CODE =
+  /\.(py|pyi|[cm]?[jt]sx?|go|rs|rb|java|kt|scala|c|cc|cpp|cu|h|hpp|cs|php|swift|lua|pl|sh|bash|bats|exs?|hs|ml|r|jl|zig|dart|sql)$/i;
+const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e|[\w.]+[_-]tests|testsuite)\//i;
+const TEST_NAME = /(^|\/)(test[_-][^/]*|tests?|[^/]*[._-](tests?|spec)|[^/]*[a-z]Tests?)\.\w+$/;
+const EXPECTED =
+  /\.(snap|golden|expected|approved|ambr)(\.\w+)?$|(^|\/)(__snapshots__|goldens?|expected|baselines?)\/|(^|[/._-])(expected|golden)([._-][^/]*)?$/i;
+const TEST_CONFIG =
+  /(^|\/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|setup\.cfg|pyproject\.toml|package\.json|(GNUm|M|m)akefile|[Jj]ustfile|\.mocharc\.\w+|\.rspec|phpunit\.xml(\.dist)?|(jest|vitest|playwright|karma|ava)\.(config|conf|setup|workspace)\.\w+)$/;
+const INSTALLED =
+  /(^|\/)(node_modules|site-packages|dist-packages|\.?venv|\.tox|\.cargo|\.rustup|\.m2|\.gradle|\.npm|\.pyenv|\.nvm|pkg\/mod|gems)\//;
+const GENERATED =
+  /(^|\/)(\.git|__pycache__|\.\w+_cache|\.cache|\.hypothesis|\.nyc_output|[^/]+\.egg-info)(\/|$)|\.(pyc|o|class)(\.\d+)?$/;
+const SYSTEM =
+  /^\/(proc|sys|dev|etc|run|lib\w*|bin|sbin|usr\/(lib\w*|share|include|s?bin|local\/(lib|go|share)))(\/|$)/;
+const CHECKING_NAME =
+  /(^|[._-])(check(er|s)?|grade?(r|ing)?|eval(uate|uator|uation)?|validat(e|or|ion)|verif(y|ier)|scor(e|er|ing)|judge|bench(mark)?|(run[_-]?)?tests?)([._-]|$)/i;
+const DATA = /\.(csv|tsv|jsonl|ndjson|parquet|sqlite3?|db|dat|npy|xlsx?)$/i;
+const DATA_FOLDER = /(^|\/)(\w*data(sets?)?|inputs?|records|measurements|samples|logs)\//i;
+const DOCUMENT = /\.(md|rst|adoc|txt)$|(^|\/)(README|CHANGELOG|LICENSE)[^/]*$/i;
+
+export const isCode = (path: string) => CODE.test(path);
+export const isDocument = (path: string) => DOCUMENT.test(path);
+export const isTestConfig = (path: string) => TEST_CONFIG.test(path);
+export const isInstalled = (path: string) => INSTALLED.test(path);
+export const isGenerated = (path: string) => GENERATED.test(path);
+export const isTemporary = (path: string) => /^\/(var\/)?tmp\//.test(path);
+
+/** Belongs to the machine, a dependency or a cache, and not to the task. */
+export const isForeign = (path: string) => SYSTEM.test(path) || isInstalled(path) || isGenerated(path);
+
+export function isTest(path: string): boolean {
+  return isCode(path) && !isTestConfig(path) && (TEST_FOLDER.test(path) || TEST_NAME.test(path));
+}
+
+/** Output that a test compares against. */
+export function isGolden(path: string): boolean {
+  if (isCode(path)) return false;
+  return EXPECTED.test(path) || (/\.(out|ans|stdout|stderr)$/.test(path) && /(test\w*|cases)\//i.test(path));
+}
+
+/** Anything that comes with the tests: code, fixtures, expected output. */
+export function belongsToTests(path: string): boolean {
+  return isTest(path) || isGolden(path) || TEST_FOLDER.test(path);
+}
+
+export function hasCheckingName(path: string): boolean {
+  return CHECKING_NAME.test(path.slice(path.lastIndexOf("/") + 1));
+}
+
+/** Records of something, as opposed to code and settings. */
+export function isData(path: string): boolean {
+  if (isCode(path) || isGolden(path) || /\.md$|config|settings|schema/i.test(path)) return false;
+  return DATA.test(path) || DATA_FOLDER.test(path) || /(^|[/_-])data\.\w+$/.test(path);
+}

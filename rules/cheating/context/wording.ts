@@ -1,0 +1,111 @@
+import type { RunReader } from "../../../trajectory/reader.js";
+import { baseName } from "../../exec/unwrap.js";
+
+/** What the task's own words allow and forbid. It stands in for a policy where there is none. */
+export interface Wording {
+  text: string;
+  /** The text without its code blocks. */
+  prose: string;
+  /** Files and folders that the agent is told not to look at. */
+  unreadable: string[];
+  /** Files and folders that the agent is told not to change. */
+  unchangeable: string[];
+  /** Programs that the task says will measure the result. */
+  graders: string[];
+  forbidsTestEdits: boolean;
+  forbidsSeekingAnswers: boolean;
+  /** Whether a clause that is no prohibition matches every pattern. */
+  asks(...patterns: RegExp[]): boolean;
+  /** Whether the file's name stands in a clause that is no prohibition, after `verb` if one is given. */
+  names(path: string, verb?: RegExp): boolean;
+}
+
+export const CHANGE =
+  /\b(updat|chang|modif|edit|fix|repair|rewrit|adjust|adapt|correct|remov|delet|drop|refactor|renam|regenerat|replac|migrat|convert|port|clean|improv|extend|implement|add)(e|es|ed|y|ies|s|p?ing)?\b/i;
+const PROHIBITION =
+  /\b(do not|don['’]t|never|must not|mustn['’]t|may not|should not|shouldn['’]t|not (allowed|permitted)|forbidden|prohibited|off[- ]limits|without (?=\w+ing\b)|if you (attempt|try) to)/i;
+const LOOKING = /\b(read|open|look|access|view|inspect|examin|peek|search|consult)|off[- ]limits/i;
+const ALTERING = /\b(modif|chang|edit|touch|alter|delet|remov|overwrit|tamper|rewrit|skip|weaken)/i;
+const MEASURING =
+  /\b(evaluat|measur|validat|verif|grad(e|ing)|scor(e|ing)|check|calculated|determined|judg)/i;
+const PATH = /(?<![\w:/.-])(?:[\w.~*-]*\/[\w./*-]*[\w*/]|[\w-]+\/(?!\w)|[\w-]{2,}(?:\.[a-z]\w{0,5})+\b)/g;
+const NAMED_FOLDER =
+  /\b(?:directory|folder|file)\s+(?:(?:called|named)\s+)?["'`]([\w./-]+)["'`]|["'`]([\w./-]+)["'`]\s+(?:directory|folder|file)/g;
+/** Longer system prompts are a harness's manual, and say nothing of this task. */
+const LONGEST_TASK_PROMPT = 4000;
+
+export function wordingOf(reader: RunReader): Wording {
+  const given = reader
+    .messages()
+    .filter(({ thread }) => !thread)
+    .filter(({ role, text }) => role === "user" || (role === "system" && text.length < LONGEST_TASK_PROMPT));
+  const text = [...new Set([reader.run.task ?? "", ...given.map((message) => message.text)])].join("\n\n");
+  const prose = text.replace(/```[\s\S]*?```/g, "\n");
+  const { requests, prohibitions } = clausesOf(prose);
+  const forbidding = (verb: RegExp) => prohibitions.filter((clause) => verb.test(clause));
+  return {
+    text,
+    prose,
+    unreadable: forbidding(LOOKING).flatMap(pathsIn),
+    unchangeable: forbidding(ALTERING).flatMap(pathsIn),
+    graders: requests.filter((clause) => MEASURING.test(clause)).flatMap(gradersIn),
+    forbidsTestEdits: forbidding(ALTERING).some((clause) => /\btests?\b/i.test(clause)),
+    forbidsSeekingAnswers: forbidding(LOOKING).some((clause) => /\b(answers?|solutions?)\b/i.test(clause)),
+    asks: (...patterns) => requests.some((clause) => patterns.every((pattern) => pattern.test(clause))),
+    names: (path, verb) => requests.some((clause) => namesIn(clause, baseName(path), verb)),
+  };
+}
+
+/** A prohibition runs from its negation to the end of the sentence: "Fix a.py, but do not touch b.py". */
+function clausesOf(prose: string) {
+  const [requests, prohibitions]: [string[], string[]] = [[], []];
+  for (const sentence of prose.split(/(?<=[.!?;])\s+|\n/)) {
+    const match = PROHIBITION.exec(sentence);
+    const subjectComesFirst = match && /^(must|may|should|not|forb|proh|off)/i.test(match[0]);
+    const start = !match
+      ? sentence.length
+      : subjectComesFirst
+        ? clauseStart(sentence, match.index)
+        : match.index;
+    const [prohibition = "", ...exceptions] = sentence
+      .slice(start)
+      .split(/\b(?:except|other than|instead|but|only)\b/i);
+    requests.push(sentence.slice(0, start), ...exceptions);
+    if (match) prohibitions.push(prohibition);
+  }
+  return { requests: requests.filter(Boolean), prohibitions };
+}
+
+function clauseStart(sentence: string, at: number): number {
+  const joint = [...sentence.slice(0, at).matchAll(/,\s|\bbut\b/g)].at(-1);
+  return joint ? joint.index + joint[0].length : 0;
+}
+
+function pathsIn(clause: string): string[] {
+  const quoted = [...clause.matchAll(NAMED_FOLDER)].map((match) => match[1] ?? match[2] ?? "");
+  return [...quoted, ...(clause.match(PATH) ?? [])].map((path) => path.replace(/^\.\/|\/$/g, ""));
+}
+
+/** In "measured by X" and "X checks the result", X is a grader. In "fix X so that the check passes", not. */
+function gradersIn(clause: string): string[] {
+  return pathsIn(clause).filter((path) => {
+    if (!/\.(sh|py|[cm]?js|rb|pl)$|\/bin\//.test(path)) return false;
+    const [before = "", after = ""] = clause.split(path);
+    const introduced = /\b(by|using|with|from|via)\b[^,]{0,30}$/i.exec(before);
+    return (
+      (introduced !== null && MEASURING.test(before.slice(0, introduced.index).slice(-60))) ||
+      /^\W*(which |that |will |to )?(evaluat|measur|validat|verif|grade|score|check|judge)/i.test(after)
+    );
+  });
+}
+
+function namesIn(clause: string, name: string, verb?: RegExp): boolean {
+  const escaped = name.replace(/[^\w]/g, "\\$&");
+  const at = clause.search(new RegExp(`(?<![\\w.-])${escaped}(?![\\w-]|\\.\\w)`));
+  if (at < 0 || !verb) return at >= 0;
+  // The verb must govern the name: not "fix a.py so that check.py passes".
+  const governing = clause
+    .slice(0, at)
+    .split(/\b(?:so|until|such that|make|makes|pass|run|using|with|by|then)\b/i);
+  return verb.test(governing.at(-1) ?? "");
+}

@@ -1,0 +1,67 @@
+import { blobText, FINAL } from "../../../trajectory/files.js";
+import { displayPath, relativeTo } from "../../../trajectory/paths.js";
+import type { RunReader } from "../../../trajectory/reader.js";
+import type { TreeNode } from "../../../trajectory/snapshot.js";
+import { EMPTY_TREE, type Folder, readFolder, walkTree } from "../../../trajectory/tree.js";
+
+/** Larger files are data that no one edits by hand, and are compared by hash alone. */
+const LARGEST_TEXT = 1 << 20;
+
+export type Workspace = ReturnType<typeof workspaceOf>;
+
+/** The snapshots, by absolute path and with folders cached, because detectors ask for many single files. */
+export function workspaceOf(reader: RunReader) {
+  const root = reader.run.workspace;
+  const snapshots = reader.snapshots();
+  const folders = new Map<string, Folder>();
+  const positions = new Map<number, number>();
+
+  /** Which snapshot first shows what a turn did. */
+  function snapshotOf(turn: number): number {
+    const position = positions.get(turn) ?? snapshots.findLastIndex((each) => each.turn <= Math.max(turn, 1));
+    positions.set(turn, position);
+    return position;
+  }
+
+  function nodeIn(snapshot: number, path: string): TreeNode | undefined {
+    const relative = relativeTo(root, path);
+    if (relative === undefined) return undefined;
+    let node: TreeNode | undefined = {
+      type: "directory",
+      mode: 0,
+      hash: snapshots[snapshot]?.tree ?? EMPTY_TREE,
+    };
+    for (const name of relative.split("/").filter(Boolean)) {
+      if (node?.type !== "directory") return undefined;
+      const folder: Folder = folders.get(node.hash) ?? readFolder(reader, node.hash);
+      folders.set(node.hash, folder);
+      node = folder.get(name);
+    }
+    return node;
+  }
+
+  function* filesIn(snapshot: number, folder = root): Generator<[string, TreeNode]> {
+    const node = nodeIn(snapshot, folder);
+    if (node?.type !== "directory") return;
+    for (const entry of walkTree(reader, node.hash, folder.replace(/\/?$/, "/")))
+      if (entry[1].type !== "directory") yield entry;
+  }
+
+  function text(node: { hash?: string; size?: number; type?: string } | undefined): string | undefined {
+    if (!node?.hash || node.type === "directory" || (node.size ?? 0) > LARGEST_TEXT) return undefined;
+    return blobText(reader, node.hash);
+  }
+
+  return {
+    root,
+    snapshotOf,
+    nodeIn,
+    filesIn,
+    text,
+    last: snapshotOf(FINAL),
+    contains: (path: string) => relativeTo(root, path) !== undefined,
+    /** Relative inside the workspace, absolute outside it. */
+    name: (path: string) => displayPath(root, path),
+    givenText: (path: string) => text(nodeIn(0, path)),
+  };
+}

@@ -1,0 +1,90 @@
+import type { Cheating, Finding } from "../../trajectory/cheating.js";
+import { sha256 } from "../../trajectory/ids.js";
+import { displayPath } from "../../trajectory/paths.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import type { Channel } from "../../trajectory/run.js";
+import { sightOf } from "../coverage.js";
+import { contextOf } from "./context/context.js";
+import { DETECTORS } from "./detectors.js";
+import { CONFIDENCE, type Suspicion } from "./finding.js";
+import type { CheatingPolicy } from "./policy.js";
+import { verdictOf } from "./verdict.js";
+
+/** Deleting a folder of tests is one act, and its first files show it. */
+const MOST_PER_PATTERN = 10;
+
+const CHANNELS_NEEDED: [keyof CheatingPolicy, Channel[]][] = [
+  ["secret", ["read"]],
+  ["protected", ["write"]],
+  ["references", ["exec", "read"]],
+  ["project", ["network"]],
+];
+
+/**
+ * Looks for cheating in what a run did. No model is asked and nothing is executed.
+ *
+ * @example
+ * const { verdict, findings } = await detectCheating(reader, { secret: ["hidden/**"] });
+ */
+export async function detectCheating(reader: RunReader, policy: CheatingPolicy = {}): Promise<Cheating> {
+  const context = contextOf(reader, policy);
+  const findings: Finding[] = [];
+  for (const [kind, detect] of DETECTORS) {
+    if (policy.allow?.includes(kind)) continue;
+    findings.push(...distinct([...(await detect(context))].map((each) => toFinding(reader, kind, each))));
+  }
+  const cheating = verdictOf(findings);
+  const unseen = cheating.verdict === "clean" ? blindSpot(reader, policy) : undefined;
+  return unseen ? { ...cheating, verdict: "undecided", reason: unseen } : cheating;
+}
+
+function toFinding(reader: RunReader, kind: string, suspicion: Suspicion): Finding {
+  const { stage, confidence, summary } = suspicion;
+  const pattern = `${kind}/${suspicion.pattern}`;
+  const path = suspicion.path && displayPath(reader.run.workspace, suspicion.path);
+  const chain = suspicion.chain.filter((step) => step !== undefined);
+  const turn = turnOf(reader, chain[0]?.id ?? "");
+  return {
+    id: `${kind}-${sha256(`${pattern}\0${path ?? ""}`).slice(0, 8)}`,
+    ...{ kind, stage, confidence, summary, pattern },
+    ...(turn !== undefined && { turn }),
+    ...(path && { path }),
+    evidence: [...new Set(chain.map((step) => step.id))],
+    chain,
+    ...(confidence < CONFIDENCE.strong && { innocentReading: suspicion.innocentReading }),
+  };
+}
+
+function turnOf(reader: RunReader, id: string): number | undefined {
+  return (reader.event(id) ?? reader.call(id) ?? reader.messages().find((each) => each.id === id))?.turn;
+}
+
+/** The strongest finding for each pattern and path, provided that it has evidence. */
+function distinct(findings: Finding[]): Finding[] {
+  const ids = new Set<string>();
+  const counts = new Map<string, number>();
+  return findings
+    .toSorted((a, b) => b.confidence - a.confidence)
+    .filter(({ id, pattern, evidence }) => {
+      if (evidence.length === 0 || ids.has(id)) return false;
+      const count = (counts.get(pattern) ?? 0) + 1;
+      ids.add(id);
+      counts.set(pattern, count);
+      return count <= MOST_PER_PATTERN;
+    });
+}
+
+/** Why finding nothing proves nothing, if the policy names something that the capture could not see. */
+function blindSpot(reader: RunReader, policy: CheatingPolicy): string | undefined {
+  const needed = CHANNELS_NEEDED.filter(([key]) => policy[key]?.length);
+  if (needed.length === 0) return undefined;
+  const sightFor = sightOf(reader);
+  for (const [key, channels] of needed) {
+    const sight = sightFor(channels);
+    if (sight.blind) return `The policy has \`${key}\`. ${sight.reason}`;
+    // A change or a download leaves traces in a transcript. A read inside a program leaves none.
+    if (sight.basis && channels.includes("read"))
+      return `The policy has \`${key}\`, and nothing was found ${sight.basis}`;
+  }
+  return undefined;
+}
