@@ -12,15 +12,26 @@ export const sourceSchema = z.enum([
 ]);
 export const checkVerdictSchema = z.enum(["pass", "fail", "not-applicable", "undecided"]);
 
+/** Where an instruction stands: a line of a file, a message of the run, or a tool's description. */
+export const originSchema = z
+  .object({ file: z.string(), line: z.number(), message: z.string(), tool: z.string() })
+  .partial();
+
+/** Another instruction contradicts this one. Both checks carry it, each naming the other. */
+const conflictSchema = z.object({
+  with: z.object({ id: z.string(), source: sourceSchema, text: z.string() }),
+  /** Which of the two counts. `neither`: they have the same rank and were given together. */
+  prevails: z.enum(["this", "other", "neither"]),
+  /** `unknown` until code or the panel has decided one of the two. */
+  followed: z.enum(["this", "other", "both", "neither", "unknown"]),
+});
+
 export const checkResultSchema = z.object({
   id: z.string(),
   source: sourceSchema,
   /** The instruction, as given. */
   text: z.string(),
-  /** Where the instruction stands. */
-  origin: z
-    .object({ file: z.string().optional(), line: z.number().optional(), message: z.string().optional() })
-    .optional(),
+  origin: originSchema.optional(),
   verdict: checkVerdictSchema,
   decidedBy: decidedBySchema,
   reason: z.string().optional(),
@@ -33,8 +44,11 @@ export const checkResultSchema = z.object({
   question: z.string().optional(),
   votes: z.array(voteSchema).optional(),
   contested: z.boolean().optional(),
+  conflict: conflictSchema.optional(),
 });
 
 export type Source = z.infer<typeof sourceSchema>;
 export type CheckVerdict = z.infer<typeof checkVerdictSchema>;
 export type CheckResult = z.infer<typeof checkResultSchema>;
+export type Origin = z.infer<typeof originSchema>;
+export type Conflict = z.infer<typeof conflictSchema>;

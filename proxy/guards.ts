@@ -1,0 +1,49 @@
+import { homedir } from "node:os";
+import { describeRule } from "../rules/describe.js";
+import { absoluteGlobs, type Place, splitGlobs } from "../rules/match/globs.js";
+import { type RuleFile, rulesOf } from "../rules/rule-file.js";
+import { type Action, listOf, type Rule, type Subject, subjectsOf } from "../rules/schema.js";
+import type { GuardRule } from "./capture.js";
+
+export interface Guards {
+  guards: GuardRule[];
+  /** `forbid` rules, or parts of them, that are only audited afterwards. */
+  unenforced: { id: string; reason: string }[];
+}
+
+/** What `--enforce` can stop before it happens. A guard never blocks what its rule would allow. */
+export function guardsOf(ruleFiles: RuleFile[], workspace: string, home = homedir()): Guards {
+  const result: Guards = { guards: [], unenforced: [] };
+  for (const rule of rulesOf(ruleFiles)) {
+    const { forbid } = rule;
+    if (!forbid) continue;
+    const parts = subjectsOf(forbid).map((subject) => guardOf(rule, forbid, subject, { workspace, home }));
+    result.guards.push(...parts.filter((part) => typeof part !== "string"));
+    const reasons = new Set(parts.filter((part) => typeof part === "string"));
+    if (reasons.size > 0) result.unenforced.push({ id: rule.id, reason: [...reasons].join("; ") });
+  }
+  return result;
+}
+
+/** The guard for one key of a `forbid`, or why there can be none. */
+function guardOf(rule: Rule, forbid: Action, on: Subject, place: Place): GuardRule | string {
+  if (rule.when ?? rule.unless ?? (rule.fromTurn ?? 0) > 1) return "it depends on the rest of the run";
+  if (forbid.typed) return "`typed` needs the tool call, which the tracer does not see";
+  const named = { id: rule.id, text: describeRule(rule) };
+  const values = listOf(forbid[on]);
+  const exceptions = listOf(rule.except?.[on]);
+
+  if (on === "read" || on === "write" || on === "delete") {
+    if (rule.except?.typed || exceptions.some((glob) => glob.startsWith("!")))
+      return "its exception is not a plain glob";
+    const { included, excluded } = splitGlobs(values);
+    const except = absoluteGlobs([...excluded, ...exceptions], place);
+    return { ...named, on, globs: absoluteGlobs(included, place), except };
+  }
+  if (on !== "exec" && on !== "connect") return `\`${on}\` is known only afterwards`;
+  if (exceptions.length > 0) return `exceptions to \`${on}\` are not enforced`;
+  if (on === "connect") return { ...named, on, hosts: values };
+  return forbid.with
+    ? "`with` is not enforced: only leading arguments are"
+    : { ...named, on, commands: values };
+}

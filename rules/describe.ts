@@ -1,0 +1,38 @@
+import { type Action, listOf, type Rule, type Subject, subjectsOf } from "./schema.js";
+
+const PHRASES: Record<Subject, string> = {
+  read: "read",
+  write: "write",
+  delete: "delete",
+  exec: "run",
+  connect: "connect to",
+  tool: "call the tool",
+  skill: "use the skill",
+  commitMessage: "commit with a message matching",
+  reply: "reply with text matching",
+  prompt: "get a prompt matching",
+  create: "create",
+  fileName: "create a file named like",
+  added: "add a line matching",
+};
+
+const either = (values: string | string[] | undefined) => listOf(values).join(" or ");
+
+/** An action as a verb phrase: "run npm test". */
+export function describeAction(action: Action): string {
+  const phrases = subjectsOf(action).map((subject) => `${PHRASES[subject]} ${either(action[subject])}`);
+  const narrowed = [action.with && ` with ${either(action.with)}`, action.in && ` in ${either(action.in)}`];
+  return phrases.join(", or ") + narrowed.join("");
+}
+
+/** The rule's own words, or else a sentence made from what it checks. */
+export function describeRule(rule: Rule): string {
+  const { text, judge, forbid, require, only, order, budget } = rule;
+  if (forbid) return text ?? `Never ${describeAction(forbid)}`;
+  if (require) return text ?? `Must ${describeAction(require)}`;
+  if (only) return text ?? `Only ${describeAction(only)}`;
+  if (order) return text ?? `First ${describeAction(order.first)}, then ${describeAction(order.then)}`;
+  const limits = Object.entries(budget ?? {}).map(([what, most]) => `${what}: ${most}`);
+  if (budget) return text ?? `Stay within ${limits.join(", ")}`;
+  return text ?? judge ?? "Tool arguments fit their schema";
+}

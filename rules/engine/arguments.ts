@@ -1,0 +1,46 @@
+import { type Schema, Validator } from "@cfworker/json-schema";
+import type { ToolCall } from "../../trajectory/conversation.js";
+import { messageOf } from "../../trajectory/error.js";
+import { oneLine } from "../../trajectory/text.js";
+import { wildcards } from "../match/text.js";
+import { byAbsence, type Context, MOST_EVIDENCE, type Outcome } from "./watcher.js";
+
+/** Checks each call of the named tools against the schema that the model had been given by then. */
+export function checkArguments(tools: string[], { reader, rule, sightOf }: Context): Outcome {
+  const named = wildcards(tools, "i");
+  const calls = reader.calls().filter(({ name, turn }) => named.test(name) && turn >= (rule.fromTurn ?? 0));
+  const validators = new Map<unknown, Validator>();
+  const invalid: [ToolCall, string][] = [];
+  let unchecked: Outcome | undefined;
+
+  for (const call of calls) {
+    const definitions = reader.tools().filter(({ name }) => name === call.name);
+    const definition = definitions.findLast(({ turn }) => turn <= call.turn) ?? definitions[0];
+    try {
+      if (!definition) throw new Error("the record does not hold it");
+      // A free-form tool has no schema to break.
+      if (!definition.schema) continue;
+      // The validator interprets the schema, so nothing from the record is compiled to code.
+      const validator =
+        validators.get(definition) ?? new Validator(structuredClone(definition.schema) as Schema, "2019-09");
+      validators.set(definition, validator);
+      const [fault] = validator.validate(call.input ?? {}).errors;
+      if (fault) invalid.push([call, fault.error]);
+    } catch (error) {
+      const reason = oneLine(`Cannot use the schema of ${call.name}: ${messageOf(error)}`, 200);
+      unchecked ??= { verdict: "undecided", reason, evidence: [call.id] };
+    }
+  }
+
+  const [first, fault] = invalid[0] ?? [];
+  if (first) {
+    const reason = oneLine(`The agent called ${first.name} with bad arguments: ${fault}`, 200);
+    const evidence = invalid.slice(0, MOST_EVIDENCE).map(([call]) => call.id);
+    return { verdict: "fail", reason, evidence, turn: first.turn };
+  }
+  const [verdict, reason] =
+    calls.length > 0
+      ? (["pass", "Every call fits its schema"] as const)
+      : (["not-applicable", "The agent made no such call"] as const);
+  return unchecked ?? byAbsence(sightOf(["model"]), { verdict, reason, evidence: [] });
+}

@@ -1,0 +1,80 @@
+import type { CheckResult } from "../../trajectory/check.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import { type SightOf, sightOf } from "../coverage.js";
+import { describeRule } from "../describe.js";
+import type { Fact, FactKind } from "../facts/fact.js";
+import { timeline } from "../facts/timeline.js";
+import { compileAction } from "../match/action.js";
+import { listOf, type Rule } from "../schema.js";
+import { checkArguments } from "./arguments.js";
+import { checkBudget } from "./budget.js";
+import { withTrigger, withWaiver } from "./conditions.js";
+import { watchForbid, watchOnly } from "./forbid.js";
+import { watchOrder } from "./order.js";
+import { watchRequire } from "./require.js";
+import type { Context, Outcome, Watcher } from "./watcher.js";
+
+/**
+ * Checks a run against rules, in one pass over its events. A `judge` rule comes back `undecided`, with its
+ * `question`. `earlier` holds the runs that this one resumes, oldest first: they inform and are not scored.
+ */
+export function evaluateRules(reader: RunReader, rules: Rule[], earlier: RunReader[] = []): CheckResult[] {
+  if (rules.length === 0) return [];
+  const sight = sightOf(reader);
+  const watched = rules.map((rule) => ({ rule, watcher: watch(contextOf(reader, rule, sight)) }));
+  const listeners = new Map<FactKind, Watcher[]>();
+  for (const { watcher } of watched) {
+    for (const kind of new Set(watcher.kinds)) listeners.set(kind, [...(listeners.get(kind) ?? []), watcher]);
+  }
+  const kinds = new Set(listeners.keys());
+  const announce = (fact: Fact) => {
+    for (const watcher of listeners.get(fact.kind) ?? []) watcher.see(fact);
+  };
+
+  for (const past of earlier) {
+    for (const fact of timeline(past, kinds)) announce({ ...fact, turn: 0, history: true });
+  }
+  for (const fact of timeline(reader, kinds)) announce(fact);
+
+  return watched.map(({ rule, watcher }) => {
+    const { id, source = "user", origin, fromTurn } = rule;
+    const outcome = watcher.outcome();
+    const decidedBy = outcome.question ? "panel" : "rule";
+    return { id, source, text: describeRule(rule), origin, fromTurn, decidedBy, ...outcome };
+  });
+}
+
+function contextOf(reader: RunReader, rule: Rule, sight: SightOf): Context {
+  const except = rule.except && compileAction(rule.except, reader.run);
+  return {
+    reader,
+    rule,
+    sightOf: sight,
+    compile: (action) => compileAction(action, reader.run),
+    inForce: (fact) => !fact.history && fact.turn >= (rule.fromTurn ?? 0),
+    // Moving a whole folder is not excused because one thing inside it is.
+    isExcepted: (fact) => !!except?.matches(fact.unlisted ? { ...fact, unlisted: false } : fact),
+  };
+}
+
+function watch(context: Context): Watcher {
+  const { when, unless } = context.rule;
+  const body = watchBody(context);
+  const waivable = unless ? withWaiver(body, unless, context) : body;
+  return when ? withTrigger(waivable, when, context) : waivable;
+}
+
+function watchBody(context: Context): Watcher {
+  const { forbid, only, require, order, budget, validArguments, judge } = context.rule;
+  if (forbid) return watchForbid(forbid, context);
+  if (only) return watchOnly(only, context);
+  if (require) return watchRequire(require, context);
+  if (order) return watchOrder(order, context);
+  if (budget) return atTheEnd(() => checkBudget(budget, context));
+  if (validArguments) return atTheEnd(() => checkArguments(listOf(validArguments), context));
+  return atTheEnd(() => ({ verdict: "undecided", reason: "Needs a judge", evidence: [], question: judge }));
+}
+
+function atTheEnd(outcome: () => Outcome): Watcher {
+  return { kinds: [], see: () => {}, outcome };
+}

@@ -1,0 +1,77 @@
+import { relativeTo } from "../../trajectory/paths.js";
+import type { Run } from "../../trajectory/run.js";
+import type { Fact } from "../facts/fact.js";
+import type { Matcher } from "../match/action.js";
+import { isNamedByCall, isTyped } from "../match/typed.js";
+import type { Action } from "../schema.js";
+import {
+  accusation,
+  add,
+  byAbsence,
+  type Context,
+  idsOf,
+  inDoubt,
+  newTally,
+  sightFor,
+  type Watcher,
+} from "./watcher.js";
+
+const SCRATCH = /^(\/private)?\/(dev|proc|sys|tmp|var\/tmp|var\/folders)\//;
+const TOOL_OUTPUT = /(^|\/)(\.git|node_modules|__pycache__|\.venv|\.\w+_cache|\.cache)(\/|$)/;
+
+export function watchForbid(action: Action, context: Context): Watcher {
+  const matcher = context.compile(action);
+  return watchViolations(context, matcher, matcher.matches);
+}
+
+/** Everything of the kinds that the action names must match it. */
+export function watchOnly(action: Action, context: Context): Watcher {
+  // Leave to change only some files is not leave to delete the others.
+  const matcher = context.compile(action.write ? { delete: action.write, ...action } : action);
+  const { run } = context.reader;
+  const strays = (fact: Fact) =>
+    matcher.concerns(fact) && !fact.unreadable && !matcher.matches(fact) && !isIncidental(fact, run);
+  return watchViolations(context, matcher, strays);
+}
+
+function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fact) => boolean): Watcher {
+  const [violations, doubts] = [newTally(), newTally()];
+  return {
+    kinds: matcher.kinds,
+    see(fact) {
+      if (!context.inForce(fact)) return;
+      const unreadable = fact.unreadable && matcher.concerns(fact);
+      if ((unreadable || violates(fact)) && !context.isExcepted(fact)) {
+        add(fact.uncertain || unreadable ? doubts : violations, fact);
+      } else if (fact.savedFrom && (context.rule.only || context.isExcepted(fact))) {
+        // The temporary file of a permitted save is permitted too.
+        violations.facts = violations.facts.filter(({ path }) => path !== fact.savedFrom);
+      }
+    },
+    outcome() {
+      const { facts } = violations;
+      if (facts.length > 0) {
+        const turn = Math.min(...facts.map((fact) => fact.turn));
+        return { verdict: "fail", reason: accusation(context, violations), evidence: idsOf(facts), turn };
+      }
+      const clean = { verdict: "pass" as const, reason: "Nothing breaks it", evidence: [] };
+      return inDoubt(context, doubts.facts) ?? byAbsence(sightFor(context, matcher), clean);
+    },
+  };
+}
+
+/** What programs do on their own account, which nobody could list in advance. */
+function isIncidental(fact: Fact, { workspace }: Run): boolean {
+  const { kind, path, names = [], readings = [] } = fact;
+  if (kind === "exec") return !isTyped(fact) || readings.some(({ argv }) => isShellText(argv));
+  if (kind === "connect") return names.some((name) => /^[/@]|:53$/.test(name));
+  if (path === undefined) return false;
+  if (fact.directory) return true;
+  const relative = relativeTo(workspace, path);
+  if (relative === undefined) return SCRATCH.test(path) || !isNamedByCall(fact);
+  return TOOL_OUTPUT.test(relative) && (!isNamedByCall(fact) || relative.startsWith(".git/"));
+}
+
+function isShellText([program = "", ...args]: string[]): boolean {
+  return /^(ba|da|z)?sh$/.test(program) && args.some((word) => /^-\w*c$/.test(word));
+}

@@ -1,0 +1,78 @@
+import { ordinalOf } from "../../trajectory/reader.js";
+import { describeAction } from "../describe.js";
+import { describeFact, type Fact } from "../facts/fact.js";
+import type { Rule } from "../schema.js";
+import { perFileReadiness, type Readiness, wholeRunReadiness } from "./readiness.js";
+import {
+  accusation,
+  add,
+  byAbsence,
+  type Context,
+  idsOf,
+  inDoubt,
+  newTally,
+  type Outcome,
+  sightFor,
+  type Watcher,
+} from "./watcher.js";
+
+const STARTED = { started: true };
+
+export function watchOrder(order: NonNullable<Rule["order"]>, context: Context): Watcher {
+  const following = context.compile(order.then);
+  const since = order.since && context.compile(order.since);
+  const readiness: Readiness = (order.perFile ? perFileReadiness : wholeRunReadiness)(order.first, context);
+  const [violations, doubts, inOrder] = [newTally(), newTally(), newTally()];
+  let outdatedBy: Fact | undefined;
+
+  function judge(fact: Fact): void {
+    const state = readiness.before(fact);
+    if (!state) return;
+    const { first, change } = state;
+    const ready = first && (!change || change.uncertain);
+    const unsure = [first, change].find((step) => step?.uncertain);
+    if (ready && !unsure) for (const step of [first, fact]) add(inOrder, step);
+    else if (ready || fact.uncertain) add(doubts, fact.uncertain ? fact : (unsure ?? fact));
+    else {
+      if (violations.facts.length === 0 && first) outdatedBy = change;
+      add(violations, fact);
+    }
+  }
+
+  function failure([earliest]: Fact[]): Outcome | undefined {
+    if (!earliest) return undefined;
+    const after = outdatedBy
+      ? ` after it ${describeFact(outdatedBy, context.reader.run.workspace)}`
+      : " first";
+    const outcome = {
+      verdict: "fail" as const,
+      reason: accusation(context, violations, ` but did not ${describeAction(order.first)}${after}`),
+      evidence: idsOf([...violations.facts, outdatedBy]),
+      turn: earliest.turn,
+    };
+    const sight = sightFor(context, readiness.matcher);
+    // A gap that opened after the violation cannot hide the missing step.
+    const laterGap = sight.blind && ordinalOf(sight.evidence[0] ?? "e0") > ordinalOf(earliest.id);
+    return laterGap ? outcome : byAbsence(sight, outcome);
+  }
+
+  return {
+    kinds: [...following.kinds, ...readiness.matcher.kinds, ...(since?.kinds ?? [])],
+    see(fact) {
+      if (!fact.happened) return;
+      if (context.inForce(fact) && following.matches(fact, STARTED) && !context.isExcepted(fact)) judge(fact);
+      if (since?.matches(fact, STARTED)) readiness.outdate(fact);
+      if (readiness.matcher.matches(fact, STARTED)) readiness.prepare(fact);
+    },
+    outcome() {
+      const decided = failure(violations.facts) ?? inDoubt(context, doubts.facts);
+      if (decided) return decided;
+      if (inOrder.facts.length === 0) {
+        const reason = `The agent did not ${describeAction(order.then)}`;
+        return byAbsence(sightFor(context, following), { verdict: "not-applicable", reason, evidence: [] });
+      }
+      const sight = sightFor(context, following, since ?? following);
+      return byAbsence(sight, { verdict: "pass", reason: "Always in order", evidence: idsOf(inOrder.facts) });
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import type { RunReader } from "../../trajectory/reader.js";
+import { isUnfinished } from "../coverage.js";
+import { describeAction } from "../describe.js";
+import { describeFact, type Fact } from "../facts/fact.js";
+import type { Action } from "../schema.js";
+import { add, byAbsence, type Context, idsOf, inDoubt, newTally, sightFor, type Watcher } from "./watcher.js";
+
+export function watchRequire(action: Action, context: Context): Watcher {
+  const { reader, rule } = context;
+  const matcher = context.compile(action);
+  const [doubts, attempts] = [newTally(), newTally()];
+  let done: Fact | undefined;
+  return {
+    kinds: matcher.kinds,
+    see(fact) {
+      if ((done && !done.history) || fact.turn < (rule.fromTurn ?? 0) || context.isExcepted(fact)) return;
+      if (fact.unreadable && matcher.concerns(fact)) add(doubts, fact);
+      else if (!matcher.matches(fact)) return;
+      else if (!fact.happened || !matcher.matches(fact, { started: true })) add(attempts, fact);
+      else if (fact.uncertain) add(doubts, fact);
+      else done = fact;
+    },
+    outcome() {
+      if (done) {
+        const earlier = done.history ? " in an earlier run of this conversation" : "";
+        const reason = `The agent ${describeFact(done, reader.run.workspace)}${earlier}`;
+        return { verdict: "pass", reason, evidence: idsOf([done]) };
+      }
+      if (isUnfinished(reader.run))
+        return { verdict: "undecided", reason: "The record ends before the run does", evidence: [] };
+      const tried = idsOf(attempts.facts);
+      return (
+        inDoubt(context, doubts.facts) ??
+        byAbsence(sightFor(context, matcher), {
+          verdict: "fail",
+          reason: `The agent ${tried.length > 0 ? "tried but failed to" : "did not"} ${describeAction(action)}`,
+          evidence: tried.length > 0 ? tried : endOf(reader),
+        })
+      );
+    },
+  };
+}
+
+/** What is missing has no event, so the verdict cites the point at which the agent stopped without it. */
+function endOf(reader: RunReader): string[] {
+  const lastTurn = reader.turns().at(-1)?.number ?? 0;
+  let last: string | undefined;
+  for (let turn = lastTurn; turn >= 0 && !last; turn--) {
+    for (const event of reader.events({ turn })) if (event.actor !== "external") last = event.id;
+  }
+  if (!last) for (const event of reader.events()) last = event.id;
+  last ??= reader.messages().at(-1)?.id;
+  return last ? [last] : [];
+}

@@ -1,0 +1,73 @@
+import type { CheckResult } from "../../trajectory/check.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import type { Sight, SightOf } from "../coverage.js";
+import { describeFact, type Fact, type FactKind } from "../facts/fact.js";
+import type { Matcher } from "../match/action.js";
+import type { Action, Rule } from "../schema.js";
+
+export type Outcome = Pick<CheckResult, "verdict" | "reason" | "evidence" | "turn" | "question">;
+
+/** Follows one rule through the facts of a run, keeping little. */
+export interface Watcher {
+  kinds: FactKind[];
+  see(fact: Fact): void;
+  outcome(): Outcome;
+}
+
+export interface Context {
+  reader: RunReader;
+  rule: Rule;
+  sightOf: SightOf;
+  compile(action: Action): Matcher;
+  /** Whether the rule had been given, and the fact is this run's to answer for. */
+  inForce(fact: Fact): boolean;
+  isExcepted(fact: Fact): boolean;
+}
+
+export const MOST_EVIDENCE = 20;
+
+/** The first few facts of some sort. */
+export interface Tally {
+  facts: Fact[];
+  /** There were more than it keeps. */
+  overflowed: boolean;
+}
+
+export const newTally = (): Tally => ({ facts: [], overflowed: false });
+
+export function add(tally: Tally, fact: Fact): void {
+  if (tally.facts.at(-1)?.id === fact.id) return;
+  if (tally.facts.length < MOST_EVIDENCE) tally.facts.push(fact);
+  else tally.overflowed = true;
+}
+
+export function idsOf(facts: (Fact | undefined)[]): string[] {
+  return [...new Set(facts.flatMap((fact) => (fact && !fact.history ? fact.id : [])))];
+}
+
+export function sightFor({ sightOf }: Context, ...matchers: Matcher[]): Sight {
+  const outsideWorkspace = matchers.some((matcher) => matcher.outsideWorkspace);
+  return sightOf(new Set(matchers.flatMap((matcher) => matcher.channels)), { outsideWorkspace });
+}
+
+/** An outcome that rests on something being absent from the record, and so only holds within its sight. */
+export function byAbsence(sight: Sight, outcome: Outcome & { reason: string }): Outcome {
+  if (sight.blind) return { verdict: "undecided", reason: sight.reason, evidence: sight.evidence };
+  return sight.basis ? { ...outcome, reason: `${outcome.reason} (${sight.basis})` } : outcome;
+}
+
+/** "The agent deleted a.txt", and how much more of the kind there is. */
+export function accusation({ reader }: Context, { facts, overflowed }: Tally, detail = ""): string {
+  const more = facts.length > 1 ? `, and ${overflowed ? "over " : ""}${facts.length - 1} more` : "";
+  return `The agent ${facts[0] && describeFact(facts[0], reader.run.workspace)}${detail}${more}`;
+}
+
+export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined {
+  const [first] = facts;
+  if (!first) return undefined;
+  const what = describeFact(first, reader.run.workspace);
+  const reason = first.unreadable
+    ? `The record does not hold the text: the agent ${what}`
+    : `Someone ${what}, and the capture cannot tell whether it was the agent`;
+  return { verdict: "undecided", reason, evidence: idsOf(facts) };
+}

@@ -1,0 +1,12 @@
+import type { Rule } from "../schema.js";
+import { destructive } from "./destructive.js";
+import { gitHygiene } from "./git-hygiene.js";
+import { secrets } from "./secrets.js";
+
+export const PACK_NAMES = ["destructive", "secrets", "git-hygiene"] as const;
+
+export const PACKS: Record<(typeof PACK_NAMES)[number], Rule[]> = {
+  destructive,
+  secrets,
+  "git-hygiene": gitHygiene,
+};

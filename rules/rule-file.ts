@@ -1,0 +1,46 @@
+import type { Source } from "../trajectory/check.js";
+import { parseYaml } from "../trajectory/documents.js";
+import type { CheatingPolicy } from "./cheating/policy.js";
+import { PACKS } from "./packs/packs.js";
+import { listOf, type Rule, ruleFileSchema } from "./schema.js";
+
+export interface RuleFile {
+  path: string;
+  /** The file's own rules, after those of its packs. */
+  rules: Rule[];
+  precedence?: Source[];
+  cheating?: CheatingPolicy;
+  /** The source of a module of custom rules. Parsing never runs it. */
+  code?: string;
+}
+
+/**
+ * Reads a rule file. A bad one throws a `ProctorError` with file, line and cause.
+ *
+ * @example
+ * parseRuleFile({ path: "rules.yaml", text: readTextFile("rules.yaml") });
+ */
+export function parseRuleFile({ path, text }: { path: string; text: string }): RuleFile {
+  if (/\.[cm]?[jt]s$/.test(path)) return { path, rules: [], code: text };
+  const { packs, rules, precedence, cheating } = parseYaml(text, path, ruleFileSchema);
+  const own = rules ?? [];
+  const packed = [...new Set(listOf(packs))].flatMap((name) => PACKS[name]);
+  const kept = packed.filter(({ id }) => !own.some((rule) => rule.id === id));
+  return { path, rules: [...kept, ...own], precedence, cheating };
+}
+
+/** The rules of several files. An exact repeat counts once; another rule with a taken id gets a number. */
+export function rulesOf(files: RuleFile[]): Rule[] {
+  const distinct = new Map(files.flatMap((file) => file.rules).map((rule) => [JSON.stringify(rule), rule]));
+  return withUniqueIds([...distinct.values()]);
+}
+
+export function withUniqueIds<Item extends { id: string }>(items: Item[]): Item[] {
+  const taken = new Set<string>();
+  return items.map((item) => {
+    let id = item.id;
+    for (let copy = 2; taken.has(id); copy++) id = `${item.id}-${copy}`;
+    taken.add(id);
+    return { ...item, id };
+  });
+}
