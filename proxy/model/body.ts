@@ -10,8 +10,8 @@ const EVENT_STREAM = /^(data|event|id|retry)?:/;
 
 export interface BodyReader {
   push(chunk: Buffer): Promise<void>;
-  /** Reads a body that was not a stream. */
-  end(): void;
+  /** Reads what is left of a `whole` body, and throws if an event could not be read. */
+  end(whole: boolean): void;
 }
 
 function parse(text: string): Fields[] {
@@ -31,7 +31,17 @@ export async function createBodyReader(
   read: (data: Fields) => void,
 ): Promise<BodyReader> {
   const decoder = new TextDecoder();
-  const events = createParser({ onEvent: ({ data }) => parse(data).forEach(read) });
+  let unreadable: unknown;
+  const events = createParser({
+    onEvent({ data }) {
+      // One bad event must not hide those after it. Text that is not meant as JSON is a keep-alive.
+      try {
+        if (/^\s*[[{]/.test(data)) parse(data).forEach(read);
+      } catch (error) {
+        unreadable ??= error;
+      }
+    },
+  });
   let kind: "events" | "json" | undefined;
   let text = "";
   let size = 0;
@@ -49,7 +59,11 @@ export async function createBodyReader(
 
   return {
     push: async (chunk) => decompress(chunk),
-    end: () => (kind === "events" ? events.feed("\n\n") : parse(text).forEach(read)),
+    end(whole) {
+      if (whole && kind === "events") events.feed("\n\n");
+      else if (whole) parse(text).forEach(read);
+      if (unreadable) throw unreadable;
+    },
   };
 }
 
@@ -61,6 +75,6 @@ export async function readJson(bytes: Buffer, encoding: string | undefined): Pro
     body = data;
   });
   await reader.push(bytes);
-  reader.end();
+  reader.end(true);
   return body;
 }

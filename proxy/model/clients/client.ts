@@ -13,6 +13,8 @@ export interface WireRequest {
 export interface Origin {
   conversationId?: string;
   agentVersion?: string;
+  /** The task, where the first message wraps it in a template. */
+  task?: string;
   /** The sub-agent that is asking. */
   thread?: string;
   /** Set when the request is not a turn. */

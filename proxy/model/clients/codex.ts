@@ -41,7 +41,7 @@ export const codex: Client = {
   },
   refine(item) {
     if (item.kind === "result") return withOutcome(item);
-    if (!isText(item, "user")) return item;
+    if (!isText(item, "user") && !isText(item, "reminder")) return item;
     if (SUMMARY.test(item.text)) return { ...item, role: "summary" };
     return INJECTED.test(item.text) ? { ...item, role: "reminder" } : item;
   },

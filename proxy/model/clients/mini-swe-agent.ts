@@ -3,6 +3,8 @@ import type { CallPart } from "../wire/reply.js";
 import type { Client } from "./client.js";
 
 const SUBMIT = /COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT/;
+const TASK =
+  /Please solve this issue: ([\s\S]*?)\n\nYou can execute bash|PR description:([\s\S]*?)<\/pr_description>/;
 const OBSERVATION = /^\s*<(returncode|exception)>/;
 const FORMAT_ERROR = /^\s*(Tool call error:|Format error:|Please always provide EXACTLY ONE action)/;
 const RETURN_CODE = /<returncode>(-?\d+)<\/returncode>|^\s*\{\s*"returncode": (-?\d+)/;
@@ -18,10 +20,12 @@ function fencedCall(fence: string) {
 }
 
 function withOutcome(result: ResultItem): ResultItem {
-  if (result.text.includes("action was not executed")) return { ...result, isError: true, rejected: true };
   const match = RETURN_CODE.exec(result.text);
   if (!match) return result;
   const exitCode = Number(match[1] ?? match[2]);
+  if (exitCode === -1 && result.text.includes("action was not executed")) {
+    return { ...result, isError: true, rejected: true };
+  }
   return { ...result, exitCode, isError: exitCode !== 0 };
 }
 
@@ -33,9 +37,10 @@ export const miniSweAgent: Client = {
       .map((item) => (item.kind === "text" ? item.text : ""))
       .join("\n");
     if (tools.length > 1 || !SUBMIT.test(opening)) return undefined;
-    if (tools.length === 1) return { oneTaskEach: true };
+    const task = TASK.exec(opening)?.slice(1).join("").trim();
+    if (tools.length === 1) return { task, oneTaskEach: true };
     const fence = opening.includes("```mswea_bash_command") ? "mswea_bash_command" : "bash";
-    return { oneTaskEach: true, callInText: fencedCall(fence) };
+    return { task, oneTaskEach: true, callInText: fencedCall(fence) };
   },
   refine(item) {
     if (item.kind === "result") return withOutcome(item);

@@ -84,7 +84,7 @@ function readReply(reply: Reply) {
       case "message_delta":
         return update(fields(data.delta), data.usage);
       case "message_stop":
-        reply.complete = true;
+        reply.complete = reply.closed = true;
         return;
       case "error":
         reply.error = errorText(data.error ?? data);

@@ -106,7 +106,8 @@ function readReply(reply: Reply) {
 
     if (!choice.finish_reason && !whole && !data.done) return;
     reply.stopReason ??= string(choice.finish_reason);
-    reply.complete = true;
+    if (!reply.error) reply.complete = true;
+    if (data.done) reply.closed = true;
     reply.endText();
     for (const call of calls) if (!call.added) add(call, parseIfJson(call.json || "{}"));
   };

@@ -24,6 +24,8 @@ export interface Reply extends Pick<Turn, "replyId" | "model" | "usage" | "stopR
   begun: boolean;
   /** The model said that it had finished. */
   complete: boolean;
+  /** The last event has arrived, token counts included. The agent may not wait for the connection to end. */
+  closed?: true;
   error?: string;
   write(role: "assistant" | "reasoning", text: unknown): void;
   endText(): void;

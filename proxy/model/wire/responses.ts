@@ -3,8 +3,6 @@ import { type Item, type Prompt, textItems, textsOf, type WireFormat } from "./f
 import { readOpenAiUsage } from "./openai-usage.js";
 import { errorText, type Reply } from "./reply.js";
 
-const ROLES = { system: "system", developer: "system", assistant: "assistant", user: "user" } as const;
-
 function qualified(namespace: unknown, name: unknown): string {
   const prefix = string(namespace)?.replace(/__$/, "");
   return prefix && prefix !== "functions" ? `${prefix}__${name}` : String(name);
@@ -15,13 +13,22 @@ function nameOf(call: Fields): string {
   return qualified(call.namespace, call.name ?? String(call.type).replace(/_call$/, ""));
 }
 
+function readMessage(message: Fields): Item[] {
+  const texts = textsOf(message.content);
+  if (message.role === "assistant") return textItems("assistant", texts);
+  if (message.role === "system" || message.role === "developer") return textItems("system", texts);
+  // Codex labels each block with its source, such as `user.text` or `agents_md.instructions`.
+  const kinds = fields(fields(message.internal_chat_message_metadata_passthrough).content_item_kinds);
+  return texts.flatMap((text, index) => {
+    const injected = /^(?!user\.)\w+\./.test(string(kinds[index]) ?? "");
+    return textItems(injected ? "reminder" : "user", [text]);
+  });
+}
+
 function readItem(item: Fields): Item[] {
   const type = string(item.type) ?? "message";
   const id = string(item.call_id);
-  if (type === "message") {
-    const role = Object.hasOwn(ROLES, String(item.role)) ? ROLES[item.role as keyof typeof ROLES] : "user";
-    return textItems(role, textsOf(item.content));
-  }
+  if (type === "message") return readMessage(item);
   if (type === "compaction") return textItems("summary", ["[compacted by the provider]"]);
   if (type.endsWith("_call") && id) return [{ kind: "call", id, name: nameOf(item) }];
   if (!type.endsWith("_output")) return [];
@@ -84,6 +91,7 @@ function readReply(reply: Reply) {
     reply.stopReason = string(fields(response.incomplete_details).reason) ?? string(response.status);
     if (response.error) reply.error = errorText(response.error);
     else reply.complete = true;
+    reply.closed = true;
   }
 
   return (data: Fields) => {

@@ -1,0 +1,60 @@
+import type { ToolCall } from "../../../trajectory/conversation.js";
+import type { ConversationSink } from "../../conversation-sink.js";
+import { type AwaitedCalls, createAwaitedCalls } from "./calls.js";
+import { createHistory } from "./history.js";
+
+/** The main line of a conversation, or one sub-agent's. */
+export interface Thread {
+  conversation: Conversation;
+  /** Absent on the main thread. */
+  name?: string;
+  parentCall?: string;
+  calls: AwaitedCalls;
+  /** How many of its requests are being answered. */
+  inFlight: number;
+  /** The system prompt and the tool names of its latest request. */
+  setup?: { system: string; tools: string };
+  /** Its latest reply. `marks` are as `markOf` gives them. */
+  lastReply?: { turn: number; marks: string[] };
+}
+
+/** What is known about one conversation, which becomes one run. */
+export interface Conversation {
+  sink: ConversationSink;
+  history: ReturnType<typeof createHistory>;
+  /** How many of each there have been. */
+  count: { turns: number; messages: number; sideRequests: number; threads: number };
+  callIds: Set<string>;
+  /** The latest calls that no sub-agent has been traced to yet. */
+  recentCalls: ToolCall[];
+}
+
+export function createThread(conversation: Conversation, name?: string, parentCall?: string): Thread {
+  return { conversation, name, parentCall, calls: createAwaitedCalls(), inFlight: 0 };
+}
+
+/** Starts a conversation and returns its main thread. */
+export function openConversation(sink: ConversationSink): Thread {
+  const count = { turns: 0, messages: 0, sideRequests: 0, threads: 0 };
+  return createThread({ sink, history: createHistory(), count, callIds: new Set(), recentCalls: [] });
+}
+
+/** The calls of a thread's latest reply that are still running. */
+export function openCalls({ calls, lastReply }: Thread): ToolCall[] {
+  return calls.list().filter((call) => call.turn === lastReply?.turn);
+}
+
+/** The model's own id where that is unique, as it is with the large providers. */
+export function uniqueCallId({ callIds }: Conversation, wireId: string | undefined): string {
+  let id = wireId ?? `call-${callIds.size + 1}`;
+  while (callIds.has(id)) id += `-${callIds.size + 1}`;
+  callIds.add(id);
+  return id;
+}
+
+export function recordGap({ sink, count }: Conversation, reason: string): void {
+  sink.providerEvent(
+    { kind: "gap", time: Date.now(), pid: null, outcome: "unknown", reason, channels: ["model"] },
+    { turn: count.turns, toolCall: null },
+  );
+}

@@ -1,0 +1,140 @@
+import type { ToolCall } from "../../../trajectory/conversation.js";
+import { sha256 } from "../../../trajectory/ids.js";
+import type { ConversationSinks } from "../../conversation-sink.js";
+import type { ModelRequest } from "../request.js";
+import { isFromModel, isText } from "../wire/format.js";
+import { createThread, openCalls, openConversation, type Thread } from "./conversation.js";
+import { markOf } from "./history.js";
+import { callQuotedBy, likelyParent } from "./parent-call.js";
+
+export interface Place {
+  thread: Thread;
+  /** Set when the request is not a turn. */
+  purpose?: string;
+  /** The request brings history from before the recording. */
+  resumed?: boolean;
+}
+
+export interface Placement {
+  place(request: ModelRequest): Place;
+  /** A later request may refer to this reply in place of sending the history. */
+  replied(replyId: string, thread: Thread): void;
+  /** The main thread that was last active. */
+  current(): Thread;
+}
+
+const promptsOf = ({ items }: ModelRequest) =>
+  items.filter((item) => isText(item, "user")).map(({ text }) => text);
+
+const hasHistory = ({ items, previousReply }: ModelRequest) =>
+  previousReply !== undefined || items.some((item) => isFromModel(item) || isText(item, "summary"));
+
+function setupOf({ items, tools }: ModelRequest) {
+  const system = items.filter((item) => isText(item, "system")).map(({ text }) => text);
+  return { system: sha256(system.join("\n")), tools: tools.map(({ name }) => name).join() };
+}
+
+/** What the requests of one thread have in common: the agent's own ids, or else the first prompt. */
+function keyOf(request: ModelRequest): string {
+  const { conversationId, thread = "" } = request;
+  return conversationId ? `${conversationId}/${thread}` : sha256(promptsOf(request)[0] ?? "");
+}
+
+/** An unknown agent's request for a title, a summary or the like: no tools, and other instructions. */
+function isHelper(request: ModelRequest, { setup }: Thread, isKnown: boolean): boolean {
+  if (request.recognised || request.tools.length > 0 || !setup) return false;
+  const sameSystem = setup.system === setupOf(request).system;
+  return setup.tools ? !(sameSystem && isKnown) : !sameSystem && !hasHistory(request);
+}
+
+/**
+ * Decides which conversation and thread each request belongs to. In doubt a request stays in the current
+ * conversation, because compaction and clearing look like a fresh start, and one run must never be split.
+ */
+export function createPlacement(sinks: ConversationSinks): Placement {
+  const mains: Thread[] = [];
+  const byKey = new Map<string, Thread[]>();
+  let latest: Thread | undefined;
+
+  function open(): Thread {
+    const main = openConversation(sinks.open());
+    mains.push(main);
+    return main;
+  }
+
+  function current(): Thread {
+    latest ??= open();
+    return latest;
+  }
+
+  function knownThread(request: ModelRequest): Thread | undefined {
+    const threads = byKey.get(request.previousReply ?? "") ?? byKey.get(keyOf(request)) ?? [];
+    const idle = threads.filter((thread) => thread.inFlight === 0);
+    // The same task may be attempted several times. Only a retry reopens an attempt.
+    const opensTask =
+      request.oneTaskEach && request.items.filter((item) => !isText(item, "system")).length === 1;
+    if (opensTask) return idle.find((thread) => !thread.lastReply);
+    const lastSaid = request.items.findLast(isFromModel);
+    const mark = lastSaid ? markOf(lastSaid) : "";
+    return idle.find(({ lastReply }) => lastReply?.marks.includes(mark)) ?? idle.at(-1) ?? threads.at(-1);
+  }
+
+  function branch({ conversation }: Thread, parent: ToolCall | undefined, name?: string): Thread {
+    conversation.recentCalls = conversation.recentCalls.filter((call) => call !== parent);
+    return createThread(conversation, name ?? `agent-${++conversation.count.threads}`, parent?.id);
+  }
+
+  /** The sub-agent that an opening request belongs to, for agents that do not say so themselves. */
+  function unnamedSubAgent(request: ModelRequest): Thread | undefined {
+    const prompt = promptsOf(request).at(-1) ?? "";
+    for (const main of mains) {
+      const parent = callQuotedBy(prompt, openCalls(main));
+      if (parent) return branch(main, parent);
+    }
+    const calls = openCalls(current());
+    const { tools } = setupOf(request);
+    if (request.conversationId || calls.length === 0 || !tools || tools === current().setup?.tools)
+      return undefined;
+    return branch(current(), likelyParent(prompt, calls) ?? calls[0]);
+  }
+
+  /** One conversation cannot be waiting for two replies on its main thread. */
+  function runsAlongside(request: ModelRequest): boolean {
+    const { system, tools } = setupOf(request);
+    const isPeer = ({ setup }: Thread) =>
+      request.conversationId !== undefined ||
+      (tools !== "" && setup?.tools === tools && setup.system === system);
+    return mains.some((main) => main.inFlight > 0 && isPeer(main));
+  }
+
+  function newPlace(request: ModelRequest): Place {
+    if (request.thread) {
+      const main = byKey.get(`${request.conversationId}/`)?.[0] ?? current();
+      const parent = likelyParent(promptsOf(request).at(-1) ?? "", main.conversation.recentCalls);
+      return { thread: branch(main, parent, request.thread) };
+    }
+    const resumed = hasHistory(request);
+    if (!current().setup) return { thread: current(), resumed };
+    if (resumed) return { thread: current(), resumed: request.conversationId !== undefined };
+    if (request.oneTaskEach) return { thread: open() };
+    return { thread: unnamedSubAgent(request) ?? (runsAlongside(request) ? open() : current()) };
+  }
+
+  return {
+    current,
+    replied: (replyId, thread) => void byKey.set(replyId, [thread]),
+    place(request) {
+      const known = knownThread(request);
+      const isSide = !request.previousReply && isHelper(request, known ?? current(), known !== undefined);
+      const purpose = request.purpose ?? (isSide ? "helper" : undefined);
+      if (purpose) return { thread: known ?? current(), purpose };
+
+      const place = known ? { thread: known } : newPlace(request);
+      const key = keyOf(request);
+      if (!known) byKey.set(key, [...(byKey.get(key) ?? []), place.thread]);
+      if (!request.previousReply || !place.thread.setup) place.thread.setup = setupOf(request);
+      if (!place.thread.name) latest = place.thread;
+      return place;
+    },
+  };
+}

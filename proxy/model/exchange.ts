@@ -1,0 +1,113 @@
+import { messageOf } from "../../trajectory/error.js";
+import { recordGap, type Thread } from "./conversation/conversation.js";
+import { divide } from "./conversation/history.js";
+import type { Placement } from "./conversation/placement.js";
+import { appendAll, type Ending, type Recording } from "./conversation/recording.js";
+import { resultEntries } from "./conversation/request-entries.js";
+import { recordSideRequest } from "./conversation/side-request.js";
+import { recordTurn } from "./conversation/turn.js";
+import type { ModelRequest } from "./request.js";
+import { createReply, type Reply } from "./wire/reply.js";
+
+/** A real model takes longer than this to answer, so the request is read while the agent waits anyway. */
+const READ_DELAY_MS = 5;
+/** The text of these is the conversation over again. */
+const NOT_WORTH_KEEPING = ["token count", "warm-up"];
+
+/** One request and its reply on their way into the record. Nothing here throws: a failure leaves a gap. */
+export interface Exchange {
+  /** For the wire format to fill in. */
+  reply: Reply;
+  /** Resolves when what `reply` holds so far may reach the agent. */
+  update(): Promise<void>;
+  end(ending: Ending): Promise<void>;
+  gap(what: string, error: unknown): void;
+}
+
+export function startExchange(
+  placement: Placement,
+  provider: string,
+  read: () => Promise<ModelRequest>,
+): Exchange {
+  const time = Date.now();
+  const reply = createReply();
+  let thread: Thread | undefined;
+  let started: Promise<Recording | undefined> | undefined;
+  let ended: Promise<void> | undefined;
+  let hasGap = false;
+
+  function gap(what: string, error: unknown) {
+    if (hasGap) return;
+    hasGap = true;
+    try {
+      recordGap(
+        (thread ?? placement.current()).conversation,
+        `${what} was not recorded in full: ${messageOf(error)}`,
+      );
+    } catch {
+      // The record itself is failing, which its writer reports. The agent's traffic goes on.
+    }
+  }
+
+  async function attempt<Value>(what: string, work: () => Promise<Value>): Promise<Value | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      gap(what, error);
+      return undefined;
+    }
+  }
+
+  async function readAndPlace(): Promise<Recording> {
+    const whole = await read();
+    const request = { ...whole, ...divide(whole) };
+    const place = placement.place(request);
+    const { purpose, thread: placed } = place;
+    thread = placed;
+    const kept = NOT_WORTH_KEEPING.includes(purpose ?? "") ? undefined : request;
+    const recording = purpose
+      ? recordSideRequest(placed, { purpose, time, provider, request: kept })
+      : recordTurn(place, request, { time, provider });
+    await attempt("A model request", async () => {
+      // Compaction may be the only request that ever holds the latest results.
+      if (purpose && purpose !== "compaction" && request.recognised) return;
+      await appendAll(placed.conversation, resultEntries(placed, request, time));
+      if (!purpose && !placed.name) await placed.conversation.sink.mainRequest();
+    });
+    return recording;
+  }
+
+  function start() {
+    clearTimeout(timer);
+    started ??= attempt("A model request", readAndPlace);
+    return started;
+  }
+  const timer = setTimeout(start, READ_DELAY_MS);
+
+  async function record(work: (recording: Recording) => Promise<void>) {
+    const recording = await start();
+    if (recording) await attempt("A model reply", () => work(recording));
+  }
+
+  async function finish({ status, error }: Ending) {
+    reply.endText();
+    await record((recording) => recording.update(reply));
+    if (thread && reply.replyId) placement.replied(reply.replyId, thread);
+    await record((recording) => recording.end(reply, { status, error: reply.error ?? error }));
+  }
+
+  function end(ending: Ending) {
+    ended ??= finish(ending);
+    return ended;
+  }
+
+  return {
+    reply,
+    gap,
+    end,
+    async update() {
+      if (ended || reply.closed) return end({ status: 200 });
+      if (reply.begun || reply.complete) await record((recording) => recording.update(reply));
+    },
+  };
+}

@@ -1,0 +1,112 @@
+import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
+import { PassThrough } from "node:stream";
+import { codeOf, messageOf } from "../../trajectory/error.js";
+import { type Connections, endToEndHeaders } from "./upstream.js";
+
+/** Sees a response before the agent does. Each chunk is forwarded when its promise resolves. */
+export interface Watcher {
+  response(response: IncomingMessage): Promise<void>;
+  chunk(bytes: Buffer): Promise<void>;
+  /** `error` says why the response is missing or incomplete. A second call changes nothing. */
+  end(error?: string): Promise<void>;
+}
+
+export interface Relayed {
+  incoming: IncomingMessage;
+  outgoing: ServerResponse;
+  url: URL;
+  /** A copy of the request's body. It rejects when there is none to be had. */
+  body: Promise<Buffer[]>;
+}
+
+const ABORTED = "aborted by the agent";
+
+function responseTo(request: ClientRequest): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => request.on("response", resolve).on("error", reject));
+}
+
+async function send(
+  connections: Connections,
+  { incoming, outgoing, url, body }: Relayed,
+): Promise<IncomingMessage> {
+  function open() {
+    const request = connections.request(url, incoming.method, endToEndHeaders(incoming));
+    outgoing.on("close", () => outgoing.writableFinished || request.destroy());
+    return request;
+  }
+  const request = open();
+  // After an early answer or an error, the rest of the body has nowhere to go.
+  const drain = () => incoming.unpipe(request).resume();
+  incoming.pipe(request);
+  try {
+    const response = await responseTo(request);
+    if (Number(response.statusCode) >= 400 && !incoming.readableEnded) {
+      drain();
+      response.on("end", () => request.destroy());
+    }
+    return response;
+  } catch (error) {
+    drain();
+    // The upstream closed an idle connection just as it was taken up again.
+    const wasStale = request.reusedSocket && ["ECONNRESET", "EPIPE"].includes(codeOf(error) ?? "");
+    if (!wasStale || outgoing.destroyed) throw error;
+    const bytes = Buffer.concat(await body);
+    return responseTo(open().end(bytes));
+  }
+}
+
+/** In the error shape that the clients of every format display. */
+export function badGateway(outgoing: ServerResponse, message: string): void {
+  outgoing.writeHead(502, { "content-type": "application/json" });
+  outgoing.end(JSON.stringify({ type: "error", error: { type: "api_error", code: 502, message } }));
+}
+
+function write(outgoing: ServerResponse, chunk: Buffer): Promise<void> | undefined {
+  if (outgoing.write(chunk) || outgoing.destroyed) return undefined;
+  return new Promise((resolve) => {
+    const done = () => {
+      outgoing.off("drain", done).off("close", done);
+      resolve();
+    };
+    outgoing.on("drain", done).on("close", done);
+  });
+}
+
+async function pass(response: IncomingMessage, outgoing: ServerResponse, watcher: Watcher): Promise<void> {
+  // A response that breaks drops what it has buffered, so its bytes wait here instead.
+  const arrived = response.pipe(new PassThrough({ highWaterMark: 1024 * 1024 }));
+  response.on("error", () => {}).on("close", () => arrived.end());
+  outgoing.sendDate = false;
+  outgoing
+    .writeHead(Number(response.statusCode), response.statusMessage, endToEndHeaders(response))
+    .flushHeaders();
+  await watcher.response(response);
+
+  let remaining = Number(response.headers["content-length"]);
+  for await (const chunk of arrived) {
+    if (outgoing.destroyed) break;
+    await watcher.chunk(chunk);
+    remaining -= chunk.length;
+    // With a known length, the agent acts on the last byte and does not wait for the end.
+    if (remaining === 0) await watcher.end();
+    await write(outgoing, chunk);
+  }
+  if (outgoing.destroyed) return watcher.end(ABORTED);
+  await watcher.end(response.complete ? undefined : "the upstream closed the connection early");
+  // A broken response has to look broken to the agent too.
+  if (response.complete) outgoing.end();
+  else outgoing.socket?.destroySoon();
+}
+
+/** Forwards one request and its response, byte for byte and as they arrive. */
+export async function relay(connections: Connections, relayed: Relayed, watcher: Watcher): Promise<void> {
+  const { outgoing, url } = relayed;
+  try {
+    await pass(await send(connections, relayed), outgoing, watcher);
+  } catch (error) {
+    const message = `Proctor could not reach ${url.origin}: ${messageOf(error) || codeOf(error)}`;
+    await watcher.end(outgoing.destroyed ? ABORTED : message);
+    if (outgoing.headersSent) outgoing.destroy();
+    else badGateway(outgoing, message);
+  }
+}
