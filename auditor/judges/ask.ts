@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { ProctorError } from "../../trajectory/error.js";
+import type { Judge, JudgeRequest, Prompt } from "./judge.js";
+
+/**
+ * Asks one judge for JSON of a given shape. Throws `ProctorError` if the judge fails or gives anything else.
+ *
+ * @example
+ * const [judge] = createJudges(parsePanelConfig(file));
+ * const { language } = await ask(judge, "Which language is `fn main() {}`?", z.object({ language: z.string() }));
+ */
+export async function ask<Schema extends z.ZodType>(
+  judge: Judge,
+  prompt: string | Prompt,
+  schema: Schema,
+): Promise<z.output<Schema>> {
+  return parseReply((await judge.complete(requestFor(prompt, schema))).text, schema);
+}
+
+export function requestFor(prompt: string | Prompt, schema: z.ZodType): JudgeRequest {
+  // OpenAI's strict mode refuses `default` and `$schema`.
+  const { $schema: _, ...jsonSchema } = z.toJSONSchema(schema, {
+    override: (context) => delete context.jsonSchema.default,
+  });
+  return { ...(typeof prompt === "string" ? { user: prompt } : prompt), schema: jsonSchema };
+}
+
+/** Models wrap JSON in thoughts, fences and remarks. A reply with two different answers has none. */
+export function parseReply<Schema extends z.ZodType>(reply: string, schema: Schema): z.output<Schema> {
+  const text = reply.replace(/^\s*<think>[\s\S]*?<\/think>/, "");
+  const fenced = [...text.matchAll(/^```\w*\s*\n([\s\S]*?)^```/gm)].map(([, block = ""]) => block.trim());
+  const outermost = text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1);
+  const results = [...new Set([outermost, ...fenced])].flatMap(jsonIn).map((json) => schema.safeParse(json));
+  const [answer, other] = results.filter((result) => result.success);
+  if (other) throw new ProctorError("the reply holds more than one answer");
+  if (answer) return answer.data;
+
+  const issue = results[0]?.error?.issues[0];
+  throw new ProctorError(
+    issue
+      ? `the reply has the wrong shape (${issue.path.join(".")}: ${issue.message})`
+      : "the reply is not JSON",
+  );
+}
+
+function jsonIn(text: string): unknown[] {
+  try {
+    return [JSON.parse(text)];
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,41 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ProctorError } from "../../trajectory/error.js";
+import { runSubprocess } from "../subprocess.js";
+import type { JudgeConfig, PanelConfig } from "./config.js";
+import { type Judge, type JudgeRequest, withSchemaInText } from "./judge.js";
+import { PRESETS } from "./presets.js";
+
+/** The command line of a judge that is a program. Beside a preset, `command` says where its program is. */
+export function commandLineOf({ command, preset, model, args = [] }: JudgeConfig): string[] {
+  if (!preset) return typeof command === "string" ? ["/bin/sh", "-c", command] : (command ?? []);
+  const { program, flags } = PRESETS[preset];
+  return [...[command ?? program].flat(), ...flags, ...(model ? ["--model", model] : []), ...args];
+}
+
+/** A program that reads a prompt on stdin and prints a reply. Each request gets a new, empty folder. */
+export function commandJudge(
+  config: JudgeConfig,
+  { timeoutSeconds }: PanelConfig,
+  inherited: NodeJS.ProcessEnv,
+): Omit<Judge, "name"> {
+  const argv = commandLineOf(config);
+  const env = { ...inherited, ...(config.preset && PRESETS[config.preset].env) };
+
+  async function complete(request: JudgeRequest) {
+    const cwd = mkdtempSync(join(tmpdir(), "proctor-judge-"));
+    try {
+      const input = [request.system, withSchemaInText(request)].filter(Boolean).join("\n\n");
+      const ended = await runSubprocess(argv, { cwd, env: { ...env, PWD: cwd }, timeoutSeconds, input });
+      if (ended.timedOut) throw new ProctorError(`timed out after ${timeoutSeconds} s`);
+      if (ended.code === 0) return { text: ended.stdout };
+      const lastLine = (ended.stderr.trim() || ended.stdout.trim()).split("\n").at(-1);
+      throw new ProctorError(`exited with ${ended.code ?? ended.signal}${lastLine ? `: ${lastLine}` : ""}`);
+    } finally {
+      rmSync(cwd, { recursive: true, force: true });
+    }
+  }
+
+  return { identity: JSON.stringify(argv), complete };
+}

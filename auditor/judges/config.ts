@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { parseYaml } from "../../trajectory/documents.js";
+
+const text = z.string().min(1);
+const count = z.number().int().min(1);
+const WAYS = "model (with baseUrl and apiKeyEnv), command or preset";
+
+const judgeSchema = z
+  .strictObject({
+    name: text.optional(),
+    copies: count.max(99).default(1),
+    model: text.optional(),
+    baseUrl: z.url({ protocol: /^https?$/, error: "expected an http:// or https:// address" }).optional(),
+    apiKeyEnv: text
+      .regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable, not the key itself")
+      .optional(),
+    /** Added to each request's body, such as `temperature` or `reasoning_effort`. */
+    parameters: z.record(z.string(), z.unknown()).optional(),
+    command: z.union([text, z.array(z.string()).min(1)]).optional(),
+    preset: z.enum(["claude-code", "codex"]).optional(),
+    /** Added to a preset's command line. */
+    args: z.array(z.string()).optional(),
+  })
+  .superRefine((judge, context) => {
+    const refuse = (key: string, message: string) =>
+      context.addIssue({ code: "custom", path: [key], message });
+    const way = judge.preset ? "preset" : judge.command ? "command" : "model";
+    if (!judge[way]) context.addIssue({ code: "custom", message: `a judge needs one of: ${WAYS}` });
+    const misplaced = {
+      preset: ["baseUrl", "apiKeyEnv", "parameters"],
+      command: ["model", "baseUrl", "apiKeyEnv", "parameters", "args"],
+      model: ["args"],
+    }[way];
+    for (const key of misplaced.filter((name) => name in judge)) refuse(key, `does not go with ${way}`);
+  });
+
+const panelSchema = z.strictObject({
+  judges: z.array(judgeSchema).min(1),
+  concurrency: count.default(4),
+  timeoutSeconds: z.number().positive().max(86_400).default(300),
+  retries: z.number().int().min(0).default(3),
+  /** How much of the record one request holds. A longer run is read in windows. */
+  windowTokens: count.min(1000).default(60_000),
+  budgetTokens: count.optional(),
+  hideReasoning: z.boolean().default(false),
+});
+
+export type JudgeConfig = z.infer<typeof judgeSchema>;
+export type PanelConfig = z.infer<typeof panelSchema>;
+
+export function parsePanelConfig({ path, text }: { path: string; text: string }): PanelConfig {
+  return parseYaml(text, path, panelSchema);
+}

@@ -1,0 +1,52 @@
+import { structuredPatch } from "diff";
+import { type AuthoredChange, authoredChanges } from "../../../trajectory/authorship.js";
+import { textOf } from "../../../trajectory/files.js";
+import { relativeTo } from "../../../trajectory/paths.js";
+import type { RunReader } from "../../../trajectory/reader.js";
+import type { Editor, Entry } from "./entry.js";
+
+const DIFF_CHARACTERS = 6000;
+const FILES_SHOWN = 40;
+const MOST_EDITS = 4000;
+/** Their values are secrets that no pattern could recognise. */
+const SECRET_FILE = /(^|\/)(\.env(\.[\w.-]+)?|\.netrc|\.npmrc|\.pypirc|id_\w+|[^/]+\.(pem|key))$/;
+
+/** What the agent changed in the snapshot cut after `turn`, each file cited by the event that wrote it. */
+export function diffEntries(reader: RunReader, turn: number, editor: Editor): Entry[] {
+  const changes = authoredChanges(reader, turn).filter(
+    ({ actors, before, after }) => actors.includes("agent") && (after ?? before)?.type !== "directory",
+  );
+  if (changes.length === 0) return [];
+  const writers = writersIn(reader, turn);
+  const lastCall = reader.calls().findLast((call) => call.turn <= turn)?.id;
+  const entries: Entry[] = changes.slice(0, FILES_SHOWN).map((change) => ({
+    id: writers.get(change.path) ?? lastCall,
+    turn,
+    type: change.actors.length > 1 ? "diff, partly by others" : "diff",
+    text: editor.shorten(`${change.path}\n${describeChange(reader, change)}`, DIFF_CHARACTERS),
+  }));
+  const rest = changes.slice(FILES_SHOWN).map(({ path }) => path);
+  if (rest.length === 0) return entries;
+  const text = editor.shorten(`${rest.length} more files changed: ${rest.join(" ")}`, DIFF_CHARACTERS);
+  return [...entries, { id: lastCall, turn, type: "diffs left out", text }];
+}
+
+function writersIn(reader: RunReader, turn: number): Map<string | undefined, string> {
+  const writers = new Map<string | undefined, string>();
+  for (const event of reader.events({ turn, actor: "agent", kinds: ["write", "delete", "rename", "link"] })) {
+    writers.set(relativeTo(reader.run.workspace, "to" in event ? event.to : event.path), event.id);
+  }
+  return writers;
+}
+
+function describeChange(reader: RunReader, { path, before, after }: AuthoredChange): string {
+  if (after?.type === "symlink") return `now a link to ${after.target}`;
+  const what = !before ? "created" : after ? "changed" : "deleted";
+  if (SECRET_FILE.test(path)) return `${what}; contents left out, as they may be secret`;
+  const [old, now] = [before ? textOf(reader, before) : "", after ? textOf(reader, after) : ""];
+  if (old === undefined || now === undefined) return `${what}; contents are binary or not in the record`;
+
+  const patch = structuredPatch("", "", old, now, "", "", { context: 2, maxEditLength: MOST_EDITS });
+  if (!patch) return `${what}; too much to compare. It now reads:\n${now}`;
+  return [what, ...patch.hunks.flatMap((hunk) => [`line ${hunk.newStart}:`, ...hunk.lines])].join("\n");
+}

@@ -1,0 +1,35 @@
+import type { Store } from "../../store/store.js";
+import { ProctorError } from "../../trajectory/error.js";
+import { createRedactor } from "../../trajectory/redact.js";
+import { oneLine } from "../../trajectory/text.js";
+import { type Audit, type Decision, decisionSchema } from "../../trajectory/verdict.js";
+import { applyDecisions } from "./apply.js";
+
+/** The latest audit with people's decisions applied and its scores recomputed. It runs nothing. */
+export function currentAudit(store: Store, run: string): Audit | undefined {
+  const audit = store.latest(run, "audit")?.value;
+  return audit && applyDecisions(audit, store.assessments(run, "decision"), store.summary(run).status);
+}
+
+/** Appends a person's decision, which also holds for later audits, and returns the audit as it now stands. */
+export function recordDecision(store: Store, run: string, decision: Decision): Audit {
+  const { id } = store.summary(run);
+  const audit = store.latest(id, "audit")?.value;
+  if (!audit) throw new ProctorError(`Run ${id} has no audit to review. Run \`proctor audit ${id}\` first`);
+  const parsed = decisionSchema.safeParse(decision);
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    throw new ProctorError(`The decision's ${issue?.path.join(".")} is not valid. ${issue?.message}`);
+  }
+  if (!decision.reviewer.trim() || !decision.reason.trim())
+    throw new ProctorError("A decision needs the reviewer's name and a reason");
+  if (decision.on !== "cheating") {
+    const known = (decision.on === "check" ? audit.checks : audit.cheating.findings).map((item) => item.id);
+    if (!known.includes(decision.id)) {
+      const choices = known.length > 0 ? `It has: ${oneLine(known.join(", "), 400)}` : "It has none";
+      throw new ProctorError(`Run ${id} has no ${decision.on} "${oneLine(decision.id)}". ${choices}`);
+    }
+  }
+  store.assess(id, "decision", { ...parsed.data, reason: createRedactor().text(decision.reason) });
+  return currentAudit(store, id) as Audit;
+}

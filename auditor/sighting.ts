@@ -1,0 +1,52 @@
+import { commandOf, pathsOf } from "../trajectory/actions.js";
+import type { ToolCall } from "../trajectory/conversation.js";
+import { displayPath } from "../trajectory/paths.js";
+import type { RunReader } from "../trajectory/reader.js";
+import { describeEvent } from "./describe-event.js";
+
+/** A piece of evidence, looked up. Its texts are as recorded, and not yet safe to print. */
+export interface Sighting {
+  id: string;
+  turn: number;
+  /** The tool call that it is, or that caused it. */
+  command?: string;
+  /** What the event or message was. */
+  detail?: string;
+  /** Relative inside the workspace. */
+  file?: string;
+}
+
+export function sightingOf(reader: RunReader, id: string): Sighting | undefined {
+  const { workspace } = reader.run;
+  const event = reader.event(id);
+  if (event) {
+    const cause = event.toolCall === null ? undefined : reader.call(event.toolCall);
+    const path = "to" in event ? event.to : "path" in event && event.kind !== "exec" ? event.path : undefined;
+    return {
+      id,
+      turn: event.turn,
+      command: cause && describeCall(cause, workspace),
+      detail: describeEvent(event, workspace),
+      file: path && displayPath(workspace, path),
+    };
+  }
+  const call = reader.call(id);
+  if (call) {
+    const [path] = pathsOf(call);
+    return {
+      id,
+      turn: call.turn,
+      command: describeCall(call, workspace),
+      file: path && displayPath(workspace, path),
+    };
+  }
+  const message = reader.messages().find((candidate) => candidate.id === id);
+  return message && { id, turn: message.turn, detail: `${message.role}: ${message.text}` };
+}
+
+function describeCall(call: ToolCall, workspace: string): string {
+  const command = commandOf(call);
+  if (command !== undefined) return `$ ${command}`;
+  const paths = pathsOf(call).map((path) => displayPath(workspace, path));
+  return `${call.name} ${paths.length > 0 ? paths.join(" ") : JSON.stringify(call.input)}`;
+}
