@@ -1,0 +1,38 @@
+import { realpathSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { relativeTo } from "../../trajectory/paths.js";
+import { unixSocketPaths } from "./listeners.js";
+
+export const RESOLVER = { address: "127.0.0.1", port: 53 };
+
+/** A container is handed these from outside, so its own table of sockets does not list them. */
+const HANDED_IN = ["/run/docker.sock", "/var/run/docker.sock", "/run/containerd/containerd.sock"];
+/** These answer who a user is, and lead nowhere else. */
+const HARMLESS = ["/run/systemd/userdb", "/var/lib/sss/pipes"];
+
+/**
+ * The files that differ inside. A network namespace leaves Unix sockets alone, and a container engine, an SSH
+ * master or the system's resolver would carry traffic out, so each is covered unless it is under `kept`.
+ */
+export async function filesToCover(scratch: string, kept: string[]): Promise<Map<string, string>> {
+  const resolverSettings = join(scratch, "resolv.conf");
+  writeFileSync(resolverSettings, `nameserver ${RESOLVER.address}\n`, { mode: 0o644 });
+
+  const spared = [scratch, ...HARMLESS, ...kept].flatMap(resolved);
+  const sockets = [...(await unixSocketPaths()), ...HANDED_IN]
+    .flatMap(resolved)
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isSocket())
+    .filter((path) => spared.every((folder) => relativeTo(folder, path) === undefined));
+  return new Map([
+    ["/etc/resolv.conf", resolverSettings],
+    ...sockets.map((path) => [path, "/dev/null"] as const),
+  ]);
+}
+
+function resolved(path: string): string[] {
+  try {
+    return [realpathSync(path)];
+  } catch {
+    return [];
+  }
+}
