@@ -34,9 +34,10 @@ export async function startPortableCapture(options: CaptureOptions): Promise<Cap
 
   /** Events go after the start of any shell that may have caused them, and before its end. */
   function report(events: Observation[] = []): void {
+    if (closed) return;
     const { started = [], ended = [] } = shells?.take() ?? {};
     const batch = [...started, ...events.map((event): Captured => ({ type: "event", event })), ...ended];
-    if (batch.length > 0 && !closed) options.onCaptured(batch);
+    if (batch.length > 0) options.onCaptured(batch);
   }
 
   const watcher = await watchWorkspace(workspace, scratch, report);

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathFromBytes, systemPath } from "../../trajectory/paths.js";
+import { attempt } from "./attempt.js";
 
 /** Too large and too busy to watch. Only their appearance and removal are seen. */
 export const UNWATCHED_FOLDERS = new Set([".git", "node_modules"]);
@@ -84,12 +85,4 @@ function list(folder: string): Map<string, FileState> {
     states.set(name, { directory: stats.isDirectory(), inode, mode, size, modified, changed });
   }
   return states;
-}
-
-function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

@@ -71,7 +71,7 @@ export async function startForwardProxy(
     incoming.pipe(onward);
   }
 
-  function tunnel(incoming: IncomingMessage, client: Socket, head: Buffer): void {
+  function tunnel(incoming: IncomingMessage, client: Socket, head: Buffer) {
     const { url: authority = "" } = incoming;
     const refuse = (status: string) => {
       client.end(`HTTP/1.1 ${status}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`);

@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, readFileSync, realpathSync, rmSync } from "node
 import { join } from "node:path";
 import { pathFromBytes } from "../../trajectory/paths.js";
 import type { Captured } from "../capture.js";
+import { attempt } from "./attempt.js";
 import { sendSignal } from "./programs.js";
 import { parseNote } from "./shell-shims.js";
 
@@ -36,7 +37,9 @@ export function readShellNotes(folder: string, root: Root, reportEnv: string[]) 
         found.push({ type: "process", pid, parent: running.has(parent) ? parent : root.pid, time });
       // Bash behind a shim notes the same start a second time.
       if (argv[1] === "-c" && earlier?.includes(argv[2] ?? "")) continue;
-      const [path = "", cwd = ""] = [note.path, note.cwd].map(resolved);
+      const [path = "", cwd = ""] = [note.path, note.cwd].map(
+        (each) => attempt(() => realpathSync.native(each)) ?? each,
+      );
       found.push({ type: "event", event: { kind: "exec", time, pid, outcome: "ok", path, argv, cwd }, env });
     }
     return found;
@@ -49,7 +52,15 @@ export function readShellNotes(folder: string, root: Root, reportEnv: string[]) 
       for (const { pid, file, time } of noteFiles(folder)) {
         // Asked first: a process that has gone can add nothing after its file is read.
         const alive = sendSignal(pid, 0);
-        started.push(...readOne(pid, time, pathFromBytes(readFileSync(file)).split("\0").slice(0, -1)));
+        started.push(
+          ...readOne(
+            pid,
+            time,
+            pathFromBytes(attempt(() => readFileSync(file)) ?? Buffer.of())
+              .split("\0")
+              .slice(0, -1),
+          ),
+        );
         if (alive) continue;
         rmSync(file, { force: true });
         if (running.delete(pid) && pid !== root.pid)
@@ -63,7 +74,7 @@ export function readShellNotes(folder: string, root: Root, reportEnv: string[]) 
 
 /** Oldest first. The agent can write here, so anything that is not a small plain file is passed over. */
 function noteFiles(folder: string) {
-  return readdirSync(folder)
+  return (attempt(() => readdirSync(folder)) ?? [])
     .flatMap((name) => {
       const file = join(folder, name);
       const stats = lstatSync(file, { throwIfNoEntry: false });
@@ -71,12 +82,4 @@ function noteFiles(folder: string) {
       return [{ pid: Number(name), file, time: Math.floor(stats.mtimeMs) }];
     })
     .sort((one, other) => one.time - other.time || one.pid - other.pid);
-}
-
-function resolved(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
 }

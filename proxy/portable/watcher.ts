@@ -9,6 +9,7 @@ import { eventsOf } from "./file-events.js";
 import { createFileIndex, UNWATCHED_FOLDERS } from "./file-index.js";
 
 const BATCH_MS = 50;
+const YOUNG_MS = 10_000;
 const MARKER_PATIENCE_MS = 2000;
 
 export interface WorkspaceWatcher {
@@ -30,14 +31,15 @@ export async function watchWorkspace(
 ): Promise<WorkspaceWatcher> {
   const index = createFileIndex(root);
   const dirty = new Set<string>();
-  /** Folders so new that they may not have a watch yet. */
-  const young = new Set<string>();
+  /** Folders so new that they may not have a watch yet, and when each was first seen. */
+  const young = new Map<string, number>();
   let watchesFailed = false;
   let timer: NodeJS.Timeout | undefined;
 
   function look(folders: Iterable<string>, deep = false): void {
     const differences = index.rescan(folders, deep);
-    for (const { path, before, after } of differences) if (after?.directory && !before) young.add(path);
+    for (const { path, before, after } of differences)
+      if (after?.directory && !before) young.set(path, Date.now());
     if (differences.length > 0) report(eventsOf(differences));
   }
 
@@ -79,8 +81,10 @@ export async function watchWorkspace(
     async catchUp() {
       const heardEverything = !watchesFailed && (await markers.roundTrip());
       if (!heardEverything) return look([root], true);
-      for (const folder of young) dirty.add(folder);
-      young.clear();
+      for (const [folder, born] of young) {
+        dirty.add(folder);
+        if (Date.now() - born > YOUNG_MS) young.delete(folder);
+      }
       lookAtDirty();
     },
     rescan: () => look([root], true),
