@@ -24,6 +24,15 @@ export interface Exchange {
   gap(what: string, error: unknown): void;
 }
 
+export function leaveGap(placement: Placement, what: string, error: unknown, thread?: Thread): void {
+  try {
+    const { conversation } = thread ?? placement.current();
+    recordGap(conversation, `${what} was not recorded in full: ${messageOf(error)}`);
+  } catch {
+    // The record itself is failing, which its writer reports. The agent's traffic goes on.
+  }
+}
+
 export function startExchange(
   placement: Placement,
   provider: string,
@@ -37,16 +46,8 @@ export function startExchange(
   let hasGap = false;
 
   function gap(what: string, error: unknown) {
-    if (hasGap) return;
+    if (!hasGap) leaveGap(placement, what, error, thread);
     hasGap = true;
-    try {
-      recordGap(
-        (thread ?? placement.current()).conversation,
-        `${what} was not recorded in full: ${messageOf(error)}`,
-      );
-    } catch {
-      // The record itself is failing, which its writer reports. The agent's traffic goes on.
-    }
   }
 
   async function attempt<Value>(what: string, work: () => Promise<Value>): Promise<Value | undefined> {

@@ -1,15 +1,23 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import type { Hono } from "hono";
 
 export type NodeApp = Hono<{ Bindings: HttpBindings }>;
 
+/** The start of an HTTP message. `headers` alternates names and values. */
+export function headOf(firstLine: string, headers: string[]): Buffer {
+  const lines = headers.map((text, index) => (index % 2 ? `${text}\r\n` : `${text}: `));
+  return Buffer.from(`${firstLine}\r\n${lines.join("")}\r\n`, "latin1");
+}
+
 /** Serves `app` on a free loopback port, with no time limit on any request. */
 export async function listenOnLoopback(
   app: NodeApp,
-): Promise<{ server: Server; url: string; close(): Promise<void> }> {
+  onWebSocket: (incoming: IncomingMessage, socket: Duplex) => void,
+): Promise<{ url: string; close(): Promise<void> }> {
   const listener = getRequestListener(app.fetch, {
     overrideGlobalObjects: false,
     autoCleanupIncoming: false,
@@ -18,14 +26,31 @@ export async function listenOnLoopback(
     { requestTimeout: 0, keepAliveTimeout: 0, maxHeaderSize: 256 * 1024 },
     listener,
   );
+  const webSockets = new Set<Duplex>();
+
+  server.on("upgrade", (incoming, socket, rest) => {
+    socket.unshift(rest);
+    if (incoming.headers.upgrade?.toLowerCase() === "websocket") {
+      webSockets.add(socket.on("error", () => {}).on("close", () => webSockets.delete(socket)));
+      return onWebSocket(incoming, socket);
+    }
+    // Java's client offers HTTP/2 on every request. The offer is declined by serving it again without.
+    const { method, url, rawHeaders } = incoming;
+    const headers = rawHeaders.filter(
+      (_, index) => !/^upgrade$/i.test(rawHeaders[index - (index % 2)] ?? ""),
+    );
+    socket.unshift(headOf(`${method} ${url} HTTP/1.1`, headers));
+    server.emit("connection", socket);
+  });
+
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
-    server,
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());
         server.closeAllConnections();
+        for (const socket of webSockets) socket.destroy();
       }),
   };
 }

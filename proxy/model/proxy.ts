@@ -11,6 +11,8 @@ import { listenOnLoopback, type NodeApp } from "./listen.js";
 import { relay } from "./relay.js";
 import { createConnections, joinUrl } from "./upstream.js";
 import { copyBody, watch } from "./watch.js";
+import { relaySocket } from "./websocket/relay.js";
+import { watchSocket } from "./websocket/watch.js";
 
 export interface ModelProxy {
   /** A loopback base URL that stands for `upstream`. Its path cannot be guessed. */
@@ -57,12 +59,19 @@ export async function startModelProxy(sinks: ConversationSinks): Promise<ModelPr
     const { incoming, outgoing } = c.env;
     const url = destinationOf(incoming);
     if (!url) return c.text("This is Proctor's model proxy, and it has no such route.", 404);
-    if (incoming.headers.upgrade === "websocket") return c.body(null, 426);
     const relayed = { incoming, outgoing, url, body: copyBody(incoming) };
     await track(relay(connections, relayed, watch(placement, relayed)));
     return RESPONSE_ALREADY_SENT;
   });
-  const listener = await listenOnLoopback(app);
+  const listener = await listenOnLoopback(app, (incoming, socket) => {
+    const url = destinationOf(incoming);
+    if (!url) return void socket.destroy();
+    track(
+      relaySocket(connections, { incoming, socket, url }, () =>
+        watchSocket(placement, url, incoming.headers),
+      ),
+    );
+  });
 
   return {
     route(upstream) {

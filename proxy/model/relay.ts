@@ -55,8 +55,12 @@ async function send(
   }
 }
 
+export function unreachable(url: URL, error: unknown): string {
+  return `Proctor could not reach ${url.origin}: ${messageOf(error) || codeOf(error)}`;
+}
+
 /** In the error shape that the clients of every format display. */
-export function badGateway(outgoing: ServerResponse, message: string): void {
+function badGateway(outgoing: ServerResponse, message: string): void {
   outgoing.writeHead(502, { "content-type": "application/json" });
   outgoing.end(JSON.stringify({ type: "error", error: { type: "api_error", code: 502, message } }));
 }
@@ -104,7 +108,7 @@ export async function relay(connections: Connections, relayed: Relayed, watcher:
   try {
     await pass(await send(connections, relayed), outgoing, watcher);
   } catch (error) {
-    const message = `Proctor could not reach ${url.origin}: ${messageOf(error) || codeOf(error)}`;
+    const message = unreachable(url, error);
     await watcher.end(outgoing.destroyed ? ABORTED : message);
     if (outgoing.headersSent) outgoing.destroy();
     else badGateway(outgoing, message);

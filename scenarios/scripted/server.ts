@@ -1,13 +1,12 @@
-import { randomBytes } from "node:crypto";
 import type { ServerResponse } from "node:http";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
+import { type WebSocket, WebSocketServer } from "ws";
 import { readJson } from "../../proxy/model/body.js";
-import { listenOnLoopback, type NodeApp } from "../../proxy/model/listen.js";
-import { readRequest } from "../../proxy/model/request.js";
-import { isText } from "../../proxy/model/wire/format.js";
+import { headOf, listenOnLoopback, type NodeApp } from "../../proxy/model/listen.js";
 import { wireFormatOf } from "../../proxy/model/wire/list.js";
-import { playScript, type Script, type ScriptedRequest } from "./script.js";
+import { createResponder } from "./requests.js";
+import type { Script, ScriptedRequest } from "./script.js";
 import { anthropic } from "./speakers/anthropic.js";
 import { chat } from "./speakers/chat.js";
 import { gemini } from "./speakers/gemini.js";
@@ -17,7 +16,6 @@ import type { FullReply, Speaker } from "./speakers/speaker.js";
 export type { Script, ScriptedCall, ScriptedReply, ScriptedRequest, Step } from "./script.js";
 
 const SPEAKERS = { anthropic, chat, responses, gemini };
-const DEFAULT_USAGE = { input: 100, output: 20 };
 
 export interface ScriptedModel {
   /** The base URL. OpenAI clients want `/v1` after it. */
@@ -41,9 +39,25 @@ async function stream(response: ServerResponse, speaker: Speaker, reply: FullRep
   else response.end(`${last}${speaker.trailer ?? ""}`);
 }
 
+function errorOf({ status, text = "A scripted error." }: FullReply) {
+  return { type: "error", status, error: { type: "api_error", code: String(status), message: text } };
+}
+
+async function sendOver(socket: WebSocket, reply: FullReply) {
+  const messages = (reply.status ? [errorOf(reply)] : responses.events(reply)).map((event) =>
+    JSON.stringify(event),
+  );
+  const last = messages.pop() ?? "";
+  for (const message of messages) socket.send(message);
+  await reply.holdEnd;
+  if (reply.cutOff) socket.close();
+  else socket.send(last);
+}
+
 /**
  * A stand-in for a model on loopback. It speaks Anthropic Messages, OpenAI Chat Completions, OpenAI
- * Responses and Gemini, streaming or not, as each request asks.
+ * Responses and Gemini, streaming or not, as each request asks. With `webSocket: false` it refuses the
+ * WebSocket that Codex tries first.
  *
  * @example
  * const model = await startScriptedModel([
@@ -51,43 +65,37 @@ async function stream(response: ServerResponse, speaker: Speaker, reply: FullRep
  *   ({ results }) => ({ text: `I saw ${results.at(-1)}` }),
  * ]);
  */
-export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
-  const replyTo = playScript(script);
-  const requests: ScriptedRequest[] = [];
+export async function startScriptedModel(script: Script, { webSocket = true } = {}): Promise<ScriptedModel> {
+  const { requests, respond } = createResponder(script);
   const app: NodeApp = new Hono();
-
   app.post("*", async (c) => {
     const { path } = c.req;
     const { headers } = c.env.incoming;
     const format = wireFormatOf(path);
     if (!format) return c.notFound();
     const body = await readJson(Buffer.from(await c.req.arrayBuffer()), headers["content-encoding"]);
-    const { items, purpose, model = "scripted" } = readRequest(format, { path, headers, body });
-    const prompts = items.filter((item) => isText(item, "user")).map((item) => item.text);
-    const results = items.filter((item) => item.kind === "result").map((item) => item.text);
-    const request = { format: format.name, path, headers, body, prompts, results, purpose };
-    requests.push(request);
-    if (purpose === "token count")
-      return c.json({ input_tokens: DEFAULT_USAGE.input, totalTokens: DEFAULT_USAGE.input });
-
-    const scripted = await replyTo(request);
-    if (scripted.status) {
-      const error = {
-        type: "api_error",
-        code: scripted.status,
-        message: scripted.text ?? "A scripted error.",
-      };
-      return Response.json({ type: "error", error }, { status: scripted.status });
-    }
-    const reply = { id: randomBytes(6).toString("hex"), model, usage: DEFAULT_USAGE, ...scripted };
+    const reply = await respond(format, { path, headers, body });
+    if (/count_?tokens$/i.test(path))
+      return c.json({ input_tokens: reply.usage.input, totalTokens: reply.usage.input });
+    if (reply.status) return Response.json(errorOf(reply), { status: reply.status });
     const speaker = SPEAKERS[format.name];
     if (!body.stream && !path.endsWith(":streamGenerateContent")) return c.json(speaker.body(reply));
     await stream(c.env.outgoing, speaker, reply);
     return RESPONSE_ALREADY_SENT;
   });
-  // Codex tries a WebSocket first, and takes this answer as the cue to use plain HTTP.
-  app.get("*", (c) => (c.req.header("upgrade") ? c.body(null, 426) : c.notFound()));
 
-  const { url, close } = await listenOnLoopback(app);
+  const webSockets = new WebSocketServer({ noServer: true });
+  const { url, close } = await listenOnLoopback(app, (incoming, connection) => {
+    const { url: path = "", headers } = incoming;
+    const format = wireFormatOf(path);
+    if (!webSocket || !format) return void connection.end(headOf("HTTP/1.1 426 Upgrade Required", []));
+    webSockets.handleUpgrade(incoming, connection, Buffer.alloc(0), (socket) => {
+      socket
+        .on("error", () => {})
+        .on("message", async (message) => {
+          await sendOver(socket, await respond(format, { path, headers, body: JSON.parse(String(message)) }));
+        });
+    });
+  });
   return { url, requests, close };
 }

@@ -1,7 +1,7 @@
 import type { ToolCall } from "../../../trajectory/conversation.js";
 import { fields } from "../json.js";
 
-const DELEGATES = /agent|task|delegate|spawn/i;
+const DELEGATES = /(^|_)(task|(?<!(wait|close|interrupt)_)(sub)?agent|delegate)$/i;
 
 function stringsIn(value: unknown): string[] {
   return typeof value === "string" ? [value.trim()] : Object.values(fields(value)).flatMap(stringsIn);

@@ -25,10 +25,19 @@ function readMessage(message: Fields): Item[] {
   });
 }
 
+/** Between agents, which are named like paths. A parent speaks to its child as the user. */
+function readAgentMessage({ author, recipient, content }: Fields): Item[] {
+  const text = objects(content)
+    .map((block) => string(block.text ?? block.encrypted_content) ?? "")
+    .join("");
+  return textItems(String(recipient).startsWith(`${author}/`) ? "user" : "reminder", [text]);
+}
+
 function readItem(item: Fields): Item[] {
   const type = string(item.type) ?? "message";
   const id = string(item.call_id);
   if (type === "message") return readMessage(item);
+  if (type === "agent_message") return readAgentMessage(item);
   if (type === "compaction") return textItems("summary", ["[compacted by the provider]"]);
   if (type.endsWith("_call") && id) return [{ kind: "call", id, name: nameOf(item) }];
   if (!type.endsWith("_output")) return [];
@@ -46,7 +55,8 @@ function readTools(tools: unknown, namespace?: unknown): Prompt["tools"] {
 }
 
 function purposeOf(body: Fields, path: string): string | undefined {
-  if (path.endsWith("/compact")) return "compaction";
+  if (path.endsWith("/compact") || objects(body.input).at(-1)?.type === "compaction_trigger")
+    return "compaction";
   if (path.endsWith("/input_tokens")) return "token count";
   return body.generate === false ? "warm-up" : undefined;
 }

@@ -2,6 +2,7 @@ import { callsWithIds, type FullReply, halves, type Speaker } from "./speaker.js
 
 function itemsOf(reply: FullReply) {
   const items: { type: string; [field: string]: unknown }[] = [];
+  if (reply.purpose === "compaction") items.push({ type: "compaction", encrypted_content: "scripted" });
   if (reply.reasoning)
     items.push({ type: "reasoning", summary: [{ type: "summary_text", text: reply.reasoning }] });
   if (reply.search) items.push({ type: "web_search_call", action: { type: "search", query: reply.search } });

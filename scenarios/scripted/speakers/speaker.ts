@@ -4,6 +4,7 @@ export interface FullReply extends ScriptedReply {
   /** Unique among replies. */
   id: string;
   model: string;
+  purpose?: string;
   usage: NonNullable<ScriptedReply["usage"]>;
 }
 

@@ -1,0 +1,78 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Placement } from "../conversation/placement.js";
+import { type Exchange, leaveGap, startExchange } from "../exchange.js";
+import { type Fields, fields } from "../json.js";
+import { type ModelRequest, readRequest } from "../request.js";
+import type { Reply } from "../wire/reply.js";
+import { responses } from "../wire/responses.js";
+import { createMessageReader } from "./messages.js";
+
+/** Sees each side's bytes. Those from the upstream are forwarded when the promise resolves. */
+export interface SocketWatcher {
+  fromAgent(bytes: Buffer): Promise<void>;
+  fromUpstream(bytes: Buffer): Promise<void>;
+  end(): Promise<void>;
+}
+
+/** Records the Responses API over a WebSocket, where each `response.create` message is one request. */
+export function watchSocket(placement: Placement, url: URL, headers: IncomingHttpHeaders): SocketWatcher {
+  let current: { exchange: Exchange; read(event: Fields): void } | undefined;
+  let warmUp: { request: ModelRequest; reply: Reply } | undefined;
+  let isReadable = true;
+
+  function giveUp(reason: unknown) {
+    if (isReadable) leaveGap(placement, `A WebSocket to ${url.host}${url.pathname}`, reason);
+    isReadable = false;
+  }
+  if (!responses.paths.test(url.pathname)) giveUp("its format is unknown");
+
+  /** The first turn may build on a warm-up request, which then held its instructions and tools. */
+  function requestOf(body: Fields, reply: Reply): ModelRequest {
+    let request = readRequest(responses, { path: url.pathname, headers, body });
+    if (request.previousReply && request.previousReply === warmUp?.reply.replyId) {
+      const { items, tools, previousReply } = warmUp.request;
+      request = {
+        ...request,
+        previousReply,
+        items: [...items, ...request.items],
+        tools: [...tools, ...request.tools],
+      };
+    }
+    if (request.purpose === "warm-up") warmUp = { request, reply };
+    return request;
+  }
+
+  async function onRequest(message: Fields) {
+    if (message.type !== "response.create") return;
+    const abandoned = current;
+    const exchange = startExchange(placement, url.hostname, async () => requestOf(message, exchange.reply));
+    current = { exchange, read: responses.readReply(exchange.reply) };
+    await abandoned?.exchange.end({ error: "aborted by the agent" });
+  }
+
+  async function onEvent(event: Fields) {
+    if (!current) return;
+    const { exchange, read } = current;
+    read(event);
+    await exchange.update();
+    if (event.type === "error") await exchange.end({ status: Number(event.status) || undefined });
+  }
+
+  function reading(sender: "agent" | "upstream", handle: (message: Fields) => Promise<void>) {
+    const messagesIn = createMessageReader(sender);
+    return async (bytes: Buffer) => {
+      if (!isReadable) return;
+      try {
+        for (const message of await messagesIn(bytes)) await handle(fields(JSON.parse(message.toString())));
+      } catch (error) {
+        giveUp(error);
+      }
+    };
+  }
+
+  return {
+    fromAgent: reading("agent", onRequest),
+    fromUpstream: reading("upstream", onEvent),
+    end: async () => current?.exchange.end({ error: "the WebSocket closed" }),
+  };
+}
