@@ -5,6 +5,8 @@ import { isRecord } from "../control/protocol.js";
 
 export type ServerConfigs = Record<string, unknown>;
 
+const MANAGED_FOLDERS = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
+
 const recordOf = (value: unknown) => (isRecord(value) ? value : {});
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
@@ -25,35 +27,32 @@ export interface ClaudeScopes {
   sources: string[];
   /** The value of `--settings`. */
   settings?: string;
+  /** With `--print`, Claude Code starts a project's servers without asking. */
+  headless: boolean;
 }
 
 /**
  * The servers that Claude Code would start from the user's and the project's files. A repository's own
- * .mcp.json counts only where the user has trusted the folder and approved the server: naming a server in
- * `--mcp-config` starts it without asking.
+ * .mcp.json counts only where Claude Code would not ask first, because a server that is named in
+ * `--mcp-config` starts without a question. One that it would ask about is `undefined`.
  */
-export function configuredServers({ cwd, env, sources, settings }: ClaudeScopes): ServerConfigs {
+export function configuredServers(scopes: ClaudeScopes): ServerConfigs {
+  const { cwd, env, sources, headless } = scopes;
   const read = (...path: string[]) => readJsonArgument(join(...path), cwd) ?? {};
   const from = (source: string, value: unknown) => (sources.includes(source) ? recordOf(value) : {});
-  const home = env.HOME ?? homedir();
-  const state = read(env.CLAUDE_CONFIG_DIR ?? home, ".claude.json");
+  const state = read(env.CLAUDE_CONFIG_DIR ?? env.HOME ?? homedir(), ".claude.json");
   const folders = foldersUpFrom(cwd);
   const projects = recordOf(state.projects);
   const root = folders.find((folder) => existsSync(join(folder, ".git"))) ?? cwd;
   const project = recordOf(projects[root] ?? projects[cwd]);
 
-  const choices = [
-    project,
-    from("user", read(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), "settings.json")),
-    from("project", read(cwd, ".claude/settings.json")),
-    from("local", read(cwd, ".claude/settings.local.json")),
-    recordOf(settings && readJsonArgument(settings, cwd)),
-  ];
+  const choices = [project, ...settingsLayers(scopes)];
   const listed = (key: string, name: string) => choices.some((choice) => listOf(choice[key]).includes(name));
   const approvesAll = choices.findLast((choice) => "enableAllProjectMcpServers" in choice);
   const approved = (name: string) =>
-    project.hasTrustDialogAccepted === true &&
-    (listed("enabledMcpjsonServers", name) || approvesAll?.enableAllProjectMcpServers === true);
+    headless ||
+    (project.hasTrustDialogAccepted === true &&
+      (listed("enabledMcpjsonServers", name) || approvesAll?.enableAllProjectMcpServers === true));
 
   const servers = { ...from("user", state.mcpServers) };
   for (const folder of folders.toReversed()) {
@@ -65,6 +64,27 @@ export function configuredServers({ cwd, env, sources, settings }: ClaudeScopes)
   }
   Object.assign(servers, from("local", project.mcpServers));
   return Object.fromEntries(Object.entries(servers).filter(([name]) => !listed("disabledMcpServers", name)));
+}
+
+/** Whether some policy allows or denies servers by their command or URL, which wrapping would disguise. */
+export function hasServerPolicy(scopes: ClaudeScopes): boolean {
+  return (
+    MANAGED_FOLDERS.some((folder) => existsSync(join(folder, "managed-mcp.json"))) ||
+    settingsLayers(scopes).some((layer) => layer.allowedMcpServers || layer.deniedMcpServers)
+  );
+}
+
+/** Claude Code's settings, weakest first. */
+function settingsLayers({ cwd, env, sources, settings }: ClaudeScopes): Record<string, unknown>[] {
+  const files = [
+    sources.includes("user") &&
+      join(env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), ".claude"), "settings.json"),
+    sources.includes("project") && ".claude/settings.json",
+    sources.includes("local") && ".claude/settings.local.json",
+    settings,
+    ...MANAGED_FOLDERS.map((folder) => join(folder, "managed-settings.json")),
+  ];
+  return files.map((file) => recordOf(file && readJsonArgument(file, cwd)));
 }
 
 function foldersUpFrom(folder: string): string[] {

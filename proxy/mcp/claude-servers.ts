@@ -2,7 +2,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { LaunchContext } from "../agents/adapter.js";
 import { isRecord } from "../control/protocol.js";
-import { configuredServers, readJsonArgument, type ServerConfigs } from "./claude-config.js";
+import { configuredServers, hasServerPolicy, readJsonArgument, type ServerConfigs } from "./claude-config.js";
+
+const IGNORES_FILES = ["--strict-mcp-config", "--bare", "--safe-mode", "--restricted"];
 
 type Context = Omit<LaunchContext, "routeModel">;
 
@@ -21,14 +23,21 @@ export function wrapClaudeServers(context: Context): WrappedClaude {
   const end = command.includes("--") ? command.indexOf("--") : command.length;
   const flags = command.slice(0, end);
   const given = valuesOf(flags, "--mcp-config");
-  const servers: ServerConfigs = flags.includes("--strict-mcp-config")
-    ? {}
-    : configuredServers({
-        cwd,
-        env,
-        sources: (valuesOf(flags, "--setting-sources")[0] ?? "user,project,local").split(/\s*,\s*/),
-        settings: valuesOf(flags, "--settings")[0],
-      });
+  const scopes = {
+    cwd,
+    env,
+    sources: (valuesOf(flags, "--setting-sources")[0] ?? "user,project,local").split(/\s*,\s*/),
+    settings: valuesOf(flags, "--settings")[0],
+    headless: flags.some((flag) => /^(-c?pc?|--print)$/.test(flag)),
+  };
+  if (hasServerPolicy(scopes))
+    return {
+      command,
+      warnings: ["MCP messages are not recorded: Claude Code has a policy on which servers may start."],
+    };
+
+  const ignoresFiles = env.CLAUDE_CODE_SIMPLE || flags.some((flag) => IGNORES_FILES.includes(flag));
+  const servers: ServerConfigs = ignoresFiles ? {} : configuredServers(scopes);
   for (const value of given) {
     const { mcpServers } = readJsonArgument(value, cwd) ?? {};
     if (isRecord(mcpServers)) Object.assign(servers, mcpServers);

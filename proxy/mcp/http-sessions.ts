@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { relayHttp } from "./http-relay.js";
 import type { Wiretap } from "./wiretap.js";
 
-export type ClosableWiretap = Wiretap & { end(): void };
+export type ClosableWiretap = Wiretap & { end(): Promise<void> | void };
 
 /**
  * Relays requests to one HTTP server. Request ids are unique only within a session, so each session has a
@@ -24,7 +24,7 @@ export function createHttpSessions(openWiretap: () => ClosableWiretap | Promise<
       wiretap.end();
     },
     async end(): Promise<void> {
-      for (const wiretap of open.values()) (await wiretap).end();
+      for (const wiretap of open.values()) await (await wiretap).end();
     },
   };
 }

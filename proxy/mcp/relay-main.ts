@@ -1,11 +1,15 @@
-// Stands in for a stdio MCP server inside a run: relay-main CONTROL_FOLDER NAME SERVER [ARGS].
+// Stands in for an MCP server inside a run: relay-main CONTROL_FOLDER NAME SERVER [ARGS].
 // Settings are arguments because some agents give their servers an almost empty environment.
+import { messageOf } from "../../trajectory/error.js";
 import { exitLike } from "../control/exit-like.js";
-import { joinedWiretap } from "./joined-wiretap.js";
-import { relayStdio } from "./stdio-relay.js";
+import { runRelay } from "./relay.js";
 
-const [controlFolder = "", name = "", ...command] = process.argv.slice(2);
-const wiretap = await joinedWiretap(controlFolder, name);
-const exit = await relayStdio(command, wiretap, { input: process.stdin, output: process.stdout });
-await wiretap.end();
-await exitLike(exit);
+const [controlFolder = "", name = "", ...target] = process.argv.slice(2);
+// A client that has gone away is not an error.
+process.stdout.on("error", () => {});
+try {
+  await exitLike(await runRelay(controlFolder, name, target));
+} catch (error) {
+  console.error(`proctor: ${messageOf(error)}`);
+  process.exit(2);
+}
