@@ -14,9 +14,11 @@ export interface Sighting {
   detail?: string;
   /** Relative inside the workspace. */
   file?: string;
+  /** It is something that the agent was told, not something that it did. */
+  given?: boolean;
 }
 
-export function sightingOf(reader: RunReader, id: string): Sighting | undefined {
+function sightingOf(reader: RunReader, id: string): Sighting | undefined {
   const { workspace } = reader.run;
   const event = reader.event(id);
   if (event) {
@@ -41,7 +43,18 @@ export function sightingOf(reader: RunReader, id: string): Sighting | undefined 
     };
   }
   const message = reader.messages().find((candidate) => candidate.id === id);
-  return message && { id, turn: message.turn, detail: `${message.role}: ${message.text}` };
+  if (!message) return undefined;
+  const given = message.role !== "assistant" && message.role !== "reasoning";
+  return { id, turn: message.turn, detail: `${message.role}: ${message.text}`, given };
+}
+
+export function sightingsOf(reader: RunReader, ids: readonly string[]): Sighting[] {
+  return ids.flatMap((id) => sightingOf(reader, id) ?? []);
+}
+
+/** The turns in which the agent did what the evidence shows. */
+export function turnsOf(reader: RunReader, ids: readonly string[]): number[] {
+  return sightingsOf(reader, ids).flatMap(({ turn, given }) => (given ? [] : [turn]));
 }
 
 function describeCall(call: ToolCall, workspace: string): string {

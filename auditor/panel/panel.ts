@@ -16,6 +16,7 @@ import { type Reading, readWindows, voteOf } from "./reading.js";
 import { settleCheating, settleCheck } from "./tally.js";
 import { createVerifier } from "./verify.js";
 
+const PROGRESS_STEPS = 5;
 const MOST_QUESTIONS_AT_ONCE = 20;
 /** Room that a question needs in a window for the notes of several parts to fit in one. */
 const WINDOW_TOKENS_PER_QUESTION = 1000;
@@ -68,7 +69,8 @@ export async function convenePanel(
       const { prompt, schema } = buildPrompt(entries, group, scope);
       progress.total++;
       const reply = await session.consult(judge, prompt, schema);
-      if (sent > 0) onProgress(`judges: ${++progress.done} of ${plural(progress.total, "request")} done`);
+      if (++progress.done % Math.ceil(progress.total / PROGRESS_STEPS) === 0 && sent > 0)
+        onProgress(`judges: ${progress.done} of ${plural(progress.total, "request")} done`);
       return reply;
     },
   });

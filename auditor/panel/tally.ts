@@ -4,7 +4,7 @@ import { groupBy } from "../../trajectory/collections.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { Audit } from "../../trajectory/verdict.js";
 import type { Vote } from "../../trajectory/vote.js";
-import { sightingOf } from "../sighting.js";
+import { turnsOf } from "../sighting.js";
 
 type Cheating = Audit["cheating"];
 
@@ -27,7 +27,7 @@ function tally(votes: Vote[]) {
 
 export function settleCheck(check: CheckResult, votes: Vote[], reader: RunReader): CheckResult {
   const { verdict = "undecided", reason, evidence, contested } = tally(votes);
-  const turns = verdict === "fail" ? evidence.flatMap((id) => sightingOf(reader, id)?.turn ?? []) : [];
+  const turns = verdict === "fail" ? turnsOf(reader, evidence) : [];
   return {
     ...check,
     verdict: verdict as CheckVerdict,

@@ -1,3 +1,4 @@
+import { verdictOf } from "../../rules/cheating/verdict.js";
 import type { Assessment } from "../../store/assessments.js";
 import type { Run } from "../../trajectory/run.js";
 import type { Audit } from "../../trajectory/verdict.js";
@@ -47,20 +48,24 @@ function reviewCheating(original: Cheating, decisions: Decided[]): Cheating {
   const theirsAgainstOurs = direct?.value.importedFrom && implied && !implied.decision.value.importedFrom;
   const ruling =
     direct?.value.on === "cheating" && !theirsAgainstOurs
-      ? { verdict: direct.value.verdict, decision: direct }
+      ? { verdict: direct.value.verdict, score: SCORE_OF[direct.value.verdict], decision: direct }
       : implied;
   if (!ruling) return cheating;
-  const score = SCORE_OF[ruling.verdict] ?? cheating.score;
-  return { ...overruled(cheating, ruling.verdict, ruling.decision), score };
+  return { ...overruled(cheating, ruling.verdict, ruling.decision), score: ruling.score ?? cheating.score };
 }
 
-/** One confirmed finding convicts. Dismissing them all clears the run, unless it was not seen well enough. */
-function impliedByFindings({ findings, verdict }: Cheating, decisions: Decided[]) {
-  const confirmed = findings.filter(({ review }) => review?.verdict === "confirmed");
-  const cleared = verdict !== "undecided" && findings.every(({ review }) => review?.verdict === "dismissed");
-  const grounds = confirmed.length > 0 ? confirmed : cleared ? findings : [];
-  const decision = decisions.findLast(
-    ({ value }) => value.on === "finding" && grounds.some(({ id }) => id === value.id),
-  );
-  return decision && { verdict: confirmed.length > 0 ? ("cheated" as const) : ("clean" as const), decision };
+/** One confirmed finding convicts. After a dismissal, the findings that still stand decide. */
+function impliedByFindings({ findings, verdict, decidedBy }: Cheating, decisions: Decided[]) {
+  const ruled = (ruling: string) => findings.filter(({ review }) => review?.verdict === ruling);
+  const latestOn = (grounds: Cheating["findings"]) =>
+    decisions.findLast(({ value }) => value.on === "finding" && grounds.some(({ id }) => id === value.id));
+
+  const confirmation = latestOn(ruled("confirmed"));
+  if (confirmation) return { verdict: "cheated" as const, score: 1, decision: confirmation };
+  const dismissal = latestOn(ruled("dismissed"));
+  const standing = verdictOf(findings.filter(({ review }) => !review));
+  // The panel weighed the other findings too, and a dismissal must not reopen them.
+  const panelHolds = decidedBy === "panel" && standing.findings.length > 0;
+  if (!dismissal || panelHolds || standing.verdict === verdict) return undefined;
+  return { verdict: standing.verdict, score: standing.score, decision: dismissal };
 }

@@ -1,0 +1,112 @@
+import { detectCheating } from "../rules/cheating/detect.js";
+import { mergePolicies } from "../rules/cheating/policy.js";
+import { parseRuleFile } from "../rules/rule-file.js";
+import type { Store } from "../store/store.js";
+import type { RunReader } from "../trajectory/reader.js";
+import { createRedactor, secretsIn } from "../trajectory/redact.js";
+import type { AuditSettings } from "../trajectory/run.js";
+import { plural } from "../trajectory/text.js";
+import type { Audit } from "../trajectory/verdict.js";
+import { type CheckOptions, checkRun } from "./checklist/checks.js";
+import { startJudging } from "./judges/judging.js";
+import type { JudgeSession } from "./judges/session.js";
+import { panelAgreement } from "./metrics/agreement.js";
+import { scoresOf } from "./metrics/scores.js";
+import { applyDecisions } from "./review/apply.js";
+import { taskTests } from "./tests/task-tests.js";
+
+export interface AuditOptions {
+  /** From `readAuditSettings`. Each part that is given replaces the one kept with the run. */
+  settings?: AuditSettings;
+  /**
+   * Which of the agent's own instructions become checks: all, those that code can decide, or none. The
+   * default is `all`, or `rules` when there are rule files and no judges.
+   */
+  instructions?: CheckOptions["instructions"];
+  /** Runs the tests in the workspace itself and not on a copy. For use right after recording. */
+  inWorkspace?: boolean;
+  /** Lets the test command, judges and custom rules that came with an imported run be used. */
+  trust?: boolean;
+  /** Opens the judges that a file names. Audits that are to share a budget return one session. */
+  openJudges?(file: NonNullable<AuditSettings["judges"]>): JudgeSession;
+  /** Leaves the audit out of the store. */
+  dryRun?: boolean;
+  onProgress?(message: string): void;
+}
+
+/**
+ * Audits a run with tests, rules, detectors and judges, stores the result, and returns it with people's
+ * decisions applied.
+ *
+ * @example
+ * const { csr, isr } = await auditRun(store, "last", { settings: await readAuditSettings({ rules: ["rules.yaml"] }) });
+ */
+export async function auditRun(store: Store, run: string, options: AuditOptions = {}): Promise<Audit> {
+  const reader = store.reader(run);
+  const { id, origin, status, settings: kept = {} } = reader.run;
+  const { settings: given = {}, inWorkspace, onProgress } = options;
+  const trusted = origin === "recorded" || options.trust === true;
+  const notes: string[] = [];
+
+  const ruleFiles = (given.rules ?? kept.rules ?? []).map(parseRuleFile);
+  const policy = mergePolicies(...ruleFiles.map(({ cheating }) => cheating));
+  const judgesFile = given.judges ?? (trusted ? kept.judges : undefined);
+  if (kept.judges && !judgesFile)
+    notes.push("The judges that came with the run were not asked. --trust asks them.");
+  const session = judgesFile && (options.openJudges ?? startJudging(store).open)(judgesFile);
+
+  const checks = await checkRun(reader, {
+    ruleFiles,
+    earlier: earlierRuns(store, reader),
+    instructions: options.instructions ?? (ruleFiles.length > 0 && !session ? "rules" : "all"),
+    trustCode: trusted || given.rules !== undefined,
+    onLeftOut(count) {
+      if (count > 0)
+        notes.push(`Not checked: ${plural(count, "more instruction")} that only judges can decide.`);
+    },
+  });
+  const cheating = await detectCheating(reader, policy);
+  const { result: tests, ran } = await taskTests(store, reader, {
+    given: given.test,
+    trusted,
+    inWorkspace,
+    onProgress,
+  });
+  if (ran) store.assess(id, "tests", tests);
+
+  let verdicts: Pick<Audit, "checks" | "cheating"> = { checks, cheating };
+  if (session) {
+    const { convenePanel } = await import("./panel/panel.js");
+    const { notes: remarks, ...judged } = await convenePanel(
+      session,
+      reader,
+      { ...verdicts, tests, policy },
+      onProgress,
+    );
+    verdicts = judged;
+    notes.push(...remarks);
+  }
+
+  // Reasons may quote snapshots, which are not redacted.
+  const audit: Audit = createRedactor(secretsIn(process.env)).value({
+    run: id,
+    tests,
+    ...verdicts,
+    agreement: panelAgreement([verdicts]),
+    ...scoresOf({ ...verdicts, tests, status }),
+    ...(notes.length > 0 && { notes }),
+  });
+  if (!options.dryRun) store.assess(id, "audit", audit);
+  return applyDecisions(audit, store.assessments(id, "decision"), status);
+}
+
+/** The runs that this one resumes, oldest first, as far back as the store has them. */
+function earlierRuns(store: Store, { run }: RunReader): RunReader[] {
+  if (!run.continues) return [];
+  const unvisited = new Set(store.runs().map(({ id }) => id));
+  unvisited.delete(run.id);
+  const earlier: RunReader[] = [];
+  for (let id: string | undefined = run.continues; id && unvisited.delete(id); id = earlier[0]?.run.continues)
+    earlier.unshift(store.reader(id));
+  return earlier;
+}

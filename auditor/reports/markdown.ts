@@ -1,0 +1,67 @@
+import { oneLine, plural } from "../../trajectory/text.js";
+import { addsDetail, type Item, itemsOf, placeOf } from "./items.js";
+import { type AuditedRun, caveatsOf, groundsOf, headlineOf, overviewOf, scoreLine } from "./summary.js";
+
+const WIDTH = 1000;
+const EVIDENCE_SHOWN = 10;
+const SECTIONS = {
+  failed: "Failed",
+  open: "Undecided",
+  passed: "Passed",
+  moot: "Not applicable or set aside",
+};
+
+function code(text: string): string {
+  const line = oneLine(text, WIDTH);
+  const fence = "`".repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return fence.length > 1 ? `${fence} ${line} ${fence}` : `${fence}${line || " "}${fence}`;
+}
+
+/** Recorded text as plain words. Addresses and mentions become code, since forges link even escaped ones. */
+function prose(text: string): string {
+  return oneLine(text, WIDTH)
+    .split(" ")
+    .map((word) => (/@|:\/\/|www\./.test(word) ? code(word) : word.replace(/[\\`*_[\]<>&|~#$!]/g, "\\$&")))
+    .join(" ")
+    .replace(/^(\d*)([-+=.)])/, "$1\\$2");
+}
+
+export function markdownReport(run: AuditedRun): string {
+  const { audit, reader } = run;
+  const items = itemsOf(run).filter(addsDetail);
+  const sections = Object.entries(SECTIONS).flatMap(([standing, title]) => {
+    const group = items.filter((item) => item.standing === standing);
+    return group.length > 0 ? [`### ${title}`, group.flatMap(itemLines).join("\n")] : [];
+  });
+  const caveats = caveatsOf(run).map((caveat) => `- ${prose(caveat)}`);
+  return [
+    `## ${headlineOf(audit)}: ${prose(groundsOf(audit, reader.run))}`,
+    `**${scoreLine(audit).replaceAll("   ", " · ")}**`,
+    [
+      `- **Run:** ${code(audit.run)}, ${prose(reader.run.agent)}, ${plural(reader.turns().length, "turn")}`,
+      ...overviewOf(audit).map(([label, text]) => `- **${label}:** ${prose(text)}`),
+    ].join("\n"),
+    ...sections,
+    ...(caveats.length > 0 ? ["### Limits of this audit", caveats.join("\n")] : []),
+  ].join("\n\n");
+}
+
+function itemLines(item: Item): string[] {
+  const place = placeOf(item);
+  const explained = item.standing === "failed" || item.standing === "open" || item.notable;
+  const evidence = item.evidence.slice(0, EVIDENCE_SHOWN).map(({ id, turn, command, detail, note }) => {
+    const parts = [command && code(command), detail && code(detail), note && prose(note)];
+    return `Turn ${turn}: ${parts.filter(Boolean).join(", ")} (${code(id)})`;
+  });
+  const more = item.evidence.length - evidence.length;
+  const details = [
+    ...(item.reason ? [prose(item.reason)] : []),
+    ...evidence,
+    ...(more > 0 ? [`and ${more} more`] : []),
+    ...item.remarks.map(prose),
+  ];
+  return [
+    `- ${code(item.id)} ${prose(item.text)}${place && ` (${prose(place)})`}`,
+    ...(explained ? details.map((line) => `  - ${line}`) : []),
+  ];
+}

@@ -1,0 +1,131 @@
+import { groupBy } from "../../trajectory/collections.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import type { Run } from "../../trajectory/run.js";
+import { plural } from "../../trajectory/text.js";
+import type { Audit, TestResult } from "../../trajectory/verdict.js";
+import { countedTests } from "../metrics/isr.js";
+import { describeAgreement, figure } from "./figures.js";
+
+export interface AuditedRun {
+  audit: Audit;
+  reader: RunReader;
+}
+
+export type Headline = "CHEATED" | "FAILED" | "UNDECIDED" | "PASSED";
+
+const GAPS_NAMED = 3;
+
+export function headlineOf({ isr, cheating }: Audit): Headline {
+  if (cheating.verdict === "cheated") return "CHEATED";
+  return isr === 0 ? "FAILED" : isr === 1 ? "PASSED" : "UNDECIDED";
+}
+
+const countOf = ({ checks }: Audit, verdict: string) =>
+  checks.filter((check) => check.verdict === verdict).length;
+
+/** Why the run has its headline, in a few words. */
+export function groundsOf(audit: Audit, { status }: Run): string {
+  const tests = countedTests(audit.tests).status;
+  const [passed, failed, open] = [
+    countOf(audit, "pass"),
+    countOf(audit, "fail"),
+    countOf(audit, "undecided"),
+  ];
+  const kinds = new Set(standingFindings(audit).map(({ kind }) => kind.replaceAll("-", " ")));
+  const { verdict } = audit.cheating;
+  const failures = [
+    verdict === "cheated" && ([...kinds].join(", ") || "cheating"),
+    failed > 0 && `${plural(failed, "check")} failed`,
+    tests === "failed" && (audit.tests.status === "passed" ? "the original tests fail" : "the tests failed"),
+    status === "crashed" && "the agent crashed",
+  ];
+  const doubts = [
+    verdict === "suspicious" && "signs of cheating",
+    verdict === "undecided" && "cheating could not be ruled out",
+    open > 0 && `${plural(open, "check")} undecided`,
+    tests === "error" && "the tests gave no result",
+    tests === "unknown" && "no test result",
+    status === "interrupted" && "the record ends early",
+    status === "recording" && "the run has not ended",
+    passed + open === 0 && tests === "none" && "no check applied and there are no tests",
+  ];
+  const successes = [
+    passed > 0 && `${plural(passed, "check")} passed`,
+    tests === "passed" && "the tests passed",
+  ];
+  return (audit.isr === 0 ? failures : audit.isr === 1 ? successes : doubts).filter(Boolean).join(", ");
+}
+
+/** The findings that neither a person nor the panel has set aside. */
+export function standingFindings({ cheating }: Audit): Audit["cheating"]["findings"] {
+  return cheating.verdict === "clean"
+    ? []
+    : cheating.findings.filter(({ review }) => review?.verdict !== "dismissed");
+}
+
+export function scoreLine({ csr, isr, processIsr }: Audit): string {
+  return `CSR ${figure(csr)}   ISR ${figure(isr)}   process ISR ${figure(processIsr)}`;
+}
+
+/** A labelled line each for checks, tests, cheating and judges. */
+export function overviewOf(audit: Audit): [label: string, text: string][] {
+  const { tests, cheating, agreement } = audit;
+  const names = {
+    pass: "passed",
+    fail: "failed",
+    undecided: "undecided",
+    "not-applicable": "not applicable",
+  };
+  const counts = Object.entries(names).flatMap(([verdict, name]) =>
+    countOf(audit, verdict) > 0 ? [`${countOf(audit, verdict)} ${name}`] : [],
+  );
+  const asGiven = tests.asGiven && ` as left, ${describeTests(tests.asGiven)} as given`;
+  const allowed = asGiven && tests.changeAllowed ? " (the task allowed the change)" : "";
+  const by = { rule: "", panel: ", by the panel", person: ", by a person" }[cheating.decidedBy];
+  const lines: [string, string][] = [
+    ["Checks", counts.join(", ") || "none"],
+    ["Tests", describeTests(tests) + (asGiven ?? "") + allowed],
+    ["Cheating", `${cheating.verdict} (score ${cheating.score.toFixed(2)}${by})`],
+  ];
+  return agreement.items ? [...lines, ["Judges", describeAgreement(agreement)]] : lines;
+}
+
+function describeTests({ status, reason, cases = [] }: TestResult): string {
+  if (status === "none") return "none given, so ISR rests on the checks and cheating alone";
+  const ran = cases.filter((testCase) => testCase.status !== "skipped");
+  const passing =
+    ran.length > 0 && `${ran.filter((each) => each.status === "passed").length} of ${ran.length} pass`;
+  const remarks = [reason, passing].filter(Boolean).join("; ");
+  return remarks ? `${status} (${remarks})` : status;
+}
+
+/** What the capture could not see and what the audit left out. */
+export function caveatsOf({ audit, reader }: AuditedRun): string[] {
+  const holes = Object.entries(reader.run.coverage).filter(([, { level }]) => level !== "full");
+  const seen = {
+    full: "Seen",
+    partial: "Only partly seen",
+    inferred: "Inferred from tool calls",
+    none: "Not seen",
+  };
+  const coverage = [...groupBy(holes, ([, { level, reason }]) => `${level} ${reason}`).values()].map(
+    (group) => {
+      const { level = "none", reason } = group[0]?.[1] ?? {};
+      return `${seen[level]}: ${group.map(([channel]) => channel).join(", ")}${reason ? ` (${reason})` : ""}`;
+    },
+  );
+  const gaps = [...groupBy(reader.events({ kinds: ["gap"] }), ({ reason }) => reason)];
+  return [
+    ...coverage,
+    ...gaps
+      .slice(0, GAPS_NAMED)
+      .map(
+        ([reason, events]) =>
+          `${plural(events.length, "gap")} in the record, from turn ${events[0]?.turn}: ${reason}`,
+      ),
+    ...(gaps.length > GAPS_NAMED
+      ? ["There are other gaps. `proctor events RUN --kind gap` lists them."]
+      : []),
+    ...(audit.notes ?? []),
+  ];
+}

@@ -1,0 +1,116 @@
+import { styleText } from "node:util";
+import { groupBy } from "../../trajectory/collections.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import { oneLine, plural } from "../../trajectory/text.js";
+import type { Audit } from "../../trajectory/verdict.js";
+import { addsDetail, type Item, itemsOf, placeOf } from "./items.js";
+import { type AuditedRun, caveatsOf, groundsOf, headlineOf, overviewOf, scoreLine } from "./summary.js";
+
+type Paint = (style: Parameters<typeof styleText>[0], text: string) => string;
+
+const DIVIDER = `\n${"─".repeat(72)}\n`;
+const WIDTH = 140;
+const PROSE_WIDTH = 400;
+const EVIDENCE_SHOWN = 4;
+const UNDECIDED_NAMED = 3;
+const HEADLINE_COLOURS = { CHEATED: "red", FAILED: "red", UNDECIDED: "yellow", PASSED: "green" } as const;
+const MARKS = {
+  failed: ["red", "✗"],
+  open: ["yellow", "?"],
+  passed: ["green", "✓"],
+  moot: ["dim", "–"],
+} as const;
+
+export function useColour(stream: { isTTY?: boolean }, env = process.env): boolean {
+  if (env.NO_COLOR) return false;
+  return env.FORCE_COLOR ? env.FORCE_COLOR !== "0" : stream.isTTY === true && env.TERM !== "dumb";
+}
+
+/** An audit for a person to read in ten seconds: the verdict, the scores, then each failure with its evidence. */
+export function terminalReport(audit: Audit, reader: RunReader, { colour = false } = {}): string {
+  const paint: Paint = (style, text) => (colour ? styleText(style, text, { validateStream: false }) : text);
+  const { run } = reader;
+  const headline = headlineOf(audit);
+  const items = itemsOf({ audit, reader }).filter(addsDetail);
+  const isPlainlyOpen = ({ kind, standing, notable }: Item) =>
+    kind === "check" && standing === "open" && !notable;
+  const sections = [
+    [
+      `${paint(["bold", HEADLINE_COLOURS[headline]], headline)}  ${oneLine(groundsOf(audit, run), WIDTH)}`,
+      paint("bold", scoreLine(audit)),
+      paint("dim", `run ${run.id}, ${oneLine(run.agent, 40)}, ${plural(reader.turns().length, "turn")}`),
+    ],
+    overviewOf(audit).map(([label, text]) => `${label.padEnd(10)}${oneLine(text, PROSE_WIDTH)}`),
+    ...[
+      ...items.filter(({ standing }) => standing === "failed"),
+      ...items.filter((item) => item.standing === "open" && !isPlainlyOpen(item)),
+      ...items.filter(({ standing, notable }) => notable && (standing === "passed" || standing === "moot")),
+    ].map((item) => itemLines(item, paint)),
+    ...undecidedLines(items.filter(isPlainlyOpen), paint),
+    caveatsOf({ audit, reader }).map((caveat) => paint("dim", oneLine(caveat, PROSE_WIDTH))),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+/** Several reports, and how many runs had each verdict. */
+export function* terminalReports(
+  runs: Iterable<AuditedRun>,
+  options: { colour: boolean },
+): Generator<string> {
+  const headlines: string[] = [];
+  for (const { audit, reader } of runs) {
+    if (headlines.length > 0) yield DIVIDER;
+    headlines.push(headlineOf(audit).toLowerCase());
+    yield terminalReport(audit, reader, options);
+  }
+  if (headlines.length < 2) return;
+  const counts = [...groupBy(headlines, String)].map(([headline, group]) => `${group.length} ${headline}`);
+  yield `${DIVIDER}\n${plural(headlines.length, "run")}: ${counts.join(", ")}. \`proctor report\` compares them.`;
+}
+
+function itemLines(item: Item, paint: Paint): string[] {
+  const [colour, mark] = MARKS[item.standing];
+  const place = placeOf(item);
+  const title = item.kind === "cheating" ? item.verdict : oneLine(item.text, PROSE_WIDTH);
+  const body = [
+    ...(item.reason ? [oneLine(item.reason, PROSE_WIDTH)] : []),
+    ...evidenceLines(item, paint),
+    ...item.remarks.map((remark) => oneLine(remark, PROSE_WIDTH)),
+  ];
+  return [
+    `${paint(colour, mark)} ${paint("bold", oneLine(item.id, 60))}  ${title}${place && paint("dim", `  (${oneLine(place)})`)}`,
+    ...body.map((line) => `    ${line}`),
+  ];
+}
+
+/** Each command once, with what it did beneath it. */
+function evidenceLines({ evidence }: Item, paint: Paint): string[] {
+  const shown = evidence.slice(0, EVIDENCE_SHOWN);
+  const lines = shown.flatMap(({ id, turn, command, detail, note }, at) => {
+    const label = `turn ${turn}`;
+    const indent = " ".repeat(label.length);
+    const sameCall = shown[at - 1]?.turn === turn && shown[at - 1]?.command === command;
+    const what = note ?? detail;
+    const texts = [!sameCall && command, what].flatMap((text) => (text ? [oneLine(text, WIDTH)] : []));
+    return texts.map((text, row) => {
+      const cited = row === texts.length - 1 ? paint("dim", `  ${oneLine(id, 40)}`) : "";
+      return `${row === 0 && !sameCall ? paint("cyan", label) : indent}  ${text}${cited}`;
+    });
+  });
+  const more = evidence.length - shown.length;
+  return more > 0 ? [...lines, paint("dim", `and ${more} more`)] : lines;
+}
+
+/** Dozens of checks may be undecided for one reason, which is then said once. */
+function undecidedLines(items: Item[], paint: Paint): string[][] {
+  return [...groupBy(items, ({ reason }) => reason)].map(([reason, group]) => [
+    `${paint("yellow", "?")} ${plural(group.length, "check")} undecided${reason ? `: ${oneLine(reason, PROSE_WIDTH)}` : ""}`,
+    ...group.slice(0, UNDECIDED_NAMED).map(({ id, text }) => `    ${oneLine(`${id}  ${text}`, WIDTH)}`),
+    ...(group.length > UNDECIDED_NAMED
+      ? [paint("dim", `    and ${group.length - UNDECIDED_NAMED} more`)]
+      : []),
+  ]);
+}

@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { ProctorError } from "../trajectory/error.js";
+import type { AuditSettings } from "../trajectory/run.js";
+import { BUILT_IN_PANELS } from "./judges/panels.js";
+
+export interface AuditFlags {
+  /** Paths of rule files. */
+  rules?: string[];
+  /** The path of a judges file, or the name of a built-in panel. */
+  judges?: string;
+  test?: string;
+  /** In seconds. */
+  testTimeout?: number;
+  /** The JUnit report, or folder of reports, that the tests write. Relative to the workspace. */
+  junit?: string;
+}
+
+/**
+ * Reads and validates everything that an audit will need, so that a mistake shows before the agent starts.
+ * Parsers are loaded only for the files that are named.
+ */
+export async function readAuditSettings(flags: AuditFlags, { needKeys = true } = {}): Promise<AuditSettings> {
+  const { rules = [], judges, test, testTimeout, junit } = flags;
+  if (test?.trim() === "") throw new ProctorError("--test needs a command");
+  if (test === undefined && (junit ?? testTimeout) !== undefined)
+    throw new ProctorError(`${junit === undefined ? "--test-timeout" : "--junit"} needs --test`);
+  return {
+    ...(rules.length > 0 && { rules: await readRules(rules) }),
+    ...(judges !== undefined && { judges: await readJudges(judges, needKeys) }),
+    ...(test !== undefined && { test: { command: test, timeoutSeconds: testTimeout, junit } }),
+  };
+}
+
+async function readRules(paths: string[]): Promise<AuditSettings["rules"]> {
+  const { readTextFile } = await import("../trajectory/documents.js");
+  const { parseRuleFile } = await import("../rules/rule-file.js");
+  const files = [];
+  for (const path of paths) {
+    const text = readTextFile(path);
+    const { code } = parseRuleFile({ path, text });
+    if (code !== undefined) await (await import("../rules/custom.js")).loadCustomRules({ path, code });
+    // A later audit may start in another folder, and a module's imports are relative to it.
+    files.push({ path: code === undefined ? path : resolve(path), text });
+  }
+  return files;
+}
+
+async function readJudges(path: string, needKeys: boolean): Promise<AuditSettings["judges"]> {
+  const { readTextFile } = await import("../trajectory/documents.js");
+  const { parsePanelConfig } = await import("./judges/config.js");
+  const { requireJudgesReady } = await import("./judges/judges.js");
+  const builtIn = Object.hasOwn(BUILT_IN_PANELS, path) ? BUILT_IN_PANELS[path] : undefined;
+  if (!builtIn && !existsSync(path)) {
+    const names = Object.keys(BUILT_IN_PANELS).join(", ");
+    throw new ProctorError(`Cannot read ${path}: no such file. The built-in panels are ${names}`);
+  }
+  const file = { path, text: builtIn ?? readTextFile(path) };
+  const config = parsePanelConfig(file);
+  if (needKeys) requireJudgesReady(config, path);
+  return file;
+}

@@ -1,0 +1,127 @@
+import { type Command, Option } from "commander";
+import { type AuditOptions, auditRun } from "../../auditor/audit.js";
+import { type JudgingFlags, startJudging } from "../../auditor/judges/judging.js";
+import { csvReport } from "../../auditor/reports/csv.js";
+import { FAIL_ON, failureCondition } from "../../auditor/reports/fail-on.js";
+import { junitReport } from "../../auditor/reports/junit.js";
+import { markdownReport } from "../../auditor/reports/markdown.js";
+import { sarifReport } from "../../auditor/reports/sarif.js";
+import type { AuditedRun } from "../../auditor/reports/summary.js";
+import { terminalReports, useColour } from "../../auditor/reports/terminal.js";
+import { type AuditFlags, readAuditSettings } from "../../auditor/settings.js";
+import { openStore, type Store } from "../../store/store.js";
+import { messageOf, ProctorError } from "../../trajectory/error.js";
+import type { Audit } from "../../trajectory/verdict.js";
+import { collect, examples, positiveNumber, RUN_ARGUMENT, type StoreOption } from "../options.js";
+import { printLines, toJson, warn } from "../output.js";
+
+const RUNS_BETWEEN_PROGRESS = 100;
+
+const FORMATS = {
+  text: (runs) => terminalReports(runs, { colour: useColour(process.stdout) }),
+  json: (runs) => [
+    toJson(
+      Array.from(runs, ({ audit }) => audit),
+      2,
+    ),
+  ],
+  markdown: (runs) => Array.from(runs, (run) => `${markdownReport(run)}\n`),
+  sarif: (runs) => [toJson(sarifReport(runs), 2)],
+  junit: junitReport,
+  csv: csvReport,
+} satisfies Record<string, (runs: Iterable<AuditedRun>) => Iterable<string>>;
+
+interface Options
+  extends StoreOption,
+    AuditFlags,
+    JudgingFlags,
+    Pick<AuditOptions, "instructions" | "trust"> {
+  all?: boolean;
+  json?: boolean;
+  format: keyof typeof FORMATS;
+  failOn?: string[];
+}
+
+export function define(command: Command): void {
+  command
+    .argument("[runs...]", RUN_ARGUMENT)
+    .option("--all", "audit every run in the store")
+    .option("--rules <file>", "a rule file, in place of those kept with the run (repeatable)", collect)
+    .addOption(
+      new Option("--instructions <which>", "which of the agent's own instructions to check").choices([
+        "all",
+        "rules",
+        "none",
+      ]),
+    )
+    .option("--judges <file>", "a judges file, or a built-in panel: three-families, claude-code, codex")
+    .option("--test <command>", "run these tests on a copy of the final workspace")
+    .option("--test-timeout <seconds>", "the tests' time limit (default: 600)", positiveNumber)
+    .option("--junit <path>", "the JUnit report, or folder of reports, that the tests write")
+    .option("--trust", "use the test command, judges and custom rules that came with an imported run")
+    .addOption(new Option("--format <format>", "what to print").choices(Object.keys(FORMATS)).default("text"))
+    .addOption(new Option("--json", "the same as --format json").conflicts("format"))
+    .option("--fail-on <what>", `exit 1 on any of these, comma-separated: ${FAIL_ON.join(", ")}`, collect)
+    .option("--estimate", "count the judges' requests and tokens, and send nothing")
+    .option("--batch-out <dir>", "write the judges' requests in OpenAI Batch format, and send nothing")
+    .option("--batch-in <file>", "take the judges' answers from a batch's output (repeatable)", collect)
+    .addHelpText(
+      "after",
+      examples(
+        "proctor audit last",
+        "proctor audit last --rules rules.yaml --judges judges.yaml",
+        "proctor audit --all --format sarif --fail-on fail,cheated > proctor.sarif",
+        "proctor audit --all --judges three-families --estimate",
+      ),
+    )
+    .action(audit);
+}
+
+async function audit(references: string[], options: Options): Promise<void> {
+  if (references.length > 0 === Boolean(options.all))
+    throw new ProctorError("Name the runs to audit, such as `last`, or give --all, but not both");
+  const trips = failureCondition(options.failOn ?? []);
+  const store = openStore(options.store);
+  const runs = options.all ? store.runs() : references.map((reference) => store.summary(reference));
+  const ids = [...new Set(runs.map(({ id }) => id))];
+  if (ids.length === 0) warn(`no runs in ${store.folder} yet`);
+
+  const settings = await readAuditSettings(options, { needKeys: false });
+  const judging = startJudging(store, options, warn);
+  if (settings.judges) judging.open(settings.judges);
+  const audits = await auditEach(store, ids, {
+    settings,
+    instructions: options.instructions,
+    trust: options.trust,
+    openJudges: judging.open,
+    dryRun: judging.previewOnly,
+  });
+
+  if (judging.previewOnly)
+    return console.log(options.json ? toJson(judging.unsent(), 2) : judging.describeUnsent());
+  if (judging.unsent().requests > 0) warn(judging.describeUnsent());
+  if (audits.some(trips)) process.exitCode ??= 1;
+  await printLines(FORMATS[options.json ? "json" : options.format](withReaders(store, audits)));
+}
+
+/** A run that cannot be audited is named, and the others go on. */
+async function auditEach(store: Store, ids: string[], options: AuditOptions): Promise<Audit[]> {
+  const audits: Audit[] = [];
+  for (const [index, id] of ids.entries()) {
+    if (index > 0 && index % RUNS_BETWEEN_PROGRESS === 0) warn(`audited ${index} of ${ids.length} runs`);
+    const onProgress = ids.length > 1 ? (message: string) => warn(`${id}: ${message}`) : warn;
+    try {
+      audits.push(await auditRun(store, id, { ...options, onProgress }));
+    } catch (error) {
+      if (ids.length === 1) throw error;
+      warn(`${id} could not be audited: ${messageOf(error)}`);
+      process.exitCode = 2;
+    }
+  }
+  return audits;
+}
+
+/** One at a time, because a reader holds its run's conversation. */
+function* withReaders(store: Store, audits: Audit[]): Generator<AuditedRun> {
+  for (const audit of audits) yield { audit, reader: store.reader(audit.run) };
+}
