@@ -1,20 +1,49 @@
-// Compiles each proxy/NAME/c folder into the static program dist/native/NAME.
+// Compiles each proxy/NAME/c folder into the program NAME, in dist/native or in the folder given as an argument.
+// CC and CFLAGS are honoured. Outside CI a failure is only a warning, as Proctor then records in portable mode.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { root } from "./sources.mjs";
 
-const FLAGS = ["-std=gnu11", "-O2", "-Wall", "-Wextra", "-Werror", "-pthread", "-static"];
+const FLAGS = ["-std=gnu11", "-O2", "-Wall", "-Wextra", "-Werror", "-pthread"];
+/** @param {string} [text] */
+const words = (text = "") => text.split(/\s+/).filter(Boolean);
+const [compiler = "cc", ...compilerArgs] = words(process.env.CC);
+const extraFlags = words(process.env.CFLAGS);
+const destination = resolve(process.argv[2] ?? join(root, "dist/native"));
 
-mkdirSync(join(root, "dist/native"), { recursive: true });
+/**
+ * Returns why the program could not be built, if it could not.
+ * @param {string} folder
+ * @param {string} output
+ */
+function compile(folder, output) {
+  if (process.platform !== "linux") return "it needs Linux";
+  const sources = readdirSync(folder).filter((file) => file.endsWith(".c"));
+  const args = [...compilerArgs, ...FLAGS, ...extraFlags, "-o", `${output}.new`, ...sources];
+  // A static program starts faster, but not every system has a static C library, and sanitizers need the other.
+  const linkings = extraFlags.some((flag) => flag.startsWith("-fsanitize")) ? [[]] : [["-static"], []];
+  let problem;
+  for (const linking of linkings) {
+    const { status, error, stderr } = spawnSync(compiler, [...args, ...linking], {
+      cwd: folder,
+      encoding: "utf8",
+    });
+    if (error) return `the C compiler "${compiler}" could not be run`;
+    // Renamed into place, because the old one may be running.
+    if (status === 0) return void renameSync(`${output}.new`, output);
+    problem = `the compiler said:\n${stderr}`;
+  }
+  return problem;
+}
+
+mkdirSync(destination, { recursive: true });
 for (const name of readdirSync(join(root, "proxy"))) {
   const folder = join(root, "proxy", name, "c");
-  if (!existsSync(folder)) continue;
-  const sources = readdirSync(folder).filter((file) => file.endsWith(".c"));
-  const output = join(root, "dist/native", name);
-  const { status } = spawnSync(process.env.CC ?? "cc", [...FLAGS, "-o", output, ...sources], {
-    cwd: folder,
-    stdio: "inherit",
-  });
-  if (status !== 0) process.exit(1);
+  const problem = existsSync(folder) && compile(folder, join(destination, name));
+  if (!problem) continue;
+  rmSync(join(destination, name), { force: true });
+  console.error(`The native program "${name}" was not built: ${problem}`);
+  if (process.env.CI === "true" && process.platform === "linux") process.exit(1);
+  console.error("Proctor works without it, but sees less. `proctor doctor` explains.");
 }

@@ -1,0 +1,9 @@
+// The process tree as the kernel has it.
+#pragma once
+#include "base.h"
+
+void each_child(pid_t parent, void (*visit)(pid_t child));
+/** Sends SIGKILL to every descendant of this process. One that is being forked can be missed. */
+void kill_descendants(void);
+/** Kills and reaps until nothing is left. The caller must be a subreaper. */
+void end_descendants(void);

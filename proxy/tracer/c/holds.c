@@ -1,0 +1,58 @@
+#include "holds.h"
+#include "family.h"
+#include "gate.h"
+#include "repeats.h"
+#include "settings.h"
+#include "versions.h"
+#include "writers.h"
+
+static int holds;
+static bool command_ended;
+static pid_t last_announced, last_listed;
+static bool is_listed;
+static pid_t ending;
+
+void hold(struct strings *open_for_writing) {
+  holds++;
+  await_changes_under_way();
+  list_open_for_writing(open_for_writing);
+  forget_repeats();
+  forget_written();
+  for (size_t i = 0; i < open_for_writing->count; i++) note_written(open_for_writing->items[i]);
+}
+
+void release(void) {
+  if (holds > 0 && --holds == 0) readmit();
+}
+
+bool changes_are_held(void) { return holds > 0 && is_reporting(); }
+
+void note_start(const struct process *process) {
+  if (process->parent == settings.agent) last_announced = process->pid;
+}
+
+static void see_sibling(pid_t pid) {
+  last_listed = pid;
+  is_listed |= pid == ending;
+}
+
+void note_end(const struct process *process) {
+  if (!settings.hold_after_commands || process->parent != settings.agent) return;
+  ending = process->pid;
+  is_listed = false;
+  each_child(settings.agent, see_sibling);
+  // One that died by a signal may have been reaped before its end was noticed.
+  if (ending == (is_listed ? last_listed : last_announced)) command_ended = true;
+}
+
+void hold_if_command_ended(void) {
+  if (!settings.hold_after_commands || !is_reporting()) return;
+  if (last_announced) collect_ended_processes();
+  if (!command_ended) return;
+  command_ended = false;
+  struct strings open_for_writing = {0};
+  hold(&open_for_writing);
+  report(&(struct record){.type = RECORD_HELD, .list = &open_for_writing});
+  report_flush();
+  strings_clear(&open_for_writing);
+}

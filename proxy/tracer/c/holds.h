@@ -1,0 +1,12 @@
+// While the recorder cuts a snapshot, changes to files wait. Holds are counted.
+#pragma once
+#include "process.h"
+
+void hold(struct strings *open_for_writing);
+void release(void);
+bool changes_are_held(void);
+
+// In a script or a shell, each top-level command is a turn, and ends with a hold that nobody asked for.
+void note_start(const struct process *process);
+void note_end(const struct process *process);
+void hold_if_command_ended(void);

@@ -1,0 +1,33 @@
+#include "keeper.h"
+#include "family.h"
+#include "settings.h"
+#include <sys/prctl.h>
+
+static int lifeline;
+
+static _Noreturn void keep(int tracer) {
+  char word;
+  if (read(tracer, &word, 1) != 1) {
+    end_descendants();
+    _exit(125);
+  }
+  // When a session's leader exits, the foreground group is hung up on. Survivors must not be in it.
+  if (getsid(0) == getpid()) tcsetpgrp(STDIN_FILENO, getpgrp());
+  _exit(0);
+}
+
+void fork_from_keeper(void) {
+  int ends[2];
+  settings.keeper = getpid();
+  if (pipe2(ends, O_CLOEXEC) || prctl(PR_SET_CHILD_SUBREAPER, 1)) die("start");
+  pid_t tracer = fork();
+  if (tracer < 0) die("fork");
+  close(ends[tracer ? 1 : 0]);
+  if (tracer) keep(ends[0]);
+  lifeline = ends[1];
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+void dismiss_keeper(void) {
+  if (write(lifeline, "", 1) == 1) close(lifeline);
+}

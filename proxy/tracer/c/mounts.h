@@ -1,0 +1,12 @@
+// Threads that see the file system differently from the tracer, through chroot or a mount namespace.
+#pragma once
+#include "paths.h"
+
+/** From now on, each thread's view has to be checked. */
+void views_may_differ(void);
+bool shares_our_view(const struct task *task);
+bool shares_our_mounts(const struct task *task);
+/** A prefix that leads into the thread's root; empty if it is ours. Valid until the next call. */
+const char *view_of(const struct task *task);
+/** Sets `target->path` from `target->reach`. */
+void name_from_outside(const struct task *task, struct target *target);

@@ -1,0 +1,77 @@
+// The quick way to resolve a name, which serves when no link, ".." or sandbox is involved.
+#include "paths.h"
+#include "memory.h"
+#include "mounts.h"
+#include "repeats.h"
+
+enum shortcut { SHORTCUT_FOUND, SHORTCUT_REPEAT, SHORTCUT_UNSURE };
+
+/** Appends the components of `name`, and returns how many there were, or -1 if that takes a real walk. */
+static int join(char *path, const char *name) {
+  size_t used = strcmp(path, "/") ? strlen(path) : 0;
+  if (used + strlen(name) + 2 > PATH_MAX) return -1;
+  int components = 0;
+  for (size_t length; *(name += strspn(name, "/")); name += length) {
+    length = strcspn(name, "/");
+    if (length == 1 && name[0] == '.') continue;
+    if (length == 2 && name[0] == '.' && name[1] == '.') return -1;
+    path[used++] = '/';
+    memcpy(path + used, name, length);
+    path[used += length] = 0;
+    components++;
+  }
+  return components;
+}
+
+static bool is_free_of_links(const char *path) {
+  enum { NO_SYMLINKS = 4 };
+  struct {
+    uint64_t flags, mode, resolve;
+  } how = {O_PATH | O_NOFOLLOW | O_CLOEXEC, 0, NO_SYMLINKS};
+  int fd = syscall(NR_OPENAT2, AT_FDCWD, path, &how, sizeof how);
+  if (fd < 0) return errno == ENOENT;
+  close(fd);
+  return true;
+}
+
+static enum shortcut try_shortcut(struct task *task, const char *start, const char *name, int flags,
+                                  struct target *target) {
+  char *path = target->path;
+  strcpy(path, "/");
+  if (start && !read_link(task->proc, start, path, PATH_MAX)) return SHORTCUT_UNSURE;
+  if (path[0] != '/' || ends_with(path, " (deleted)")) return SHORTCUT_UNSURE;
+  int components = join(path, name);
+  if (components < 0) return SHORTCUT_UNSURE;
+
+  target->nameless = false;
+  target->error = lstat(path, &target->stat) ? errno : 0;
+  if (!target->error) {
+    if (S_ISLNK(target->stat.st_mode) && (flags & LOOKUP_FOLLOW)) return SHORTCUT_UNSURE;
+    if ((flags & LOOKUP_UNREAD) && has_read(task, target)) return SHORTCUT_REPEAT;
+  }
+  if (components > 1 && !is_free_of_links(path)) return SHORTCUT_UNSURE;
+  strcpy(target->reach, path);
+  return SHORTCUT_FOUND;
+}
+
+bool resolve(struct task *task, int folder, const char *name, int flags, struct target *target) {
+  if (strlen(name) >= PATH_MAX || (!name[0] && !(flags & LOOKUP_EMPTY))) return false;
+  char link[32] = "cwd";
+  if (folder != AT_FDCWD) snprintf(link, sizeof link, "fd/%d", folder);
+  const char *start = name[0] == '/' && !(flags & LOOKUP_IN_ROOT) ? NULL : link;
+
+  if (!(flags & LOOKUP_IN_ROOT) && shares_our_view(task)) {
+    enum shortcut result = try_shortcut(task, start, name, flags, target);
+    if (result != SHORTCUT_UNSURE) return result == SHORTCUT_FOUND;
+  }
+  return walk(task, start, name, flags, target);
+}
+
+bool resolve_argument(struct task *task, int folder, uint64_t name, int flags, struct target *target) {
+  char text[PATH_MAX];
+  return read_string(task, name, text, sizeof text) && resolve(task, folder, text, flags, target);
+}
+
+bool resolve_descriptor(struct task *task, int fd, struct target *target) {
+  return fd >= 0 && resolve(task, fd, "", LOOKUP_EMPTY, target);
+}

@@ -1,0 +1,178 @@
+#include "process.h"
+#include "family.h"
+#include "holds.h"
+#include "report.h"
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+
+#define BUCKETS 1024
+
+static struct process *processes[BUCKETS];
+static struct task *tasks[BUCKETS];
+/** Watches a pidfd for each process: death by a signal gives no other notice. */
+static int endings;
+static pid_t tracer;
+
+int processes_start(void) {
+  tracer = getpid();
+  endings = epoll_create1(EPOLL_CLOEXEC);
+  if (endings < 0) die("watch processes");
+  return endings;
+}
+
+static struct process **process_slot(pid_t pid) {
+  struct process **slot = &processes[(unsigned)pid % BUCKETS];
+  while (*slot && (*slot)->pid != pid) slot = &(*slot)->next_in_bucket;
+  return slot;
+}
+
+static struct task **task_slot(pid_t tid) {
+  struct task **slot = &tasks[(unsigned)tid % BUCKETS];
+  while (*slot && (*slot)->tid != tid) slot = &(*slot)->next_in_bucket;
+  return slot;
+}
+
+struct process *known_process(pid_t pid) { return *process_slot(pid); }
+
+static void read_user(struct process *process, const char *status) {
+  const char *uids = strstr(status, "\nUid:"), *gids = strstr(status, "\nGid:");
+  if (uids) sscanf(uids, " Uid: %*u %*u %*u %u", &process->uid);
+  if (gids) sscanf(gids, " Gid: %*u %*u %*u %u", &process->gid);
+  process->user_changed = false;
+}
+
+void refresh_user(struct task *task) {
+  char status[1024];
+  if (read_text(task->proc, "status", status, sizeof status)) read_user(task->process, status);
+}
+
+int pid_depth(const char *status) {
+  int depth = 0;
+  const char *line = strstr(status, "\nNSpid:");
+  while (line && *++line && *line != '\n') depth += *line == '\t';
+  return depth;
+}
+
+static struct process *announce(pid_t pid, const char *status) {
+  static uint64_t serial;
+  pid_t parent = number_after(status, "\nPPid:");
+  if (parent <= 1 || parent == tracer || !(known_process(parent) || task_of(parent))) parent = 0;
+
+  struct process *process = resize(NULL, sizeof *process);
+  *process = (struct process){.pid = pid, .parent = parent, .serial = ++serial};
+  process->pid_depth = pid_depth(status);
+  read_user(process, status);
+  process->pidfd = syscall(NR_PIDFD_OPEN, pid, 0);
+  epoll_ctl(endings, EPOLL_CTL_ADD, process->pidfd, &(struct epoll_event){EPOLLIN, {.ptr = process}});
+  *process_slot(pid) = process;
+  report(&(struct record){.type = RECORD_PROCESS, .pid = pid, .number = parent});
+  note_start(process);
+  return process;
+}
+
+struct task *task_of(pid_t tid) {
+  struct task *task = *task_slot(tid);
+  if (task) return task;
+
+  collect_ended_processes(); // Keeps ends in order, and frees pids that may now be reused.
+  char name[32], status[4096];
+  snprintf(name, sizeof name, "/proc/%d", tid);
+  int proc = open(name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  if (proc < 0 || !read_text(proc, "status", status, sizeof status)) {
+    if (errno != ENOENT && errno != ESRCH) {
+      report_gap(0, MISSED_ANYTHING, "Process %d could not be inspected: %s", tid, strerror(errno));
+    }
+    if (proc >= 0) close(proc);
+    return NULL;
+  }
+  pid_t pid = number_after(status, "\nTgid:");
+  struct process *process = known_process(pid);
+  if (!process) process = announce(pid, status);
+
+  task = resize(NULL, sizeof *task);
+  *task = (struct task){.tid = tid, .proc = proc, .process = process, .next_in_process = process->tasks};
+  return process->tasks = *task_slot(tid) = task;
+}
+
+void forget_task(pid_t tid) {
+  struct task **slot = task_slot(tid), *task = *slot;
+  if (!task) return;
+  *slot = task->next_in_bucket;
+  for (slot = &task->process->tasks; *slot != task;) slot = &(*slot)->next_in_process;
+  *slot = task->next_in_process;
+  close(task->proc);
+  free(task);
+}
+
+void forget_other_threads(struct task *task) {
+  for (struct task *other = task->process->tasks, *next; other; other = next) {
+    next = other->next_in_process;
+    if (other != task) forget_task(other->tid);
+  }
+}
+
+static bool is_zombie(pid_t pid) {
+  char name[32], status[512];
+  snprintf(name, sizeof name, "/proc/%d/status", pid);
+  return !read_text(AT_FDCWD, name, status, sizeof status) || strstr(status, "\nState:\tZ");
+}
+
+void meet_process(pid_t pid) {
+  if (!known_process(pid) && !is_zombie(pid)) task_of(pid);
+}
+
+static void meet_branch(pid_t pid) {
+  meet_process(pid);
+  each_child(pid, meet_branch);
+}
+
+void meet_children(pid_t pid) { each_child(pid, meet_process); }
+
+void meet_descendants(void) { each_child(tracer, meet_branch); }
+
+void each_process(void (*visit)(struct process *process)) {
+  for (size_t i = 0; i < BUCKETS; i++) {
+    for (struct process *process = processes[i]; process; process = process->next_in_bucket) visit(process);
+  }
+}
+
+void report_end(struct process *process, int wait_status) {
+  if (process->end_reported) return;
+  process->end_reported = true;
+  report(&(struct record){.type = RECORD_EXIT, .pid = process->pid, .number = wait_status});
+  note_end(process);
+}
+
+/** The last field of a zombie's /proc/PID/stat. Once it is reaped, only Linux 6.15 and later still know. */
+static int final_status(const struct process *process) {
+  char name[32], stat[1024];
+  snprintf(name, sizeof name, "/proc/%d/stat", process->pid);
+  if (read_text(AT_FDCWD, name, stat, sizeof stat) && strstr(stat, ") Z ")) {
+    int status = atoi(strrchr(stat, ' '));
+    if (status) return status; // Zero is also what a reader without permission is shown.
+  }
+  enum { PIDFD_WANT_EXIT = 8 };
+  struct pidfd_facts {
+    uint64_t mask, cgroup;
+    uint32_t ids[11];
+    int32_t status;
+  } facts = {.mask = PIDFD_WANT_EXIT};
+  bool known = ioctl(process->pidfd, _IOWR(0xFF, 11, struct pidfd_facts), &facts) == 0;
+  return known && (facts.mask & PIDFD_WANT_EXIT) ? facts.status : STATUS_UNKNOWN;
+}
+
+void collect_ended_processes(void) {
+  for (struct epoll_event event; epoll_wait(endings, &event, 1, 0) == 1;) {
+    struct process *process = event.data.ptr;
+    if (!process->end_reported) report_end(process, final_status(process));
+    while (process->tasks) forget_task(process->tasks->tid);
+    *process_slot(process->pid) = process->next_in_bucket;
+    epoll_ctl(endings, EPOLL_CTL_DEL, process->pidfd, NULL);
+    close(process->pidfd);
+    free(process);
+  }
+}
+
+int borrow_descriptor(const struct process *process, int fd) {
+  return syscall(NR_PIDFD_GETFD, process->pidfd, fd, 0);
+}

@@ -1,0 +1,59 @@
+// The processes and threads that the tracer has met.
+#pragma once
+#include "base.h"
+
+#define STATUS_UNKNOWN (-1)
+#define WATCHED_SOCKETS 1024
+
+struct process {
+  /** `parent` is the first one seen, or 0: adoption does not change it. */
+  pid_t pid, parent;
+  /** Unlike a pid, never reused. */
+  uint64_t serial;
+  int pidfd;
+  uid_t uid;
+  gid_t gid;
+  int pid_depth;
+  bool user_changed, end_reported;
+  /** What each descriptor is connected to, as far as network.c cares. */
+  uint8_t sockets[WATCHED_SOCKETS];
+  struct task *tasks;
+  struct process *next_in_bucket;
+};
+
+/** One thread. */
+struct task {
+  pid_t tid;
+  /** Its folder in /proc. */
+  int proc;
+  /** When it was last allowed to change a file, until its next call proves that it has. */
+  double changing_since;
+  /** The exec that the recorder was last asked about, and the guard that it named, if it has answered. */
+  uint64_t question;
+  int ruling;
+  struct process *process;
+  struct task *next_in_process, *next_in_bucket;
+};
+
+/** Returns a descriptor that becomes readable when `collect_ended_processes` has work. */
+int processes_start(void);
+/** Announces the process and its ancestors if they are new. Null if the thread has gone. */
+struct task *task_of(pid_t tid);
+void forget_task(pid_t tid);
+void forget_other_threads(struct task *task);
+struct process *known_process(pid_t pid);
+void refresh_user(struct task *task);
+/** How many PID namespaces deep a process is, from its /proc/PID/status. */
+int pid_depth(const char *status);
+
+void meet_process(pid_t pid);
+/** Announces children while their parent still lives, so that orphans keep their lineage. */
+void meet_children(pid_t pid);
+void meet_descendants(void);
+void each_process(void (*visit)(struct process *process));
+
+/** Reports the end once, whichever way it is noticed first. */
+void report_end(struct process *process, int wait_status);
+void collect_ended_processes(void);
+/** A copy of one of the process's descriptors, or -1. */
+int borrow_descriptor(const struct process *process, int fd);

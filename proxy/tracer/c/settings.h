@@ -1,0 +1,18 @@
+// What the recorder asked for, and who is who.
+#pragma once
+#include "base.h"
+
+struct settings {
+  char **command;
+  char *workspace;
+  /** The tracer's own folder, for its socket and its copies. */
+  const char *folder;
+  bool terminal, hold_after_commands;
+  /** Names of the environment variables that are reported with each exec. */
+  struct strings reported_variables;
+  /** Names of the folders in which no versions are kept. */
+  struct strings ignored_folders;
+  pid_t recorder, keeper, agent;
+};
+
+extern struct settings settings;
