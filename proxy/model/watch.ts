@@ -43,6 +43,7 @@ export function watch(placement: Placement, { incoming, url, body }: Relayed): W
     return { items: [], tools: [], purpose: `POST ${path}`, recognised: true };
   });
   const { reply } = exchange;
+  const expectsReply = format !== undefined && !/tokens(:\w+)?$/i.test(path);
   let reader: BodyReader | undefined;
   let status: number | undefined;
   const failed = () => Number(status) >= 300;
@@ -75,6 +76,9 @@ export function watch(placement: Placement, { incoming, url, body }: Relayed): W
     },
     async end(error) {
       await attempt(() => reader?.end(error === undefined));
+      const understood = reply.begun || reply.complete || reply.error || reply.replyId;
+      if (reader && expectsReply && !understood && !error && !failed())
+        exchange.gap("A model reply", `it is not in the ${format?.name} format`);
       reader = undefined;
       await exchange.end({ status, error });
     },
