@@ -10,6 +10,8 @@ export interface Assessment<Type extends AssessmentType = AssessmentType> {
   /** The head of the run's record when this was said, which ties the verdict to what it judged. */
   record: string;
   value: AssessmentValue<Type>;
+  /** The bundle that it came in, if it is someone else's. */
+  importedFrom?: string;
 }
 
 interface AssessedRun {
@@ -18,7 +20,11 @@ interface AssessedRun {
 }
 
 /** Appends to the run's chain of assessments, and returns its new head. */
-export function appendAssessment(db: Database, run: AssessedRun, assessment: Assessment): string {
+export function appendAssessment(
+  db: Database,
+  run: AssessedRun,
+  { importedFrom, ...assessment }: Assessment,
+): string {
   return inTransaction(db, () => {
     const last = db
       .select({ n: assessments.n, hash: assessments.hash })
@@ -30,7 +36,7 @@ export function appendAssessment(db: Database, run: AssessedRun, assessment: Ass
     const body = canonicalJson(assessment);
     const hash = chainNext(last?.hash ?? chainStart(run.id, "assessments"), "assessment", body);
     db.insert(assessments)
-      .values({ run: run.key, n: (last?.n ?? 0) + 1, hash, body })
+      .values({ run: run.key, n: (last?.n ?? 0) + 1, hash, body, importedFrom })
       .run();
     return hash;
   });
@@ -43,12 +49,19 @@ export function readAssessments<Type extends AssessmentType>(
   { type, latest = -1 }: { type?: Type; latest?: number },
 ): Assessment<Type>[] {
   return db
-    .select({ body: assessments.body })
+    .select({ body: assessments.body, importedFrom: assessments.importedFrom })
     .from(assessments)
     .where(and(eq(assessments.run, run.key), type && eq(assessments.type, type)))
     .orderBy(desc(assessments.n))
     .limit(latest)
     .all()
-    .map(({ body }) => JSON.parse(body))
+    .map(({ body, importedFrom }) =>
+      importedFrom === null ? JSON.parse(body) : markedAsTheirs(JSON.parse(body), importedFrom),
+    )
     .reverse();
+}
+
+function markedAsTheirs(assessment: Assessment, importedFrom: string): Assessment {
+  const value = assessment.type === "decision" ? { ...assessment.value, importedFrom } : assessment.value;
+  return { ...assessment, value, importedFrom };
 }

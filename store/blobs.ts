@@ -5,14 +5,17 @@ import { eq, sql } from "drizzle-orm";
 import { codeOf } from "../trajectory/error.js";
 import { sha256 } from "../trajectory/ids.js";
 import type { BlobStore } from "../trajectory/tree.js";
-import type { Database } from "./database.js";
+import { type Database, inTransaction } from "./database.js";
 import { blobs } from "./schema.js";
 
 // SQLite beats the file system on small contents; large ones would hold the write lock and bloat the WAL.
 const LARGEST_INLINE = 1 << 20;
+const BATCH_BYTES = 16 << 20;
 
 export interface StoredBlobs extends BlobStore {
   has(hash: string): boolean;
+  /** For many puts: they are written in a few short transactions, the last of them by `commit`. */
+  batch(): BlobStore & { commit(): void };
 }
 
 export function largeBlobPath(storeFolder: string, hash: string): string {
@@ -30,18 +33,45 @@ export function openBlobs(db: Database, storeFolder: string): StoredBlobs {
     .prepare();
   const has = (hash: string) => selectHash.get({ hash }) !== undefined;
 
+  function blob(hash: string): Buffer | undefined {
+    const row = selectData.get({ hash });
+    return row && (row.data ?? readIfPresent(largeBlobPath(storeFolder, hash)));
+  }
+
+  function write(hash: string, bytes: Buffer): void {
+    const inline = bytes.length <= LARGEST_INLINE;
+    if (!inline && !has(hash)) writeWhole(largeBlobPath(storeFolder, hash), bytes);
+    insert.run({ hash, data: inline ? bytes : null });
+  }
+
   return {
     has,
-    blob(hash) {
-      const row = selectData.get({ hash });
-      return row && (row.data ?? readIfPresent(largeBlobPath(storeFolder, hash)));
-    },
+    blob,
     put(bytes) {
       const hash = sha256(bytes);
-      const inline = bytes.length <= LARGEST_INLINE;
-      if (!inline && !has(hash)) writeWhole(largeBlobPath(storeFolder, hash), bytes);
-      insert.run({ hash, data: inline ? bytes : null });
+      write(hash, bytes);
       return hash;
+    },
+    batch() {
+      const pending = new Map<string, Buffer>();
+      let pendingBytes = 0;
+      function commit(): void {
+        if (pending.size > 0)
+          inTransaction(db, () => pending.forEach((bytes, hash) => void write(hash, bytes)));
+        pending.clear();
+        pendingBytes = 0;
+      }
+      return {
+        commit,
+        blob: (hash) => pending.get(hash) ?? blob(hash),
+        put(bytes) {
+          const hash = sha256(bytes);
+          pending.set(hash, bytes);
+          pendingBytes += bytes.length;
+          if (pendingBytes > BATCH_BYTES) commit();
+          return hash;
+        },
+      };
     },
   };
 }

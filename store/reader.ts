@@ -21,20 +21,33 @@ function once<Value>(compute: () => Value): () => Value {
   return () => (value ??= compute());
 }
 
+/** A log that has grown may restate a turn or a snapshot; the later entry holds. */
+function latestBy<Value>(values: Value[], key: (value: Value) => number): Value[] {
+  return [...new Map(values.map((value) => [key(value), value])).values()].sort((a, b) => key(a) - key(b));
+}
+
 /** Reads the run as it was when the reader was made, so that a live run gives consistent answers. */
 export function createReader(db: Database, blobs: BlobSource, extent: RunExtent, run: Run): RunReader {
   function* values<Type extends EntryType>(type: Type): Generator<EntryValue<Type>> {
     for (const [, body] of entryRows(db, extent, type)) yield JSON.parse(body);
   }
   const all = <Type extends EntryType>(type: Type) => once(() => [...values(type)]);
-  // A log that has grown may restate a turn or a snapshot; the later entry holds.
-  const latestBy = <Type extends EntryType>(type: Type, key: (value: EntryValue<Type>) => number) =>
-    once(() =>
-      [...new Map([...values(type)].map((value) => [key(value), value])).values()].sort(
-        (a, b) => key(a) - key(b),
-      ),
-    );
 
+  // Commands stand in for turns only until a model replies.
+  const everyTurn = all("turn");
+  const hasModelTurns = once(() => everyTurn().some((turn) => turn.command === undefined));
+  const turns = once(() =>
+    latestBy(
+      everyTurn().filter((turn) => !hasModelTurns() || turn.command === undefined),
+      (turn) => turn.number,
+    ),
+  );
+  const snapshots = once(() =>
+    latestBy(
+      [...values("snapshot")].filter(({ afterCommand }) => !(afterCommand && hasModelTurns())),
+      ({ turn }) => turn,
+    ),
+  );
   const messages = all("message");
   const conversation = once(() => messages().filter((message) => !message.sideRequest));
   const calls = all("call");
@@ -68,7 +81,7 @@ export function createReader(db: Database, blobs: BlobSource, extent: RunExtent,
 
   return {
     run,
-    turns: latestBy("turn", (turn) => turn.number),
+    turns,
     messages: (options) => (options?.sideRequests ? messages() : conversation()),
     tools: all("tool"),
     calls,
@@ -87,7 +100,7 @@ export function createReader(db: Database, blobs: BlobSource, extent: RunExtent,
       const [row] = entryRows(db, extent, "event", { where: eq(events.n, ordinalOf(id)) });
       return row && toEvent(row[1]);
     },
-    snapshots: latestBy("snapshot", (snapshot) => snapshot.turn),
+    snapshots,
     versions: all("version"),
     terminal: () => values("terminal"),
     blob: (hash) => blobs.blob(hash),

@@ -40,6 +40,8 @@ export function findRunRow(db: Database, reference: string): RunRow {
 /** A recorder that was killed could not say so, so that status is worked out on reading. */
 export function runOf(row: RunRow): Run {
   const run: Run = JSON.parse(row.info);
+  // Whatever a bundle says of itself, it is someone else's input.
+  if (row.importedFrom !== null) Object.assign(run, { origin: "imported", bundle: row.importedFrom });
   return run.status === "recording" && !mayBeRecording(row.recorder)
     ? { ...run, status: "interrupted" }
     : run;
@@ -50,7 +52,10 @@ export function summariseRuns(db: Database, where?: SQL): RunSummary[] {
   return db
     .select({
       ...getTableColumns(runs),
-      turns: sql<number>`(select count(distinct body ->> '$.number') from turns where run = runs.key)`,
+      turns: sql<number>`(
+        select coalesce(nullif(count(distinct body ->> '$.number') filter (where body ->> '$.command' is null), 0), count(*))
+        from turns where run = runs.key
+      )`,
       toolCalls: sql<number>`(select coalesce(max(n), 0) from calls where run = runs.key)`,
       events: sql<number>`(select coalesce(max(n), 0) from events where run = runs.key)`,
     })
@@ -65,4 +70,14 @@ export function summariseRuns(db: Database, where?: SQL): RunSummary[] {
       events: row.events,
       hash: row.head,
     }));
+}
+
+/** Oldest first. Reads nothing but the ids, so it works on a damaged store. */
+export function runIds(db: Database): string[] {
+  return db
+    .select({ id: runs.id })
+    .from(runs)
+    .orderBy(runs.key)
+    .all()
+    .map(({ id }) => id);
 }

@@ -13,6 +13,8 @@ export const runs = sqliteTable(
     head: text().notNull(),
     /** The process that is recording, to tell a live run from an interrupted one. */
     recorder: text(),
+    /** The bundle that it came in. It is outside the chain, which stays as its recorder wrote it. */
+    importedFrom: text("imported_from"),
     sourceKey: text("source_key").generatedAlwaysAs(sql`info ->> '$.source.key'`),
     conversationId: text("conversation_id").generatedAlwaysAs(sql`info ->> '$.conversationId'`),
   },
@@ -68,6 +70,7 @@ export const assessments = sqliteTable(
     hash: text().notNull(),
     body: text().notNull(),
     type: text().generatedAlwaysAs(sql`body ->> '$.type'`),
+    importedFrom: text("imported_from"),
   },
   (table) => [
     primaryKey({ columns: [table.run, table.n] }),

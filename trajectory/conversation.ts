@@ -27,6 +27,8 @@ export const turnSchema = z.object({
   usage: usageSchema.optional(),
   stopReason: z.string().optional(),
   aborted: z.literal(true).optional(),
+  /** Set when the turn is a top-level command of a run with no model traffic. */
+  command: z.string().optional(),
 });
 
 /** One block of text in the conversation. Text that is sent again with later requests is stored once. */

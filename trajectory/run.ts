@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { taskFactsSchema } from "./cheating.js";
 
 /** Milliseconds since the Unix epoch; null where a log does not say. */
 export const timeSchema = z.number().nullable();
@@ -52,6 +53,7 @@ export const runSchema = z.object({
   /** Workspace paths that snapshots leave out. */
   excluded: z.array(z.object({ path: z.string(), reason: z.string() })).optional(),
   settings: auditSettingsSchema.optional(),
+  taskFacts: taskFactsSchema.optional(),
   costUsd: z.number().optional(),
   /** The agent's own id for the conversation, which its log and a resumed run share. */
   conversationId: z.string().optional(),
@@ -61,6 +63,8 @@ export const runSchema = z.object({
   source: z
     .object({ file: z.string(), format: z.string(), key: z.string(), instanceId: z.string().optional() })
     .optional(),
+  /** The bundle that brought the run into this store. */
+  bundle: z.string().optional(),
   warnings: z.array(z.string()).optional(),
 });
 

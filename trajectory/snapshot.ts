@@ -4,7 +4,13 @@ import { timeSchema } from "./run.js";
 export const hashSchema = z.string().regex(/^[0-9a-f]{64}$/);
 
 /** The workspace after `turn`, and after the sub-agent turns that it encloses. Turn 0 is before the agent. */
-export const snapshotSchema = z.object({ turn: z.number().int(), time: timeSchema, tree: hashSchema });
+export const snapshotSchema = z.object({
+  turn: z.number().int(),
+  time: timeSchema,
+  tree: hashSchema,
+  /** Cut after a top-level command. Like that command's turn, it is void once a model has replied. */
+  afterCommand: z.literal(true).optional(),
+});
 
 /** Contents that a snapshot may miss: they lived only inside one turn, or outside the workspace. */
 export const fileVersionSchema = z.object({

@@ -1,0 +1,45 @@
+import type { Command } from "commander";
+import { runIds } from "../../store/runs.js";
+import { openStore } from "../../store/store.js";
+import { type Verification, verifyRun } from "../../store/verify.js";
+import { ProctorError } from "../../trajectory/error.js";
+import { examples, RUN_ARGUMENT, type StoreOption } from "../options.js";
+import { printJson, printLines } from "../output.js";
+
+export function define(command: Command): void {
+  command
+    .argument("[run]", RUN_ARGUMENT)
+    .option("--all", "every run in the store")
+    .option("--expect <hash>", "a hash that `run` or `verify` printed earlier and that was kept elsewhere")
+    .option("--json", "print an array, one entry per run")
+    .addHelpText(
+      "after",
+      examples("proctor verify last", "proctor verify 3f9c --expect $(cat run.hash)", "proctor verify --all"),
+    )
+    .action(
+      async (
+        run: string | undefined,
+        options: StoreOption & { all?: boolean; expect?: string; json?: boolean },
+      ) => {
+        if ((run === undefined) === !options.all) throw new ProctorError("Name one run, or give --all");
+        if (options.all && options.expect !== undefined)
+          throw new ProctorError("--expect takes one run, not --all");
+        const store = openStore(options.store);
+        const results = (run === undefined ? runIds(store.db) : [run]).map((id) =>
+          verifyRun(store, id, options),
+        );
+        if (results.some(({ ok }) => !ok)) process.exitCode = 1;
+        if (options.json) return printJson(results);
+        await printLines(results.flatMap(linesOf));
+      },
+    );
+}
+
+function linesOf({ run, problem, entries, hash, reviewHash }: Verification): string[] {
+  if (problem) return [`${run}  FAILED: ${problem}`];
+  return [
+    `${run}  intact, ${entries} entries`,
+    `  record  ${hash}`,
+    ...(reviewHash ? [`  review  ${reviewHash}`] : []),
+  ];
+}

@@ -1,0 +1,68 @@
+import { Readable, type Writable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
+import { eq } from "drizzle-orm";
+import { ProctorError } from "../../trajectory/error.js";
+import { chainOf } from "../entries.js";
+import { blobsOf } from "../references.js";
+import { findRunRow, type RunRow } from "../runs.js";
+import { assessments } from "../schema.js";
+import type { Store } from "../store.js";
+import { verifyRun } from "../verify.js";
+import { BUNDLE_VERSION, type BundleHeader } from "./format.js";
+
+const PIECE_BYTES = 3 << 18;
+
+/** Writes a run with its snapshots and verdicts as one file. Snapshots are exact, so they are not redacted. */
+export async function exportBundle(store: Store, run: string, output: Writable): Promise<void> {
+  const { id, status } = store.summary(run);
+  if (status === "recording") throw new ProctorError(`Run ${id} is still being recorded`);
+  const { problem, hash, reviewHash } = verifyRun(store, id);
+  if (problem)
+    throw new ProctorError(`Run ${id} does not verify, so its bundle would not import: ${problem}`);
+  const header: BundleHeader = {
+    format: "proctor-bundle",
+    version: BUNDLE_VERSION,
+    run: id,
+    hash,
+    reviewHash,
+  };
+  await pipeline(
+    Readable.from(inChunks(linesOf(store, findRunRow(store.db, id), header))),
+    createGzip(),
+    output,
+  );
+}
+
+function* linesOf(store: Store, { key }: RunRow, header: BundleHeader): Generator<string> {
+  const verdicts = store.db
+    .select()
+    .from(assessments)
+    .where(eq(assessments.run, key))
+    .orderBy(assessments.n)
+    .all();
+  yield JSON.stringify(header);
+  for (const { hash } of blobsOf(store, key)) {
+    const bytes = store.blobs.blob(hash) ?? Buffer.alloc(0);
+    for (let at = 0; at === 0 || at < bytes.length; at += PIECE_BYTES) {
+      yield JSON.stringify({
+        piece: bytes.toString("base64", at, at + PIECE_BYTES),
+        last: at + PIECE_BYTES >= bytes.length,
+      });
+    }
+  }
+  for (const { type, body } of chainOf(store.db, key)) yield `{"entry":"${type}","value":${body}}`;
+  for (const { body } of verdicts) yield `{"assessment":${body}}`;
+  yield '{"end":true}';
+}
+
+function* inChunks(lines: Iterable<string>): Generator<string> {
+  let chunk = "";
+  for (const line of lines) {
+    chunk += `${line}\n`;
+    if (chunk.length < PIECE_BYTES) continue;
+    yield chunk;
+    chunk = "";
+  }
+  yield chunk;
+}
