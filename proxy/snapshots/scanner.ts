@@ -1,0 +1,148 @@
+import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { codeOf } from "../../trajectory/error.js";
+import { pathFromBytes, systemPath } from "../../trajectory/paths.js";
+import type { TreeNode } from "../../trajectory/snapshot.js";
+import { type BlobStore, EMPTY_TREE, writeFolder } from "../../trajectory/tree.js";
+import { LARGEST_KEPT_FILE, readRegularFile, stampOf } from "./contents.js";
+import type { Exclusions } from "./exclusions.js";
+
+/** A file's stamp and the hash of its contents then, by relative path. Saves reading what has not changed. */
+export type Stamps = Map<string, [stamp: string, hash: string]>;
+
+interface Item {
+  node: TreeNode;
+  children?: Map<string, Item>;
+}
+
+/** The paths to look at, as a tree of names. `whole` covers everything below. */
+interface Scope {
+  whole: boolean;
+  below: Map<string, Scope>;
+}
+
+export interface ScannerOptions {
+  workspace: string;
+  blobs: BlobStore;
+  exclusions: Exclusions;
+  stamps: Stamps;
+  /** Called for each folder before it is listed. */
+  onFolder(path: string): void;
+}
+
+export interface Scanner {
+  /** Looks again at these relative paths, or with `everything` at all, and returns the workspace's tree. */
+  scan(dirty: Iterable<string>, options: { everything: boolean }): string;
+  /** Whether the latest tree has something at this path. */
+  holds(path: string): boolean;
+  readonly excluded: ReadonlyMap<string, string>;
+  /** Files that have more than one name, with their inode. */
+  readonly hardLinks: ReadonlyMap<string, number>;
+}
+
+export function createScanner({ workspace, blobs, exclusions, stamps, onFolder }: ScannerOptions): Scanner {
+  const excluded = new Map<string, string>();
+  const hardLinks = new Map<string, number>();
+  const absolute = (path: string) => `${workspace}/${path}`;
+  let root: Item | undefined;
+
+  function visit(path: string, previous: Item | undefined, scope: Scope): Item | undefined {
+    try {
+      const stats = lstatSync(systemPath(absolute(path)), { throwIfNoEntry: false });
+      if (!stats) return undefined;
+      if (path === ".git" || path.endsWith("/.git")) return exclude(path, "git's own data");
+      if (stats.isDirectory()) return visitFolder(path, stats, previous, scope);
+      if (stats.isFile()) return { node: visitFile(path, stats) };
+      if (!stats.isSymbolicLink()) return { node: unknown(path, "a FIFO, socket or device") };
+      return {
+        node: { type: "symlink", target: pathFromBytes(readlinkSync(systemPath(absolute(path)), "buffer")) },
+      };
+    } catch (error) {
+      const code = codeOf(error) ?? "";
+      if (["ENOENT", "ENOTDIR"].includes(code)) return undefined;
+      if (["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "EIO"].includes(code))
+        return { node: unknown(path, `unreadable (${code})`) };
+      throw error;
+    }
+  }
+
+  function visitFile(path: string, stats: Stats): TreeNode {
+    if (stats.nlink > 1) hardLinks.set(path, stats.ino);
+    else hardLinks.delete(path);
+    const mode = stats.mode & 0o7777;
+    const stamp = stampOf(stats, Date.now());
+    const known = stamps.get(path);
+    if (known && known[0] === stamp) return { type: "file", mode, size: stats.size, hash: known[1] };
+    const bytes = readRegularFile(absolute(path));
+    if (!bytes) return unknown(path, `${stats.size} bytes, over the limit of ${LARGEST_KEPT_FILE >> 20} MiB`);
+    const hash = blobs.put(bytes);
+    if (stamp) stamps.set(path, [stamp, hash]);
+    return { type: "file", mode, size: bytes.length, hash };
+  }
+
+  function visitFolder(
+    path: string,
+    stats: Stats,
+    previous: Item | undefined,
+    scope: Scope,
+  ): Item | undefined {
+    const list = () => readdirSync(systemPath(absolute(path)), "buffer").map(pathFromBytes);
+    // A folder that a snapshot has held is never dropped: a marker file must not make it vanish.
+    const reason = path && !previous?.children && exclusions.reasonFor(path, list);
+    if (reason) return exclude(path, reason);
+
+    const partial = scope.whole ? undefined : previous?.children;
+    if (!partial) onFolder(path);
+    const names = partial ? [...scope.below.keys()] : list();
+    if (!partial) exclusions.enter(path, names);
+    const children = partial ?? new Map<string, Item>();
+    for (const name of names) {
+      const inner = (partial && scope.below.get(name)) || EVERYTHING;
+      const item = visit(path ? `${path}/${name}` : name, previous?.children?.get(name), inner);
+      if (item) children.set(name, item);
+      else children.delete(name);
+    }
+    const hash = writeFolder(blobs, new Map([...children].map(([name, { node }]) => [name, node])));
+    return { node: { type: "directory", mode: stats.mode & 0o7777, hash }, children };
+  }
+
+  function exclude(path: string, reason: string): undefined {
+    excluded.set(path, reason);
+  }
+
+  function unknown(path: string, reason: string): TreeNode {
+    exclude(path, reason);
+    return { type: "unknown", reason };
+  }
+
+  return {
+    excluded,
+    hardLinks,
+    holds: (path) => path.split("/").reduce((item, name) => item?.children?.get(name), root) !== undefined,
+    scan(dirty, { everything }) {
+      const paths = [...dirty];
+      // A write through a mapping leaves the stamp as it was.
+      for (const path of paths) stamps.delete(path);
+      // A write to one name of a file changes the others unannounced.
+      if (everything || paths.length > 0)
+        root = visit("", root, everything ? EVERYTHING : scopeOf([...paths, ...hardLinks.keys()]));
+      exclusions.freeze();
+      return root?.node.type === "directory" ? root.node.hash : EMPTY_TREE;
+    },
+  };
+}
+
+const EVERYTHING: Scope = { whole: true, below: new Map() };
+
+function scopeOf(paths: string[]): Scope {
+  const top: Scope = { whole: false, below: new Map() };
+  for (const path of paths) {
+    let scope = top;
+    for (const name of path.split("/").filter(Boolean)) {
+      const inner = scope.below.get(name) ?? { whole: false, below: new Map() };
+      scope.below.set(name, inner);
+      scope = inner;
+    }
+    scope.whole = true;
+  }
+  return top;
+}

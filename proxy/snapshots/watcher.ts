@@ -1,0 +1,58 @@
+import { type FSWatcher, watch } from "node:fs";
+import { codeOf } from "../../trajectory/error.js";
+import { pathFromBytes, systemPath } from "../../trajectory/paths.js";
+
+// inotify drops events silently past 16,384 unread ones, so well before that the list is not trusted.
+const MOST_TRUSTED_EVENTS = 8000;
+// Watches are a per-user resource that the agent's own tools need too.
+const MOST_WATCHED_FOLDERS = 30_000;
+
+/** Notices changes that no traced process made. One watch per folder, so that files cost nothing. */
+export interface FolderWatcher {
+  add(path: string): void;
+  /** Relative paths that changed since the last call, or undefined if some may have been missed. */
+  take(): string[] | undefined;
+  close(): void;
+}
+
+export function createFolderWatcher(workspace: string): FolderWatcher {
+  const watched = new Map<string, FSWatcher>();
+  const changed = new Set<string>();
+  let events = 0;
+  let blind = false;
+
+  function close(): void {
+    for (const watcher of watched.values()) watcher.close();
+    watched.clear();
+    blind = true;
+  }
+
+  return {
+    close,
+    add(path) {
+      if (blind) return;
+      if (watched.size >= MOST_WATCHED_FOLDERS) return close();
+      try {
+        const watcher = watch(
+          systemPath(`${workspace}/${path}`),
+          { encoding: "buffer", persistent: false },
+          (_, name) => {
+            if (++events > MOST_TRUSTED_EVENTS || !name) return;
+            changed.add(path ? `${path}/${pathFromBytes(name)}` : pathFromBytes(name));
+          },
+        );
+        // The folder may have been made anew since it was first watched.
+        watched.get(path)?.close();
+        watched.set(path, watcher.on("error", close));
+      } catch (error) {
+        if (codeOf(error) !== "ENOENT" && codeOf(error) !== "EACCES") close();
+      }
+    },
+    take() {
+      const paths = blind || events > MOST_TRUSTED_EVENTS ? undefined : [...changed];
+      changed.clear();
+      events = 0;
+      return paths;
+    },
+  };
+}
