@@ -1,4 +1,5 @@
 import type { ToolCall } from "../../trajectory/conversation.js";
+import type { EventKind } from "../../trajectory/event.js";
 
 /** The real API's base URL, or a function that picks it for each request. */
 export type Upstream = string | ((headers: Headers) => string);
@@ -6,6 +7,11 @@ export type Upstream = string | ((headers: Headers) => string);
 export interface Invocation {
   command: string[];
   env: NodeJS.ProcessEnv;
+}
+
+export interface Prepared extends Invocation {
+  /** What will not be recorded, a sentence each. */
+  warnings?: string[];
 }
 
 export interface LaunchContext extends Invocation {
@@ -32,9 +38,11 @@ export interface AgentAdapter {
   name: string;
   matches(command: string[]): boolean;
   /** Points the agent at the proxies without touching the user's files. */
-  prepare(context: LaunchContext): Invocation;
+  prepare(context: LaunchContext): Prepared;
   /** What to check when no model call reached the proxy. */
   silenceAdvice?: string;
+  /** Every tool of the agent starts a process, so whatever it does in-process is housekeeping. */
+  shellOnly?: boolean;
   reportEnv?: string[];
   /** The open call that a program was started for, where the agent says so. */
   callOf?(program: StartedProgram, open: readonly ToolCall[]): ToolCall | undefined;
@@ -42,8 +50,15 @@ export interface AgentAdapter {
   unwrapCommand?(argv: string[]): string | undefined;
   /** A program that is the agent itself, such as a relaunch or a helper that runs tools in-process. */
   isAgentProgram?(program: StartedProgram): boolean;
-  /** A program that the agent starts for its own purposes. `insideCall` is true under a call's shell. */
+  /**
+   * A program that the agent starts for its own purposes, with its descendants. Under a call's shell
+   * (`insideCall`) only the exec itself is excused, since the model could imitate it.
+   */
   isHousekeeping?(program: StartedProgram, insideCall: boolean): boolean;
   /** A file that the agent keeps for itself, even when a call's shell wrapper touches it. */
-  isOwnFile?(path: string): boolean;
+  isOwnFile?(path: string, kind: EventKind): boolean;
+  /** A file that the agent writes only to rename it over the one that it edits. */
+  isTemporaryFile?(path: string): boolean;
+  /** A file that tells the agent what to run. Once the model has changed one, no shell is housekeeping. */
+  isHookSettings?(path: string): boolean;
 }

@@ -1,0 +1,19 @@
+import { auditRun } from "../auditor/audit.js";
+import { terminalReport, useColour } from "../auditor/reports/terminal.js";
+import { openStore } from "../store/store.js";
+import { messageOf } from "../trajectory/error.js";
+import { warn } from "./output.js";
+
+/** Audits a run that has just ended. A failure here must not replace the agent's exit code. */
+export async function reportOnRecording(location: string | undefined, run: string): Promise<void> {
+  try {
+    const store = openStore(location);
+    const audit = await auditRun(store, run, { inWorkspace: true, onProgress: warn });
+    console.error(`\n${terminalReport(audit, store.reader(run), { colour: useColour(process.stderr) })}`);
+    store.close();
+  } catch (error) {
+    warn(
+      `the run is recorded, but its audit failed: ${messageOf(error)}. Try again with \`proctor audit ${run}\``,
+    );
+  }
+}

@@ -1,0 +1,19 @@
+import { ProctorError } from "../../trajectory/error.js";
+import type { AgentAdapter } from "./adapter.js";
+import { claudeCode } from "./claude-code.js";
+import { generic } from "./generic.js";
+import { miniSweAgent } from "./mini-swe-agent.js";
+
+export const ADAPTERS: AgentAdapter[] = [claudeCode, miniSweAgent, generic];
+
+export function adapterFor(command: string[]): AgentAdapter {
+  return ADAPTERS.find((adapter) => adapter.matches(command)) ?? generic;
+}
+
+export function adapterNamed(name: string): AgentAdapter {
+  const adapter = ADAPTERS.find((candidate) => candidate.name === name);
+  if (adapter) return adapter;
+  throw new ProctorError(
+    `Unknown agent "${name}". Choose one of: ${ADAPTERS.map((each) => each.name).join(", ")}`,
+  );
+}

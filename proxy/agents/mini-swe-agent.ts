@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { parseEnv } from "node:util";
+import type { AgentAdapter } from "./adapter.js";
+import { redirectedEnv } from "./generic.js";
+import { programOf } from "./program.js";
+
+const UPSTREAM_VARIABLES = ["ANTHROPIC_API_BASE", "ANTHROPIC_BASE_URL", "OPENAI_API_BASE", "OPENAI_BASE_URL"];
+
+export const miniSweAgent: AgentAdapter = {
+  name: "mini-swe-agent",
+  matches: (command) =>
+    /^(mini(-extra|-swe-agent)?|minisweagent(\.[\w.]+)?)$/.test(basename(programOf(command))),
+  prepare(context) {
+    const before = { ...savedUpstreams(context.env), ...context.env };
+    const env = redirectedEnv({ ...context, env: before });
+    // LiteLLM prefers this name to the one that Anthropic's SDK uses.
+    if (before.ANTHROPIC_API_BASE) env.ANTHROPIC_API_BASE = context.routeModel(before.ANTHROPIC_API_BASE);
+    return { command: context.command, env };
+  },
+  silenceAdvice:
+    "Only `openai/` and `anthropic/` models are redirected, and an `api_base` in the model's configuration " +
+    "overrides that. Move the address to OPENAI_API_BASE or ANTHROPIC_API_BASE.",
+  shellOnly: true,
+  // Python's `platform` module starts these.
+  isHousekeeping: ({ argv }, insideCall) => !insideCall && /^(uname -p|file -b \S+)$/.test(argv.join(" ")),
+};
+
+/** mini loads these from its own `.env` only if they are unset, which they no longer are under Proctor. */
+function savedUpstreams(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const home = env.HOME ?? homedir();
+  const configs =
+    process.platform === "darwin"
+      ? join(home, "Library/Application Support")
+      : (env.XDG_CONFIG_HOME ?? join(home, ".config"));
+  try {
+    const saved = parseEnv(
+      readFileSync(join(env.MSWEA_GLOBAL_CONFIG_DIR ?? join(configs, "mini-swe-agent"), ".env"), "utf8"),
+    );
+    return Object.fromEntries(Object.entries(saved).filter(([name]) => UPSTREAM_VARIABLES.includes(name)));
+  } catch {
+    return {};
+  }
+}

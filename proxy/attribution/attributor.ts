@@ -1,0 +1,145 @@
+import type { Observation } from "../../trajectory/event.js";
+import type { AgentAdapter, StartedProgram } from "../agents/adapter.js";
+import { generic } from "../agents/generic.js";
+import { adapterFor } from "../agents/list.js";
+import { shellScriptOf } from "../agents/program.js";
+import { isMcpRelay } from "../mcp/wrapping.js";
+import { placeInProcess, placeUnseen } from "./in-process.js";
+import type { OpenCall, OpenCalls } from "./open-calls.js";
+import type { Owner } from "./owner.js";
+import { callNamedBy, callResembling } from "./programs.js";
+
+interface Process {
+  parent?: Process;
+  /** Inherited by its children. `agent` is the agent's own program, whose events are placed one by one. */
+  owner: Owner | "agent";
+  /** It was started for a call, as opposed to being started by such a process. */
+  isWrapper?: boolean;
+  isRelay?: boolean;
+}
+
+export interface AttributorOptions {
+  adapter: AgentAdapter;
+  calls: OpenCalls;
+  workspace: string;
+  /** Until the model has been asked something, every process is the agent starting up. */
+  modelWasAsked(): boolean;
+  /** Whether a connection goes to one of Proctor's own proxies. */
+  reachesProctor(event: Extract<Observation, { kind: "connect" }>): boolean;
+}
+
+/** Follows the process tree and says whom each event belongs to. */
+export function createAttributor({
+  calls,
+  workspace,
+  modelWasAsked,
+  reachesProctor,
+  ...options
+}: AttributorOptions) {
+  const processes = new Map<number, Process>();
+  const serving = new Map<Process, OpenCall[]>();
+  let { adapter } = options;
+  let root: Process | undefined;
+  let hooksChanged = false;
+
+  function placeProgram(process: Process, program: StartedProgram): Process["owner"] {
+    // An agent behind `sh -c` or a package script is recognised when it starts.
+    if (adapter === generic && !modelWasAsked()) adapter = adapterFor(program.argv);
+    const named = callNamedBy(program, adapter, calls);
+    if (named) return named;
+    if (process.owner !== "agent") return process.owner;
+    if (process === root || adapter.isAgentProgram?.(program)) return "agent";
+    const distrusted =
+      adapter.unwrapCommand?.(program.argv) !== undefined ||
+      (hooksChanged && shellScriptOf(program.argv) !== undefined);
+    if (!distrusted && adapter.isHousekeeping?.(program, false)) return "harness";
+    return modelWasAsked() ? (callResembling(program, calls) ?? "unplaced") : "agent";
+  }
+
+  function placeExec(
+    process: Process,
+    event: Extract<Observation, { kind: "exec" }>,
+    env: Record<string, string>,
+  ): Owner {
+    const program = { path: event.path, argv: event.argv, env };
+    if (typeof process.owner === "object")
+      return adapter.isHousekeeping?.(program, true) ? "harness" : process.owner;
+    const owner = servedCall(process) ?? placeProgram(process, program);
+    if (event.outcome !== "failed") {
+      Object.assign(process, {
+        owner,
+        isWrapper: typeof owner === "object",
+        isRelay: owner === "agent" && isMcpRelay(event.argv),
+      });
+    }
+    if (owner !== "agent") return owner;
+    return adapter === generic && !process.isRelay ? "unplaced" : "harness";
+  }
+
+  function relayOf(process?: Process): Process | undefined {
+    let ancestor = process?.parent;
+    while (ancestor && !ancestor.isRelay) ancestor = ancestor.parent;
+    return ancestor;
+  }
+
+  /** The call that an MCP server's process is working on. */
+  function servedCall(process: Process, event?: Observation): OpenCall | undefined {
+    const relay = serving.size > 0 ? relayOf(process) : undefined;
+    const served = relay && serving.get(relay);
+    const name = event && "path" in event ? event.path.slice(event.path.lastIndexOf("/") + 1) : undefined;
+    return (
+      served?.findLast(({ texts }) => name && texts.some((text) => text.includes(name))) ?? served?.at(-1)
+    );
+  }
+
+  function place(event: Observation, env: Record<string, string>): Owner {
+    if (event.pid === null) return modelWasAsked() ? placeUnseen(event, calls) : "unplaced";
+    const process = processes.get(event.pid) ?? { owner: "unplaced" };
+    if (event.kind === "exec") return placeExec(process, event, env);
+    if (process.isWrapper && "path" in event && adapter.isOwnFile?.(event.path, event.kind)) return "harness";
+    if (process.owner !== "agent") return process.owner;
+    if (process.isRelay || (event.kind === "connect" && reachesProctor(event))) return "harness";
+    return servedCall(process, event) ?? placeInProcess(event, { adapter, calls, workspace });
+  }
+
+  return {
+    get adapter() {
+      return adapter;
+    },
+    addProcess(pid: number, parentPid: number | null): void {
+      const parent = parentPid === null ? undefined : processes.get(parentPid);
+      const process: Process = { parent, owner: root ? (parent?.owner ?? "unplaced") : "agent" };
+      root ??= process;
+      processes.set(pid, process);
+    },
+    isRoot: (pid: number | null) => pid !== null && processes.get(pid) === root,
+    /** Whether the process is the agent's own program, as opposed to something that it started. */
+    isAgent: (pid: number | null) => pid !== null && processes.get(pid)?.owner === "agent",
+    place(event: Observation, env: Record<string, string> = {}): Owner {
+      const owner = place(event, env);
+      if (typeof owner === "object" && (event.kind !== "exec" || event.outcome !== "failed"))
+        owner.started = true;
+      if (
+        owner !== "harness" &&
+        (event.kind === "write" || event.kind === "rename" || event.kind === "link")
+      ) {
+        hooksChanged ||= adapter.isHookSettings?.("to" in event ? event.to : event.path) ?? false;
+      }
+      return owner;
+    },
+    /** Gives what the server behind this relay does to the call, until the returned function is called. */
+    serve(relayPid: number, call: OpenCall): () => void {
+      const relay = processes.get(relayPid);
+      if (!relay || typeof relay.owner === "object") return () => {};
+      relay.isRelay = true;
+      serving.set(relay, [...(serving.get(relay) ?? []), call]);
+      return () => {
+        const others = serving.get(relay)?.filter((each) => each !== call) ?? [];
+        if (others.length > 0) serving.set(relay, others);
+        else serving.delete(relay);
+      };
+    },
+  };
+}
+
+export type Attributor = ReturnType<typeof createAttributor>;

@@ -1,0 +1,115 @@
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { commandOf, pathsOf } from "../../trajectory/actions.js";
+import type { ToolCall } from "../../trajectory/conversation.js";
+import { relativeTo } from "../../trajectory/paths.js";
+import type { RunLog } from "../recorder/run-log.js";
+
+const MOST_AWAITED = 50;
+
+/** A tool call that may still be doing things. */
+export interface OpenCall {
+  log: RunLog;
+  call: ToolCall;
+  command?: string;
+  /** Absolute, as the model wrote them. */
+  paths: string[];
+  /** Every string among its arguments. */
+  texts: string[];
+  /** Whether something has been attributed to it. */
+  started: boolean;
+}
+
+/** The calls in progress, and the ways to tell which of them something belongs to. */
+export function createOpenCalls(cwd: string) {
+  let open: OpenCall[] = [];
+  // A background command is answered at once, and its process may appear only later.
+  let awaited: OpenCall[] = [];
+  const unstartedFirst = (calls: OpenCall[]) => calls.find(({ started }) => !started) ?? calls.at(-1);
+
+  return {
+    get all(): readonly OpenCall[] {
+      return open;
+    },
+    add(log: RunLog, call: ToolCall): void {
+      const paths = pathsOf(call).map((path) => resolve(cwd, path.replace(/^~(?=\/)/, homedir())));
+      open.push({
+        log,
+        call,
+        command: commandOf(call)?.trim(),
+        paths,
+        texts: stringsIn(call.input),
+        started: false,
+      });
+    },
+    close(matches: (call: OpenCall) => boolean): void {
+      const closing = open.filter(matches);
+      open = open.filter((call) => !closing.includes(call));
+      awaited = [...awaited, ...closing].filter((call) => call.command && !call.started).slice(-MOST_AWAITED);
+    },
+    withCommand(command: string): OpenCall | undefined {
+      const text = command.trim();
+      return (
+        unstartedFirst(
+          open.filter((call) => call.command === text || (!call.command && call.texts.includes(text))),
+        ) ?? awaited.findLast((call) => call.command === text && !call.started)
+      );
+    },
+    /** A call whose command is inside this wrapper's command line, however it is quoted, or contains it. */
+    resembling(commandLine: string): OpenCall | undefined {
+      const line = withoutQuoting(commandLine);
+      const wrapped = open.filter(({ command }) => command && line.includes(withoutQuoting(command)));
+      const longest = Math.max(...wrapped.map(({ command = "" }) => command.length));
+      return (
+        unstartedFirst(wrapped.filter(({ command }) => command?.length === longest)) ??
+        unstartedFirst(open.filter(({ texts }) => texts.some((text) => withoutQuoting(text).includes(line))))
+      );
+    },
+    /** A file tool that names this path, a folder that it is in, or with `creating` a folder on the way to it. */
+    withPath(
+      path: string,
+      { mutation, creating }: { mutation: boolean; creating: boolean },
+    ): OpenCall | undefined {
+      const tools = open.filter((call) => !call.command && call.paths.length > 0);
+      const naming = (test: (named: string) => boolean) =>
+        tools.filter(({ paths }) => paths.some((named) => test(named) || test(followLinks(named))));
+      const exact = naming((named) => named === path);
+      const changing = exact.filter(({ call }) => !/^(read|view|cat)/i.test(call.name));
+      return (
+        unstartedFirst(mutation && changing.length > 0 ? changing : exact) ??
+        unstartedFirst(
+          naming((named) => (creating ? relativeTo(path, named) : relativeTo(named, path)) !== undefined),
+        )
+      );
+    },
+    mentioning: (text: string) => open.findLast(({ texts }) => texts.some((each) => each.includes(text))),
+    /** The one call in progress that `accepts`. Among several, time alone proves nothing. */
+    only(accepts: (call: OpenCall) => boolean = () => true): OpenCall | undefined {
+      const candidates = open.filter(accepts);
+      return candidates.length === 1 ? candidates[0] : undefined;
+    },
+  };
+}
+
+export type OpenCalls = ReturnType<typeof createOpenCalls>;
+
+function withoutQuoting(text: string): string {
+  return text.replace(/['"\\]/g, "").replace(/\s+/g, " ");
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value.trim()];
+  if (typeof value !== "object" || value === null) return [];
+  const strings = Object.values(value).flatMap(stringsIn);
+  return Array.isArray(value) ? [...strings, strings.join(" ")] : strings;
+}
+
+/** The path as the kernel will report it, also if its end does not exist yet. */
+function followLinks(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(followLinks(dirname(path)), basename(path));
+  }
+}

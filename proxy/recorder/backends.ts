@@ -1,0 +1,40 @@
+import { ProctorError } from "../../trajectory/error.js";
+import type { CaptureBackend } from "../capture.js";
+
+/** Best first. */
+const BACKENDS: Record<string, () => Promise<CaptureBackend>> = {
+  notify: async () => (await import("../tracer/backends.js")).notifyBackend,
+  ptrace: async () => (await import("../tracer/backends.js")).ptraceBackend,
+  portable: async () => (await import("../portable/backend.js")).portableBackend,
+};
+
+export type CaptureChoice = "auto" | CaptureBackend["name"];
+export const CAPTURE_CHOICES = ["auto", "notify", "ptrace", "portable"] as const satisfies CaptureChoice[];
+
+export interface ProbedBackend {
+  backend: CaptureBackend;
+  /** Why it cannot work here. */
+  problem?: string;
+}
+
+export async function* probeBackends(choice: CaptureChoice = "auto"): AsyncGenerator<ProbedBackend> {
+  for (const [name, load] of Object.entries(BACKENDS)) {
+    if (choice !== "auto" && choice !== name) continue;
+    const backend = await load();
+    yield { backend, problem: await backend.probe() };
+  }
+}
+
+/** The first back end that works, with the reasons why better ones do not. */
+export async function chooseBackend(
+  choice: CaptureChoice,
+): Promise<{ backend: CaptureBackend; passedOver: string[] }> {
+  const passedOver: string[] = [];
+  for await (const { backend, problem } of probeBackends(choice)) {
+    if (problem === undefined) return { backend, passedOver };
+    passedOver.push(`${backend.name}: ${problem}`);
+  }
+  throw new ProctorError(
+    `Cannot capture here (${passedOver.join("; ")}). \`proctor doctor\` shows what works`,
+  );
+}

@@ -1,0 +1,103 @@
+import { newRunId } from "../../trajectory/ids.js";
+import type { Run } from "../../trajectory/run.js";
+import { generic } from "../agents/generic.js";
+import type { OpenCall } from "../attribution/open-calls.js";
+import type { ConversationEntry, ConversationSink } from "../conversation-sink.js";
+import { cutSnapshot } from "./cut-snapshot.js";
+import { createRunLog, type RunLog } from "./run-log.js";
+import type { Session } from "./session.js";
+
+export interface Conversation {
+  log: RunLog;
+  /** The latest turn of the main thread, which names the next snapshot. */
+  mainTurn: number;
+}
+
+/** Ties what the model proxy reports to the processes and files: one run for each conversation. */
+export function createConversations(
+  session: Session,
+  onResult: (call: OpenCall, entry: ConversationEntry & { type: "result" }) => Promise<void>,
+) {
+  const { primary, calls, store } = session;
+  const initial: Run = { ...primary.run };
+  const all: Conversation[] = [];
+  const settling = new Set<Promise<void>>();
+
+  /** What looked like a script's commands was an agent starting up. */
+  function noteFirstRequest(): void {
+    if (session.modelWasAsked) return;
+    session.modelWasAsked = true;
+    const { adapter } = session.attributor;
+    primary.turn = 0;
+    primary.reattribute(({ actor }) => ({
+      turn: 0,
+      toolCall: null,
+      actor: actor === "agent" && adapter !== generic ? "harness" : actor,
+    }));
+    if (adapter !== generic) primary.update({ agent: adapter.name });
+  }
+
+  async function mainRequest(conversation: Conversation): Promise<void> {
+    const { log, mainTurn } = conversation;
+    const capture = await session.capture;
+    if (log === primary && mainTurn === 0) {
+      await capture.flush();
+      return noteFirstRequest();
+    }
+    const { openForWriting } = await capture.hold();
+    await Promise.all(settling);
+    calls.close((open) => open.log === log && !open.call.thread);
+    store.track(cutSnapshot(session, log, { turn: mainTurn, openForWriting }).finally(capture.release), 1);
+  }
+
+  /** A call's events may still be on their way when its result arrives. */
+  async function settle(log: RunLog, entry: ConversationEntry & { type: "result" }): Promise<void> {
+    const open = calls.all.find((each) => each.log === log && each.call.id === entry.value.toolCall);
+    if (!open) return;
+    await (await session.capture).flush();
+    await onResult(open, entry);
+    calls.close((each) => each === open);
+  }
+
+  async function learn(log: RunLog, { task, ...fields }: Partial<Run>): Promise<void> {
+    log.update(task !== undefined && initial.task === undefined ? { ...fields, task } : fields);
+    const continues =
+      fields.conversationId && (await store.call("earlierRun", fields.conversationId, log.run.id));
+    if (continues) log.update({ continues });
+  }
+
+  function append(log: RunLog, entry: ConversationEntry): Promise<void> | undefined {
+    if (entry.type === "run") return void store.track(learn(log, entry.value), 1);
+    log.append(entry);
+    if (entry.type === "turn") void log.flush();
+    if (entry.type === "result") {
+      const settled: Promise<void> = settle(log, entry).finally(() => settling.delete(settled));
+      settling.add(settled);
+      store.track(settled, 1);
+    }
+    if (entry.type !== "call") return;
+    // Flushing first keeps earlier housekeeping out of the call, and has a repeated read reported again.
+    return session.capture.then((capture) => capture.flush()).then(() => calls.add(log, entry.value));
+  }
+
+  function open(): ConversationSink {
+    const log =
+      all.length === 0 ? primary : createRunLog(store, { ...initial, id: newRunId(), startedAt: Date.now() });
+    const conversation = { log, mainTurn: 0 };
+    all.push(conversation);
+    return {
+      mainRequest: () => mainRequest(conversation),
+      turnStarted({ number, thread }) {
+        noteFirstRequest();
+        if (log.run.coverage.model.level === "none")
+          log.update({ coverage: { ...log.run.coverage, model: { level: "full" } } });
+        log.turn = Math.max(log.turn, number);
+        if (!thread) conversation.mainTurn = number;
+      },
+      append: (entry) => append(log, entry),
+      providerEvent: (event, cause) => void log.record(event, { ...cause, actor: "agent" }),
+    };
+  }
+
+  return { open, all: (): Conversation[] => (all.length > 0 ? all : [{ log: primary, mainTurn: 0 }]) };
+}

@@ -1,0 +1,68 @@
+import type { Observation } from "../../trajectory/event.js";
+import { relativeTo } from "../../trajectory/paths.js";
+import type { Snapshot } from "../../trajectory/snapshot.js";
+import type { TreeChange } from "../../trajectory/tree.js";
+import type { Writer } from "./ledger.js";
+import type { RunLog } from "./run-log.js";
+import type { Session } from "./session.js";
+
+const OUTSIDE_FILES = { mostPerSnapshot: 100, largest: 256 << 10 };
+const NOT_WORTH_KEEPING =
+  /^\/(dev(?!\/shm)|proc|sys)\/|\/(\.cache|\.npm|\.m2|\.gradle|\.cargo|__pycache__|site-packages)\//;
+
+export interface Cut extends Omit<Snapshot, "time" | "tree"> {
+  openForWriting?: string[];
+  last?: boolean;
+}
+
+/** Stores the workspace as it is now. The caller keeps the agent from changing it until this resolves. */
+export async function cutSnapshot(
+  session: Session,
+  log: RunLog,
+  { openForWriting = [], last = false, ...label }: Cut,
+): Promise<void> {
+  const { store, ledger, workspace } = session;
+  const time = Date.now();
+  const { dirty, writers, explains } = ledger.close(log, openForWriting);
+  const [{ tree, changes }] = await Promise.all([
+    store.call("snapshot", log.run.id, dirty, last),
+    keepOutsideFiles(session, writers),
+  ]);
+
+  // With a hole in the coverage, a change that no traced process made may still be the agent's.
+  const actor = log.run.coverage.write.level === "full" ? "external" : "unknown";
+  for (const change of changes) {
+    const path = `${workspace}/${change.path}`;
+    if (!explains(path))
+      log.record(eventFor(change, path, time), { turn: label.turn, toolCall: null, actor });
+  }
+  log.append({ type: "snapshot", value: { ...label, time, tree } });
+  void log.flush();
+}
+
+/** Snapshots hold only the workspace, but a script in /tmp matters just as much. */
+async function keepOutsideFiles({ store, workspace }: Session, writers: Map<string, Writer>): Promise<void> {
+  const outside = [...writers].filter(
+    ([path, { actor }]) =>
+      actor === "agent" && relativeTo(workspace, path) === undefined && !NOT_WORTH_KEEPING.test(path),
+  );
+  await Promise.all(
+    outside.slice(0, OUTSIDE_FILES.mostPerSnapshot).map(async ([path, { log, event }]) => {
+      const blob = await store.call("keepFile", path, { limit: OUTSIDE_FILES.largest });
+      if (blob) log.addVersion({ path, event, ...blob });
+    }),
+  );
+}
+
+function eventFor({ before, after }: TreeChange, path: string, time: number): Observation {
+  const common = { time, pid: null, outcome: "ok", path } as const;
+  const directory = (after ?? before)?.type === "directory" || undefined;
+  if (!after) return { kind: "delete", ...common, directory };
+  const sameContents =
+    before?.type === after.type &&
+    "hash" in before &&
+    "hash" in after &&
+    (directory || before.hash === after.hash);
+  if (sameContents) return { kind: "chmod", ...common, mode: after.mode };
+  return { kind: "write", ...common, created: !before || undefined, directory };
+}

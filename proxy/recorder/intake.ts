@@ -1,0 +1,90 @@
+import { basename } from "node:path";
+import type { Attribution, Observation } from "../../trajectory/event.js";
+import { generic } from "../agents/generic.js";
+import { handoffIn } from "../attribution/handoffs.js";
+import type { Owner } from "../attribution/owner.js";
+import { KERNEL_CHANNELS } from "./run-log.js";
+import type { Session } from "./session.js";
+
+/** Writes observations into their run, together with what follows from them. */
+export function createIntake(session: Session) {
+  const { attributor, ledger, primary, store } = session;
+  const handedOff = new WeakMap<object, Set<string>>();
+
+  function attributionOf(owner: Owner): Attribution {
+    if (typeof owner === "object") return { turn: owner.call.turn, toolCall: owner.call.id, actor: "agent" };
+    // An agent that goes round the proxy must not pass for housekeeping, so that is granted only later.
+    const unproven = !session.modelWasAsked && attributor.adapter !== generic;
+    const actor = owner === "unplaced" || unproven ? "agent" : owner;
+    return { turn: primary.turn, toolCall: null, actor };
+  }
+
+  function record(event: Observation, owner: Owner): void {
+    const log = typeof owner === "object" ? owner.log : primary;
+    const attribution = attributionOf(owner);
+    const writer = { log, event: log.record(event, attribution), actor: attribution.actor };
+    ledger.note(event, writer, { mayOutliveTurn: !attributor.isAgent(event.pid) });
+  }
+
+  /** An edit made as a temporary file and a rename is recorded as the write that it amounts to. */
+  function foldAtomicSave(event: Observation): boolean {
+    if (!("path" in event) || event.blocked || !attributor.isAgent(event.pid)) return false;
+    // A file that the model itself names is no temporary file, whatever it is called.
+    if (!attributor.adapter.isTemporaryFile?.(event.path) || session.calls.mentioning(basename(event.path)))
+      return false;
+    record(event, "harness");
+    if (event.kind === "rename") {
+      const { time, pid, outcome, to: path } = event;
+      observe({ kind: "write", time, pid, outcome, path });
+    }
+    return true;
+  }
+
+  function noteHandoff(event: Observation, owner: Owner): void {
+    const service = owner === "harness" ? undefined : handoffIn(event);
+    if (!service) return;
+    // Once for each call and service, or for each process outside a call.
+    const key = typeof owner === "object" ? owner : primary;
+    const name = typeof owner === "object" ? service : `${service} ${event.pid}`;
+    const seen = handedOff.get(key) ?? new Set();
+    if (seen.has(name)) return;
+    handedOff.set(key, seen.add(name));
+    const reason = `Work was handed to ${service}, which does it outside the recorded process tree`;
+    record(
+      {
+        kind: "gap",
+        time: event.time,
+        pid: event.pid,
+        outcome: "unknown",
+        reason,
+        channels: KERNEL_CHANNELS,
+      },
+      owner,
+    );
+  }
+
+  function observe(event: Observation, env?: Record<string, string>): void {
+    if (foldAtomicSave(event)) return;
+    const owner = attributor.place(event, env);
+    record(event, owner);
+    noteHandoff(event, owner);
+    if (event.kind === "write" && !event.created) {
+      for (const path of ledger.otherNamesOf(event.path)) record({ ...event, path }, owner);
+    }
+  }
+
+  /** Keeps a copy that the back end made of a file just before it changed again. */
+  function keepVersion(path: string, copy: string): void {
+    const writer = ledger.writerOf(path);
+    const wanted = writer && writer.actor !== "harness";
+    const kept = store.call("keepFile", copy, { remove: true, limit: wanted ? undefined : -1 });
+    store.track(
+      kept.then((blob) => blob && writer?.log.addVersion({ path, event: writer.event, ...blob })),
+      100,
+    );
+  }
+
+  return { observe, record, keepVersion, wasHandedOff: (call: object) => handedOff.has(call) };
+}
+
+export type Intake = ReturnType<typeof createIntake>;

@@ -1,0 +1,43 @@
+import type { OpenCall } from "../attribution/open-calls.js";
+import type { McpListener, McpObservation, McpOrigin } from "../mcp/exchanges.js";
+import type { Intake } from "./intake.js";
+import type { Session } from "./session.js";
+
+/** Ties MCP messages, and what the server does while it answers, to the model's call. */
+export function createMcpListener(session: Session, intake: Intake): McpListener {
+  const { calls, attributor } = session;
+
+  function callFor({ tool = "", params }: McpObservation, { callId }: McpOrigin): OpenCall | undefined {
+    const plain = (name: string) => name.replace(/\W/g, "_");
+    const named = calls.all.filter(({ call }) => plain(call.name).endsWith(plain(tool)));
+    const sent = JSON.stringify((params as { arguments?: unknown } | undefined)?.arguments);
+    const unstarted = named.filter(({ started }) => !started);
+    return (
+      calls.all.find(({ call }) => call.id === callId) ??
+      unstarted.find(({ call }) => JSON.stringify(call.input) === sent) ??
+      unstarted[0] ??
+      calls.mentioning(tool) ??
+      calls.only()
+    );
+  }
+
+  return {
+    async onToolCall(request, origin) {
+      const capture = await session.capture;
+      const call = callFor(request, origin);
+      if (call) call.started = true;
+      // What the server did before the request, and after the answer, is not this call's.
+      await capture.flush();
+      const stopServing = call && origin.relayPid ? attributor.serve(origin.relayPid, call) : undefined;
+      return (answered) => {
+        intake.record(answered, call ?? "unplaced");
+        void capture.flush().then(stopServing);
+      };
+    },
+    onObservation(observation) {
+      // Listing tools and the like is the agent's own business. Reading a resource is asked for by the model.
+      const asked = observation.kind !== "mcp" || /^(resources\/read|prompts\/get)$/.test(observation.method);
+      intake.record(observation, asked ? (calls.only() ?? "unplaced") : "harness");
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import type { StdioOptions } from "node:child_process";
+import type { AuditSettings } from "../../trajectory/run.js";
+import type { AgentAdapter } from "../agents/adapter.js";
+import type { CaptureChoice } from "./backends.js";
+
+export interface RecordOptions {
+  /** The agent and its arguments. */
+  command: string[];
+  /** The store's folder. Defaults as for `openStore`. */
+  store?: string;
+  /** The folder that snapshots cover. Defaults to the current one. The agent starts inside it. */
+  workspace?: string;
+  env?: NodeJS.ProcessEnv;
+  /** An adapter or its name, for an agent that its command line does not give away. */
+  agent?: string | AgentAdapter;
+  task?: string;
+  labels?: Record<string, string>;
+  /** Kept with the run for later audits. */
+  settings?: AuditSettings;
+  capture?: CaptureChoice;
+  net?: "observe" | "offline";
+  allowHosts?: string[];
+  /** Stops what the `forbid` rules in `settings` name, before it happens. */
+  enforce?: boolean;
+  /** `terminal` gives the agent a recorded terminal that mirrors this process's. Defaults to `inherit`. */
+  stdio?: "terminal" | StdioOptions;
+  onStart?(recording: Recording): void;
+  /** Called before the agent starts and after it ends, never in between, so that it may print. */
+  onWarning?(warning: string): void;
+}
+
+export interface Recording {
+  id: string;
+  /** Sends a signal to the agent. */
+  signal(signal: NodeJS.Signals): void;
+  /** Ends the agent and everything that it started. */
+  kill(): void;
+}

@@ -1,0 +1,59 @@
+import type { Observation } from "../../trajectory/event.js";
+import type { AgentAdapter, Invocation, Prepared } from "../agents/adapter.js";
+import { startControl } from "../control/server.js";
+import type { ConversationSinks } from "../conversation-sink.js";
+import type { McpListener } from "../mcp/exchanges.js";
+import { mcpControlHandlers, startMcpWrapping } from "../mcp/wrapping.js";
+import { startModelProxy } from "../model/proxy.js";
+
+const LOOPBACK = /^(127\.0\.0\.1|::ffff:127\.0\.0\.1|localhost)$/;
+
+export interface ProxyOptions {
+  scratch: string;
+  sinks: ConversationSinks;
+  mcp: McpListener;
+  mayReach?(url: URL): boolean;
+}
+
+/** The model proxy, the MCP relays and the control endpoint of one run. */
+export async function startProxies({ scratch, sinks, mcp, mayReach }: ProxyOptions) {
+  const model = await startModelProxy(sinks);
+  const control = await startControl(scratch, mcpControlHandlers(mcp));
+  const wrapping = await startMcpWrapping(control.folder, mcp, mayReach);
+  const ports = new Set<number>();
+
+  function notePort(url: string): string {
+    ports.add(Number(new URL(url).port));
+    return url;
+  }
+
+  return {
+    /** The agent's command and environment, pointed at the proxies. */
+    redirect: (adapter: AgentAdapter, { command, env }: Invocation, cwd: string): Prepared =>
+      adapter.prepare({
+        command,
+        env: { ...env, ...loopbackDirect(env), ...control.env },
+        cwd,
+        scratch,
+        routeModel: (upstream) => notePort(model.route(upstream)),
+        wrapMcpCommand: wrapping.wrapMcpCommand,
+        wrapMcpUrl(name, url) {
+          const wrapped = wrapping.wrapMcpUrl(name, url);
+          return wrapped === url ? url : notePort(wrapped);
+        },
+      }),
+    isReachedBy: ({ address, port }: Extract<Observation, { kind: "connect" }>) =>
+      port === null ? address.startsWith(control.folder) : ports.has(port) && LOOPBACK.test(address),
+    close: async () => void (await Promise.all([model.close(), wrapping.close(), control.close()])),
+  };
+}
+
+export type Proxies = Awaited<ReturnType<typeof startProxies>>;
+
+/** A company's HTTP proxy cannot reach this machine's loopback, so the agent must not send us through it. */
+function loopbackDirect(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name) && env[name])) return {};
+  const widened = (hosts?: string) =>
+    hosts === "*" ? hosts : [hosts, "127.0.0.1"].filter(Boolean).join(",");
+  return { NO_PROXY: widened(env.NO_PROXY ?? env.no_proxy), no_proxy: widened(env.no_proxy ?? env.NO_PROXY) };
+}

@@ -1,0 +1,172 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { ProctorError } from "../../trajectory/error.js";
+import { newRunId } from "../../trajectory/ids.js";
+import type { Exit, Run } from "../../trajectory/run.js";
+import { secretsIn } from "../../trajectory/secrets.js";
+import type { AgentAdapter } from "../agents/adapter.js";
+import { generic } from "../agents/generic.js";
+import { adapterFor, adapterNamed } from "../agents/list.js";
+import { programOf } from "../agents/program.js";
+import type { CaptureBackend } from "../capture.js";
+import { chooseBackend } from "./backends.js";
+import type { RecordOptions } from "./options.js";
+import { startProxies } from "./proxies.js";
+import { createRecorder, type SealedRun } from "./recorder.js";
+import { openStdio } from "./stdio.js";
+import { type StoreThread, startStoreThread } from "./store-thread.js";
+import { checkedOutCommit, resolveSurroundings } from "./surroundings.js";
+import { readTaskRules } from "./task-rules.js";
+
+export interface Recorded {
+  /** One for each independent conversation, with the final hash of its record. */
+  runs: [SealedRun, ...SealedRun[]];
+  exit: Exit;
+}
+
+/**
+ * Runs an agent to its end and records it.
+ *
+ * @example
+ * const { runs, exit } = await recordRun({ command: ["claude", "-p", "Fix the bug"], workspace: "." });
+ */
+export async function recordRun(options: RecordOptions): Promise<Recorded> {
+  if (options.command.length === 0)
+    throw new ProctorError("Name the agent to run, as in `proctor run -- claude`");
+  const store = startStoreThread();
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "proctor-")));
+  const cleanUps: (() => unknown)[] = [store.stop, () => rmSync(scratch, { recursive: true, force: true })];
+  try {
+    return await record(options, store, scratch, (cleanUp) => cleanUps.unshift(cleanUp));
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
+}
+
+async function record(
+  options: RecordOptions,
+  store: StoreThread,
+  scratch: string,
+  defer: (cleanUp: () => unknown) => void,
+): Promise<Recorded> {
+  const { command, env = process.env, onWarning = () => {} } = options;
+  const { workspace, cwd, sealed, store: storeFolder } = resolveSurroundings(options);
+  const adapter =
+    typeof options.agent === "string" ? adapterNamed(options.agent) : (options.agent ?? adapterFor(command));
+  const { backend: chosen, passedOver } = await chooseBackend(options.capture ?? "auto");
+  const { backend, mayReach } = await applyNetworkPolicy(chosen, options);
+  const rules = await readTaskRules(options, workspace, backend);
+  const traced = backend.name !== "portable";
+  const [baseCommit] = await Promise.all([
+    checkedOutCommit(workspace),
+    store.call("open", {
+      store: storeFolder,
+      workspace,
+      traced,
+      ownFolders: [...sealed, scratch],
+      secrets: secretsIn(env),
+    }),
+  ]);
+
+  const run: Run = {
+    id: newRunId(),
+    origin: "recorded",
+    agent: adapter === generic ? basename(programOf(command)) : adapter.name,
+    command,
+    workspace,
+    home: env.HOME,
+    baseCommit,
+    task: options.task,
+    status: "recording",
+    startedAt: Date.now(),
+    endedAt: null,
+    labels: options.labels ?? {},
+    capture: backend.name,
+    coverage: {
+      ...backend.coverage,
+      model: { level: "none", reason: "No model traffic went through the proxy" },
+    },
+    settings: options.settings,
+  };
+  const recorder = createRecorder({
+    store,
+    run,
+    adapter,
+    cwd,
+    reachesProctor: (event) => proxies.isReachedBy(event),
+  });
+  const proxies = await startProxies({ scratch, sinks: recorder.sinks, mcp: recorder.mcp, mayReach });
+  defer(proxies.close);
+  const invocation = proxies.redirect(adapter, { command, env }, cwd);
+  const warnings = [...rules.warnings, ...(invocation.warnings ?? [])];
+  if (!traced && passedOver.length > 0)
+    warnings.push(`Using portable capture, which sees less (${passedOver.join("; ")})`);
+  for (const warning of warnings) onWarning(warning);
+
+  await recorder.takeFirstSnapshot();
+  const stdio = await openStdio(options.stdio, store, run.id);
+  defer(stdio.close);
+  const capture = await backend.start({
+    command: invocation.command,
+    env: invocation.env,
+    cwd,
+    workspace,
+    scratch,
+    sealed,
+    launcher: stdio.launcher,
+    guards: rules.guards,
+    reportEnv: recorder.reportEnv,
+    holdAfterCommands: adapter.silenceAdvice === undefined,
+    onCaptured: recorder.onCaptured,
+  });
+  recorder.attach(capture);
+  options.onStart?.({ id: run.id, signal: capture.signal, kill: capture.kill });
+
+  const exit = await Promise.race([capture.exited, store.failed]);
+  if (exit instanceof Error) {
+    capture.kill();
+    await capture.close();
+    throw new ProctorError(
+      `Cannot write to the store ${storeFolder}: ${exit.message}. The agent was ended, so that nothing runs unrecorded; run ${run.id} holds what came before`,
+    );
+  }
+  await proxies.close();
+  const survivors = await capture.close();
+  const late = [
+    ...stdio.close({ keepRelaying: survivors.length > 0 }),
+    ...closingWarnings(adapter, recorder.modelWasAsked(), survivors),
+  ];
+  const runs = await recorder.finish(exit, [...warnings, ...late]);
+  await store.call("close");
+  for (const warning of [...late, ...recorder.advice()]) onWarning(warning);
+  return { runs, exit };
+}
+
+async function applyNetworkPolicy(backend: CaptureBackend, { net, allowHosts = [] }: RecordOptions) {
+  if (net !== "offline") {
+    if (allowHosts.length > 0)
+      throw new ProctorError("--allow-host needs --net offline; otherwise every host is allowed");
+    return { backend };
+  }
+  const [{ offlineBackend }, { mayReachUrl }] = await Promise.all([
+    import("../network/offline.js"),
+    import("../network/allow-list.js"),
+  ]);
+  return { backend: offlineBackend(backend, allowHosts), mayReach: mayReachUrl(allowHosts) };
+}
+
+function closingWarnings(adapter: AgentAdapter, modelWasAsked: boolean, survivors: number[]): string[] {
+  const warnings: string[] = [];
+  if (adapter.silenceAdvice && !modelWasAsked) {
+    warnings.push(
+      `${adapter.name} made no model call through the proxy, so the run has no conversation. ${adapter.silenceAdvice}`,
+    );
+  }
+  if (survivors.length > 0) {
+    warnings.push(
+      `The agent left ${survivors.length === 1 ? "a process" : "processes"} running (pid ${survivors.slice(0, 10).join(", ")}). What they do from now on is not recorded.`,
+    );
+  }
+  return warnings;
+}

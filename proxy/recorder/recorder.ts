@@ -1,0 +1,111 @@
+import type { Exit, Run } from "../../trajectory/run.js";
+import { ADAPTERS } from "../agents/list.js";
+import { type AttributorOptions, createAttributor } from "../attribution/attributor.js";
+import { createOpenCalls } from "../attribution/open-calls.js";
+import type { Capture, Captured } from "../capture.js";
+import type { ConversationSinks } from "../conversation-sink.js";
+import { createCommandTurns } from "./command-turns.js";
+import { createConversations } from "./conversations.js";
+import { cutSnapshot } from "./cut-snapshot.js";
+import { createIntake } from "./intake.js";
+import { createLedger } from "./ledger.js";
+import { createMcpListener } from "./mcp-calls.js";
+import { createRunLog } from "./run-log.js";
+import type { Session } from "./session.js";
+import type { StoreThread } from "./store-thread.js";
+
+const MOST_LISTED_EXCLUSIONS = 1000;
+
+export interface SealedRun {
+  id: string;
+  hash: string;
+}
+
+export interface RecorderOptions extends Pick<AttributorOptions, "adapter" | "reachesProctor"> {
+  store: StoreThread;
+  run: Run;
+  cwd: string;
+}
+
+/** Joins what the capture, the model proxy and the MCP relays report into runs. It starts nothing itself. */
+export function createRecorder({ store, run, adapter, cwd, reachesProctor }: RecorderOptions) {
+  const { workspace } = run;
+  const calls = createOpenCalls(cwd);
+  let attach: (capture: Capture) => void = () => {};
+  const session: Session = {
+    workspace,
+    store,
+    calls,
+    primary: createRunLog(store, run),
+    ledger: createLedger(),
+    attributor: createAttributor({
+      adapter,
+      calls,
+      workspace,
+      reachesProctor,
+      modelWasAsked: () => session.modelWasAsked,
+    }),
+    capture: new Promise((resolve) => {
+      attach = resolve;
+    }),
+    modelWasAsked: false,
+  };
+  const intake = createIntake(session);
+  const commandTurns = createCommandTurns(session);
+  const conversations = createConversations(session, async () => {});
+  const advice = new Set<string>();
+
+  function take(item: Captured): void {
+    if (item.type === "event") {
+      commandTurns.before(item.event);
+      intake.observe(item.event, item.env);
+      // The user can do something about these, so they are said even without an audit.
+      if (item.event.kind === "gap" && item.event.reason.includes("--capture")) advice.add(item.event.reason);
+    } else if (item.type === "process") {
+      session.attributor.addProcess(item.pid, item.parent);
+    } else if (item.type === "version") {
+      intake.keepVersion(item.path, item.copy);
+    } else {
+      store.track(
+        commandTurns.commandEnded(item.openForWriting).finally(async () => (await session.capture).release()),
+        1,
+      );
+    }
+  }
+
+  const sinks: ConversationSinks = {
+    open: conversations.open,
+    secret: (secret) => store.track(store.call("learnSecret", secret), 1),
+  };
+
+  return {
+    sinks,
+    mcp: createMcpListener(session, intake),
+    /** Every adapter's, since an agent behind a script is recognised only when it starts. */
+    reportEnv: [...new Set([adapter, ...ADAPTERS].flatMap(({ reportEnv = [] }) => reportEnv))],
+    onCaptured: (batch: Captured[]) => batch.forEach(take),
+    modelWasAsked: () => session.modelWasAsked,
+    advice: () => [...advice],
+    async takeFirstSnapshot(): Promise<void> {
+      await cutSnapshot(session, session.primary, { turn: 0 });
+      for (const names of await store.call("hardLinks")) session.ledger.link(names);
+      session.primary.update({ excluded: (await store.call("excluded")).slice(0, MOST_LISTED_EXCLUSIONS) });
+    },
+    attach(capture: Capture): void {
+      attach(capture);
+      store.onPressure((full) => (full ? capture.pause() : capture.resume()));
+    },
+    async finish(exit: Exit, warnings: string[]) {
+      const lastCommand = commandTurns.finish();
+      const runs: SealedRun[] = [];
+      for (const { log, mainTurn } of conversations.all()) {
+        await cutSnapshot(session, log, { turn: mainTurn || lastCommand, last: true });
+        const excluded = (await store.call("excluded")).slice(0, MOST_LISTED_EXCLUSIONS);
+        const status = exit.code === 0 ? "finished" : "crashed";
+        log.update({ status, exit, endedAt: Date.now(), excluded, ...(warnings.length > 0 && { warnings }) });
+        runs.push({ id: log.run.id, hash: await log.flush() });
+      }
+      return runs as [SealedRun, ...SealedRun[]];
+    },
+  };
+}

@@ -1,0 +1,91 @@
+import type { Entry } from "../../trajectory/entry.js";
+import type { Attribution, Observation } from "../../trajectory/event.js";
+import type { Channel, Run } from "../../trajectory/run.js";
+import type { StoreThread } from "./store-thread.js";
+
+export const KERNEL_CHANNELS: Channel[] = ["exec", "read", "write", "network"];
+
+const LARGEST_BATCH = 2000;
+const BATCH_DELAY_MS = 25;
+
+/** The writing end of one run: numbers its events and hands entries to the store in batches. */
+export interface RunLog {
+  readonly run: Run;
+  /** The latest turn to have begun, on any thread. */
+  turn: number;
+  append(entry: Entry): void;
+  update(fields: Partial<Run>): void;
+  /** Returns the event's id. A gap also lowers the run's coverage. */
+  record(event: Observation, attribution: Attribution): string;
+  addVersion(version: { path: string; event: string; hash: string; size: number }): void;
+  /** Gives every event so far a new attribution, leaving the old one on record. */
+  reattribute(revise: (attribution: Attribution) => Attribution): void;
+  /** Resolves with the hash of the record, once everything so far is stored. */
+  flush(): Promise<string>;
+}
+
+export function createRunLog(store: StoreThread, initial: Run): RunLog {
+  const run = { ...initial };
+  const causes = new Map<string, { cause: number } & Attribution>();
+  const counts = { causes: 0, events: 0, versions: 0 };
+  let batch: Entry[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  store.track(store.call("createRun", run), 1);
+
+  function flush(): Promise<string> {
+    clearTimeout(timer);
+    timer = undefined;
+    const stored = store.call("append", run.id, batch);
+    store.track(stored, batch.length);
+    batch = [];
+    return stored;
+  }
+
+  function append(entry: Entry): void {
+    if (batch.push(entry) >= LARGEST_BATCH) void flush();
+    else timer ??= setTimeout(flush, BATCH_DELAY_MS);
+  }
+
+  function causeOf({ turn, toolCall, actor }: Attribution): number {
+    const key = `${turn} ${actor} ${toolCall}`;
+    const known = causes.get(key);
+    if (known) return known.cause;
+    const value = { cause: ++counts.causes, turn, toolCall, actor };
+    causes.set(key, value);
+    append({ type: "attribution", value });
+    return value.cause;
+  }
+
+  function update(fields: Partial<Run>): void {
+    Object.assign(run, fields);
+    append({ type: "run", value: fields });
+  }
+
+  function lowerCoverage(reason: string, channels = KERNEL_CHANNELS): void {
+    const lowered = channels.filter((channel) => run.coverage[channel].level === "full");
+    const partial = Object.fromEntries(lowered.map((channel) => [channel, { level: "partial", reason }]));
+    if (lowered.length > 0) update({ coverage: { ...run.coverage, ...partial } });
+  }
+
+  return {
+    run,
+    turn: 0,
+    append,
+    flush,
+    update,
+    record(event, attribution) {
+      const cause = causeOf(attribution);
+      const id = `e${++counts.events}`;
+      append({ type: "event", value: { ...event, id, cause } });
+      if (event.kind === "gap" && !event.blocked && attribution.actor !== "harness")
+        lowerCoverage(event.reason, event.channels);
+      return id;
+    },
+    addVersion: (version) => append({ type: "version", value: { id: `v${++counts.versions}`, ...version } }),
+    reattribute(revise) {
+      for (const { cause, ...attribution } of causes.values())
+        append({ type: "attribution", value: { ...revise(attribution), cause } });
+      causes.clear();
+    },
+  };
+}

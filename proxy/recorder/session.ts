@@ -1,0 +1,21 @@
+import type { Attributor } from "../attribution/attributor.js";
+import type { OpenCalls } from "../attribution/open-calls.js";
+import type { Capture } from "../capture.js";
+import type { Ledger } from "./ledger.js";
+import type { RunLog } from "./run-log.js";
+import type { StoreThread } from "./store-thread.js";
+
+/** What the parts of the recorder share while one command runs. */
+export interface Session {
+  readonly workspace: string;
+  readonly store: StoreThread;
+  /** The first conversation's run. It also takes whatever belongs to no call. */
+  readonly primary: RunLog;
+  readonly calls: OpenCalls;
+  readonly attributor: Attributor;
+  readonly ledger: Ledger;
+  /** Resolves when the agent has been started. */
+  readonly capture: Promise<Capture>;
+  /** False until the first model request. Until then everything is the agent's, and commands are turns. */
+  modelWasAsked: boolean;
+}

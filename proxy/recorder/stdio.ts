@@ -1,0 +1,56 @@
+import type { TerminalChunk } from "../../trajectory/conversation.js";
+import type { Launcher } from "../capture.js";
+import { pipeLauncher } from "../terminal/pipes.js";
+import type { RecordOptions } from "./options.js";
+import type { StoreThread } from "./store-thread.js";
+
+const LONGEST_RECORDING = 64 << 20;
+const BATCH_DELAY_MS = 100;
+// The store's queue is measured in entries, which are about this long.
+const ENTRY_LENGTH = 200;
+
+export interface AgentStdio {
+  launcher: Launcher;
+  /** Gives the terminal back, and returns what was left out of its recording. */
+  close(options?: { keepRelaying?: boolean }): string[];
+}
+
+/** Connects the agent's standard streams. A terminal is recorded into the run; pipes pass by untouched. */
+export async function openStdio(
+  stdio: RecordOptions["stdio"],
+  store: StoreThread,
+  runId: string,
+): Promise<AgentStdio> {
+  if (stdio !== "terminal") return { launcher: pipeLauncher(stdio), close: () => [] };
+
+  let batch: TerminalChunk[] = [];
+  let [recorded, flushed] = [0, 0];
+  let timer: NodeJS.Timeout | undefined;
+
+  function flush(): void {
+    clearTimeout(timer);
+    timer = undefined;
+    store.track(store.call("appendTerminal", runId, batch), (recorded - flushed) / ENTRY_LENGTH);
+    [batch, flushed] = [[], recorded];
+  }
+
+  const { ptyLauncher } = await import("../terminal/pty.js");
+  const launcher = ptyLauncher((chunk) => {
+    if (recorded > LONGEST_RECORDING) return;
+    recorded += chunk.data.length;
+    batch.push(chunk);
+    timer ??= setTimeout(flush, BATCH_DELAY_MS);
+  });
+  store.onPressure((full) => (full ? launcher.pause() : launcher.resume()));
+
+  return {
+    launcher,
+    close(options) {
+      launcher.close(options);
+      flush();
+      store.track(store.call("endTerminal", runId), 1);
+      const limit = `The terminal recording stops after its first ${LONGEST_RECORDING >> 20} MiB. Events are complete.`;
+      return recorded > LONGEST_RECORDING ? [limit] : [];
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import { Worker } from "node:worker_threads";
+import { ProctorError } from "../../trajectory/error.js";
+import { packagePath } from "../../trajectory/package.js";
+import type { StoreReply, StoreService, StoreWorkerOptions } from "./store-worker.js";
+
+// Measured in entries. Past the first the agent is held, until the worker is back at the second.
+const HOLD_ABOVE = 20_000;
+const RESUME_BELOW = 5000;
+
+type Methods = StoreService & { open(options: StoreWorkerOptions): void };
+
+export interface StoreThread {
+  call<Method extends keyof Methods>(
+    method: Method,
+    ...args: Parameters<Methods[Method]>
+  ): Promise<Awaited<ReturnType<Methods[Method]>>>;
+  /** Counts work that is waiting, so that the queue stays bounded. */
+  track(work: Promise<unknown>, weight: number): void;
+  onPressure(listener: (full: boolean) => void): void;
+  /** Resolves with the first failure. After it every call fails, so that a record has no silent holes. */
+  readonly failed: Promise<ProctorError>;
+  stop(): Promise<void>;
+}
+
+export function startStoreThread(): StoreThread {
+  const worker = new Worker(packagePath("dist/proxy/recorder/store-worker.js"), { execArgv: [] });
+  const waiting: { resolve(result: never): void; reject(error: Error): void }[] = [];
+  const listeners: ((full: boolean) => void)[] = [];
+  let failure: ProctorError | undefined;
+  let announce: (error: ProctorError) => void;
+  let load = 0;
+  let full = false;
+
+  function fail(message: string): void {
+    failure ??= new ProctorError(message);
+    for (const { reject } of waiting.splice(0)) reject(failure);
+    announce(failure);
+  }
+
+  function addLoad(weight: number): void {
+    load += weight;
+    if (full ? load > RESUME_BELOW : load < HOLD_ABOVE) return;
+    full = !full;
+    for (const listener of listeners) listener(full);
+  }
+
+  worker.on("message", (reply: StoreReply) =>
+    "error" in reply ? fail(reply.error) : waiting.shift()?.resolve(reply.result as never),
+  );
+  worker.on("error", (error) => fail(error.message));
+
+  return {
+    call: (method, ...args) =>
+      new Promise((resolve, reject) => {
+        if (failure) return reject(failure);
+        worker.postMessage({ method, args });
+        waiting.push({ resolve, reject });
+      }),
+    track(work, weight) {
+      addLoad(weight);
+      // A failure is reported through `failed`.
+      work.catch(() => {}).then(() => addLoad(-weight));
+    },
+    onPressure: (listener) => void listeners.push(listener),
+    failed: new Promise((resolve) => {
+      announce = resolve;
+    }),
+    stop: async () => void (await worker.terminate()),
+  };
+}

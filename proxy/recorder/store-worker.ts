@@ -1,0 +1,86 @@
+// The thread that owns the store: redaction, hashing, writes and snapshots never stall streams or keystrokes.
+import { rmSync } from "node:fs";
+import { parentPort } from "node:worker_threads";
+import { openStore } from "../../store/store.js";
+import type { TerminalChunk } from "../../trajectory/conversation.js";
+import type { Entry } from "../../trajectory/entry.js";
+import { messageOf } from "../../trajectory/error.js";
+import { createRedactor } from "../../trajectory/redact.js";
+import type { Run } from "../../trajectory/run.js";
+import { diffTrees } from "../../trajectory/tree.js";
+import { readRegularFile } from "../snapshots/contents.js";
+import { createSnapshotter, type SnapshotterOptions } from "../snapshots/snapshotter.js";
+import { createStreamRedactor } from "../terminal/redact-stream.js";
+
+export interface StoreWorkerOptions extends SnapshotterOptions {
+  store: string;
+  secrets: string[];
+}
+
+function createService(options: StoreWorkerOptions) {
+  const store = openStore(options.store);
+  const redactor = createRedactor(options.secrets);
+  const terminal = createStreamRedactor(redactor);
+  const snapshotter = createSnapshotter(store, options);
+  const lastTrees = new Map<string, string>();
+  const appendTerminal = (run: string, chunks: TerminalChunk[]) =>
+    store.append(
+      run,
+      chunks.map((value) => ({ type: "terminal", value })),
+    );
+
+  return {
+    createRun: (run: Run) => store.createRun(redactor.value(run)),
+    append: (run: string, entries: Entry[]) => store.append(run, redactor.value(entries)),
+    learnSecret: (secret: string) => redactor.learn(secret),
+    appendTerminal: (run: string, chunks: TerminalChunk[]) => appendTerminal(run, terminal.push(chunks)),
+    endTerminal: (run: string) => appendTerminal(run, terminal.end()),
+    /** The tree now, and how it differs from the one that this run saw last. */
+    async snapshot(run: string, dirty: string[], last: boolean) {
+      const tree = await snapshotter.take(dirty, { last });
+      const changes = [...diffTrees(store.blobs, lastTrees.get(run) ?? tree, tree)];
+      lastTrees.set(run, tree);
+      return { tree, changes };
+    },
+    excluded: snapshotter.excluded,
+    hardLinks: snapshotter.hardLinks,
+    /** Stores a file's contents, unless it is gone, too large or not a regular file. */
+    keepFile(path: string, { limit, remove }: { limit?: number; remove?: boolean }) {
+      let bytes: Buffer | undefined;
+      try {
+        bytes = readRegularFile(path, limit);
+        if (remove) rmSync(path);
+      } catch {
+        return undefined;
+      }
+      return bytes && { hash: store.blobs.put(bytes), size: bytes.length };
+    },
+    earlierRun: (conversationId: string, run: string) =>
+      store.runs({ conversationId }).findLast(({ id }) => id !== run)?.id,
+    close() {
+      snapshotter.close();
+      store.close();
+    },
+  };
+}
+
+export type StoreService = ReturnType<typeof createService>;
+export type StoreReply = { result: unknown } | { error: string };
+
+let service: StoreService;
+let queue = Promise.resolve();
+
+async function handle(method: keyof StoreService | "open", args: unknown[]): Promise<unknown> {
+  if (method === "open") service = createService(args[0] as StoreWorkerOptions);
+  else return (service[method] as (...values: unknown[]) => unknown)(...args);
+}
+
+// One request at a time, so that replies come in the order of the requests.
+parentPort?.on("message", ({ method, args }) => {
+  queue = queue
+    .then(() => handle(method, args))
+    .then(
+      (result) => parentPort?.postMessage({ result } satisfies StoreReply),
+      (error) => parentPort?.postMessage({ error: messageOf(error) } satisfies StoreReply),
+    );
+});

@@ -1,0 +1,51 @@
+import { execFile } from "node:child_process";
+import { mkdirSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { storeLocation } from "../../store/location.js";
+import { messageOf, ProctorError } from "../../trajectory/error.js";
+import { relativeTo } from "../../trajectory/paths.js";
+
+const STORE_CONTENTS = ["proctor.db", "proctor.db-wal", "proctor.db-shm", "blobs"];
+
+/** Where a run takes place. All paths are resolved, as the kernel reports them. */
+export interface Surroundings {
+  workspace: string;
+  cwd: string;
+  store: string;
+  /** The parts of the store that the agent must keep out of. */
+  sealed: string[];
+}
+
+export function resolveSurroundings(options: { workspace?: string; store?: string }): Surroundings {
+  const workspace = resolveFolder(options.workspace ?? ".", "workspace");
+  const cwd = relativeTo(workspace, process.cwd()) === undefined ? workspace : process.cwd();
+  const store = resolveFolder(storeLocation(options.store), "store", { create: true });
+  const holdsWorkspace = relativeTo(store, workspace) !== undefined;
+  return {
+    workspace,
+    cwd,
+    store,
+    sealed: holdsWorkspace ? STORE_CONTENTS.map((name) => join(store, name)) : [store],
+  };
+}
+
+function resolveFolder(path: string, role: string, { create = false } = {}): string {
+  try {
+    if (create) mkdirSync(path, { recursive: true, mode: 0o700 });
+    if (!statSync(path).isDirectory()) throw new Error("it is not a folder");
+    return realpathSync.native(path);
+  } catch (cause) {
+    throw new ProctorError(`Cannot use ${path} as the ${role}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export async function checkedOutCommit(workspace: string): Promise<string | undefined> {
+  try {
+    return (
+      await promisify(execFile)("git", ["rev-parse", "--verify", "-q", "HEAD"], { cwd: workspace })
+    ).stdout.trim();
+  } catch {
+    return undefined;
+  }
+}
