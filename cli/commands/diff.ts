@@ -1,0 +1,49 @@
+import { styleText } from "node:util";
+import type { Command } from "commander";
+import { openStore } from "../../store/store.js";
+import { changesBetween } from "../../trajectory/files.js";
+import { oneLine, printable } from "../../trajectory/text.js";
+import type { TreeChange } from "../../trajectory/tree.js";
+import { unifiedDiff } from "../../trajectory/unified-diff.js";
+import { examples, RUN_ARGUMENT, type StoreOption, wholeNumber } from "../options.js";
+import { printLines } from "../output.js";
+import { resolveTurn } from "../turns.js";
+
+export function define(command: Command): void {
+  command
+    .argument("<run>", RUN_ARGUMENT)
+    .argument("[from]", "after this turn; 0 is before the agent", wholeNumber, 0)
+    .argument("[to]", "after this turn (default: the last)", wholeNumber)
+    .option("--name-status", "list only the paths, with A, M or D")
+    .addHelpText(
+      "after",
+      examples("proctor diff last", "proctor diff last 3 4", "proctor diff last | git apply --stat"),
+    )
+    .action(
+      async (
+        run: string,
+        from: number,
+        to: number | undefined,
+        options: StoreOption & { nameStatus?: boolean },
+      ) => {
+        const reader = openStore(options.store).reader(run);
+        const changes = changesBetween(reader, resolveTurn(reader, from), resolveTurn(reader, to));
+        function* lines() {
+          for (const change of changes) for (const line of unifiedDiff(reader, change)) yield display(line);
+        }
+        await printLines(options.nameStatus ? changes.map(statusOf) : lines());
+      },
+    );
+}
+
+function statusOf({ path, before, after }: TreeChange): string {
+  return `${before ? (after ? "M" : "D") : "A"}\t${oneLine(path, 4096)}${(after ?? before)?.type === "directory" ? "/" : ""}`;
+}
+
+/** Escapes are shown, not obeyed. In a pipe, CRLF line ends stay, so that the patch still applies. */
+function display(line: string): string {
+  if (!process.stdout.isTTY)
+    return line.endsWith("\r") ? `${printable(line.slice(0, -1))}\r` : printable(line);
+  const style = ({ "+": "green", "-": "red", "@": "cyan", d: "bold" } as const)[line.charAt(0)];
+  return style && process.stdout.hasColors() ? styleText(style, printable(line)) : printable(line);
+}

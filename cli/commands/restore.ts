@@ -1,0 +1,27 @@
+import type { Command } from "commander";
+import { restoreSnapshot } from "../../store/restore.js";
+import { openStore } from "../../store/store.js";
+import { oneLine, plural } from "../../trajectory/text.js";
+import { examples, RUN_ARGUMENT, type StoreOption, wholeNumber } from "../options.js";
+import { warn } from "../output.js";
+import { resolveTurn } from "../turns.js";
+
+export function define(command: Command): void {
+  command
+    .argument("<run>", RUN_ARGUMENT)
+    .option("--turn <n>", "the state after this turn; 0 is before the agent (default: the last)", wholeNumber)
+    .requiredOption("--to <dir>", "a new or empty folder")
+    .addHelpText("after", examples("proctor restore last --turn 3 --to /tmp/turn-3"))
+    .action((run: string, options: StoreOption & { turn?: number; to: string }) => {
+      const reader = openStore(options.store).reader(run);
+      const turn = resolveTurn(reader, options.turn);
+      const { files, missing } = restoreSnapshot(reader, turn, options.to);
+      console.log(`Restored ${plural(files, "file")} of turn ${turn} to ${options.to}`);
+      const leftOut = new Map(
+        [...(reader.run.excluded ?? []), ...missing].map(({ path, reason }) => [path, reason]),
+      );
+      for (const [path, reason] of [...leftOut].slice(0, 20))
+        warn(`not in the record: ${oneLine(path)} (${oneLine(reason)})`);
+      if (leftOut.size > 20) warn(`and ${leftOut.size - 20} more`);
+    });
+}
