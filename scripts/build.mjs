@@ -12,7 +12,11 @@ const PARTS = [
     command: ["node_modules/.bin/tsc", "--noCheck"],
   },
   { name: "native", inputs: /\.[ch]$/, command: [process.execPath, "scripts/build-native.mjs"] },
-  { name: "viewer", inputs: /^viewer\/app\//, command: [process.execPath, "scripts/build-viewer.mjs"] },
+  {
+    name: "viewer",
+    inputs: /^viewer\/(app|record)\//,
+    command: [process.execPath, "scripts/build-viewer.mjs"],
+  },
 ];
 
 const files = sourceFiles();
@@ -34,4 +38,6 @@ for (const { name, inputs, command } of PARTS) {
   if (status !== 0) process.exit(status ?? 1);
   writeFileSync(stamp, current);
 }
-chmodSync(join(root, "dist/cli/main.js"), 0o755);
+for (const program of Object.values(JSON.parse(readFileSync(join(root, "package.json"), "utf8")).bin)) {
+  chmodSync(join(root, program), 0o755);
+}
