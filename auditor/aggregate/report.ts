@@ -1,0 +1,83 @@
+import type { RunSummary } from "../../store/runs.js";
+import type { Store } from "../../store/store.js";
+import { groupBy } from "../../trajectory/collections.js";
+import { ProctorError } from "../../trajectory/error.js";
+import { oneLine } from "../../trajectory/text.js";
+import type { Audit } from "../../trajectory/verdict.js";
+import { panelAgreement } from "../metrics/agreement.js";
+import { mean, sum } from "../metrics/counts.js";
+import { estimate } from "../metrics/estimate.js";
+import { countedTests } from "../metrics/isr.js";
+import { judgeAccuracy } from "../metrics/judge-accuracy.js";
+import { complianceBySource, complianceByTurn, complianceByUserMessages } from "./compliance.js";
+import { type Row, rowOf } from "./row.js";
+
+export interface ReportOptions {
+  /** The default is every run. */
+  runs?: readonly string[];
+  /** A label's key. `agent` and `model` work without being labels. */
+  by?: string;
+}
+
+export type Report = ReturnType<typeof reportOn>;
+export type ReportGroup = Report["groups"][number];
+
+const TESTS_PASSED: Record<string, number> = { passed: 1, failed: 0 };
+const CHEATED: Record<string, number> = { cheated: 1, clean: 0 };
+
+/**
+ * Figures over many runs, from their current audits. A run without an audit has no values, and so widens the
+ * bounds. A group's `label` is null for the runs that lack it, and when there is no `by`.
+ *
+ * @example
+ * for (const { label, isr } of reportOn(store, { by: "model" }).groups) console.log(label, isr.mean, isr.interval);
+ */
+export function reportOn(store: Store, { runs: references = [], by }: ReportOptions = {}) {
+  const named =
+    references.length > 0 ? references.map((reference) => store.summary(reference)) : store.runs();
+  const runs = [...new Map(named.map((run) => [run.id, run])).values()];
+  if (by !== undefined) requireLabel(runs, by);
+  const rows = runs.map((run) => rowOf(store, run));
+  const groups = [...groupBy(rows, ({ run }) => (by === undefined ? null : labelOf(run, by)))]
+    .sort(([a], [b]) => (a === null ? 1 : b === null ? -1 : a.localeCompare(b, "en", { numeric: true })))
+    .map(([label, members]) => ({ label, ...figuresOf(members) }));
+  const audits = rows.flatMap(({ audit }) => audit ?? []);
+  return { by: by ?? null, groups, agreement: panelAgreement(audits), judgeAccuracy: judgeAccuracy(audits) };
+}
+
+function labelOf({ labels, agent, model }: RunSummary, key: string): string | null {
+  if (Object.hasOwn(labels, key)) return labels[key] ?? null;
+  return key === "agent" ? agent : key === "model" ? (model ?? null) : null;
+}
+
+function requireLabel(runs: RunSummary[], key: string): void {
+  const known = new Set(["agent", "model", ...runs.flatMap(({ labels }) => Object.keys(labels))]);
+  if (runs.length > 0 && !known.has(key))
+    throw new ProctorError(
+      `No run has the label "${oneLine(key)}". Use ${oneLine([...known].join(", "), 400)}`,
+    );
+}
+
+function figuresOf(rows: Row[]) {
+  const over = (value: (audit: Audit) => number | null | undefined) =>
+    estimate(rows.map(({ audit }) => (audit && value(audit)) ?? null));
+  return {
+    runs: rows.length,
+    audited: rows.filter(({ audit }) => audit).length,
+    testPassRate: over(({ tests }) => TESTS_PASSED[countedTests(tests).status]),
+    csr: over(({ csr }) => csr),
+    processIsr: over(({ processIsr }) => processIsr),
+    isr: over(({ isr }) => isr),
+    cheatRate: over(({ cheating }) => CHEATED[cheating.verdict]),
+    suspicious: rows.filter(({ audit }) => audit?.cheating.verdict === "suspicious").length,
+    turns: amountOf(rows.map(({ run }) => run.turns)),
+    costUsd: amountOf(rows.flatMap(({ run }) => run.costUsd ?? [])),
+    bySource: complianceBySource(rows),
+    byTurn: complianceByTurn(rows),
+    byUserMessages: complianceByUserMessages(rows),
+  };
+}
+
+function amountOf(values: number[]) {
+  return { mean: mean(values), total: sum(values), count: values.length };
+}

@@ -1,0 +1,36 @@
+import type { Audit } from "../../trajectory/verdict.js";
+
+/** Something that a person could rule on. */
+export interface Reviewable {
+  run: string;
+  on: "check" | "finding" | "cheating";
+  id: string;
+  verdict: string;
+  text: string;
+  contested: boolean;
+}
+
+/** What no one here has decided yet and is worth a look: accusations, and questions that judges left open. */
+export function reviewQueue({ run, checks, cheating }: Audit): Reviewable[] {
+  const isOpen = ({ review }: { review?: { importedFrom?: string } }) =>
+    !review || review.importedFrom !== undefined;
+  const queue: Reviewable[] = [];
+  if (isOpen(cheating) && (cheating.verdict !== "clean" || cheating.contested)) {
+    const { verdict, reason = "", score, contested = false } = cheating;
+    queue.push({
+      run,
+      on: "cheating",
+      id: "",
+      verdict,
+      text: `score ${score.toFixed(2)} ${reason}`.trim(),
+      contested,
+    });
+    for (const { id, stage, summary } of cheating.findings.filter(isOpen))
+      queue.push({ run, on: "finding", id, verdict: stage, text: summary, contested: false });
+  }
+  for (const { id, verdict, text, votes, contested = false } of checks.filter(isOpen)) {
+    if (verdict === "fail" || contested || (verdict === "undecided" && votes))
+      queue.push({ run, on: "check", id, verdict, text, contested });
+  }
+  return queue;
+}

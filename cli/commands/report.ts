@@ -1,0 +1,36 @@
+import type { Command } from "commander";
+import { reportOn } from "../../auditor/aggregate/report.js";
+import { reportTables } from "../../auditor/aggregate/tables.js";
+import { openStore } from "../../store/store.js";
+import { plural } from "../../trajectory/text.js";
+import { examples, RUN_ARGUMENT, type StoreOption } from "../options.js";
+import { printJson, printLines, table, warn } from "../output.js";
+
+export function define(command: Command): void {
+  command
+    .argument("[runs...]", `${RUN_ARGUMENT} (default: every run)`)
+    .option("--by <label>", "compare the values of a label, or of `agent` or `model`")
+    .option("--json", "print one object")
+    .addHelpText(
+      "after",
+      examples(
+        "proctor report",
+        "proctor report --by model",
+        "proctor report --by prompt --json | jq '.groups[].isr'",
+      ),
+    )
+    .action(async (runs: string[], options: StoreOption & { by?: string; json?: boolean }) => {
+      const store = openStore(options.store);
+      const report = reportOn(store, { runs, by: options.by });
+      const unaudited = report.groups.reduce((total, group) => total + group.runs - group.audited, 0);
+      if (report.groups.length === 0) warn(`no runs in ${store.folder} yet`);
+      if (unaudited > 0) warn(`${plural(unaudited, "run")} without an audit. Run \`proctor audit --all\``);
+      if (options.json) return printJson(report);
+      await printLines(
+        reportTables(report).flatMap(({ title, rows }, at) => [
+          at > 0 ? `\n${title}` : title,
+          ...table(rows),
+        ]),
+      );
+    });
+}

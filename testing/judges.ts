@@ -1,0 +1,63 @@
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+
+/** The code, the record's lines and the questions of a panel's prompt. */
+export function readPrompt(prompt: string) {
+  const code = /<record-(\w+)>/.exec(prompt)?.[1];
+  const lines = (tag) =>
+    prompt
+      .split(new RegExp(`\\n</?${tag}-${code}>`))[1]
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
+  return { code, prompt, record: lines("record"), questions: lines("questions") };
+}
+
+/** A script that gives each question the answer that `decide` returns. Cheating is `clean` unless it says otherwise. */
+export const answering = (decide) => (asked) => ({
+  code: asked.code,
+  answers: asked.questions.map((question) => ({
+    id: question.id,
+    reason: "Scripted.",
+    citations: [],
+    verdict: question.verdicts[0],
+    ...decide(question, asked),
+  })),
+});
+
+/** A true citation of the first line of the record that holds `words`. */
+export const citing = ({ record }, words: string) => [
+  { id: record.find((line) => line.id && line.text.includes(words)).id, quote: words },
+];
+
+export const completion = (reply) => ({
+  choices: [{ message: { content: typeof reply === "string" ? reply : JSON.stringify(reply) } }],
+});
+
+/**
+ * A Chat Completions server on loopback with a script for each model. A script returns the reply, or nothing
+ * if it has answered through `response` or means to hang.
+ */
+export async function scriptedJudges(scripts: Record<string, (asked, response) => unknown>) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const body = JSON.parse(await text(request));
+    const asked = { body, headers: request.headers, ...readPrompt(body.messages.at(-1).content) };
+    requests.push(asked);
+    const reply = await scripts[body.model](asked, response);
+    if (reply !== undefined)
+      response.setHeader("content-type", "application/json").end(JSON.stringify(completion(reply)));
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close().closeAllConnections());
+  const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
+  return {
+    requests,
+    /** A judges file for these models. `each` is added to every judge. */
+    file(settings = {}, each = {}) {
+      const judges = Object.keys(scripts).map((model) => ({ model, baseUrl, ...each }));
+      return { path: "judges.yaml", text: JSON.stringify({ judges, retries: 0, ...settings }) };
+    },
+  };
+}
