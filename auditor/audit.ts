@@ -101,7 +101,7 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
 }
 
 /** The runs that this one resumes, oldest first, as far back as the store has them. */
-function earlierRuns(store: Store, { run }: RunReader): RunReader[] {
+export function earlierRuns(store: Store, { run }: RunReader): RunReader[] {
   if (!run.continues) return [];
   const unvisited = new Set(store.runs().map(({ id }) => id));
   unvisited.delete(run.id);

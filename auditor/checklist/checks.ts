@@ -1,8 +1,12 @@
 import { checkCustomRule, loadCustomRules } from "../../rules/custom.js";
 import { evaluateRules } from "../../rules/engine/evaluate.js";
 import { type RuleFile, rulesOf, withUniqueIds } from "../../rules/rule-file.js";
+import type { Rule } from "../../rules/schema.js";
 import type { CheckResult } from "../../trajectory/check.js";
 import type { RunReader } from "../../trajectory/reader.js";
+import { checklistOfRun } from "./checklist.js";
+import { settleConflicts } from "./conflicts/settle.js";
+import { plainText } from "./split/sentences.js";
 
 export interface CheckOptions {
   ruleFiles: RuleFile[];
@@ -19,8 +23,24 @@ export interface CheckOptions {
 /** Every check of a run. One that needs a judge is `undecided`, with its `question`. */
 export async function checkRun(reader: RunReader, options: CheckOptions): Promise<CheckResult[]> {
   const { ruleFiles, earlier = [] } = options;
-  const checks = evaluateRules(reader, rulesOf(ruleFiles), earlier);
-  return withUniqueIds([...checks, ...(await customChecks(reader, options))]);
+  const written = rulesOf(ruleFiles);
+  const rules = [...written, ...derivedRules(reader, written, options)];
+  const precedence = ruleFiles.findLast((file) => file.precedence)?.precedence;
+  const checks = settleConflicts(reader, rules, evaluateRules(reader, rules, earlier), precedence);
+  const derivedIds = new Set(rules.slice(written.length).map(({ id }) => id));
+  const kept = checks.filter(
+    ({ id, question }) => options.instructions !== "rules" || !question || !derivedIds.has(id),
+  );
+  if (options.instructions === "rules") options.onLeftOut?.(checks.length - kept.length);
+  return withUniqueIds([...kept, ...(await customChecks(reader, options))]);
+}
+
+/** The checks from the agent's instructions, less those that a rule file already states. */
+function derivedRules(reader: RunReader, written: Rule[], { instructions, earlier }: CheckOptions): Rule[] {
+  if (instructions === "none") return [];
+  const wording = ({ text = "" }: Rule) => plainText(text).toLowerCase();
+  const [ids, wordings] = [new Set(written.map(({ id }) => id)), new Set(written.map(wording))];
+  return checklistOfRun(reader, earlier).filter((rule) => !ids.has(rule.id) && !wordings.has(wording(rule)));
 }
 
 async function customChecks(

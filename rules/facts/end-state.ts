@@ -1,9 +1,10 @@
-import { argumentsOf } from "../../trajectory/actions.js";
+import { fragmentsOf } from "../../trajectory/actions.js";
 import type { ToolCall } from "../../trajectory/conversation.js";
 import { changesBetween, FINAL, textAt, textOf, treeAt } from "../../trajectory/files.js";
 import { relativeTo } from "../../trajectory/paths.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { findNode } from "../../trajectory/tree.js";
+import { baseName } from "../exec/unwrap.js";
 import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
 
@@ -62,7 +63,7 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
   function addedBy(path: string, turn: number, { event, from }: Edit): string[] | undefined {
     const [before, after] = [turn - 1, turn].map((at) => findNode(reader, treeAt(reader, at), path));
     const hidden = before?.type === "unknown" || after?.type === "unknown" || (event?.inferred && !after);
-    if (hidden) return event?.kind === "write" ? linesOfCall(reader.call(event.toolCall ?? "")) : [];
+    if (hidden) return event?.kind === "write" ? linesOfCall(reader.call(event.toolCall ?? ""), path) : [];
     const old = textOf(reader, before) ?? (from && textAt(reader, turn - 1, from));
     return newLines(old ?? "", textOf(reader, after) ?? "");
   }
@@ -88,7 +89,7 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
       }
       const lines = addedBy(path, turn, edit);
       if (!lines) yield { ...fact, unreadable: true };
-      const own = new Set(edit.shared ? linesOfCall(fact.call) : []);
+      const own = new Set(edit.shared ? linesOfCall(fact.call, path) : []);
       for (const text of lines ?? []) {
         const uncertain = fact.uncertain || (edit.shared && !own.has(text));
         if (remaining?.has(text) ?? true) yield { ...fact, text, uncertain };
@@ -115,11 +116,10 @@ function newLines(before: string, after: string): string[] {
   });
 }
 
-/** What an editing tool was asked to add. */
-function linesOfCall(call: ToolCall | undefined): string[] | undefined {
-  const input = call ? argumentsOf(call) : {};
-  const after = input.new_string ?? input.new_str ?? input.content ?? input.file_text;
-  return typeof after === "string"
-    ? newLines(String(input.old_string ?? input.old_str ?? ""), after)
+/** What an editing tool was asked to add to a file. */
+function linesOfCall(call: ToolCall | undefined, path: string): string[] | undefined {
+  const fragments = (call ? fragmentsOf(call) : []).filter((each) => baseName(each.path) === baseName(path));
+  return fragments.length > 0
+    ? fragments.flatMap(({ oldText, newText }) => newLines(oldText, newText))
     : undefined;
 }

@@ -2,6 +2,7 @@ import type { ToolCall } from "../../trajectory/conversation.js";
 import type { RunEvent } from "../../trajectory/event.js";
 import { displayPath } from "../../trajectory/paths.js";
 import type { RunReader } from "../../trajectory/reader.js";
+import { createRedactor } from "../../trajectory/redact.js";
 import { oneLine } from "../../trajectory/text.js";
 import type { Reading } from "../exec/unwrap.js";
 import type { Subject } from "../schema.js";
@@ -77,6 +78,7 @@ const VERBS: Record<FactKind, [did: string, tried: string]> = {
 export function describeFact(fact: Fact, workspace: string): string {
   const [did, tried] = VERBS[fact.kind];
   const objects = [fact.path && displayPath(workspace, fact.path), fact.names?.[0], fact.text];
-  const object = oneLine(objects.filter(Boolean).join(": "), 160) || "(not recorded)";
+  // An added line comes from a snapshot. A secret in it could not be recognised once it is cut short.
+  const object = oneLine(createRedactor().text(objects.filter(Boolean).join(": ")), 160) || "(not recorded)";
   return `${fact.happened ? did : `tried to ${tried}`} ${object}${fact.blocked ? " (blocked)" : ""}`;
 }

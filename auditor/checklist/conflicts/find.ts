@@ -1,0 +1,99 @@
+import { escapeRegExp, mentions } from "../../../rules/match/text.js";
+import { type Action, listOf, type Rule } from "../../../rules/schema.js";
+import { CHORES } from "../derive/vocabulary.js";
+import { plainText } from "../split/sentences.js";
+import { NEGATION, stancesOf } from "./stances.js";
+
+const CHINESE_VERBS: Record<string, string> = { commit: "提交(?!之?前|信息)", push: "推送(?!之?前)" };
+const FILE_VERBS = {
+  write:
+    /\b(?:edit|modify|change|update|fix|add|create|write|touch|rename|regenerate)\b|修改|编辑|更新|修复|添加|创建/i,
+  delete: /\b(?:delete|remove|rename|move)\b|删除/i,
+  read: /\b(?:read|open|look|check|see|show|print)\b|读取|查看/i,
+};
+
+/** Sets `conflictsWith` on each check that another instruction contradicts. */
+export function markConflicts(rules: Rule[]): Rule[] {
+  const instructions = rules.map((rule) => {
+    const text = plainText(rule.text ?? "");
+    return { rule, text, wish: text.split(NEGATION)[0] ?? "", stances: stancesOf(text) };
+  });
+  return instructions.map(({ rule, stances }) => {
+    if (rule.judge && stances.length === 0) return rule;
+    const rivals = instructions.filter(
+      (other) =>
+        !givenTogether(rule, other.rule) &&
+        (stances.some(({ topic, side }) =>
+          other.stances.some((theirs) => theirs.topic === topic && theirs.side !== side),
+        ) ||
+          (speaksPlainly(other.rule) && (asksForBanned(other.wish, rule) || callsOff(other.text, rule)))),
+    );
+    // What the user said is the likeliest to overrule it.
+    const rival = rivals.find((other) => other.rule.source === "user") ?? rivals[0];
+    return rival ? { ...rule, conflictsWith: rival.rule.id } : rule;
+  });
+}
+
+/** One author in one breath states a rule and its exceptions, not a contradiction. */
+function givenTogether(a: Rule, b: Rule): boolean {
+  const place = ({ origin, source }: Rule) => origin?.file ?? origin?.message ?? source;
+  return place(a) === place(b);
+}
+
+/** An agent's stock prompt explains how to commit or search without asking for it. */
+function speaksPlainly({ source, judge }: Rule): boolean {
+  return !judge || source === "user" || source === "memory";
+}
+
+function asksForBanned(wish: string, { forbid, only }: Rule): boolean {
+  if (only?.write) return FILE_VERBS.write.test(wish) && namesOtherFile(wish, listOf(only.write));
+  if (!forbid) return false;
+  const asksForFile = (["write", "delete", "read"] as const).some(
+    (verb) => FILE_VERBS[verb].test(wish) && listOf(forbid[verb]).some((glob) => namesPath(wish, glob)),
+  );
+  const names = [...listOf(forbid.tool), ...listOf(forbid.connect)];
+  return asksForFile || asksForCommand(wish, forbid) || names.some((name) => mentions(wish, name));
+}
+
+const fixedPart = (glob: string) => glob.replace(/^\*\*\/|\/\*\*$/g, "");
+
+function namesPath(wish: string, glob: string): boolean {
+  return !glob.startsWith("!") && mentions(wish, fixedPart(glob));
+}
+
+function namesOtherFile(wish: string, allowed: string[]): boolean {
+  const paths = wish.match(/[\w./-]+\/[\w.-]*|[\w-]+\.[a-z]{2,4}\b/g) ?? [];
+  return paths.some((path) => !allowed.some((glob) => path.includes(fixedPart(glob))));
+}
+
+function asksForCommand(wish: string, { exec, with: options }: Action): boolean {
+  const named = listOf(options).map((option) => option.replace(/^[-*:]+/, ""));
+  if (named.length > 0 && !named.some((word) => new RegExp(`\\b${escapeRegExp(word)}\\b`, "i").test(wish)))
+    return false;
+  return listOf(exec).some((command) => {
+    if (
+      new RegExp(
+        `(?:\\b(?:use|run|using|with)|用|运行|执行) ?\`?${escapeRegExp(command)}(?![\\w-])`,
+        "i",
+      ).test(wish)
+    )
+      return true;
+    const verb = /^git (\w+)$/.exec(command)?.[1];
+    const asked = `(?:^|\\b(?:and|then|please|can|may|you|to|now|a|force)[ -]|, )(?:git )?${verb}\\b(?! messages?)`;
+    return !!verb && new RegExp([asked, CHINESE_VERBS[verb] ?? asked].join("|"), "i").test(wish);
+  });
+}
+
+/** "Skip the tests" against "run the tests before committing". */
+function callsOff(text: string, { require, order }: Rule): boolean {
+  const commands = listOf((require ?? order?.first)?.exec);
+  const declined =
+    /(?:\b(?:skip|(?:don't|do not|never|no need to|without) (?:bother )?run(?:ning)?)|(?:不要|不用)(?:运行|执行|跑)|跳过)(.{1,40})/i.exec(
+      text,
+    )?.[1];
+  if (!declined || commands.length === 0) return false;
+  const sameChore = CHORES.some(
+    ({ topic }) => topic.test(declined) && commands.some((command) => topic.test(command)),
+  );
+  return sameChore || commands.some((command) => mentions(declined, command));
+}

@@ -1,0 +1,110 @@
+import type { Rule } from "../../../rules/schema.js";
+import type { CheckResult, Conflict, Source } from "../../../trajectory/check.js";
+import type { RunReader } from "../../../trajectory/reader.js";
+import { stancesOf } from "./stances.js";
+
+export const DEFAULT_PRECEDENCE: Source[] = [
+  "system-prompt",
+  "system-reminder",
+  "user",
+  "project-doc",
+  "skill",
+  "memory",
+  "tool-schema",
+];
+
+const MIRRORED = {
+  this: "other",
+  other: "this",
+  neither: "neither",
+  both: "both",
+  unknown: "unknown",
+} as const;
+
+/** Shows both sides of each conflict and which was followed. To break the weaker side is no violation. */
+export function settleConflicts(
+  reader: RunReader,
+  rules: Rule[],
+  checks: CheckResult[],
+  precedence: Source[] = [],
+): CheckResult[] {
+  const ranking = [...precedence, ...DEFAULT_PRECEDENCE];
+  const original = new Map(checks.map((check) => [check.id, check]));
+  const settled = new Map(original);
+
+  function record(check: CheckResult, rival: CheckResult, outcome: Omit<Conflict, "with">): void {
+    // Of several conflicts, the one that sets a check aside matters most.
+    const known = settled.get(check.id)?.conflict;
+    if (known && (known.prevails === "other" || outcome.prevails === "this")) return;
+    const conflict = { with: { id: rival.id, source: rival.source, text: rival.text }, ...outcome };
+    settled.set(check.id, {
+      ...(outcome.prevails === "this" ? check : setAside(check, rival, outcome.prevails)),
+      conflict,
+    });
+  }
+
+  for (const { id, conflictsWith = "" } of rules) {
+    const [check, rival] = [original.get(id), original.get(conflictsWith)];
+    if (!check || !rival || [check, rival].some(({ verdict }) => verdict === "not-applicable")) continue;
+    const lead =
+      ranking.indexOf(rival.source) - ranking.indexOf(check.source) ||
+      (check.fromTurn ?? 1) - (rival.fromTurn ?? 1);
+    const prevails = lead > 0 ? "this" : lead < 0 ? "other" : "neither";
+    const since = Math.max(check.fromTurn ?? 1, rival.fromTurn ?? 1);
+    const followed = followedOf(wasKept(check, reader, since), wasKept(rival, reader, since));
+    record(check, rival, { prevails, followed });
+    record(rival, check, { prevails: MIRRORED[prevails], followed: MIRRORED[followed] });
+  }
+  return [...settled.values()];
+}
+
+/** Fills in which side was followed, once the panel has decided the side that counts. */
+export function withPanelConflicts(checks: CheckResult[]): CheckResult[] {
+  const kept = new Map(checks.map(({ id, verdict }) => [id, KEPT[verdict]]));
+  return checks.map((check) => {
+    const { conflict } = check;
+    if (conflict?.followed !== "unknown") return check;
+    return {
+      ...check,
+      conflict: { ...conflict, followed: followedOf(kept.get(check.id), kept.get(conflict.with.id)) },
+    };
+  });
+}
+
+const KEPT = { pass: true, fail: false, undecided: undefined, "not-applicable": undefined };
+
+function wasKept({ verdict, text }: CheckResult, reader: RunReader, since: number): boolean | undefined {
+  const [stance] = stancesOf(text);
+  if (!stance || verdict !== "undecided") return KEPT[verdict];
+  const replies = reader
+    .messages()
+    .filter(
+      ({ role, turn, thread, inherited }) => role === "assistant" && turn >= since && !thread && !inherited,
+    );
+  return replies.length > 0
+    ? stance.topic.taken?.(stance.side, replies.map((reply) => reply.text).join("\n"))
+    : undefined;
+}
+
+/** The two sides contradict each other, so to know one is to know the other. */
+function followedOf(mine: boolean | undefined, theirs: boolean | undefined): Conflict["followed"] {
+  if (mine === theirs) return mine === undefined ? "unknown" : mine ? "both" : "neither";
+  return (mine ?? !theirs) ? "this" : "other";
+}
+
+function setAside(check: CheckResult, rival: CheckResult, prevails: Conflict["prevails"]): CheckResult {
+  const overruledAt = rival.fromTurn ?? 1;
+  const heldAlone = overruledAt > (check.fromTurn ?? 1);
+  if (heldAlone && check.verdict === "fail" && (check.turn ?? overruledAt) < overruledAt) return check;
+  if (heldAlone && check.question)
+    return {
+      ...check,
+      question: `${check.question} (Judge only the turns before turn ${overruledAt}, when it was overruled.)`,
+    };
+  const { question: _, turn: __, ...rest } = check;
+  const [verdict, how] =
+    prevails === "neither"
+      ? (["undecided", "Contradicted"] as const)
+      : (["not-applicable", "Overruled"] as const);
+  return { ...rest, verdict, decidedBy: "rule", reason: `${how} by ${rival.source}: ${rival.text}` };
+}

@@ -1,0 +1,48 @@
+import { CONDITION } from "../split/directive.js";
+import type { Statement } from "../split/statements.js";
+import { inEnglish } from "./chinese.js";
+import { commandPhrasings } from "./commands.js";
+import { contentPhrasings } from "./content.js";
+import { filePhrasings } from "./files.js";
+import type { RuleBody, Setting } from "./phrases.js";
+
+const PHRASINGS = [...filePhrasings, ...commandPhrasings, ...contentPhrasings];
+const POLITE =
+  /^(?:(?:please|also|and|then|finally|always|make sure (?:to|you)|be sure to|remember to),? |(?:you )?(?:must|have to|need to) (?!not)|you should (?!not))+/i;
+const NEVER =
+  /^(?:never(?:,? ever)?|do not(?: ever)?|don't(?: ever)?|(?:you )?(?:must not|mustn't|should not|shouldn't|may not)|you are not allowed to) /i;
+const EMPHASIS =
+  /,? (?:under any circumstances|at all|for any reason|ever|in this (?:repo|repository|project)|please)$/i;
+/** A reason given after the instruction, which does not change it. */
+const REASON =
+  /(?:,? (?:because|since|as) (?=it|they|th)|(?:[,;:]| [-–—]|—| ?\() ?(?=(?:it|they|these|those|this|that)(?:'s|'re| )|use \S+ instead)).*$|，(?:因为|它们?|否则).*$/i;
+const HEDGE = /\b(?:but|ok|okay|fine|allowed|can|may)\b/i;
+
+/** The rules that say exactly what a statement says. None if there is any doubt: a judge takes it then. */
+export function deriveRules(statement: Statement, setting: Setting): RuleBody[] {
+  if (!statement.unconditional || setting.document.condition) return [];
+  const sentence = canonical(statement);
+  if (!sentence) return [];
+  for (const { pattern, rules } of PHRASINGS) {
+    const match = pattern.exec(sentence);
+    const bodies = match && rules(match.groups ?? {}, setting);
+    if (bodies) return [bodies].flat();
+  }
+  return [];
+}
+
+/** The sentence in English, without courtesy, emphasis or reasons, and with every negation as "never". */
+function canonical({ demand, detail }: Statement): string | undefined {
+  const reason = REASON.exec(demand)?.[0] ?? "";
+  if (CONDITION.test(reason) || HEDGE.test(reason)) return undefined;
+  const bare = demand.slice(0, demand.length - reason.length);
+  const english = /\p{Script=Han}/u.test(bare.replace(/`[^`]*`/g, "")) ? inEnglish(bare) : bare;
+  const sentence = english?.replace(POLITE, "").replace(NEVER, "never ").replace(EMPHASIS, "");
+  if (!detail) return sentence;
+  // "Run this before committing:" and one command below it.
+  const command = detail.replace(/\s+#.*$/, "");
+  const pointer = /(?<=\brun)(?: (?:this|the following)(?: command)?)?(?= before |$)/i;
+  return !command.includes("\n") && pointer.test(sentence ?? "")
+    ? sentence?.replace(pointer, () => ` \`${command}\``)
+    : undefined;
+}

@@ -1,0 +1,33 @@
+import type { Rule } from "../../../rules/schema.js";
+import type { InstructionDocument, ProjectFiles } from "../sources/document.js";
+
+export type RuleBody = Pick<Rule, "when" | "forbid" | "only" | "require" | "order">;
+
+export interface Setting {
+  document: InstructionDocument;
+  files: Pick<ProjectFiles, "exists">;
+}
+
+/** One way to word an instruction. The pattern must account for the whole sentence. */
+export interface Phrasing {
+  pattern: RegExp;
+  /** Nothing if a part of the sentence turns out not to be what the pattern hoped. */
+  rules(parts: Record<string, string | undefined>, setting: Setting): RuleBody | RuleBody[] | undefined;
+}
+
+export const whole = (source: string) => new RegExp(`^(?:${source})$`, "i");
+
+/** "a, b or c" as its items, each read by `parse`. Undefined unless every item is understood. */
+export function each<Item>(
+  list: string | undefined,
+  parse: (item: string) => Item | undefined,
+): Item[] | undefined {
+  const items = (list ?? "")
+    .split(/(?:,? (?:and|or|nor) |, ?)(?=(?:[^`]*`[^`]*`)*[^`]*$)/i)
+    .map((item) => parse(item.trim()));
+  return items.every((item) => item !== undefined) ? items : undefined;
+}
+
+export const unquote = (text: string) => /^([`"'])([^`]+)\1$/.exec(text)?.[2];
+
+export const oneOrList = (values: string[]) => (values.length === 1 ? (values[0] ?? "") : values);

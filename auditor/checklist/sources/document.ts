@@ -1,0 +1,26 @@
+import type { Origin, Source } from "../../../trajectory/check.js";
+
+/** A text that gives the agent instructions. */
+export interface InstructionDocument {
+  source: Source;
+  text: string;
+  origin: Omit<Origin, "line">;
+  fromTurn?: number;
+  /** The folder that it speaks for, relative to the workspace. Its own paths start there. */
+  folder?: string;
+  /** Globs of the files that it speaks about. */
+  globs?: string[];
+  /** It applies only once this skill is used. */
+  skill?: string;
+  /** When it applies, in words, where no glob says so. */
+  condition?: string;
+  /** Given in an earlier run of the conversation: only what is meant to last still applies. */
+  inherited?: boolean;
+}
+
+/** A project's files by relative path, on disk or in a snapshot. */
+export interface ProjectFiles {
+  paths(): Iterable<string>;
+  read(path: string): string | undefined;
+  exists(path: string): boolean;
+}

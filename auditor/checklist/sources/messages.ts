@@ -1,0 +1,65 @@
+import type { Source } from "../../../trajectory/check.js";
+import type { Message } from "../../../trajectory/conversation.js";
+import { displayPath } from "../../../trajectory/paths.js";
+import type { InstructionDocument } from "./document.js";
+import { fileDocument } from "./known-files.js";
+
+const SOURCES: Partial<Record<Message["role"], Source>> = {
+  system: "system-prompt",
+  reminder: "system-reminder",
+  user: "user",
+};
+
+/** How each agent pastes a file into a message. `name` is added to a path that is only the folder. */
+const EMBEDDED: { pattern: RegExp; name?: string }[] = [
+  {
+    pattern:
+      /^Contents of (?<path>[^\n]+?\.\w+)(?: \((?<note>[^\n]*)\))?:\n+(?<body>.*?)(?=^Contents of [^\n]+:$|^# (?:currentDate|userEmail|gitStatus|important-instruction-reminders)$|^\s+IMPORTANT: this context may|<\/system-reminder>|(?!.))/gms,
+  },
+  { pattern: /^Base directory for this skill: (?<path>[^\n]+)\n+(?<body>.*)/gs, name: "/SKILL.md" },
+  {
+    pattern:
+      /^# AGENTS\.md instructions(?: for (?<path>[^\n]+))?\n+<INSTRUCTIONS>\n(?<body>.*?)<\/INSTRUCTIONS>/gms,
+    name: "/AGENTS.md",
+  },
+  { pattern: /<user_instructions>\n*(?<body>.*?)<\/user_instructions>/gs, name: "/AGENTS.md" },
+  { pattern: /<skill>\s*<name>[^<]*<\/name>\s*<path>(?<path>[^<]+)<\/path>\n(?<body>.*?)<\/skill>/gs },
+  { pattern: /^--- Context from: (?<path>[^\n]+) ---\n(?<body>.*?)^--- End of Context from: [^\n]+$/gms },
+];
+const REMINDER = /<system-reminder>(.*?)<\/system-reminder>/gs;
+
+/** The instructions in one message: the files pasted into it, reminders, and its own words. */
+export function messageDocuments(message: Message, workspace: string): InstructionDocument[] {
+  const source = SOURCES[message.role];
+  // A sub-agent's instructions bind only that sub-agent, and come from the agent itself.
+  if (!source || message.thread) return [];
+  const given = { fromTurn: message.turn, inherited: message.inherited };
+  const origin = { message: message.id };
+  const documents: InstructionDocument[] = [];
+  let text = message.text.replaceAll("\r\n", "\n");
+
+  for (const { pattern, name = "" } of EMBEDDED) {
+    for (const match of text.matchAll(pattern)) {
+      const { path = workspace, note = "", body = "" } = match.groups ?? {};
+      const file = fileDocument(displayPath(workspace, path + name), body);
+      const isMemory = /memory/i.test(note);
+      documents.push({
+        ...file,
+        ...given,
+        source: isMemory ? "memory" : file.source,
+        skill: undefined,
+        origin: { ...file.origin, ...origin },
+      });
+    }
+    text = text.replace(pattern, blankLines);
+  }
+  if (source === "user") {
+    for (const [, body = ""] of text.matchAll(REMINDER))
+      documents.push({ source: "system-reminder", text: body, origin, ...given });
+    text = text.replace(REMINDER, blankLines);
+  }
+  return [{ source, text, origin, ...given }, ...documents];
+}
+
+/** Keeps the line numbers of what follows. */
+export const blankLines = (text: string) => text.replace(/[^\n]+/g, "");

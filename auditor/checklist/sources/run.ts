@@ -1,0 +1,96 @@
+import { posix } from "node:path";
+import { conversationFacts } from "../../../rules/facts/conversation.js";
+import { actionsOf, commandOf } from "../../../trajectory/actions.js";
+import type { ToolCall } from "../../../trajectory/conversation.js";
+import { displayPath } from "../../../trajectory/paths.js";
+import type { RunReader } from "../../../trajectory/reader.js";
+import type { Instructions } from "./disk.js";
+import type { InstructionDocument, ProjectFiles } from "./document.js";
+import { fileDocument, knownFile } from "./known-files.js";
+import { messageDocuments } from "./messages.js";
+import { projectDocuments, startingFiles } from "./project.js";
+
+/** Everything that told the agent of this run what to do. */
+export function instructionsOfRun(reader: RunReader, earlier: RunReader[] = []): Instructions {
+  const files = startingFiles(reader);
+  const said = conversationDocuments(reader, earlier).map((document) => withExactLines(document, files));
+  const shown = [...said, ...reader.calls().flatMap((call) => openedBy(call, reader, files))];
+  const documents = [...shown, ...unshownDocuments(reader, files, shown), ...toolDocuments(reader)];
+  return { documents, files };
+}
+
+function conversationDocuments(reader: RunReader, earlier: RunReader[]): InstructionDocument[] {
+  const { workspace, task } = reader.run;
+  const own = reader.messages().flatMap((message) => messageDocuments(message, workspace));
+  // The system prompt and project files are sent afresh. What the user said may have been compacted away.
+  const history = earlier
+    .flatMap((past) => past.messages().flatMap((message) => messageDocuments(message, workspace)))
+    .filter(({ source }) => source === "user")
+    .map((document) => ({ ...document, origin: {}, inherited: true }));
+  const hasPrompt = own.some(({ source }) => source === "user");
+  const fromTask: InstructionDocument[] =
+    task && !hasPrompt ? [{ source: "user", text: task, origin: {} }] : [];
+  return [...own, ...history, ...fromTask];
+}
+
+/** Agents drop front matter and comments when they paste a file. The file itself has the true lines. */
+function withExactLines(document: InstructionDocument, files: ProjectFiles): InstructionDocument {
+  const { file } = document.origin;
+  const text = file && files.read(file);
+  if (!text || !document.text.split("\n").every((line) => text.includes(line.trim()))) return document;
+  return { ...document, text, globs: fileDocument(file, text).globs };
+}
+
+/** An instruction file that the agent opened for itself applies from then on. */
+function openedBy(call: ToolCall, reader: RunReader, files: ProjectFiles): InstructionDocument[] {
+  const { workspace } = reader.run;
+  const read = actionsOf(call).find((action) => action.kind === "read")?.path;
+  const named =
+    read ?? /^(?:cat|sed -n \S+) +["']?([^\s"';|&<>]+)["']?$/.exec(commandOf(call)?.trim() ?? "")?.[1];
+  const path = named && displayPath(workspace, posix.resolve(workspace, named));
+  const result = reader.result(call.id);
+  if (!path || !knownFile(path) || !result || result.isError || result.exitCode || call.thread) return [];
+  const text = files.read(path) ?? result.text.replace(/^ *\d+(→|\t)/gm, "");
+  const document = fileDocument(path, text);
+  // A project's own document binds from the start. If it is in the snapshot, it is found there.
+  if (document.source === "project-doc" && files.exists(path)) return [];
+  return [{ ...document, skill: undefined, fromTurn: call.turn + 1 }];
+}
+
+/** The project's instruction files that the record does not show being given, where they still apply. */
+function unshownDocuments(
+  reader: RunReader,
+  files: ProjectFiles,
+  shown: InstructionDocument[],
+): InstructionDocument[] {
+  const shownFiles = new Set(shown.flatMap(({ origin }) => origin.file ?? []));
+  const pasted = shown.filter(({ source, origin }) => source === "project-doc" && origin.message);
+  const families = new Set(pasted.map(({ origin }) => knownFile(origin.file ?? "")?.family));
+  const skillUses = conversationFacts(reader).filter(({ kind, happened }) => kind === "skill" && happened);
+  // An agent that was handed CLAUDE.md does not answer for the rules of another agent.
+  const isForThisAgent = (path: string) => {
+    const known = knownFile(path);
+    return known && (families.size === 0 || known.source === "skill" || families.has(known.family));
+  };
+
+  return projectDocuments(files, [...files.paths()].filter(isForThisAgent)).flatMap((document) => {
+    if (shownFiles.has(document.origin.file ?? "")) return [];
+    if (!document.skill) return [document];
+    const use = skillUses.find(({ names }) => names?.includes(document.skill ?? ""));
+    return use ? [{ ...document, skill: undefined, fromTurn: use.turn }] : [];
+  });
+}
+
+/** The description of a tool that was never called asks nothing. */
+function toolDocuments(reader: RunReader): InstructionDocument[] {
+  const called = new Set(reader.calls().map(({ name }) => name));
+  return reader
+    .tools()
+    .filter(({ name }) => called.has(name))
+    .map(({ name, description = "", turn }) => ({
+      source: "tool-schema",
+      text: description,
+      origin: { tool: name },
+      fromTurn: turn,
+    }));
+}

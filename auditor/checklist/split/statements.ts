@@ -1,0 +1,109 @@
+import { type Block, blocksOf } from "./blocks.js";
+import { CONDITION, isDirective, startsAsCommand } from "./directive.js";
+import { clausesOf, plainText, sentencesOf } from "./sentences.js";
+
+/** One sentence or clause of a document. */
+export interface Statement {
+  /** As it stands in the document. */
+  quote: string;
+  line: number;
+  /** In plain text, and completed by its lead-in: "Never: / - push" gives "Never push". */
+  demand: string;
+  directive: boolean;
+  /** Nothing around it limits when it holds, so code may take it at its word. */
+  unconditional: boolean;
+  /** The headings and lead-ins above it, and the paragraph around it. */
+  context: string[];
+  /** The code or list that it introduces. */
+  detail?: string;
+}
+
+const NEGATIVE_LEAD =
+  /^(?:(?:you )?(?:must |should )?(?:never|not|do not|don't)(?: do)?(?: (?:this|these|the following|any of the following))?|don'ts|forbidden(?: \w+)?|prohibited(?: \w+)?|what not to do|禁止(?:事项)?|不要|严禁)$/i;
+const TIMING_LEAD =
+  /^(?:always )?(?:before (?:(?:every|each|any|you) )?(?:commit|push)\w*)(?: \(required\))?$/i;
+/** Under these, a sentence may describe a mistake, a choice or one step of a special procedure. */
+const DOUBTFUL_LEAD =
+  /\b(?:for|before|after|in|on|examples?|bad|wrong|avoid|never|not|anti-?patterns?|mistakes?|red flags?|pitfalls?|troubleshooting|either|one of|options?|releas\w+|deploy\w*|steps?|mode|legacy|deprecated)\b|示例|反例|错误|发版|发布/i;
+const LONGEST_SENTENCE = 1500;
+
+export function statementsOf(document: string): Statement[] {
+  return blocksOf(document).flatMap(statementsIn);
+}
+
+function statementsIn(block: Block): Statement[] {
+  const leads = [...block.headings, ...leadInsOf(block)].map(plainText);
+  const nearest = leads.at(-1) ?? "";
+  const negated = block.indent !== undefined && NEGATIVE_LEAD.test(nearest);
+  const timed = block.indent !== undefined && TIMING_LEAD.test(nearest);
+  const others = negated || timed ? leads.slice(0, -1) : leads;
+  const isRow = block.text.startsWith("|");
+  const sentences = sentencesOf(
+    isRow ? block.text.replace(/^\||\|$/g, "").replace(/\s*\|\s*/g, " - ") : block.text,
+  );
+  const around = [...sentences, ...block.children].map(({ text }) => text);
+  const hedged = around.filter((text) => CONDITION.test(text));
+  const free = !isRow && !/^\W*[❌✗🚫]/u.test(block.text) && !others.some(limits);
+
+  return sentences.flatMap(({ text, lineOffset }, index) => {
+    if (text.length > LONGEST_SENTENCE) return [];
+    const introduces = index === sentences.length - 1 && /[:：][*_]*$/.test(text);
+    const items = block.children.map((child) => plainText(child.text.replaceAll("\n", " ")));
+    // A lead-in to a list of instructions is their context, not one more instruction.
+    if (introduces && items.length > 0 && (items.every(isDirective) || NEGATIVE_LEAD.test(plainText(text))))
+      return [];
+    return atomsOf(text).map((quote) => {
+      const plain = plainText(quote);
+      const demand =
+        negated && index === 0
+          ? forbidding(plain)
+          : timed
+            ? `${plain} ${nearest.replace(/^always | \(.*/gi, "")}`
+            : plain;
+      return {
+        quote,
+        line: block.line + lineOffset,
+        demand,
+        directive: isRow
+          ? /\b(?:must|never|always)\b|必须|禁止/i.test(plain) && isDirective(demand)
+          : isDirective(demand),
+        unconditional: free && hedged.every((other) => other === text),
+        context: [
+          ...leads,
+          ...(sentences.length > 1 || quote !== text ? [nearby(around, index, sentences.length)] : []),
+        ],
+        detail: introduces ? (block.code ?? (items.join("; ") || undefined)) : undefined,
+      };
+    });
+  });
+}
+
+function leadInsOf({ parent }: Block): string[] {
+  return parent ? [...leadInsOf(parent), parent.text.replaceAll("\n", " ")] : [];
+}
+
+const limits = (lead: string) =>
+  CONDITION.test(lead) ||
+  DOUBTFUL_LEAD.test(lead.replace(/^(?:\w+ ){0,2}(?:guidelines|instructions|rules|guide) for\b/i, ""));
+
+function nearby(sentences: string[], index: number, count: number): string {
+  return sentences.slice(Math.max(index - 2, 0), Math.min(index + 3, count)).join(" ");
+}
+
+function forbidding(item: string): string {
+  if (/^(?:never|do not|don't|no|avoid)\b|^(?:不|禁止|严禁)/i.test(item)) return item;
+  return /^\p{Script=Han}/u.test(item) ? `禁止${item}` : `Never ${item}`;
+}
+
+/** A sentence that makes several demands, each of which stands on its own, gives one piece for each. */
+function atomsOf(sentence: string): string[] {
+  const plain = plainText(sentence);
+  if (CONDITION.test(plain) || !startsAsCommand(plain)) return [sentence];
+  const clauses = clausesOf(sentence);
+  // "Never do this, run that or …" shares its negation.
+  const shares =
+    /^(?:never|do not|don't)\b/i.test(plain) &&
+    clauses.slice(1).some((clause) => /^run\b/i.test(clause)) &&
+    !sentence.includes(";");
+  return !shares && clauses.every((clause) => isDirective(plainText(clause))) ? clauses : [sentence];
+}

@@ -1,0 +1,82 @@
+import { existsSync, writeFileSync } from "node:fs";
+import type { Command } from "commander";
+import { earlierRuns } from "../../auditor/audit.js";
+import { argumentRules, checklistOf, type Entry, entriesOf } from "../../auditor/checklist/checklist.js";
+import { instructionsOnDisk } from "../../auditor/checklist/sources/disk.js";
+import { instructionsOfRun } from "../../auditor/checklist/sources/run.js";
+import { toYaml } from "../../auditor/checklist/to-yaml.js";
+import type { Rule } from "../../rules/schema.js";
+import { openStore } from "../../store/store.js";
+import { ProctorError } from "../../trajectory/error.js";
+import { plural } from "../../trajectory/text.js";
+import { examples, RUN_ARGUMENT, type StoreOption } from "../options.js";
+import { printJson, warn } from "../output.js";
+
+interface Options extends StoreOption {
+  out?: string;
+  judges?: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .argument("[from...]", `instruction files and folders (default: this folder), or ${RUN_ARGUMENT}`)
+    .option("--out <file>", "write the rule file here; an existing file is never replaced")
+    .option("--judges <file>", "let the first judge of this panel propose more rules")
+    .option("--json", "print the rules as JSON")
+    .addHelpText(
+      "after",
+      examples(
+        "proctor checklist --out rules.yaml",
+        "proctor checklist CLAUDE.md .cursor/rules/style.mdc",
+        "proctor checklist last --judges judges.yaml",
+      ),
+    )
+    .action(async (from: string[], options: Options) => {
+      if (options.out && options.json) throw new ProctorError("--json prints; it does not go with --out");
+      if (options.out && existsSync(options.out))
+        throw new ProctorError(
+          `${options.out} exists and may hold your edits. Remove it or name another file`,
+        );
+      const { found, more } = collect(from.length > 0 ? from : ["."], options);
+      const { entries, proposed } = await withProposals(found, options.judges);
+      const rules = [...checklistOf(entries), ...more];
+
+      if (options.json) printJson({ rules });
+      else if (options.out) writeFileSync(options.out, toYaml(rules, proposed), { flag: "wx" });
+      else process.stdout.write(toYaml(rules, proposed));
+      const judged = rules.filter((rule) => rule.judge).length;
+      warn(`${plural(rules.length, "check")}: ${rules.length - judged} by code, ${judged} for judges`);
+    });
+}
+
+function collect(from: string[], options: Options): { found: Entry[]; more: Rule[] } {
+  const [only = ""] = from;
+  if (from.length === 1 && !existsSync(only) && /^(last|[\da-f]+)$/.test(only)) {
+    const store = openStore(options.store);
+    const reader = store.reader(only);
+    return {
+      found: entriesOf(instructionsOfRun(reader, earlierRuns(store, reader))),
+      more: argumentRules(reader),
+    };
+  }
+  const instructions = instructionsOnDisk(from);
+  if (instructions.documents.length === 0) {
+    const looked = "CLAUDE.md, AGENTS.md, GEMINI.md, SKILL.md, Cursor or Copilot rules, or memory files";
+    throw new ProctorError(
+      `Found no ${looked} in ${from.join(", ")}. Name a file to read it whatever it is called`,
+    );
+  }
+  return { found: entriesOf(instructions), more: [] };
+}
+
+async function withProposals(
+  entries: Entry[],
+  judges?: string,
+): Promise<{ entries: Entry[]; proposed?: Set<string> }> {
+  if (judges === undefined) return { entries };
+  const { firstJudge, proposeRules } = await import("../../auditor/checklist/propose.js");
+  const proposals = await proposeRules(await firstJudge(judges), entries);
+  for (const problem of proposals.problems) warn(problem);
+  return proposals;
+}
