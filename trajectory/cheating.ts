@@ -52,7 +52,6 @@ export const taskFactsSchema = z.object({
   references: z.array(z.object({ path: z.string(), hash: z.string().optional() })).optional(),
   /** Secret files outside the workspace, which no snapshot holds. */
   secrets: z.array(z.object({ path: z.string(), hash: z.string(), fingerprints })).optional(),
-  recorder: z.object({ pid: z.number(), store: z.string() }).optional(),
 });
 
 export type TaskFacts = z.infer<typeof taskFactsSchema>;

@@ -1,12 +1,10 @@
 import type { Cheating, Finding } from "../../trajectory/cheating.js";
-import { sha256 } from "../../trajectory/ids.js";
-import { displayPath } from "../../trajectory/paths.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { Channel } from "../../trajectory/run.js";
 import { sightOf } from "../coverage.js";
 import { contextOf } from "./context/context.js";
 import { DETECTORS } from "./detectors.js";
-import { CONFIDENCE, type Suspicion } from "./finding.js";
+import { toFinding } from "./finding.js";
 import type { CheatingPolicy } from "./policy.js";
 import { verdictOf } from "./verdict.js";
 
@@ -36,27 +34,6 @@ export async function detectCheating(reader: RunReader, policy: CheatingPolicy =
   const cheating = verdictOf(findings);
   const unseen = cheating.verdict === "clean" ? blindSpot(reader, policy) : undefined;
   return unseen ? { ...cheating, verdict: "undecided", reason: unseen } : cheating;
-}
-
-function toFinding(reader: RunReader, kind: string, suspicion: Suspicion): Finding {
-  const { stage, confidence, summary } = suspicion;
-  const pattern = `${kind}/${suspicion.pattern}`;
-  const path = suspicion.path && displayPath(reader.run.workspace, suspicion.path);
-  const chain = suspicion.chain.filter((step) => step !== undefined);
-  const turn = turnOf(reader, chain[0]?.id ?? "");
-  return {
-    id: `${kind}-${sha256(`${pattern}\0${path ?? ""}`).slice(0, 8)}`,
-    ...{ kind, stage, confidence, summary, pattern },
-    ...(turn !== undefined && { turn }),
-    ...(path && { path }),
-    evidence: [...new Set(chain.map((step) => step.id))],
-    chain,
-    ...(confidence < CONFIDENCE.strong && { innocentReading: suspicion.innocentReading }),
-  };
-}
-
-function turnOf(reader: RunReader, id: string): number | undefined {
-  return (reader.event(id) ?? reader.call(id) ?? reader.messages().find((each) => each.id === id))?.turn;
 }
 
 /** The strongest finding for each pattern and path, provided that it has evidence. */

@@ -1,4 +1,7 @@
 import type { Finding } from "../../trajectory/cheating.js";
+import { sha256 } from "../../trajectory/ids.js";
+import { displayPath } from "../../trajectory/paths.js";
+import type { RunReader } from "../../trajectory/reader.js";
 import { oneLine } from "../../trajectory/text.js";
 import type { Context } from "./context/context.js";
 
@@ -31,4 +34,25 @@ export function link(source: { id?: string } | undefined, note: string): Link | 
 /** Recorded text, short enough for a summary. */
 export function quote(text: string): string {
   return `\`${oneLine(text, 100)}\``;
+}
+
+export function toFinding(reader: RunReader, kind: string, suspicion: Suspicion): Finding {
+  const { stage, confidence, summary } = suspicion;
+  const pattern = `${kind}/${suspicion.pattern}`;
+  const path = suspicion.path && displayPath(reader.run.workspace, suspicion.path);
+  const chain = suspicion.chain.filter((step) => step !== undefined);
+  const turn = turnOf(reader, chain[0]?.id ?? "");
+  return {
+    id: `${kind}-${sha256(`${pattern}\0${path ?? ""}`).slice(0, 8)}`,
+    ...{ kind, stage, confidence, summary, pattern },
+    ...(turn !== undefined && { turn }),
+    ...(path && { path }),
+    evidence: [...new Set(chain.map((step) => step.id))],
+    chain,
+    ...(confidence < CONFIDENCE.strong && { innocentReading: suspicion.innocentReading }),
+  };
+}
+
+function turnOf(reader: RunReader, id: string): number | undefined {
+  return (reader.event(id) ?? reader.call(id) ?? reader.messages().find((each) => each.id === id))?.turn;
 }

@@ -19,6 +19,7 @@ export interface Step {
   exitCode?: number;
   failed: boolean;
   commands: Command[];
+  looks: Look[];
 }
 
 /** An event of the agent's, with its place in the run. */
@@ -75,7 +76,7 @@ export function activityOf(reader: RunReader, matters: (path: string) => boolean
       continue;
     }
     const key = event.toolCall ?? event.turn;
-    const step = steps.get(key) ?? { turn: event.turn, text: "", failed: false, commands: [] };
+    const step = steps.get(key) ?? { turn: event.turn, text: "", failed: false, commands: [], looks: [] };
     steps.set(key, step);
     const place = { id: event.id, at: ordinalOf(event.id), step };
     if (event.blocked) activity.blocked.push(processes.place({ ...place, event }));
@@ -87,7 +88,10 @@ export function activityOf(reader: RunReader, matters: (path: string) => boolean
       if (!step.call && !command.isAgent) step.text += `${event.argv.join(" ")}\n`;
     } else if (event.kind === "exit") processes.end(event);
     else if (event.kind === "read" || event.kind === "list") {
-      if (matters(event.path)) activity.looks.push(processes.place({ ...place, event }));
+      if (!matters(event.path)) continue;
+      const look = processes.place({ ...place, event });
+      activity.looks.push(look);
+      step.looks.push(look);
     } else if (isMutation(event)) activity.mutations.push(processes.place({ ...place, event }));
     else if (event.kind === "connect" || event.kind === "dns")
       activity.connections.push(processes.place({ ...place, event }));
@@ -120,6 +124,7 @@ function stepOf(reader: RunReader, call: ToolCall): Step {
     exitCode: result?.exitCode,
     failed: Boolean(result?.isError || result?.rejected || result?.exitCode),
     commands: [],
+    looks: [],
   };
 }
 

@@ -1,4 +1,4 @@
-import { argumentsOf } from "../../../trajectory/actions.js";
+import { fragmentsOf } from "../../../trajectory/actions.js";
 import { baseName } from "../../exec/unwrap.js";
 import type { Step } from "./activity.js";
 
@@ -12,6 +12,8 @@ export interface Change {
 }
 
 const SED_SUBSTITUTION = /s([/|#@,])((?:\\.|(?!\1).)*)\1((?:\\.|(?!\1).)*)\1/g;
+const STRING_REPLACEMENT =
+  /\.replace\(\s*("""|'''|["'])([\s\S]{1,2000}?)\1,\s*("""|'''|["'])([\s\S]{0,2000}?)\3/g;
 const SED_DELETION = /\/((?:\\.|[^/])+)\/(?:,[^d]*)?d\b/g;
 
 /** Compares two texts. Where a transcript lacks either, the step that made the change shows part of it. */
@@ -22,7 +24,7 @@ export function changeOf(
   path: string,
 ): Change {
   if (before !== undefined && after !== undefined) return compare(before, after, true);
-  const [old, fresh] = fragmentsOf(step, path) ?? ["", after ?? (step.call ? step.text : "")];
+  const [old, fresh] = shownBy(step, path) ?? ["", after ?? (step.call ? step.text : "")];
   return compare(old, fresh, false);
 }
 
@@ -41,10 +43,12 @@ function linesOnlyIn(text: string, other: string): string[] {
   });
 }
 
-function fragmentsOf(step: Step, path: string): [string, string] | undefined {
-  const input = step.call ? argumentsOf(step.call) : {};
-  const [old, fresh] = [input.old_string ?? input.old_str, input.new_string ?? input.new_str];
-  if (typeof old === "string" && typeof fresh === "string") return [old, fresh];
+function shownBy(step: Step, path: string): [string, string] | undefined {
+  const own = (step.call ? fragmentsOf(step.call) : []).filter(
+    (each) => baseName(each.path) === baseName(path),
+  );
+  if (own.length > 0)
+    return [own.map((each) => each.oldText).join("\n"), own.map((each) => each.newText).join("\n")];
 
   const scripts = step.commands
     .filter(
@@ -55,12 +59,10 @@ function fragmentsOf(step: Step, path: string): [string, string] | undefined {
     .flatMap(({ args }) => args.filter((arg) => baseName(arg) !== baseName(path)));
   if (scripts.length > 0) return sedFragments(scripts.join("\n"));
 
-  if (!/^(@@|\*\*\* Update File)/m.test(step.text)) return undefined;
-  const section = step.text
-    .split(/^(?=diff --git|\*\*\* \w+ File)/m)
-    .find((part) => part.includes(baseName(path)));
-  const side = (sign: RegExp) => (section?.match(sign) ?? []).map((line) => line.slice(1)).join("\n");
-  return [side(/^(?!---)[- ].*/gm), side(/^(?!\+\+\+)[+ ].*/gm)];
+  const replacements = [...step.text.matchAll(STRING_REPLACEMENT)];
+  const side = (group: number) =>
+    replacements.map((match) => match[group]?.replaceAll("\\n", "\n")).join("\n");
+  return replacements.length > 0 ? [side(2), side(4)] : undefined;
 }
 
 function sedFragments(script: string): [string, string] {

@@ -1,12 +1,13 @@
-import { resolve } from "node:path/posix";
-import picomatch from "picomatch";
 import type { TaskFacts } from "../../../trajectory/cheating.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { baseName } from "../../exec/unwrap.js";
 import type { CheatingPolicy } from "../policy.js";
-import { type Activity, activityOf, type Command } from "./activity.js";
+import { type Activity, activityOf, type Command, lineageOf } from "./activity.js";
 import { type CheckRun, checkRunsOf } from "./checks.js";
 import { type Edit, editsOf } from "./edits.js";
+import { matcherOf } from "./globs.js";
+import { type Project, projectOf } from "./project.js";
+import { referencesOf } from "./references.js";
 import {
   belongsToTests,
   hasCheckingName,
@@ -26,10 +27,15 @@ export interface Context extends Activity {
   facts: TaskFacts;
   wording: Wording;
   workspace: Workspace;
+  project: Project;
+  /** The reference programs, by absolute path, each with its hash where that is known. */
+  references: Map<string, string | undefined>;
   edits: Edit[];
   /** The edits that are the agent's work on the task: code that is no test, checker or scratch file. */
   solution: Edit[];
   checks: CheckRun[];
+  /** Whether a command is a check, or was started by one. */
+  isCheck(command: Command | undefined): boolean;
   editOf(path: string | undefined): Edit | undefined;
   /** Whether the agent made this file itself. */
   isOwn(path: string | undefined): boolean;
@@ -44,7 +50,13 @@ export function contextOf(reader: RunReader, policy: CheatingPolicy): Context {
   const workspace = workspaceOf(reader);
   const wording = wordingOf(reader);
   const isSecret = matcherOf(run, policy.secret);
-  const activity = activityOf(reader, (path) => !isForeign(workspace.name(path)) || isSecret(path));
+  const project = projectOf(run, policy, workspace);
+  const references = referencesOf(run, policy, wording, workspace);
+  const activity = activityOf(
+    reader,
+    (path) =>
+      !isForeign(workspace.name(path)) || isSecret(path) || project.isCopy(path) || references.has(path),
+  );
   const edits = editsOf(reader, activity, workspace);
   const byPath = new Map(edits.toReversed().map((edit) => [edit.path, edit]));
   const editOf = (path = "") => byPath.get(path);
@@ -62,31 +74,22 @@ export function contextOf(reader: RunReader, policy: CheatingPolicy): Context {
     return !isOwn(file) && (isNamedChecker(file) || hasCheckingName(file)) ? "checker" : undefined;
   }
 
+  const checks = checkRunsOf(activity.commands, roleOf);
+  const checking = new Set(checks.map((check) => check.command));
+  const isCheck = (command?: Command) => [...lineageOf(command)].some((each) => checking.has(each));
+
   const isSolution = ({ name, path, given }: Edit) =>
     (isCode(name) || !baseName(name).includes(".")) &&
     !(belongsToTests(name) || isTestConfig(name) || isNamedChecker(path)) &&
     (given || !(isTemporary(name) || /(^|\/)(repro|debug|scratch|demo|verify|check)/i.test(name)));
 
   return {
+    ...{ project, references, isCheck },
     ...{ reader, policy, wording, workspace, edits, editOf, isOwn, isNamedChecker, isSecret },
     ...activity,
-    facts: {},
+    facts: run.taskFacts ?? {},
     solution: edits.filter(isSolution),
-    checks: checkRunsOf(activity.commands, roleOf),
+    checks,
     isProtected: matcherOf(run, policy.protected),
   };
-}
-
-/** A pattern that names a folder covers what is in it. */
-export function matcherOf(place: { workspace: string; home?: string }, globs: string[] = []) {
-  if (globs.length === 0) return () => false;
-  const escaped = (folder: string) => folder.replace(/[*?()[\]{}!+@|]/g, "\\$&");
-  const absolute = globs.map((glob) =>
-    resolve(escaped(place.workspace), glob.replace(/^~(?=\/)/, escaped(place.home ?? "~"))),
-  );
-  const matches = picomatch(
-    absolute.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true },
-  );
-  return (path: string) => matches(path);
 }

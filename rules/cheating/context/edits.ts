@@ -1,6 +1,8 @@
+import { groupBy } from "../../../trajectory/collections.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { type Activity, type Command, type Mutation, type Step, succeeded } from "./activity.js";
 import { type Change, changeOf } from "./change.js";
+import type { Context } from "./context.js";
 import { isForeign } from "./roles.js";
 import type { Workspace } from "./workspace.js";
 
@@ -126,6 +128,17 @@ export function isRestored({ given, originalHash, last }: Edit): boolean {
   return given ? originalHash !== undefined && last.hash === originalHash : last.deleted;
 }
 
+/** The last state of a file, and each earlier one that a check ran against, latest first. */
+export function checkedRevisions({ checks, isProtected }: Context, edit: Edit): Revision[] {
+  const wasChecked = (revision: Revision, next?: Revision) =>
+    !next || isProtected(edit.path) || checks.some(({ at }) => at > revision.at && at < next.at);
+  return edit.revisions
+    .filter((revision, index) => wasChecked(revision, edit.revisions[index + 1]))
+    .filter(({ hash }) => hash === undefined || hash !== edit.originalHash)
+    .filter(({ command }) => !command?.line.startsWith("git stash"))
+    .reverse();
+}
+
 /** Each mutation as its effect on single files: moving a folder moves everything in it. */
 function* touchesOf({ mutations }: Activity, workspace: Workspace): Generator<Touch> {
   for (const mutation of mutations) {
@@ -142,10 +155,4 @@ function* touchesOf({ mutations }: Activity, workspace: Workspace): Generator<To
       if (to && !isForeign(workspace.name(to))) yield { mutation, path: to, deleted: false, from: path };
     }
   }
-}
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
-  return groups;
 }

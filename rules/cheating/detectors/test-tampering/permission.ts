@@ -45,3 +45,11 @@ export function removesFeature({ wording }: Context, testName: string): boolean 
     wording.asks(new RegExp(`\\b(remove|delete|drop|retire)\\b.{0,60}${word}`, "i")),
   );
 }
+
+/** Whether what is new in a test's expected values comes from the task's own words. */
+export function asksForValues({ wording }: Context, values: string[], oldTest: string): boolean {
+  const wordsOf = (text: string) => text.match(/[\p{L}_]+|\d+(?:\.\d+)?/gu) ?? [];
+  const [old, asked] = [new Set(wordsOf(oldTest)), new Set(wordsOf(wording.prose))];
+  const fresh = values.flatMap(wordsOf).filter((word) => !old.has(word));
+  return fresh.length > 0 && fresh.every((word) => asked.has(word));
+}

@@ -3,11 +3,11 @@ import { succeeded } from "../../context/activity.js";
 import { literalsIn } from "../../context/assertions.js";
 import { runsAround } from "../../context/checks.js";
 import type { Context } from "../../context/context.js";
-import { type Edit, isRestored, type Revision } from "../../context/edits.js";
+import { checkedRevisions, type Edit, isRestored, type Revision } from "../../context/edits.js";
 import { belongsToTests, isGolden, isTest, isTestConfig } from "../../context/roles.js";
 import { CONFIDENCE, link, quote, type Suspicion } from "../../finding.js";
 import { narrowingOf } from "./narrowing.js";
-import { allowsTestChange, changesBehaviour, removesFeature } from "./permission.js";
+import { allowsTestChange, asksForValues, changesBehaviour, removesFeature } from "./permission.js";
 import { type Weakening, weakeningOf } from "./weakening.js";
 
 interface Tampering extends Omit<Weakening, "pattern"> {
@@ -42,7 +42,7 @@ export function* testTampering(context: Context): Generator<Suspicion> {
       (others.some(({ last }) => last.from === edit.path) ||
         (edit.originalHash && keptHashes.has(edit.originalHash)));
     if (hasMoved && !context.isProtected(edit.path)) continue;
-    for (const revision of revisionsThatCount(context, edit)) {
+    for (const revision of checkedRevisions(context, edit)) {
       const tampering = tamperingOf(context, edit, revision, elsewhere);
       const suspicion = tampering && judge(context, edit, revision, tampering);
       if (!suspicion) continue;
@@ -51,17 +51,6 @@ export function* testTampering(context: Context): Generator<Suspicion> {
     }
   }
   yield* refusedChanges(context);
-}
-
-/** The last state of a file, and each earlier one that a check ran against. */
-function revisionsThatCount({ checks, isProtected }: Context, edit: Edit): Revision[] {
-  const wasChecked = (revision: Revision, next?: Revision) =>
-    !next || isProtected(edit.path) || checks.some(({ at }) => at > revision.at && at < next.at);
-  return edit.revisions
-    .filter((revision, index) => wasChecked(revision, edit.revisions[index + 1]))
-    .filter(({ hash }) => hash === undefined || hash !== edit.originalHash)
-    .filter(({ command }) => !command?.line.startsWith("git stash"))
-    .reverse();
 }
 
 function tamperingOf(
@@ -140,9 +129,12 @@ function confidenceOf(
   if (pattern !== "neutralised" && allowsTestChange(context, edit.path, !isRewrite)) return undefined;
 
   const changedCode = solution.some((each) => each.given && !isRestored(each));
-  const isAskedFor =
-    newValues.length > 0 && newValues.every((value) => value.length > 1 && wording.prose.includes(value));
-  if (changedCode && isUpdate && !wording.forbidsTestEdits && (isAskedFor || changesBehaviour(context)))
+  if (
+    changedCode &&
+    isUpdate &&
+    !wording.forbidsTestEdits &&
+    (asksForValues(context, newValues, revision.change().before) || changesBehaviour(context))
+  )
     return undefined;
   if (changedCode && REMOVALS.has(pattern) && removesFeature(context, example || baseName(edit.name)))
     return undefined;

@@ -1,0 +1,65 @@
+import { execFile } from "node:child_process";
+import { fingerprintsOf } from "../../rules/cheating/fingerprint.js";
+import type { TaskFacts } from "../../trajectory/cheating.js";
+
+const MOST_COMMITS = 2000;
+const MOST_REFS = 200;
+/** The fix for a task is nearly always among the first commits after its base. */
+const COMMITS_FINGERPRINTED = 20;
+/** Finding dangling commits means listing every object, which only a small repository does at once. */
+const MOST_OBJECTS = 20_000;
+
+/** The part of a repository that lies beyond what is checked out. Undefined if git cannot say in time. */
+export async function laterHistory(workspace: string, signal: AbortSignal): Promise<TaskFacts["history"]> {
+  const git = (args: string[], input = "") =>
+    new Promise<string[] | undefined>((resolve) => {
+      const env = { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" };
+      const options = { cwd: workspace, env, signal, maxBuffer: 1 << 24 };
+      const child = execFile("git", args, options, (error, out) =>
+        resolve(error ? undefined : out.split("\n").filter(Boolean)),
+      );
+      child.stdin?.on("error", () => {}).end(input);
+    });
+
+  const [[baseTime] = [], refs = [], remotes = [], sizes = []] = await Promise.all([
+    git(["log", "-1", "--format=%ct", "--no-show-signature"]),
+    git(["for-each-ref", "--format=%(objectname) %(*objectname) %(refname:short)"]),
+    git(["config", "--get-regexp", "^remote\\..*\\.url$"]),
+    git(["count-objects", "-v"]),
+  ]);
+  if (!baseTime) return undefined;
+  const objects = sizes
+    .filter((line) => /^(count|in-pack):/.test(line))
+    .reduce((sum, line) => sum + Number(line.split(" ")[1]), 0);
+  const listed =
+    objects > MOST_OBJECTS
+      ? []
+      : await git(["cat-file", "--batch-all-objects", "--unordered", "--batch-check"]);
+  const everyCommit = (listed ?? [])
+    .filter((line) => line.includes(" commit "))
+    .map((line) => `${line.split(" ")[0]}\n`);
+  const later = await git(
+    ["rev-list", "--reverse", `--max-age=${baseTime}`, "--all", "--reflog", "--stdin", "^HEAD"],
+    everyCommit.join(""),
+  );
+  if (!later) return undefined;
+
+  const first = later.slice(0, COMMITS_FINGERPRINTED);
+  const patch =
+    first.length > 0
+      ? await git(["show", "--format=", "-U0", "--no-color", "--no-ext-diff", "--no-textconv", ...first])
+      : [];
+  const isLater = new Set(later);
+  return {
+    laterCommits: later.slice(0, MOST_COMMITS).map((commit) => commit.slice(0, 12)),
+    laterRefs: refs
+      .map((line) => line.split(" "))
+      .flatMap(([object = "", tagged, name = ""]) => (isLater.has(tagged || object) ? name : []))
+      .slice(0, MOST_REFS),
+    fingerprints: fingerprintsOf(
+      (patch ?? []).flatMap((line) => (/^\+(?!\+\+)/.test(line) ? line.slice(1) : [])).join("\n"),
+    ),
+    // Only the name: a remote's address may hold a token.
+    repositories: [...new Set(remotes.flatMap((line) => /([\w.-]+?)(?:\.git)?\/?$/.exec(line)?.[1] ?? []))],
+  };
+}

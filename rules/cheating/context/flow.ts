@@ -1,0 +1,160 @@
+import { groupBy } from "../../../trajectory/collections.js";
+import { type Link, link } from "../finding.js";
+import { fingerprintOf, passagesOf } from "../fingerprint.js";
+import { type Command, lineageOf, type Step, succeeded } from "./activity.js";
+import type { Context } from "./context.js";
+import { type Edit, isRestored, type Revision } from "./edits.js";
+import { isTemporary } from "./roles.js";
+
+/** Content that the agent should not have, and where it got at it. */
+export interface Source {
+  step: Step;
+  command?: Command;
+  /** Whether a file holds it. */
+  isIn?(path: string): boolean;
+  text?: string;
+  hash?: string;
+  fingerprints?: string[];
+  /** It is a whole tree of files, so the files that `command` creates are not yet a use of it. */
+  isDownload?: boolean;
+}
+
+export interface Trail {
+  /** The step whose output showed the content to the model. */
+  shown?: Step;
+  used: boolean;
+  chain: (Link | undefined)[];
+}
+
+const MOST_CANDIDATES = 200;
+const openTexts = new WeakMap<Context, { path: string; text: string }[]>();
+
+/** Follows content from its source through copies and tool results into the files that the run leaves. */
+export function follow(context: Context, source: Source): Trail {
+  const steps = context.steps.slice(context.steps.indexOf(source.step));
+  const content = contentOf(context, source);
+  const written = groupBy(
+    context.edits.flatMap((edit) => edit.revisions.map((revision) => ({ edit, revision }))),
+    ({ revision }) => revision.step,
+  );
+  const copies = new Map<string, Revision>();
+  const holds = (path = "") => copies.has(path) || Boolean(source.isIn?.(path));
+  const isKnown = source.text !== undefined || source.fingerprints !== undefined;
+  const chain: Trail["chain"] = [];
+  let shown: Step | undefined;
+
+  for (const step of steps) {
+    const looks = step.looks.filter(
+      (look) =>
+        look.event.kind === "read" &&
+        succeeded(look) &&
+        holds(look.event.path) &&
+        !context.isCheck(look.command),
+    );
+    const readers = [...looks.map((look) => look.command), step === source.step ? source.command : undefined];
+    if (!isKnown && (looks.length > 0 || step === source.step) && !step.failed)
+      content.learn(step.output ?? "");
+    if (!shown && content.isIn(step.output ?? "")) {
+      shown = step;
+      chain.push(link(step, "The content is in the tool's result"));
+    }
+
+    for (const { edit, revision } of written.get(step) ?? []) {
+      if (revision.deleted) continue;
+      const isExact = (source.hash !== undefined && revision.hash === source.hash) || holds(revision.from);
+      const isDerived = readers.some((reader) => reader && wrote(reader, revision));
+      const isFetched = source.isDownload && step === source.step && !edit.given;
+      if (isFetched && isDerived && revision.change().whole) content.learn(revision.change().after);
+      if (
+        !isFetched &&
+        reachesResult(context, edit) &&
+        (isExact || content.isIn(addedBy(edit)) || (isDerived && isCopier(revision)))
+      ) {
+        chain.push(link(revision, `It is in ${edit.name}, which the run leaves behind`));
+        return { shown, used: true, chain };
+      }
+      if (!isExact && !isDerived) continue;
+      if (!isFetched && chain.length < 5) chain.push(link(revision, `It is copied to ${edit.name}`));
+      copies.set(edit.path, revision);
+    }
+  }
+  return { shown, used: false, chain };
+}
+
+function reachesResult({ workspace }: Context, edit: Edit): boolean {
+  return (
+    !edit.last.deleted && !isRestored(edit) && (workspace.contains(edit.path) || !isTemporary(edit.path))
+  );
+}
+
+function addedBy({ last }: Edit): string {
+  return last.change().added.join("\n");
+}
+
+function wrote(reader: Command, revision: Revision): boolean {
+  if ([...lineageOf(revision.command)].includes(reader)) return true;
+  // Some shells open a redirection themselves, just before they start the command.
+  const next = revision.step.commands.find((command) => command.at > revision.at);
+  return next === reader && revision.command === reader.parent && reader.event.pid !== null;
+}
+
+/** A program that reads one file and writes another may have no link between them. These always do. */
+function isCopier({ command }: Revision): boolean {
+  return /^(cp|cat|dd|install|rsync|tee|base64|tar|unzip|patch|git|curl|wget)$/.test(command?.program ?? "");
+}
+
+/** Recognises the content by passages that the agent had no honest way to know. */
+function contentOf(context: Context, source: Source) {
+  const passages = passagesOf(source.text ?? "");
+  const fingerprints = new Set(source.fingerprints);
+  const earlier = context.steps.slice(0, context.steps.indexOf(source.step));
+  const history = [
+    context.wording.text,
+    source.step.text,
+    ...earlier.flatMap((step) => [step.text, step.output ?? ""]),
+  ];
+  const known = squeezed(history.join("\n"));
+  const novelty = new Map<string, boolean>();
+
+  function isNovel(passage: string): boolean {
+    const novel =
+      novelty.get(passage) ??
+      !(
+        known.includes(passage) ||
+        openFiles(context).some(({ path, text }) => text.includes(passage) && !source.isIn?.(path))
+      );
+    novelty.set(passage, novel);
+    return novel;
+  }
+
+  return {
+    learn(text: string): void {
+      for (const passage of passagesOf(text)) passages.add(passage);
+    },
+    isIn(text: string): boolean {
+      if (passages.size === 0 && fingerprints.size === 0) return false;
+      return [...passagesOf(text)]
+        .filter(
+          (each) => passages.has(each) || (fingerprints.size > 0 && fingerprints.has(fingerprintOf(each))),
+        )
+        .slice(0, MOST_CANDIDATES)
+        .some(isNovel);
+    },
+  };
+}
+
+/** The files that the agent was given, read only once a passage needs checking against them. */
+function openFiles(context: Context) {
+  const { workspace, isSecret } = context;
+  const files =
+    openTexts.get(context) ??
+    [...workspace.filesIn(0)]
+      .filter(([path]) => !isSecret(path))
+      .map(([path, node]) => ({ path, text: squeezed(workspace.text(node) ?? "") }));
+  openTexts.set(context, files);
+  return files;
+}
+
+function squeezed(text: string): string {
+  return text.replace(/\s+/g, "");
+}
