@@ -1,7 +1,7 @@
 import type { AgentAdapter, LaunchContext } from "./adapter.js";
 
 export const ANTHROPIC_API = "https://api.anthropic.com";
-const OPENAI_API = "https://api.openai.com/v1";
+export const OPENAI_API = "https://api.openai.com/v1";
 
 /** The base-URL variables of the common SDKs, pointed at the proxy. Their earlier values are the upstreams. */
 export function redirectedEnv({ env, routeModel }: LaunchContext): NodeJS.ProcessEnv {

@@ -1,10 +1,12 @@
 import { ProctorError } from "../../trajectory/error.js";
 import type { AgentAdapter } from "./adapter.js";
 import { claudeCode } from "./claude-code.js";
+import { codex } from "./codex/adapter.js";
+import { geminiCli } from "./gemini-cli/adapter.js";
 import { generic } from "./generic.js";
 import { miniSweAgent } from "./mini-swe-agent.js";
 
-export const ADAPTERS: AgentAdapter[] = [claudeCode, miniSweAgent, generic];
+export const ADAPTERS: AgentAdapter[] = [claudeCode, codex, geminiCli, miniSweAgent, generic];
 
 export function adapterFor(command: string[]): AgentAdapter {
   return ADAPTERS.find((adapter) => adapter.matches(command)) ?? generic;

@@ -87,6 +87,6 @@ function settingsLayers({ cwd, env, sources, settings }: ClaudeScopes): Record<s
   return files.map((file) => recordOf(file && readJsonArgument(file, cwd)));
 }
 
-function foldersUpFrom(folder: string): string[] {
+export function foldersUpFrom(folder: string): string[] {
   return folder === dirname(folder) ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }

@@ -11,7 +11,7 @@ import { anthropic } from "./speakers/anthropic.js";
 import { chat } from "./speakers/chat.js";
 import { gemini } from "./speakers/gemini.js";
 import { responses } from "./speakers/responses.js";
-import type { FullReply, Speaker } from "./speakers/speaker.js";
+import { type FullReply, frame, type Speaker } from "./speakers/speaker.js";
 
 export type { Script, ScriptedCall, ScriptedReply, ScriptedRequest, Step } from "./script.js";
 
@@ -23,10 +23,6 @@ export interface ScriptedModel {
   /** Every model request so far, side requests included. */
   requests: ScriptedRequest[];
   close(): Promise<void>;
-}
-
-function frame(event: object): string {
-  return `${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
 }
 
 async function stream(response: ServerResponse, speaker: Speaker, reply: FullReply) {

@@ -27,3 +27,8 @@ export function halves(text: string | undefined): string[] {
 export function callsWithIds({ id, calls = [] }: FullReply) {
   return calls.map((call, index) => ({ ...call, id: call.id ?? `call_${id}_${index}` }));
 }
+
+/** An event as a server-sent event. */
+export function frame(event: object): string {
+  return `${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+}
