@@ -7,7 +7,10 @@ const FORWARDED = ["SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGUSR1", "SIGUSR2
 const FROM_KEYBOARD: readonly string[] = ["SIGINT", "SIGQUIT"];
 
 /** Passes signals on to the agent until the returned function is called. */
-export function forwardSignals(recording: Recording, { ownTerminal }: { ownTerminal: boolean }): () => void {
+export function forwardSignals(
+  recording: Pick<Recording, "signal">,
+  { ownTerminal }: { ownTerminal: boolean },
+): () => void {
   const forward = (signal: NodeJS.Signals) => {
     // Ctrl-C reaches the whole foreground group, so an agent that shares it has the signal already.
     if (ownTerminal || !FROM_KEYBOARD.includes(signal) || !inForeground()) recording.signal(signal);

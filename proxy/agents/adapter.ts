@@ -43,6 +43,8 @@ export interface AgentAdapter {
   silenceAdvice?: string;
   /** Every tool of the agent starts a process, so whatever it does in-process is housekeeping. */
   shellOnly?: boolean;
+  /** The program is an MCP server, not an agent: each tool call that it is sent is a turn. */
+  mcpCallsAreTurns?: boolean;
   reportEnv?: string[];
   /** The open call that a program was started for, where the agent says so. */
   callOf?(program: StartedProgram, open: readonly ToolCall[]): ToolCall | undefined;

@@ -1,6 +1,7 @@
+import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { connect } from "node:net";
-import { type Envelope, type Greeting, socketIn, tokenIn } from "./protocol.js";
+import { CONTROL_VARIABLE, type Envelope, type Greeting, socketIn, tokenIn } from "./protocol.js";
 
 const MAX_UNSENT_BYTES = 2 ** 20;
 
@@ -52,4 +53,13 @@ export async function joinControl(
       return closed;
     },
   };
+}
+
+/** The control folder of the run that this process is inside, if that run is still being recorded. */
+export async function surroundingRun(folder = process.env[CONTROL_VARIABLE]): Promise<string | undefined> {
+  if (!folder) return undefined;
+  const socket = connect(socketIn(folder));
+  const answered = await once(socket, "connect").then(Boolean, () => false);
+  socket.destroy();
+  return answered ? folder : undefined;
 }

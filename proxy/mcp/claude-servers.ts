@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { LaunchContext } from "../agents/adapter.js";
+import { programIndex } from "../agents/program.js";
 import { isRecord } from "../control/protocol.js";
 import { configuredServers, hasServerPolicy, readJsonArgument, type ServerConfigs } from "./claude-config.js";
 
@@ -21,7 +22,8 @@ export interface WrappedClaude {
 export function wrapClaudeServers(context: Context): WrappedClaude {
   const { command, cwd, env, scratch } = context;
   const end = command.includes("--") ? command.indexOf("--") : command.length;
-  const flags = command.slice(0, end);
+  const start = programIndex(command) + 1;
+  const flags = command.slice(start, end);
   const given = valuesOf(flags, "--mcp-config");
   const scopes = {
     cwd,
@@ -54,8 +56,8 @@ export function wrapClaudeServers(context: Context): WrappedClaude {
 
   const file = join(scratch, "claude-mcp.json");
   writeFileSync(file, JSON.stringify({ mcpServers: wrapped }), { mode: 0o600 });
-  // With `=`, the flag takes this one value and cannot swallow a prompt.
-  return { command: command.toSpliced(end, 0, `--mcp-config=${file}`), warnings };
+  // With `=`, the flag takes this one value and cannot swallow a prompt or a subcommand.
+  return { command: command.toSpliced(given.length > 0 ? end : start, 0, `--mcp-config=${file}`), warnings };
 }
 
 /** The wrapped configuration, or the reason why there is none. */

@@ -10,7 +10,7 @@ import { readShellNotes } from "./shell-notes.js";
 import { installShellShims, SHIMMED_SHELLS } from "./shell-shims.js";
 import { watchWorkspace } from "./watcher.js";
 
-const NOTES_EVERY_MS = 100;
+const POLL_MS = 50;
 
 export async function startPortableCapture(options: CaptureOptions): Promise<Capture> {
   const { command, env, launcher, reportEnv = [] } = options;
@@ -54,7 +54,10 @@ export async function startPortableCapture(options: CaptureOptions): Promise<Cap
     { type: "event", event: { kind: "exec", time, pid, outcome: "ok", path, argv: command, cwd } },
   ]);
   shells = readShellNotes(notes, { pid, argv: command, underLeader }, reportEnv);
-  const timer = setInterval(report, NOTES_EVERY_MS);
+  const timer = setInterval(() => {
+    watcher.poll();
+    report();
+  }, POLL_MS);
   let running = true;
 
   async function flush(): Promise<void> {
@@ -84,7 +87,7 @@ export async function startPortableCapture(options: CaptureOptions): Promise<Cap
       closed = true;
       clearInterval(timer);
       proxy.close();
-      await watcher.close();
+      watcher.close();
       return shells.running();
     },
   };

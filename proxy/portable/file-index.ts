@@ -37,31 +37,42 @@ export function createFileIndex(root: string) {
     folders.delete(folder);
   }
 
-  function scan(folder: string, deep: boolean, found: Difference[] | undefined): void {
+  function scan(
+    folder: string,
+    deep: boolean,
+    found: Difference[],
+    onNewFolder: (path: string) => void,
+  ): void {
     const earlier = folders.get(folder) ?? new Map<string, FileState>();
     const current = list(folder);
     folders.set(folder, current);
     for (const [name, before] of earlier) {
       if (current.get(name)?.directory === before.directory) continue;
-      forget(join(folder, name), found ?? []);
-      found?.push({ path: join(folder, name), before });
+      forget(join(folder, name), found);
+      found.push({ path: join(folder, name), before });
       earlier.delete(name);
     }
     for (const [name, after] of current) {
       const before = earlier.get(name);
-      if (!before || differs(before, after)) found?.push({ path: join(folder, name), before, after });
+      const path = `${folder === "/" ? "" : folder}/${name}`;
+      if (!before || differs(before, after)) found.push({ path, before, after });
+      if (!after.directory || UNWATCHED_FOLDERS.has(name)) continue;
       // A folder that was removed and made again may have its old inode, but not its old time.
-      const stale = deep || before?.changed !== after.changed;
-      if (after.directory && stale && !UNWATCHED_FOLDERS.has(name)) scan(join(folder, name), deep, found);
+      const mayBeNew = before?.changed !== after.changed;
+      if (mayBeNew) onNewFolder(path);
+      if (mayBeNew || deep) scan(path, deep, found, onNewFolder);
     }
   }
 
-  scan(root, true, undefined);
+  scan(root, true, [], () => {});
   return {
-    /** What changed in these folders, and with `deep` anywhere below them. */
-    rescan(changed: Iterable<string>, deep = false): Difference[] {
+    folders: () => folders.keys(),
+    size: () => [...folders.values()].reduce((sum, entries) => sum + entries.size, 0),
+    /** What changed in these folders, and with `deep` anywhere below them. A new folder is announced before it is read. */
+    rescan(changed: Iterable<string>, deep: boolean, onNewFolder: (path: string) => void): Difference[] {
       const found: Difference[] = [];
-      for (const folder of [...changed].sort()) if (folders.has(folder)) scan(folder, deep, found);
+      for (const folder of [...changed].sort())
+        if (folders.has(folder)) scan(folder, deep, found, onNewFolder);
       return found;
     },
   };

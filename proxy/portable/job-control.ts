@@ -23,7 +23,7 @@ const SESSION_LEADER = `
   while (waitpid($agent, WUNTRACED) > 0) {
     $status = \${^CHILD_ERROR_NATIVE};
     last unless WIFSTOPPED($status);
-    kill "USR2", getppid;
+    kill "URG", getppid;
   }
   tcsetpgrp(0, $$); # or what the agent left running would be hung up
   exit WEXITSTATUS($status) if WIFEXITED($status);
@@ -45,7 +45,7 @@ export function launchWithJobControl(
     env: { ...env, PERL_BADLANG: "0" },
   });
   const stopToo = () => launcher.suspend().then(() => sendSignal(leader.pid, "SIGCONT"));
-  process.on("SIGUSR2", stopToo);
-  const exited = leader.exited.finally(() => process.off("SIGUSR2", stopToo));
+  process.on("SIGURG", stopToo);
+  const exited = leader.exited.finally(() => process.off("SIGURG", stopToo));
   return { pid: leader.pid, exited, underLeader: true };
 }

@@ -21,7 +21,7 @@ export function createCommandTurns(session: Session) {
     before(event: Observation): void {
       if (session.modelWasAsked) return;
       const byRoot = attributor.isRoot(event.pid);
-      if (!current && !(byRoot && event.kind === "exit")) {
+      if (!current && event.kind !== "exit") {
         current = { startedAt: event.time ?? Date.now() };
         primary.turn = ++count;
       }

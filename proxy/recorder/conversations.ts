@@ -47,7 +47,10 @@ export function createConversations(
     const { openForWriting } = await capture.hold();
     await Promise.all(settling);
     calls.close((open) => open.log === log && !open.call.thread);
-    store.track(cutSnapshot(session, log, { turn: mainTurn, openForWriting }).finally(capture.release), 1);
+    const cut = cutSnapshot(session, log, { turn: mainTurn, openForWriting }).finally(capture.release);
+    store.track(cut, 1);
+    // Portable capture cannot make changes wait, so the next turn waits instead.
+    if (log.run.capture === "portable") await cut;
   }
 
   /** A call's events may still be on their way when its result arrives. */

@@ -10,6 +10,8 @@ export interface RecordOptions {
   store?: string;
   /** The folder that snapshots cover. Defaults to the current one. The agent starts inside it. */
   workspace?: string;
+  /** Where the agent starts, if not there. */
+  cwd?: string;
   env?: NodeJS.ProcessEnv;
   /** An adapter or its name, for an agent that its command line does not give away. */
   agent?: string | AgentAdapter;

@@ -4,6 +4,7 @@ import { type AttributorOptions, createAttributor } from "../attribution/attribu
 import { createOpenCalls } from "../attribution/open-calls.js";
 import type { Capture, Captured } from "../capture.js";
 import type { ConversationSinks } from "../conversation-sink.js";
+import { callsAsTurns } from "../mcp/call-turns.js";
 import { createCommandTurns } from "./command-turns.js";
 import { createConversations } from "./conversations.js";
 import { cutSnapshot } from "./cut-snapshot.js";
@@ -78,9 +79,18 @@ export function createRecorder({ store, run, adapter, cwd, reachesProctor }: Rec
     secret: (secret) => store.track(store.call("learnSecret", secret), 1),
   };
 
+  const mcp = createMcpListener(session, intake);
+  if (adapter.mcpCallsAreTurns) {
+    const model = {
+      level: "partial",
+      reason: "Only the tool calls sent to this MCP server were seen",
+    } as const;
+    session.primary.update({ coverage: { ...run.coverage, model } });
+  }
+
   return {
     sinks,
-    mcp: createMcpListener(session, intake),
+    mcp: adapter.mcpCallsAreTurns ? callsAsTurns(mcp, sinks) : mcp,
     /** Every adapter's, since an agent behind a script is recognised only when it starts. */
     reportEnv: [...new Set([adapter, ...ADAPTERS].flatMap(({ reportEnv = [] }) => reportEnv))],
     onCaptured: (batch: Captured[]) => batch.forEach(take),

@@ -17,9 +17,14 @@ export interface Surroundings {
   sealed: string[];
 }
 
-export function resolveSurroundings(options: { workspace?: string; store?: string }): Surroundings {
+export function resolveSurroundings(options: {
+  workspace?: string;
+  cwd?: string;
+  store?: string;
+}): Surroundings {
   const workspace = resolveFolder(options.workspace ?? ".", "workspace");
-  const cwd = relativeTo(workspace, process.cwd()) === undefined ? workspace : process.cwd();
+  const usual = relativeTo(workspace, process.cwd()) === undefined ? workspace : process.cwd();
+  const cwd = options.cwd === undefined ? usual : resolveFolder(options.cwd, "working folder");
   const store = resolveFolder(storeLocation(options.store), "store", { create: true });
   const holdsWorkspace = relativeTo(store, workspace) !== undefined;
   return {

@@ -1,0 +1,83 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { surroundingRun } from "../../proxy/control/client.js";
+import { exitLike } from "../../proxy/control/exit-like.js";
+import { HEADERS_VARIABLE, runRelay } from "../../proxy/mcp/relay.js";
+import { serverNameOf } from "../../proxy/mcp/server-name.js";
+import { CAPTURE_CHOICES, type CaptureChoice } from "../../proxy/recorder/backends.js";
+import { ProctorError } from "../../trajectory/error.js";
+import { collect, collectLabel, examples, type StoreOption, wholeNumber } from "../options.js";
+import { warn } from "../output.js";
+import { forwardSignals } from "../signals.js";
+
+interface Options extends StoreOption {
+  url?: URL;
+  port?: number;
+  header?: string[];
+  name?: string;
+  join?: string;
+  workspace?: string;
+  capture?: CaptureChoice;
+  label?: Record<string, string>;
+}
+
+export function define(command: Command): void {
+  command
+    .usage("[options] -- SERVER [ARGS] | --url URL [--port N]")
+    .argument("[server...]", "a stdio server and its arguments")
+    .passThroughOptions()
+    .option("--url <url>", "a Streamable HTTP server, offered on stdio", httpUrl)
+    .option("--port <n>", "with --url: offer it on this loopback port instead (0: any free one)", wholeNumber)
+    .option("--header <name: value>", "with --url: a header to send; may be repeated", collectHeader)
+    .option("--name <name>", "the server's name in the record (default: from its program or host)")
+    .option("--workspace <dir>", "the folder that snapshots cover (default: the current one)")
+    .addOption(new Option("--capture <how>", "the back end").choices(CAPTURE_CHOICES))
+    .option("--label <k=v>", "a label to group runs by; may be repeated", collectLabel)
+    .addOption(new Option("--join <folder>", "the control folder of the run to report to").hideHelp())
+    .addHelpText(
+      "after",
+      examples(
+        "proctor mcp -- node server.js",
+        "proctor mcp --url http://localhost:3001/mcp",
+        "proctor mcp --url http://localhost:3001/mcp --port 3002",
+      ),
+    )
+    .action(relay);
+}
+
+async function relay(server: string[], options: Options): Promise<void> {
+  const target = targetOf(server, options);
+  const name = options.name ?? options.url?.host ?? serverNameOf(server);
+  if (options.header) process.env[HEADERS_VARIABLE] = options.header.join("\n");
+  const run = await surroundingRun(options.join);
+  if (run) return exitLike(await runRelay(run, name, target));
+
+  const { recordMcpServer } = await import("../../proxy/mcp/standalone.js");
+  const { store, workspace, capture, label: labels } = options;
+  const { runs, exit } = await recordMcpServer(name, {
+    ...{ command: target, store, workspace, capture, labels, onWarning: warn },
+    onStart: (recording) => forwardSignals(recording, { ownTerminal: false }),
+  });
+  for (const { id } of runs) warn(`recorded run ${id}`);
+  await exitLike(exit);
+}
+
+function targetOf(server: string[], { url, port, header }: Options): string[] {
+  if (Boolean(url) === server.length > 0)
+    throw new ProctorError("Name one server: `proctor mcp -- SERVER [ARGS]` or `proctor mcp --url URL`");
+  if (!url && (port !== undefined || header)) throw new ProctorError("--port and --header need --url");
+  if (!url) return server;
+  // Nobody types JSON-RPC, so at a terminal the server is offered on a port.
+  const listenOn = port ?? (process.stdin.isTTY ? 0 : undefined);
+  return ["--url", url.href, ...(listenOn === undefined ? [] : [String(listenOn)])];
+}
+
+function httpUrl(value: string): URL {
+  if (!URL.canParse(value) || !/^https?:/i.test(value))
+    throw new InvalidArgumentError("Expected an http or https URL.");
+  return new URL(value);
+}
+
+function collectHeader(line: string, earlier?: string[]): string[] {
+  if (!/^[\w-]+:[ -~]*$/.test(line)) throw new InvalidArgumentError('Write a header as "Name: value".');
+  return collect(line, earlier);
+}

@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+// `proctor shell` as one executable, which is what SHELL must name. Every argument is the shell's.
+import { messageOf } from "../trajectory/error.js";
+import { warn } from "./output.js";
+import { runShell } from "./shell.js";
+
+try {
+  await runShell(process.argv.slice(2));
+} catch (error) {
+  warn(messageOf(error));
+  process.exit(2);
+}

@@ -1,0 +1,35 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { isatty } from "node:tty";
+import { surroundingRun } from "../proxy/control/client.js";
+import { exitLike } from "../proxy/control/exit-like.js";
+import type { RecordOptions } from "../proxy/recorder/options.js";
+import { runsScript, shellCommand, withTurnPerPrompt } from "../proxy/shell/real-shell.js";
+import { warn } from "./output.js";
+import { forwardSignals } from "./signals.js";
+
+/** Runs a shell with these arguments, recorded, and ends as it ends. Only at a prompt does it print anything. */
+export async function runShell(args: string[], options: Omit<RecordOptions, "command"> = {}): Promise<never> {
+  const [shell = "", ...words] = shellCommand(args, process.env);
+  if (await surroundingRun()) {
+    // The run around this process records the shell like any other.
+    const child = spawn(shell, words, { stdio: "inherit" });
+    forwardSignals({ signal: (signal) => child.kill(signal) }, { ownTerminal: false });
+    const [code, signal] = await once(child, "exit");
+    return exitLike(signal ? { signal } : { code });
+  }
+
+  const { recordRun } = await import("../proxy/recorder/record.js");
+  const ownTerminal = [0, 1, 2].every(isatty);
+  const atPrompt = ownTerminal && !runsScript(args);
+  const { runs, exit } = await recordRun({
+    ...options,
+    command: [shell, ...words],
+    env: atPrompt ? withTurnPerPrompt(process.env) : process.env,
+    stdio: ownTerminal ? "terminal" : "inherit",
+    onWarning: atPrompt ? warn : undefined,
+    onStart: (recording) => forwardSignals(recording, { ownTerminal }),
+  });
+  if (atPrompt) for (const { id, hash } of runs) warn(`recorded run ${id}, hash ${hash}`);
+  return exitLike(exit);
+}

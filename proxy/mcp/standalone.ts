@@ -1,0 +1,27 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { relativeTo } from "../../trajectory/paths.js";
+import type { AgentAdapter } from "../agents/adapter.js";
+import type { RecordOptions } from "../recorder/options.js";
+import { type Recorded, recordRun } from "../recorder/record.js";
+
+/** Records one server as a run of its own. `options.command` is a relay's target. */
+export async function recordMcpServer(name: string, options: RecordOptions): Promise<Recorded> {
+  const agent: AgentAdapter = {
+    name: "mcp",
+    mcpCallsAreTurns: true,
+    matches: () => false,
+    prepare: ({ command, env, wrapMcpCommand }) => ({ command: wrapMcpCommand(name, command), env }),
+  };
+  const cwd = process.cwd();
+  // Desktop clients start their servers in / or the home folder, which nobody wants copied.
+  const tooWide = options.workspace === undefined && relativeTo(cwd, homedir()) !== undefined;
+  const empty = tooWide ? mkdtempSync(join(tmpdir(), "proctor-workspace-")) : undefined;
+  try {
+    const labels = { server: name, ...options.labels };
+    return await recordRun({ ...options, agent, labels, cwd, workspace: empty ?? options.workspace });
+  } finally {
+    if (empty) rmSync(empty, { recursive: true, force: true });
+  }
+}
