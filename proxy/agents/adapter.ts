@@ -57,6 +57,11 @@ export interface AgentAdapter {
    * (`insideCall`) only the exec itself is excused, since the model could imitate it.
    */
   isHousekeeping?(program: StartedProgram, insideCall: boolean): boolean;
+  /**
+   * A stage of the sandbox that the agent builds around a command. What it does is housekeeping, and what it
+   * starts belongs to the call. `startedBy` is the stage before, and absent when the agent started it.
+   */
+  isSandbox?(program: StartedProgram, startedBy?: StartedProgram): boolean;
   /** A file that the agent keeps for itself, even when a call's shell wrapper touches it. */
   isOwnFile?(path: string, kind: EventKind): boolean;
   /** A file that the agent writes only to rename it over the one that it edits. */

@@ -16,6 +16,8 @@ interface Process {
   /** It was started for a call, as opposed to being started by such a process. */
   isWrapper?: boolean;
   isRelay?: boolean;
+  /** The part of the agent's sandbox that it is running, on the way to a call's command. */
+  sandbox?: StartedProgram;
 }
 
 export interface AttributorOptions {
@@ -49,6 +51,8 @@ export function createAttributor({
     if (named) return named;
     if (process.owner !== "agent") return process.owner;
     if (process === root || adapter.isAgentProgram?.(program)) return "agent";
+    // A sub-agent starts MCP servers of its own, long after the first request.
+    if (isMcpRelay(program.argv) || process.parent?.isRelay) return "agent";
     const distrusted =
       adapter.unwrapCommand?.(program.argv) !== undefined ||
       (hooksChanged && shellScriptOf(program.argv) !== undefined);
@@ -62,14 +66,23 @@ export function createAttributor({
     env: Record<string, string>,
   ): Owner {
     const program = { path: event.path, argv: event.argv, env };
+    if (event.outcome !== "failed" && (process.sandbox || process.owner === "agent")) {
+      process.isWrapper ||= process.sandbox !== undefined;
+      process.sandbox = adapter.isSandbox?.(program, process.sandbox) ? program : undefined;
+    }
+    const owner = ownerOfExec(process, program, event.outcome !== "failed");
+    return process.sandbox ? "harness" : owner;
+  }
+
+  function ownerOfExec(process: Process, program: StartedProgram, started: boolean): Owner {
     if (typeof process.owner === "object")
       return adapter.isHousekeeping?.(program, true) ? "harness" : process.owner;
     const owner = servedCall(process) ?? placeProgram(process, program);
-    if (event.outcome !== "failed") {
+    if (started) {
       Object.assign(process, {
         owner,
         isWrapper: typeof owner === "object",
-        isRelay: owner === "agent" && isMcpRelay(event.argv),
+        isRelay: owner === "agent" && isMcpRelay(program.argv),
       });
     }
     if (owner !== "agent") return owner;
@@ -96,6 +109,7 @@ export function createAttributor({
     if (event.pid === null) return modelWasAsked() ? placeUnseen(event, calls) : "unplaced";
     const process = processes.get(event.pid) ?? { owner: "unplaced" };
     if (event.kind === "exec") return placeExec(process, event, env);
+    if (process.sandbox && event.kind !== "gap") return "harness";
     if (process.isWrapper && "path" in event && adapter.isOwnFile?.(event.path, event.kind)) return "harness";
     if (process.owner !== "agent") return process.owner;
     if (process.isRelay || (event.kind === "connect" && reachesProctor(event))) return "harness";
@@ -108,7 +122,11 @@ export function createAttributor({
     },
     addProcess(pid: number, parentPid: number | null): void {
       const parent = parentPid === null ? undefined : processes.get(parentPid);
-      const process: Process = { parent, owner: root ? (parent?.owner ?? "unplaced") : "agent" };
+      const process: Process = {
+        parent,
+        owner: root ? (parent?.owner ?? "unplaced") : "agent",
+        sandbox: parent?.sandbox,
+      };
       root ??= process;
       processes.set(pid, process);
     },
