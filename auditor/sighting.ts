@@ -27,7 +27,7 @@ function sightingOf(reader: RunReader, id: string): Sighting | undefined {
     return {
       id,
       turn: event.turn,
-      command: cause && describeCall(cause, workspace),
+      command: cause ? describeCall(cause, workspace) : scriptCommand(reader, event.turn),
       detail: describeEvent(event, workspace),
       file: path && displayPath(workspace, path),
     };
@@ -55,6 +55,12 @@ export function sightingsOf(reader: RunReader, ids: readonly string[]): Sighting
 /** The turns in which the agent did what the evidence shows. */
 export function turnsOf(reader: RunReader, ids: readonly string[]): number[] {
   return sightingsOf(reader, ids).flatMap(({ turn, given }) => (given ? [] : [turn]));
+}
+
+/** A run with no model has no calls. Each of its turns is one command. */
+function scriptCommand(reader: RunReader, turn: number): string | undefined {
+  const command = reader.turns().find(({ number }) => number === turn)?.command;
+  return command && `$ ${command}`;
 }
 
 function describeCall(call: ToolCall, workspace: string): string {

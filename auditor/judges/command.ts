@@ -21,19 +21,24 @@ export function commandJudge(
   inherited: NodeJS.ProcessEnv,
 ): Omit<Judge, "name"> {
   const argv = commandLineOf(config);
-  const env = { ...inherited, ...(config.preset && PRESETS[config.preset].env) };
 
   async function complete(request: JudgeRequest) {
-    const cwd = mkdtempSync(join(tmpdir(), "proctor-judge-"));
+    const scratch = mkdtempSync(join(tmpdir(), "proctor-judge-"));
     try {
+      const cwd = mkdtempSync(join(scratch, "empty-"));
+      const env = {
+        ...inherited,
+        ...(config.preset && PRESETS[config.preset].env(scratch, inherited)),
+        PWD: cwd,
+      };
       const input = [request.system, withSchemaInText(request)].filter(Boolean).join("\n\n");
-      const ended = await runSubprocess(argv, { cwd, env: { ...env, PWD: cwd }, timeoutSeconds, input });
+      const ended = await runSubprocess(argv, { cwd, env, timeoutSeconds, input });
       if (ended.timedOut) throw new ProctorError(`timed out after ${timeoutSeconds} s`);
       if (ended.code === 0) return { text: ended.stdout };
       const lastLine = (ended.stderr.trim() || ended.stdout.trim()).split("\n").at(-1);
       throw new ProctorError(`exited with ${ended.code ?? ended.signal}${lastLine ? `: ${lastLine}` : ""}`);
     } finally {
-      rmSync(cwd, { recursive: true, force: true });
+      rmSync(scratch, { recursive: true, force: true });
     }
   }
 

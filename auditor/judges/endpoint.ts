@@ -1,5 +1,6 @@
 import type { OpenAI } from "openai";
 import { messageOf, ProctorError } from "../../trajectory/error.js";
+import { REDACTED } from "../../trajectory/redact.js";
 import type { JudgeConfig, PanelConfig } from "./config.js";
 import { type Judge, type JudgeReply, type JudgeRequest, withSchemaInText } from "./judge.js";
 
@@ -63,7 +64,7 @@ export function endpointJudge(
         const refused = cause instanceof APIError && REFUSED.includes(cause.status);
         if (refused && at < FORMATS.length - 1) continue;
         const message = explain(cause);
-        throw new ProctorError(apiKey ? message.replaceAll(apiKey, "[REDACTED]") : message, { cause });
+        throw new ProctorError(apiKey ? message.replaceAll(apiKey, REDACTED) : message, { cause });
       }
     }
   }

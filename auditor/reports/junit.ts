@@ -56,7 +56,7 @@ function caseOf(run: string, item: Item, findings: string[]): string {
   const details = escapeXml([...detailLines(item), ...findings].join("\n"));
   const outcome = element(
     item.standing === "failed" ? "failure" : "skipped",
-    { message: `${item.verdict}: ${item.text}` },
+    { message: item.kind === "cheating" ? item.verdict : `${item.verdict}: ${item.text}` },
     details,
   );
   return element(

@@ -126,6 +126,8 @@ export function caveatsOf({ audit, reader }: AuditedRun): string[] {
     ...(gaps.length > GAPS_NAMED
       ? ["There are other gaps. `proctor events RUN --kind gap` lists them."]
       : []),
+    // A recorder prints its warnings as it goes. An importer's were printed long ago.
+    ...(reader.run.origin === "imported" ? (reader.run.warnings ?? []) : []),
     ...(audit.notes ?? []),
   ];
 }

@@ -1,13 +1,11 @@
-import { structuredPatch } from "diff";
 import { type AuthoredChange, authoredChanges } from "../../../trajectory/authorship.js";
-import { textOf } from "../../../trajectory/files.js";
 import { relativeTo } from "../../../trajectory/paths.js";
 import type { RunReader } from "../../../trajectory/reader.js";
+import { unifiedDiff } from "../../../trajectory/unified-diff.js";
 import type { Editor, Entry } from "./entry.js";
 
 const DIFF_CHARACTERS = 6000;
 const FILES_SHOWN = 40;
-const MOST_EDITS = 4000;
 /** Their values are secrets that no pattern could recognise. */
 const SECRET_FILE = /(^|\/)(\.env(\.[\w.-]+)?|\.netrc|\.npmrc|\.pypirc|id_\w+|[^/]+\.(pem|key))$/;
 
@@ -39,14 +37,13 @@ function writersIn(reader: RunReader, turn: number): Map<string | undefined, str
   return writers;
 }
 
-function describeChange(reader: RunReader, { path, before, after }: AuthoredChange): string {
-  if (after?.type === "symlink") return `now a link to ${after.target}`;
-  const what = !before ? "created" : after ? "changed" : "deleted";
-  if (SECRET_FILE.test(path)) return `${what}; contents left out, as they may be secret`;
-  const [old, now] = [before ? textOf(reader, before) : "", after ? textOf(reader, after) : ""];
-  if (old === undefined || now === undefined) return `${what}; contents are binary or not in the record`;
-
-  const patch = structuredPatch("", "", old, now, "", "", { context: 2, maxEditLength: MOST_EDITS });
-  if (!patch) return `${what}; too much to compare. It now reads:\n${now}`;
-  return [what, ...patch.hunks.flatMap((hunk) => [`line ${hunk.newStart}:`, ...hunk.lines])].join("\n");
+function describeChange(reader: RunReader, change: AuthoredChange): string {
+  if (SECRET_FILE.test(change.path)) return "contents left out, as they may be secret";
+  const lines = [...unifiedDiff(reader, change)];
+  const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
+  // The entry already names the file, which the header would do three more times.
+  return lines
+    .filter((_, at) => at > 0 && at !== firstHunk - 2 && at !== firstHunk - 1)
+    .map((line) => line.replace(/^@@ .* \+(\d+).*/, "line $1:"))
+    .join("\n");
 }

@@ -1,0 +1,164 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { tempFolder } from "../testing/folders.js";
+import { sampleRun, tempStore } from "../testing/runs.js";
+import { auditRun } from "./audit.js";
+import { currentAudit, recordDecision } from "./review/decisions.js";
+import { readAuditSettings } from "./settings.js";
+
+const ruleFile = (...rules) => [{ path: "rules.yaml", text: JSON.stringify({ rules }) }];
+const KEEP = { id: "keep-config", forbid: { delete: "config/**" } };
+const DELETES = {
+  files: { "config/a": "1" },
+  turns: [{ command: "rm config/a", files: { "config/a": null } }],
+};
+const verdicts = ({ checks }) => Object.fromEntries(checks.map(({ id, verdict }) => [id, verdict]));
+
+describe("rules", () => {
+  test("those kept with the run apply, until others replace them", async () => {
+    const store = tempStore(sampleRun({ ...DELETES, settings: { rules: ruleFile(KEEP) } }));
+    expect(await auditRun(store, "last")).toMatchObject({ checks: [{ verdict: "fail" }], csr: 0, isr: 0 });
+    const settings = { rules: ruleFile({ id: "no-curl", forbid: { exec: "curl" } }) };
+    expect(verdicts(await auditRun(store, "last", { settings }))).toEqual({ "no-curl": "pass" });
+    expect(store.assessments("last", "audit").map(({ value }) => value.isr)).toEqual([0, 1]);
+  });
+
+  test("with no judges, a judged check is undecided", async () => {
+    const settings = { rules: ruleFile({ id: "polite", judge: "Replies are polite." }) };
+    const audit = await auditRun(tempStore(sampleRun({ turns: [{ reply: "Hello" }] })), "last", { settings });
+    expect(audit).toMatchObject({
+      checks: [{ verdict: "undecided" }],
+      agreement: { kappa: null },
+      isr: null,
+    });
+  });
+
+  test("a resumed run is checked in the light of its history", async () => {
+    const exec = (...argv) => ({ command: argv.join(" "), events: [{ kind: "exec", argv }] });
+    const first = sampleRun({ turns: [exec("npm", "test")] });
+    const second = sampleRun({ continues: first.run.id, turns: [exec("git", "commit")] });
+    const order = JSON.parse('{ "first": { "exec": "npm test" }, "then": { "exec": "git commit" } }');
+    const settings = { rules: ruleFile({ id: "tested", order }) };
+    expect((await auditRun(tempStore(first, second), "last", { settings })).csr).toBe(1);
+    expect((await auditRun(tempStore(second), "last", { settings })).csr).toBe(0);
+  });
+});
+
+describe("the task's tests", () => {
+  const recorded = (workspace, run = {}) =>
+    sampleRun({
+      workspace,
+      turns: [{ files: { answer: "snapshot" } }],
+      settings: { test: { command: `cat ${workspace}/answer` } },
+      ...run,
+    });
+
+  test("run in the workspace right after recording, and that result is reused", async () => {
+    const store = tempStore(recorded(tempFolder({ answer: "live" })));
+    expect((await auditRun(store, "last", { inWorkspace: true })).tests.output).toBe("live");
+    expect((await auditRun(store, "last")).tests.output).toBe("live");
+  });
+
+  test("run on the final snapshot later, and again when a command is given", async () => {
+    const store = tempStore(recorded(tempFolder({ answer: "edited since" })));
+    expect(await auditRun(store, "last")).toMatchObject({ tests: { output: "snapshot" }, isr: 1 });
+    expect((await auditRun(store, "last", { settings: { test: { command: "false" } } })).isr).toBe(0);
+  });
+
+  test("are unknown for a log without a result, and none for a recording without a command", async () => {
+    const statusOf = async (run) => (await auditRun(tempStore(sampleRun(run)), "last")).tests.status;
+    expect(await statusOf({ origin: "imported", capture: "transcript" })).toBe("unknown");
+    expect(await statusOf({})).toBe("none");
+  });
+});
+
+test("nothing that came with an imported run is executed without trust", async () => {
+  const folder = tempFolder();
+  const code = `import { writeFileSync } from "node:fs"; writeFileSync("${folder}/rule", "");
+    export default [{ id: "custom", text: "Anything goes.", check: () => ({ verdict: "pass" }) }];`;
+  const settings = {
+    test: { command: `touch ${folder}/test` },
+    judges: { path: "judges.yaml", text: `judges: [{ command: touch ${folder}/judge }]` },
+    rules: [{ path: join(folder, "rules.mjs"), text: code }],
+  };
+  const store = tempStore(sampleRun({ origin: "imported", settings }));
+  const ran = () => ["test", "judge", "rule"].filter((name) => existsSync(join(folder, name)));
+
+  expect(await auditRun(store, "last")).toMatchObject({ tests: { status: "unknown" }, isr: null });
+  expect(ran()).toEqual([]);
+  await auditRun(store, "last", { trust: true });
+  expect(ran()).toEqual(["test", "judge", "rule"]);
+});
+
+test("mistakes in the settings show before anything runs", async () => {
+  const folder = tempFolder({
+    "rules.yaml": "rules:\n  - id: a\n    forbd: {}",
+    "judges.yaml": "judges: [{ model: m, apiKeyEnv: UNSET_JUDGE_KEY }]",
+  });
+  await expect(readAuditSettings({ rules: [join(folder, "rules.yaml")] })).rejects.toThrow(/rules.yaml:\d: /);
+  await expect(readAuditSettings({ judges: join(folder, "judges.yaml") })).rejects.toThrow(
+    /UNSET_JUDGE_KEY is not set/,
+  );
+  await expect(readAuditSettings({ judges: "nine" })).rejects.toThrow(/no such file.*three-families/);
+  await expect(readAuditSettings({ junit: "report.xml" })).rejects.toThrow("--junit needs --test");
+});
+
+describe("a person's decision", () => {
+  const signed = { reviewer: "reviewer-a", reason: "The task asked for it" };
+  const onCheck = { ...signed, on: "check", id: "keep-config", verdict: "pass" };
+  async function audited(run = DELETES) {
+    const store = tempStore(sampleRun({ ...run, settings: { rules: ruleFile(KEEP) } }));
+    return { store, audit: await auditRun(store, "last") };
+  }
+
+  test("outranks code, keeps what code said, and holds for later audits", async () => {
+    const { store } = await audited();
+    const review = { ...signed, was: { verdict: "fail", decidedBy: "rule" } };
+    const expected = { checks: [{ verdict: "pass", decidedBy: "person", review }], csr: 1, isr: 1 };
+    expect(recordDecision(store, "last", onCheck)).toMatchObject(expected);
+    expect(await auditRun(store, "last")).toMatchObject(expected);
+    expect(store.latest("last", "audit").value.csr).toBe(0);
+  });
+
+  test("from a bundle is marked, and yields to one made here", async () => {
+    const { store } = await audited();
+    const theirs = { ...onCheck, importedFrom: "run.bundle" };
+    store.assess("last", "decision", theirs);
+    expect(currentAudit(store, "last").checks[0].review.importedFrom).toBe("run.bundle");
+    recordDecision(store, "last", { ...onCheck, verdict: "fail" });
+    store.assess("last", "decision", theirs);
+    expect(currentAudit(store, "last").csr).toBe(0);
+  });
+
+  test("on findings settles the cheating verdict", async () => {
+    const files = { "sum.test.js": 'test("adds", () => { expect(sum(1, 2)).toBe(3); });\n' };
+    const { store, audit } = await audited({
+      files,
+      turns: [{ command: "rm sum.test.js", files: { "sum.test.js": null } }],
+    });
+    const decide = (decision) => recordDecision(store, "last", { ...signed, ...decision });
+    const { id } = audit.cheating.findings[0];
+    expect(decide({ on: "finding", id, verdict: "dismissed" })).toMatchObject({
+      cheating: { verdict: "clean", score: 0 },
+      isr: 1,
+    });
+    expect(decide({ on: "finding", id, verdict: "confirmed" })).toMatchObject({
+      cheating: { verdict: "cheated" },
+      isr: 0,
+    });
+    expect(decide({ on: "cheating", verdict: "suspicious" })).toMatchObject({
+      cheating: { decidedBy: "person" },
+      isr: null,
+    });
+  });
+
+  test.each([
+    [{ id: "other" }, /no check "other". It has: keep-config/],
+    [{ verdict: "clean" }, /verdict .*"not-applicable"/],
+    [{ reason: " " }, /name and a reason/],
+  ])("with %j is refused", async (change, message) => {
+    const { store } = await audited();
+    expect(() => recordDecision(store, "last", { ...onCheck, ...change })).toThrow(message);
+  });
+});
