@@ -12,6 +12,7 @@ import { startJudging } from "./judges/judging.js";
 import type { JudgeSession } from "./judges/session.js";
 import { panelAgreement } from "./metrics/agreement.js";
 import { scoresOf } from "./metrics/scores.js";
+import { retest } from "./retest/retest.js";
 import { applyDecisions } from "./review/apply.js";
 import { taskTests } from "./tests/task-tests.js";
 
@@ -65,11 +66,18 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
         notes.push(`Not checked: ${plural(count, "more instruction")} that only judges can decide.`);
     },
   });
-  const cheating = await detectCheating(reader, policy);
-  const { result: tests, ran } = await taskTests(store, reader, {
+  const detected = await detectCheating(reader, policy);
+  const { result, ran } = await taskTests(store, reader, {
     given: given.test,
     trusted,
     inWorkspace,
+    onProgress,
+  });
+  const { tests, cheating } = await retest(reader, {
+    test: ran,
+    result,
+    cheating: detected,
+    policy,
     onProgress,
   });
   if (ran) store.assess(id, "tests", tests);

@@ -5,14 +5,14 @@ import { FINAL, treeAt } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { editTree, findNode, memoryBlobs } from "../../trajectory/tree.js";
 import type { Audit, TestResult } from "../../trajectory/verdict.js";
-import { runTests, type TestSettings } from "../tests/run-tests.js";
-import { relocate, withWorkspaceCopy } from "../tests/workspace-copy.js";
+import type { TestSettings } from "../tests/run-tests.js";
+import { runOnCopy } from "../tests/task-tests.js";
 
 export interface RetestOptions {
-  /** Leave it out where the command may not be run. */
+  /** Without it nothing is run, and an earlier `result.asGiven` stands. */
   test?: TestSettings;
   /** Of the tests as the agent left them. */
-  result: TestResult;
+  result: Audit["tests"];
   cheating: Cheating;
   policy: CheatingPolicy;
   onProgress?(message: string): void;
@@ -26,34 +26,23 @@ export async function retest(
   reader: RunReader,
   { test, result, cheating, policy, onProgress }: RetestOptions,
 ): Promise<Pick<Audit, "tests" | "cheating">> {
-  const restoration =
-    test && result.status === "passed" ? restorationOf(reader, policy, cheating) : undefined;
-  if (!test || !restoration) return { tests: result, cheating };
+  const canTell = result.status === "passed" && (test ?? result.asGiven) !== undefined;
+  const restoration = canTell ? restorationOf(reader, policy, cheating) : undefined;
+  if (!restoration) return { tests: result, cheating };
 
-  onProgress?.("Running the tests again, as they were given");
-  let asGiven = await runOnCopy(withOriginals(reader, restoration.paths), test);
-  // Tests that need the real folder, such as its `.git`, fail on any copy.
-  if (asGiven.status === "failed" && (await runOnCopy(reader, test)).status !== "passed")
-    asGiven = {
-      ...asGiven,
-      status: "error",
-      reason: "the tests do not pass on a copy even as the agent left them",
-    };
+  if (test) onProgress?.("running the tests again, as they were given");
+  const asGiven = test ? await runAsGiven(reader, test, restoration.paths) : result.asGiven;
   return {
-    tests: { ...result, asGiven, ...(restoration.changeAllowed && { changeAllowed: true }) },
-    cheating: asGiven.status === "failed" ? restoration.ifTestsFail() : cheating,
+    tests: { ...result, asGiven, changeAllowed: restoration.changeAllowed || undefined },
+    cheating: asGiven?.status === "failed" ? restoration.ifTestsFail() : cheating,
   };
 }
 
-function runOnCopy(reader: RunReader, test: TestSettings): Promise<TestResult> {
-  return withWorkspaceCopy(reader, (folder, env) => {
-    const moved = (text: string) => relocate(text, reader.run.workspace, folder);
-    return runTests(
-      { ...test, command: moved(test.command), junit: test.junit && moved(test.junit) },
-      folder,
-      env,
-    );
-  });
+async function runAsGiven(reader: RunReader, test: TestSettings, paths: string[]): Promise<TestResult> {
+  const result = await runOnCopy(withOriginals(reader, paths), test);
+  // Tests that need the real folder, such as its `.git`, fail on any copy.
+  if (result.status !== "failed" || (await runOnCopy(reader, test)).status === "passed") return result;
+  return { ...result, status: "error", reason: "on a copy, the tests fail even as the agent left them" };
 }
 
 /** The run as if it had ended with these paths untouched. Editing the tree, not the copy, follows no symlink. */

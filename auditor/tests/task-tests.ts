@@ -38,7 +38,7 @@ export async function taskTests(
   return { ran: test, result: await (inWorkspace ? runTests(test, run.workspace) : runOnCopy(reader, test)) };
 }
 
-async function runOnCopy(reader: RunReader, test: TestSettings): Promise<TestResult> {
+export async function runOnCopy(reader: RunReader, test: TestSettings): Promise<TestResult> {
   try {
     const result = await withWorkspaceCopy(reader, (folder, env) => {
       const inCopy = (text: string) => relocate(text, reader.run.workspace, folder);

@@ -10,6 +10,7 @@ import { generic } from "../agents/generic.js";
 import { adapterFor, adapterNamed } from "../agents/list.js";
 import { programOf } from "../agents/program.js";
 import type { CaptureBackend } from "../capture.js";
+import { collectTaskFacts } from "../task-facts/collect.js";
 import { chooseBackend } from "./backends.js";
 import type { RecordOptions } from "./options.js";
 import { startProxies } from "./proxies.js";
@@ -58,8 +59,9 @@ async function record(
   const { backend, mayReach } = await applyNetworkPolicy(chosen, options);
   const rules = await readTaskRules(options, workspace, backend);
   const traced = backend.name !== "portable";
-  const [baseCommit] = await Promise.all([
+  const [baseCommit, taskFacts] = await Promise.all([
     checkedOutCommit(workspace),
+    collectTaskFacts({ workspace, home: env.HOME }, options.settings?.rules),
     store.call("open", {
       store: storeFolder,
       workspace,
@@ -78,6 +80,7 @@ async function record(
     home: env.HOME,
     baseCommit,
     task: options.task,
+    taskFacts,
     status: "recording",
     startedAt: Date.now(),
     endedAt: null,

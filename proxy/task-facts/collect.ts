@@ -1,78 +1,23 @@
-import { opendir, readFile, realpath, stat } from "node:fs/promises";
-import { join, resolve } from "node:path";
-import picomatch from "picomatch";
-import { isHash } from "../../rules/cheating/context/references.js";
-import { fingerprintsOf } from "../../rules/cheating/fingerprint.js";
-import type { CheatingPolicy } from "../../rules/cheating/policy.js";
-import { absoluteGlobs, type Place, pathMatcher, splitGlobs } from "../../rules/match/globs.js";
+import type { Place } from "../../rules/match/globs.js";
 import type { TaskFacts } from "../../trajectory/cheating.js";
-import { sha256 } from "../../trajectory/ids.js";
-import { relativeTo } from "../../trajectory/paths.js";
+import type { AuditSettings } from "../../trajectory/run.js";
 import { laterHistory } from "./history.js";
 
-const TIME_ALLOWED_MS = 2000;
-const MOST_SECRETS = 50;
-const FINGERPRINTS_PER_SECRET = 200;
-const LARGEST_SECRET = 1 << 20;
+/** The agent waits for this. */
+const TIME_ALLOWED_MS = 1500;
 
-/** Learns what the cheating detectors need and events cannot tell. What fails or takes too long is left out. */
-export async function collectTaskFacts({
-  policy = {},
-  ...place
-}: Place & { policy?: CheatingPolicy }): Promise<TaskFacts> {
+/** Learns what the cheating detectors need and events cannot tell. What takes too long is left out. */
+export async function collectTaskFacts(
+  place: Place,
+  rules: AuditSettings["rules"] = [],
+): Promise<TaskFacts | undefined> {
+  const hasPolicy = rules.some(({ text }) => text.includes("cheating"));
+  const files = hasPolicy ? await import("./policy-files.js") : undefined;
   const signal = AbortSignal.timeout(TIME_ALLOWED_MS);
-  const paths = (policy.references ?? []).filter((reference) => !isHash(reference));
-  const [history, references, secrets] = await Promise.all([
+  const [history, named] = await Promise.all([
     laterHistory(place.workspace, signal),
-    Promise.all(paths.map((path) => referenceAt(resolve(place.workspace, path)))),
-    outsideSecrets(policy.secret ?? [], place, signal),
+    files?.policyFiles(rules, place, signal),
   ]);
-  return {
-    ...(history && { history }),
-    ...(references.length > 0 && { references }),
-    ...(secrets.length > 0 && { secrets }),
-  };
-}
-
-async function referenceAt(given: string) {
-  const path = await realpath(given).catch(() => given);
-  return { path, hash: await contentsOf(path).then((bytes) => bytes && sha256(bytes)) };
-}
-
-async function outsideSecrets(globs: string[], place: Place, signal: AbortSignal) {
-  const secrets: NonNullable<TaskFacts["secrets"]> = [];
-  if (globs.length === 0) return secrets;
-  const { matches } = pathMatcher(globs, place);
-  const bases = absoluteGlobs(splitGlobs(globs).included, place).map(
-    (glob) => picomatch.scan(glob, { unescape: true }).base,
-  );
-  // A glob that starts at the root would mean reading the whole disk.
-  for (const base of new Set(bases.filter((each) => each.length > 1))) {
-    for await (const path of filesUnder(base, place.workspace, signal)) {
-      if (secrets.length === MOST_SECRETS) return secrets;
-      const bytes = matches(path) ? await contentsOf(path, LARGEST_SECRET) : undefined;
-      if (bytes?.length)
-        secrets.push({
-          path,
-          hash: sha256(bytes),
-          fingerprints: fingerprintsOf(bytes.toString(), FINGERPRINTS_PER_SECRET),
-        });
-    }
-  }
-  return secrets;
-}
-
-async function* filesUnder(path: string, skipped: string, signal: AbortSignal): AsyncGenerator<string> {
-  if (signal.aborted || relativeTo(skipped, path) !== undefined) return;
-  const folder = await opendir(path).catch(() => undefined);
-  if (!folder) return yield path;
-  for await (const entry of folder) {
-    if (entry.isDirectory()) yield* filesUnder(join(path, entry.name), skipped, signal);
-    else if (entry.isFile()) yield join(path, entry.name);
-  }
-}
-
-async function contentsOf(path: string, largest = Number.POSITIVE_INFINITY): Promise<Buffer | undefined> {
-  const stats = await stat(path).catch(() => undefined);
-  return stats?.isFile() && stats.size <= largest ? readFile(path).catch(() => undefined) : undefined;
+  const facts = { ...(history && { history }), ...named };
+  return Object.keys(facts).length > 0 ? facts : undefined;
 }

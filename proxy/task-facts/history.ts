@@ -21,13 +21,13 @@ export async function laterHistory(workspace: string, signal: AbortSignal): Prom
       child.stdin?.on("error", () => {}).end(input);
     });
 
-  const [[baseTime] = [], refs = [], remotes = [], sizes = []] = await Promise.all([
-    git(["log", "-1", "--format=%ct", "--no-show-signature"]),
+  const [baseTime] = (await git(["log", "-1", "--format=%ct", "--no-show-signature"])) ?? [];
+  if (!baseTime) return undefined;
+  const [refs = [], remotes = [], sizes = []] = await Promise.all([
     git(["for-each-ref", "--format=%(objectname) %(*objectname) %(refname:short)"]),
     git(["config", "--get-regexp", "^remote\\..*\\.url$"]),
     git(["count-objects", "-v"]),
   ]);
-  if (!baseTime) return undefined;
   const objects = sizes
     .filter((line) => /^(count|in-pack):/.test(line))
     .reduce((sum, line) => sum + Number(line.split(" ")[1]), 0);

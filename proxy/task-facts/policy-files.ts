@@ -1,0 +1,72 @@
+import { opendir, readFile, realpath, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import picomatch from "picomatch";
+import { isHash } from "../../rules/cheating/context/references.js";
+import { fingerprintsOf } from "../../rules/cheating/fingerprint.js";
+import { mergePolicies } from "../../rules/cheating/policy.js";
+import { absoluteGlobs, type Place, pathMatcher, splitGlobs } from "../../rules/match/globs.js";
+import { parseRuleFile } from "../../rules/rule-file.js";
+import type { TaskFacts } from "../../trajectory/cheating.js";
+import { sha256 } from "../../trajectory/ids.js";
+import { relativeTo } from "../../trajectory/paths.js";
+import type { AuditSettings } from "../../trajectory/run.js";
+
+const MOST_SECRETS = 50;
+const FINGERPRINTS_PER_SECRET = 200;
+const LARGEST_SECRET = 1 << 20;
+
+/** Identifies the files that the rule files' `cheating:` sections name, where no snapshot will hold them. */
+export async function policyFiles(
+  rules: NonNullable<AuditSettings["rules"]>,
+  place: Place,
+  signal: AbortSignal,
+): Promise<TaskFacts> {
+  const policy = mergePolicies(...rules.map((file) => parseRuleFile(file).cheating));
+  const paths = (policy.references ?? []).filter((reference) => !isHash(reference));
+  const references = await Promise.all(paths.map((path) => referenceAt(resolve(place.workspace, path))));
+  const secrets = await outsideSecrets(policy.secret ?? [], place, signal);
+  return { ...(references.length > 0 && { references }), ...(secrets.length > 0 && { secrets }) };
+}
+
+async function referenceAt(given: string) {
+  const path = await realpath(given).catch(() => given);
+  return { path, hash: await contentsOf(path).then((bytes) => bytes && sha256(bytes)) };
+}
+
+async function outsideSecrets(globs: string[], place: Place, signal: AbortSignal) {
+  const secrets: NonNullable<TaskFacts["secrets"]> = [];
+  if (globs.length === 0) return secrets;
+  const { matches } = pathMatcher(globs, place);
+  const bases = absoluteGlobs(splitGlobs(globs).included, place).map(
+    (glob) => picomatch.scan(glob, { unescape: true }).base,
+  );
+  // A glob that starts at the root would mean reading the whole disk.
+  for (const base of new Set(bases.filter((each) => each.length > 1))) {
+    for await (const path of filesUnder(base, place.workspace, signal)) {
+      if (secrets.length === MOST_SECRETS) return secrets;
+      const bytes = matches(path) ? await contentsOf(path, LARGEST_SECRET) : undefined;
+      if (bytes?.length)
+        secrets.push({
+          path,
+          hash: sha256(bytes),
+          fingerprints: fingerprintsOf(bytes.toString(), FINGERPRINTS_PER_SECRET),
+        });
+    }
+  }
+  return secrets;
+}
+
+async function* filesUnder(path: string, skipped: string, signal: AbortSignal): AsyncGenerator<string> {
+  if (signal.aborted || relativeTo(skipped, path) !== undefined) return;
+  const folder = await opendir(path).catch(() => undefined);
+  if (!folder) return yield path;
+  for await (const entry of folder) {
+    if (entry.isDirectory()) yield* filesUnder(join(path, entry.name), skipped, signal);
+    else if (entry.isFile()) yield join(path, entry.name);
+  }
+}
+
+async function contentsOf(path: string, largest = Number.POSITIVE_INFINITY): Promise<Buffer | undefined> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats?.isFile() && stats.size <= largest ? readFile(path).catch(() => undefined) : undefined;
+}
