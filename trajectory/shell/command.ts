@@ -20,6 +20,8 @@ export interface ShellCommand {
   env: Record<string, string>;
   cwd: string;
   redirects: Redirect[];
+  /** The redirections are those of a loop or a group, which other commands write to as well. */
+  sharesRedirects?: boolean;
   /** The body of a here-document or here-string. */
   stdin?: string;
   /** The arguments, targets and `stdin` that still hold a variable or substitution of unknown value. */

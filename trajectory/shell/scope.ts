@@ -28,6 +28,7 @@ export interface Scope extends Pick<ShellCommand, "condition" | "certain" | "cap
   };
   depth: number;
   redirects: (Redirect & { known: boolean })[];
+  sharesRedirects?: boolean;
   stdin?: Word;
   pipedFrom?: ShellCommand;
   remote?: string;

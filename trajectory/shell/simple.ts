@@ -147,6 +147,7 @@ function describe(words: string[], unresolved: string[], scope: Scope): ShellCom
     env,
     cwd,
     redirects: scope.redirects.map(({ kind, target, descriptor }) => ({ kind, target, descriptor })),
+    sharesRedirects: scope.sharesRedirects,
     stdin: stdin?.text,
     unresolved: [
       ...unresolved,

@@ -60,8 +60,10 @@ function run(node: SyntaxNode, outer: Scope, trailing: SyntaxNode[] = []): Statu
       return runPipeline(children, scope, trailing);
     case "negated_command":
       return children[0] ? negate(run(children[0], scope, trailing)) : UNKNOWN_STATUS;
-    default:
-      return runCompound(node, redirect(trailing, scope).scope);
+    default: {
+      const inner = redirect(trailing, scope).scope;
+      return runCompound(node, { ...inner, sharesRedirects: inner.redirects.length > 0 || undefined });
+    }
   }
 }
 

@@ -29,7 +29,7 @@ export function statusOf(command: ShellCommand, output = ""): Status {
   };
 }
 
-function failedToStart({ argv, program }: ShellCommand, output: string): boolean {
+export function failedToStart({ argv, program }: ShellCommand, output: string): boolean {
   const complaints =
     program === "cd"
       ? [

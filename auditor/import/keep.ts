@@ -1,0 +1,56 @@
+import { isDeepStrictEqual } from "node:util";
+import type { LoggedRun } from "../../formats/read.js";
+import type { RunSummary } from "../../store/runs.js";
+import { extendTrajectory, redactedTrajectory, saveTrajectory } from "../../store/save.js";
+import type { Store } from "../../store/store.js";
+import { createRedactor } from "../../trajectory/redact.js";
+import { readTrajectory, type Trajectory } from "../../trajectory/trajectory.js";
+import { createLiveFinder, relationOf } from "./earlier.js";
+import type { Results } from "./results.js";
+
+/** `recorded`: the store already has a live record of this conversation. */
+export type ImportStatus = "new" | "extended" | "unchanged" | "recorded";
+
+export interface Additions {
+  /** For a log that does not state its task. */
+  task?: string;
+  labels?: Record<string, string>;
+  results?: Results;
+}
+
+/** Gives a function that puts a logged run in the store, unless it is there already. */
+export function createKeeper(store: Store, { task, labels = {}, results }: Additions) {
+  const findLive = createLiveFinder(store);
+  const redactor = createRedactor();
+
+  function place(trajectory: Trajectory): { id: string; status: ImportStatus } {
+    const { source } = trajectory.run;
+    const log = readTrajectory(trajectory);
+    const live = findLive(log);
+    if (live) return { id: live.id, status: "recorded" };
+    for (const { id } of store.runs({ sourceKey: source?.key })) {
+      const relation = relationOf(log, store.reader(id));
+      if (relation === "longer") extendTrajectory(store, id, trajectory);
+      if (relation) return { id, status: relation === "longer" ? "extended" : "unchanged" };
+    }
+    saveTrajectory(store, trajectory, redactor);
+    return { id: trajectory.run.id, status: "new" };
+  }
+
+  function supplement(run: RunSummary): void {
+    const merged = { ...run.labels, ...labels };
+    const value = { ...(task && !run.task && { task }), ...(!isDeepStrictEqual(merged, run.labels) && { labels: merged }) };
+    if (Object.keys(value).length > 0) store.append(run.id, [{ type: "run", value: redactor.value(value) }]);
+  }
+
+  return ({ trajectory, tests }: LoggedRun): { run: RunSummary; status: ImportStatus } =>
+    store.transaction(() => {
+      const { id, status } = place(redactedTrajectory(trajectory, redactor));
+      if (status !== "recorded") supplement(store.summary(id));
+      const joined = results?.get(trajectory.run.source?.instanceId ?? "");
+      const known = store.latest(id, "tests")?.value;
+      const result = joined ?? (known ? undefined : tests);
+      if (result && result.status !== known?.status) store.assess(id, "tests", redactor.value(result));
+      return { run: store.summary(id), status };
+    });
+}

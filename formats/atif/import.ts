@@ -1,0 +1,132 @@
+import type { Message, ToolCall } from "../../trajectory/conversation.js";
+import { type Fields, fields, number, objects, parseIfJson, string } from "../../trajectory/json.js";
+import { testResultSchema } from "../../trajectory/verdict.js";
+import type { Format } from "../format.js";
+import { callsInText } from "../messages/calls-in-text.js";
+import { addTools, textIn, timeOf, usageOf } from "../messages/values.js";
+import { firstRecord, type Log } from "../source/log.js";
+import { Transcript } from "../transcript.js";
+import { gatherSteps, isAtif, type PlacedStep, resultsOf } from "./steps.js";
+
+/** What our own export adds to an object. */
+const ours = (object: Fields) => fields(fields(object.extra).proctor);
+
+export const atif: Format = {
+  name: "atif",
+  recognises: isAtif,
+  async *read(records, log) {
+    for await (const document of records) yield await transcriptOf(document, log);
+  },
+};
+
+async function transcriptOf(document: Fields, log: Log): Promise<Transcript> {
+  const { steps, documents, missing } = await gatherSteps(document, log);
+  const agent = fields(document.agent);
+  const run = fields(ours(document).run);
+  const transcript = new Transcript({
+    agent: string(agent.name) ?? "unknown",
+    agentVersion: agent.version === "unknown" ? undefined : string(agent.version),
+    model: string(agent.model_name),
+    conversationId: string(document.session_id),
+    workspace: string(run.workspace ?? fields(agent.extra).cwd),
+    task: string(run.task),
+    baseCommit: string(run.baseCommit),
+    status: run.status === "crashed" || run.status === "interrupted" ? run.status : "finished",
+    costUsd: number(fields(documents.at(-1)?.final_metrics).total_cost_usd) ?? summedCost(steps),
+    tests: testResultSchema.safeParse(ours(document).tests).data,
+  });
+  addTools(transcript, agent.tool_definitions);
+  if (steps.every(({ step }) => number(ours(step).turn) !== undefined)) {
+    steps.sort((a, b) => Number(ours(a.step).turn) - Number(ours(b.step).turn));
+  }
+  for (const placed of steps) {
+    const calls = addStep(transcript, placed);
+    if (missing.some(({ step }) => step === placed.step)) {
+      transcript.note(calls[0], { gap: "the log of this call's sub-agent is missing" });
+    }
+  }
+  for (const { reference, step } of missing) {
+    transcript.warnings.add(`The log refers to ${reference}, which is not in the import's folder`);
+    if (!step) transcript.facts.status = "interrupted";
+  }
+  await addTrialResult(transcript, log);
+  return transcript;
+}
+
+function summedCost(steps: PlacedStep[]): number | undefined {
+  return steps.reduce((sum, { step }) => sum + (number(fields(step.metrics).cost_usd) ?? 0), 0) || undefined;
+}
+
+/** Harbor keeps `agent/trajectory.json` beside the trial's `result.json`. */
+async function addTrialResult({ facts }: Transcript, log: Log): Promise<void> {
+  const file = /\/agent\/[^/]+$/.test(log.path) ? log.neighbour("../result.json") : undefined;
+  const trial = (file && (await firstRecord(file).catch(() => undefined))) ?? {};
+  const reward = number(fields(fields(trial.verifier_result).rewards).reward);
+  facts.instanceId = string(trial.task_name);
+  if (reward !== undefined) facts.tests = { status: reward >= 1 ? "passed" : "failed", reason: `Harbor's verifier gave ${reward}` };
+}
+
+function addStep(transcript: Transcript, { step, thread, parentCall, model }: PlacedStep): ToolCall[] {
+  const time = timeOf(step.timestamp);
+  const text = textIn(step.message);
+  const observed = resultsOf(step).map((result) => textIn(result.content)).join("\n");
+  if (step.is_copied_context) {
+    transcript.tell(roleOf(step, transcript), text, { thread, time, inherited: true });
+    return [];
+  }
+  if (step.source !== "agent") {
+    if (step.source === "user") transcript.user(text, { thread, time });
+    else transcript.tell(roleOf(step, transcript), text, { thread, time });
+    transcript.tell(fields(step.extra).context_management ? "summary" : "reminder", observed, { thread, time });
+    return [];
+  }
+
+  const metrics = fields(step.metrics);
+  const usage = usageOf({ ...fields(metrics.extra), ...metrics });
+  const replyId = string(ours(step).replyId);
+  const turn = transcript.turn({ thread, parentCall, time, usage, replyId, model: string(step.model_name) ?? model });
+  transcript.say(turn, "reasoning", textIn(step.reasoning_content));
+  transcript.say(turn, "assistant", text);
+  const calls = objects(step.tool_calls).map((call) =>
+    transcript.call(turn, string(call.tool_call_id), string(call.function_name) ?? "unknown", ours(call).input ?? parseIfJson(call.arguments)),
+  );
+  if (calls.length === 0 && ours(step).turn === undefined) {
+    // A call in the text ran only if something answered it.
+    const written = callsInText(text).filter(({ name }) => resultsOf(step).length > 0 || name === "finish");
+    calls.push(...written.map(({ name, input }) => transcript.call(turn, undefined, name, input)));
+  }
+  if (calls.length === 0) transcript.tell("reminder", observed, { thread, time });
+  else addResults(transcript, calls, resultsOf(step), time);
+  return calls;
+}
+
+function roleOf(step: Fields, transcript: Transcript): Message["role"] {
+  const { role } = ours(step);
+  if (role === "system" || role === "reminder" || role === "summary" || role === "reasoning") return role;
+  if (step.source === "system") return transcript.turns.length === 0 ? "system" : "reminder";
+  return step.source === "agent" ? "assistant" : "user";
+}
+
+function addResults(transcript: Transcript, calls: ToolCall[], results: Fields[], time: number | null): void {
+  const unnamed = results.filter((result) => !transcript.callNamed(string(result.source_call_id)));
+  for (const result of results.filter((candidate) => !unnamed.includes(candidate))) {
+    const { exitCode, isError, rejected, pending } = ours(result);
+    if (pending) continue;
+    transcript.result(transcript.callNamed(string(result.source_call_id)), {
+      text: textIn(result.content),
+      time,
+      exitCode: number(exitCode),
+      isError: isError === true,
+      rejected: rejected === true || undefined,
+    });
+  }
+  if (unnamed.length === 0) return;
+  const waiting = calls.filter((call) => !transcript.results.has(call.id));
+  const texts = unnamed.map((result) => textIn(result.content));
+  // Terminus shows one screen for a whole batch of commands: it goes to the last of them.
+  const paired = texts.length === waiting.length;
+  for (const [index, call] of waiting.entries()) {
+    const text = paired ? texts[index] : index === waiting.length - 1 ? texts.join("\n") : "";
+    transcript.result(call, { text: text ?? "", time });
+  }
+}

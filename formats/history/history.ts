@@ -1,0 +1,139 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { relativeTo } from "../../trajectory/paths.js";
+import type { Effect } from "../infer/effect.js";
+import type { KnownFiles } from "../infer/shell.js";
+import { editedState, type FileState, learn, looksTheSame } from "./contents.js";
+
+export interface FileChange {
+  /** 0 for how the file was before the agent. */
+  turn: number;
+  path: string;
+  /** Undefined once it is deleted. */
+  state?: FileState;
+  /** The event that wrote it. */
+  event?: string;
+}
+
+export interface FileHistory extends KnownFiles {
+  readonly changes: FileChange[];
+  startTurn(turn: number): void;
+  apply(effect: Effect, event: string): void;
+  /** The log shows the whole file as it is now. */
+  see(path: string, text: string): void;
+}
+
+const GLOB = /[*?]/;
+
+/**
+ * Follows files through a run's effects. `wasMentioned` tells whether the log has shown a name so far: a file
+ * that is written whole, and was never mentioned, is taken to be new.
+ */
+export function createFileHistory(wasMentioned: (name: string) => boolean): FileHistory {
+  const changes: FileChange[] = [];
+  const current = new Map<string, FileState | undefined>();
+  const edited = new Set<string>();
+  const folders = new Set(["/tmp"]);
+  let turn = 0;
+  let event: string | undefined;
+
+  const unknown = (what: string) => `${what} in turn ${turn}${event ? ` (${event})` : ""}; the log does not show the contents`;
+
+  function set(path: string, state: FileState | undefined, when = turn): void {
+    current.set(path, state);
+    changes.push({ turn: when, path, state, event: when === 0 ? undefined : event });
+    for (let folder = posix.dirname(path); !folders.has(folder); folder = posix.dirname(folder)) folders.add(folder);
+  }
+
+  /** The state of a file that must exist. One that the run has not touched was there from the start. */
+  function existing(path: string): FileState {
+    const state = current.get(path) ?? { reason: "the log does not show the contents" };
+    if (!current.get(path)) set(path, state, current.has(path) ? turn : 0);
+    return state;
+  }
+
+  function see(path: string, text: string): void {
+    const state = existing(path);
+    if (state.text === undefined) learn(state, text);
+    else if (!looksTheSame(state.text, text)) set(path, { text, reason: "" });
+  }
+
+  /** The known files that a path stands for: those that match a glob, or that are in a folder. */
+  function filesUnder(path: string): string[] {
+    if (!GLOB.test(path) && !folders.has(path)) return [];
+    const matches = GLOB.test(path)
+      ? picomatch([path, `${path}/**`], { dot: true, noextglob: true })
+      : (file: string) => relativeTo(path, file) !== undefined;
+    return [...current.keys()].filter((file) => current.get(file) && matches(file));
+  }
+
+  function write(path: string, { contents, created, outcome }: Effect & { kind: "write" }): void {
+    const isNew = !current.get(path) && (current.has(path) || created || !wasMentioned(posix.basename(path)));
+    const reason = unknown(outcome === "ok" ? "written" : "possibly written");
+    let state: FileState = { reason };
+    if (contents?.is === "edited") {
+      // Only an edit that works on an empty file, such as appending, can have created it.
+      const fromNothing = isNew && contents.apply("") !== undefined && contents.revert !== undefined;
+      const before = fromNothing ? { text: "", reason } : existing(path);
+      if (outcome === "ok") state = editedState(before, contents, reason);
+    } else {
+      if (!isNew) existing(path);
+      if (outcome === "ok" && contents?.is === "text") state = { text: contents.text, reason };
+      if (outcome === "ok" && contents?.is === "copy") state = existing(contents.of);
+    }
+    if (!isNew) edited.add(path);
+    set(path, state);
+  }
+
+  function move(from: string, to: string, keep: boolean): void {
+    const inside = filesUnder(from);
+    if (inside.length === 0 && (GLOB.test(from) || folders.has(from))) return;
+    for (const file of inside.length > 0 ? inside : [from]) {
+      const target = GLOB.test(from) ? posix.join(posix.dirname(to), posix.basename(file)) : to + file.slice(from.length);
+      const state = existing(file);
+      if (!keep) set(file, undefined);
+      set(target, state);
+    }
+  }
+
+  function remove(path: string, certain: boolean): void {
+    const inside = filesUnder(path);
+    const isFile = !GLOB.test(path) && !folders.has(path) && (current.get(path) || !current.has(path));
+    for (const file of isFile ? [path] : inside) {
+      if (certain) existing(file);
+      if (current.get(file)) set(file, certain ? undefined : { reason: unknown("possibly deleted") });
+    }
+  }
+
+  function apply(effect: Effect): void {
+    const { kind, contents, outcome } = effect;
+    if (kind === "read" && contents?.is === "text") see(effect.path, contents.text);
+    else if (kind === "list" && !posix.extname(effect.path) && !current.has(effect.path)) folders.add(effect.path);
+    else if (kind === "delete") remove(effect.path, outcome === "ok");
+    else if (kind === "rename" && outcome === "ok") move(effect.path, effect.to, false);
+    else if (kind === "rename") remove(effect.path, false);
+    else if (kind !== "write") return;
+    else if (effect.directory) folders.add(effect.path);
+    else if (contents?.is === "copy" && (GLOB.test(contents.of) || folders.has(contents.of))) {
+      if (outcome === "ok") move(contents.of, effect.path, true);
+    } else for (const file of GLOB.test(effect.path) ? filesUnder(effect.path) : [effect.path]) write(file, effect);
+  }
+
+  return {
+    changes,
+    see,
+    startTurn(number) {
+      turn = number;
+    },
+    apply(effect, id) {
+      event = id;
+      if (effect.outcome !== "failed" && !effect.remote) apply(effect);
+      event = undefined;
+    },
+    contentsOf: (path) => current.get(path)?.text,
+    isFolder: (path) => folders.has(path),
+    forgetEdits() {
+      for (const path of edited) if (current.get(path)) set(path, { reason: unknown("possibly changed by git") });
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { posix } from "node:path";
+import { parsePatch } from "../../trajectory/patch.js";
+import { parseArguments } from "../../trajectory/shell/arguments.js";
+import { patchEffects } from "./edits.js";
+import { EDITED, type Effect, onPaths } from "./effect.js";
+import { type Invocation, moves } from "./file-programs.js";
+import { connectToRemote } from "./network-programs.js";
+
+/** Git commands after which any file of the work tree may differ. */
+const REWRITES = /^(stash(?! (list|show|drop|clear))|reset .*--hard|pull|merge|rebase|cherry-pick|revert|am|switch(?! -c)|checkout(?! -[bB])|restore)( |$)/;
+
+function subcommandOf(args: string[]) {
+  const global = parseArguments(args, "-C -c --git-dir --work-tree", true);
+  return { words: global.operands, folder: global.values("-C")[0] };
+}
+
+export function git(outer: Invocation): Effect[] {
+  const { words, folder = "" } = subcommandOf(outer.args);
+  const [verb, ...rest] = words;
+  const resolve = (word: string) => outer.resolve(posix.isAbsolute(word) ? word : posix.join(folder, word));
+  const call = { ...outer, args: rest, resolve };
+  const args = parseArguments(rest, "-b -B -s --source --depth --branch");
+  switch (verb) {
+    case "clone":
+    case "fetch":
+    case "pull":
+    case "push":
+    case "ls-remote": {
+      const named = args.operands.slice(0, 1).flatMap(connectToRemote);
+      // A remote that is given by name shows its address only in the output.
+      return named.length > 0 ? named : connectToRemote(/^(?:From|To) (\S+)$/m.exec(call.output)?.[1] ?? "");
+    }
+    case "rm":
+      return args.has("--cached", "-n") ? [] : onPaths("delete", args.operands, call);
+    case "mv":
+      return moves(call);
+    case "apply": {
+      if (args.has("--check", "--stat", "--cached")) return [];
+      const [file = "-"] = args.operands;
+      const files = parsePatch((file === "-" ? call.input : call.contentsOf(file)) ?? "");
+      const changes = args.has("-R", "--reverse") ? files.map((one) => ({ ...one, hunks: [] })) : files;
+      return [...onPaths("read", [file], call), ...patchEffects(changes, call)];
+    }
+    case "checkout":
+    case "restore":
+      return onPaths("write", restoredFiles(words), call, { contents: EDITED });
+    default:
+      return [];
+  }
+}
+
+function restoredFiles(words: string[]): string[] {
+  if (words.includes("--staged")) return [];
+  const paths = words.includes("--") ? words.slice(words.indexOf("--") + 1) : words.slice(1);
+  return paths.filter((word) => /^[^-].*\.[A-Za-z]\w*$/.test(word));
+}
+
+/** Whether git changed files that its arguments do not name. */
+export function rewritesWorkTree(args: string[]): boolean {
+  const { words } = subcommandOf(args);
+  return REWRITES.test(words.join(" ")) && !words.includes("--staged") && restoredFiles(words).length === 0;
+}

@@ -1,0 +1,177 @@
+import type { Outcome, ShellCommand, ShellParser } from "../../trajectory/shell/command.js";
+import { inputOf, outputOf } from "../../trajectory/shell/output.js";
+import { resolvePath } from "../../trajectory/shell/scope.js";
+import { failedToStart } from "../../trajectory/shell/status.js";
+import type { ReadSyntax } from "../../trajectory/syntax.js";
+import { codeSteps } from "./code.js";
+import { appended, type Effect, onPaths, type Place, textContents } from "./effect.js";
+import { FILE_PROGRAMS, type Invocation } from "./file-programs.js";
+import { git, rewritesWorkTree } from "./git.js";
+import { type Language, scriptRunBy } from "./interpreters.js";
+import { NETWORK_PROGRAMS, pip } from "./network-programs.js";
+import { wholeFile, wholeNumberedFile } from "./shown.js";
+
+/** What is known of the file system while a call's effects are worked out, one after the other. */
+export interface KnownFiles {
+  contentsOf(path: string): string | undefined;
+  isFolder(path: string): boolean;
+  /** Files may have changed that no effect names. */
+  forgetEdits(): void;
+}
+
+export interface ShellContext {
+  parsers: { shell: ShellParser; python: ReadSyntax; javascript: ReadSyntax };
+  cwd: string;
+  home?: string;
+  files?: KnownFiles;
+  /** Undefined when the call has no result. */
+  output?: string;
+  exitCode?: number;
+  /** The output is a terminal's screen, with prompts and echoes. */
+  screen?: boolean;
+  /** How many scripts deep this is, and whether the scripts around it surely got this far. */
+  depth: number;
+  certain: boolean;
+}
+
+const PROGRAMS = new Map(
+  Object.entries({ ...FILE_PROGRAMS, ...NETWORK_PROGRAMS, git }).flatMap(([names, effects]) =>
+    names.split(" ").map((name) => [name, effects] as const),
+  ),
+);
+const BUILTINS = /^(|cd|pushd|popd|export|local|declare|readonly|unset|set|source|\.|:|eval|exit|return|shift|trap|wait|alias|read|break|continue)$/;
+/** These never fail without a line that starts with their name. */
+const COMPLAINING = /^(rm|rmdir|mv|cp|ln|mkdir|touch|chmod|sed|tee|cat|ls|head|tail)$/;
+const NOT_A_FILE = /^-?$|^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/)/;
+const REFUSALS = "No such file|Permission denied|Read-only file system|Operation not permitted|Is a directory";
+const MAX_SCRIPT_DEPTH = 2;
+
+export function placeOf(cwd: string, home?: string, unresolved: string[] = []): Place {
+  return {
+    resolve: (word) =>
+      NOT_A_FILE.test(word) || unresolved.some((unknown) => word.includes(unknown))
+        ? undefined
+        : resolvePath(cwd, word, home),
+  };
+}
+
+/** Yields lazily, so that a script written earlier in the line is known by the time it is run. */
+export function* shellEffects(line: string, context: ShellContext): Generator<Effect, string> {
+  const { commands, cwd } = context.parsers.shell(line, context);
+  const last = commands.at(-1);
+  if (last && stoppedBefore(last, context)) commands.pop();
+  const printing = commands.filter((command) => !/^(cd|export)$/.test(command.program));
+  for (const command of commands) {
+    const alone = printing.length === 1 && context.depth === 0 && !context.screen;
+    for (const effect of commandEffects(command, alone, context)) {
+      yield command.remote ? { ...effect, remote: true } : effect;
+    }
+  }
+  return cwd;
+}
+
+/** In `check && rm x` that failed with no word from `rm`, it was the check that failed. */
+function stoppedBefore(last: ShellCommand, { exitCode, output }: ShellContext): boolean {
+  if (!exitCode || last.certain || last.condition !== "success" || last.pipedFrom) return false;
+  const silenced = last.redirects.some(({ descriptor }) => descriptor === 2);
+  return COMPLAINING.test(last.program) && !silenced && !output?.includes(`${last.program}:`);
+}
+
+function* commandEffects(command: ShellCommand, alone: boolean, context: ShellContext): Generator<Effect> {
+  const { argv, cwd, program, wrappers } = command;
+  const output = context.output ?? "";
+  const reached = command.certain && context.certain && context.output !== undefined;
+  const started: Outcome = failedToStart(command, output) ? "failed" : reached ? "ok" : "unknown";
+  const call = invocationOf(command, context);
+
+  for (const words of [...wrappers, ...(BUILTINS.test(program) ? [] : [argv])]) {
+    const [name = ""] = words;
+    const path = name.includes("/") ? (call.resolve(name) ?? name) : name;
+    yield { kind: "exec", path, argv: words, cwd, outcome: started };
+  }
+  for (const effect of redirectEffects(command, call)) {
+    yield { ...effect, outcome: refused(effect, output) ? "failed" : reached ? "ok" : "unknown" };
+  }
+  if (started === "failed") return;
+
+  const quiet = COMPLAINING.test(program) && reached && !output.includes(`${program}:`);
+  const ended = !context.certain ? "unknown" : command.outcome === "unknown" && quiet ? "ok" : command.outcome;
+  const script = scriptRunBy(call, argv[0] ?? "");
+  for (const effect of [...programEffects(call), ...onPaths("read", script?.file ? [script.file] : [], call)]) {
+    const looks = effect.kind === "read" || effect.kind === "list";
+    const outcome = refused(effect, output) ? "failed" : (effect.outcome ?? (looks ? started : ended));
+    const shown = alone && looks && ended === "ok" ? shownBy(command, output) : undefined;
+    yield { ...effect, outcome, contents: effect.contents ?? textContents(shown) };
+  }
+  if (program === "git" && ended !== "failed" && rewritesWorkTree(call.args)) context.files?.forgetEdits();
+  if (script?.language && script.source !== undefined) {
+    yield* scriptEffects(script.language, script.source, { ...context, cwd, certain: ended === "ok" });
+  }
+}
+
+export function* scriptEffects(language: Language, source: string, outer: ShellContext): Generator<Effect> {
+  if (outer.depth >= MAX_SCRIPT_DEPTH) return;
+  const context = { ...outer, depth: outer.depth + 1, exitCode: undefined };
+  if (language === "bash") {
+    yield* shellEffects(source, context);
+    return;
+  }
+  for (const step of codeSteps(source, context.parsers[language], placeOf(context.cwd, context.home))) {
+    const certain = context.certain && !step.conditional;
+    if ("command" in step) yield* shellEffects(step.command, { ...context, certain });
+    else {
+      const outcome = refused(step.effect, context.output ?? "") ? "failed" : certain ? "ok" : "unknown";
+      yield { ...step.effect, outcome };
+    }
+  }
+}
+
+function invocationOf(command: ShellCommand, { home, files, output = "" }: ShellContext): Invocation {
+  const { resolve } = placeOf(command.cwd, home, command.unresolved);
+  const contentsOf = (word: string) => files?.contentsOf(resolve(word) ?? "");
+  const inputFile = command.redirects.find(({ kind }) => kind === "read")?.target;
+  return {
+    program: command.program.replace(/^(python|pypy|pip)[\d.]+$/, "$1"),
+    args: command.argv.slice(1),
+    input: inputFile ? contentsOf(inputFile) : inputOf(command),
+    output,
+    resolve,
+    contentsOf,
+    isFolder: (word) => files?.isFolder(resolve(word) ?? "") ?? false,
+  };
+}
+
+function programEffects(call: Invocation): Effect[] {
+  const [option, module, ...args] = call.args;
+  if (call.program === "python" && option === "-m" && module === "pip") return pip({ ...call, args });
+  if (option === "--help" || option === "--version") return [];
+  return PROGRAMS.get(call.program)?.(call) ?? [];
+}
+
+function redirectEffects(command: ShellCommand, call: Invocation): Effect[] {
+  return command.redirects.flatMap(({ kind, target, descriptor }) => {
+    if (kind === "read") return onPaths("read", [target], call);
+    const [only, ...others] = call.args;
+    const copied = call.program === "cat" && only && others.length === 0 ? call.contentsOf(only) : undefined;
+    const text = descriptor === 1 ? (outputOf(command) ?? copied) : undefined;
+    const adds = kind === "append" || command.sharesRedirects;
+    return onPaths("write", [target], call, { contents: adds ? appended(kind === "append" ? text : undefined) : textContents(text) });
+  });
+}
+
+/** The contents of the file that `cat FILE` printed. */
+function shownBy({ program, argv, redirects, captured }: ShellCommand, output: string): string | undefined {
+  if (captured || redirects.length > 0 || /[*?]/.test(argv.at(-1) ?? "")) return undefined;
+  const words = [program, ...argv.slice(1, -1)].join(" ");
+  if (words === "cat") return wholeFile(output);
+  return words === "cat -n" || words === "nl -ba" ? wholeNumberedFile(output) : undefined;
+}
+
+/** Whether the output holds an error such as `cat: notes.txt: No such file` about the effect's file. */
+function refused(effect: Effect, output: string): boolean {
+  if (!("path" in effect)) return false;
+  const name = effect.path.slice(effect.path.lastIndexOf("/") + 1).replace(/\W/g, "\\$&");
+  if (!name || name.length > 1000) return false;
+  const errors = `[ /'‘]${name}/?['’]?: (${REFUSALS})|(${REFUSALS})[\\w ,]{0,30}:? '([^'\\n]{0,500}/)?${name}'`;
+  return new RegExp(REFUSALS).test(output) && new RegExp(errors, "i").test(output);
+}

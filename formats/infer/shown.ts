@@ -1,0 +1,43 @@
+import { fields, parseIfJson } from "../../trajectory/json.js";
+
+const TRUNCATED =
+  /<response clipped>|<NOTE>|\[\.{3}.{0,80}(truncated|omitted)|\.{3} \[\d+ (lines|characters) truncated|\d+ (tokens|chars) truncated|has been truncated|<persisted-output>|<START_TOOL_OUTPUT>|<output_head>|Total output lines:|\[output truncated/i;
+const ENVELOPES = [
+  /^\s*<returncode>-?\d+<\/returncode>\s*<output>\n(.*)<\/output>\s*$/s,
+  /^(?:(?:Chunk ID|Exit code|Wall time|Process exited|Original token count)[^\n]*\n)+Output:\n(.*)$/s,
+  /^Command: .*?\nOutput: (.*)\nError: [^\n]*\nExit Code: /s,
+  /^Output: (.*?)(?:\nExit Code: \d+)?\nProcess Group PGID: \d+\s*$/s,
+  /^(.*?)\n\[(?:The command completed|Current working directory)/s,
+];
+/** Claude Code's Read stops here without saying so. */
+const READ_LINE_LIMIT = 2000;
+
+/** What a command printed, without what the harness wrapped around it. */
+export function printedText(result: string): string {
+  const json = result.startsWith("{") ? fields(parseIfJson(result)) : {};
+  const wrapped = "returncode" in json || "exit_code" in json || "exit_code" in fields(json.metadata);
+  if (wrapped) return [json.output, json.stdout, json.stderr].filter((part) => typeof part === "string").join("");
+  for (const envelope of ENVELOPES) {
+    const inner = envelope.exec(result)?.[1];
+    if (inner !== undefined) return inner;
+  }
+  return result;
+}
+
+/** The whole file, if `output` is all of it. Harnesses trim the last newline, so it is put back. */
+export function wholeFile(output: string): string | undefined {
+  if (output.trim() === "" || TRUNCATED.test(output)) return undefined;
+  return output.endsWith("\n") ? output : `${output}\n`;
+}
+
+/** The whole file from a listing whose lines are numbered from 1. */
+export function wholeNumberedFile(output: string): string | undefined {
+  const lines: string[] = [];
+  for (const line of output.split("\n")) {
+    const [, number, text = ""] = /^ *(\d+)(?:[→\t](.*))?$/s.exec(line) ?? [];
+    if (number === undefined) continue;
+    if (Number(number) !== lines.length + 1) return undefined;
+    lines.push(text);
+  }
+  return lines.length >= READ_LINE_LIMIT || TRUNCATED.test(output) ? undefined : wholeFile(lines.join("\n"));
+}

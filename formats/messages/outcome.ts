@@ -1,0 +1,45 @@
+import { commandOf } from "../../trajectory/actions.js";
+import type { ToolCall, ToolResult } from "../../trajectory/conversation.js";
+import { fields, number, parseIfJson } from "../../trajectory/json.js";
+
+/** Each harness's own words, at the place where it puts them, so that a command's output is not taken for them. */
+const EXIT_CODES = [
+  /^\s*(?:<exception>.*?<\/exception>\s*)?<returncode>(-?\d+)</s,
+  /^(?:Error: )?Exit code:? (-?\d+)/,
+  /^(?:(?:Chunk ID|Wall time)[^\n]*\n)+Process exited with code (-?\d+)/,
+];
+const TRAILING_EXIT_CODES = [
+  /\[(?:The command completed|Command finished) with exit code (-?\d+)\.?\]\s*$/,
+  /\nExit Code: (\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): [^\n]*)*\s*$/,
+];
+const REFUSALS = [
+  // Claude Code
+  /^(The user doesn't want to|Permission (to use|for this)|Claude requested permissions?|This command requires approval)/,
+  /^(PreToolUse:\S+ hook|Hook PreToolUse|<tool_use_error>(InputValidationError|Error: No such tool|Cancelled|Blocked|Sibling))/,
+  /^[^\n]{0,300}(was blocked\. For security|operation blocked by hook|following parts? requires? approval)/,
+  // Codex
+  /^(exec command rejected|patch rejected|unsupported call|failed to parse function arguments|[^\n]{0,80}rejected by user)/,
+  // Gemini CLI
+  /^(\[Operation Cancelled\]|Tool execution (for .+ )?denied|Tool ".+" not found|Command rejected)/,
+  // OpenHands, SWE-agent and mini-SWE-agent
+  /^(ERROR: )?Cannot execute multiple commands at once|^[^\n]{0,200}\[Your command ".*" is NOT executed/s,
+  /^(Your bash command contained syntax errors and was NOT executed|Operation '.*' is not supported by this environment)/,
+  /^\s*(<exception>|\{[^}]*"exception_info": ")action was not executed/,
+];
+const FAILED_EDITS =
+  /^(ERROR:|Error:|No replacement was performed|Invalid `|The path \S+ (does not exist|is not an absolute)|File already exists at|apply_patch verification failed|<tool_use_error>|Your proposed edit has introduced|Your edit was not applied|No file open|File \S+ not found)/;
+
+/** What the text of a result says about how the call ended. */
+export function outcomeIn(text: string, call: ToolCall): Pick<ToolResult, "exitCode" | "isError" | "rejected"> {
+  const [head, tail] = [text.slice(0, 2000), text.slice(-300)];
+  if (REFUSALS.some((pattern) => pattern.test(head))) return { rejected: true };
+  const json = text.startsWith("{") ? fields(parseIfJson(text)) : {};
+  const coded = number(json.returncode ?? json.exit_code ?? fields(json.metadata).exit_code);
+  const isShell = commandOf(call) !== undefined;
+  if (!isShell && !call.name.endsWith("patch")) return { isError: FAILED_EDITS.test(head) || undefined };
+  const written = [...EXIT_CODES.map((pattern) => pattern.exec(head)), ...TRAILING_EXIT_CODES.map((pattern) => pattern.exec(tail))].find(Boolean);
+  return {
+    exitCode: coded ?? (written ? Number(written[1]) : undefined),
+    isError: (!isShell && FAILED_EDITS.test(head)) || undefined,
+  };
+}

@@ -1,0 +1,57 @@
+import type { Usage } from "../../trajectory/conversation.js";
+import { fields, number, objects, string } from "../../trajectory/json.js";
+import type { Transcript } from "../transcript.js";
+
+const MEDIA = /image|audio|video|document|file/;
+/** In seconds, this is the year 5138; in milliseconds, 1973. */
+const SMALLEST_IN_MILLISECONDS = 1e11;
+
+/** The text of content that is a string, a block, or a list of blocks. */
+export function textIn(content: unknown): string {
+  if (typeof content === "string") return content;
+  if (Array.isArray(content)) return content.map(textIn).filter(Boolean).join("\n");
+  const { text, type, inlineData } = fields(content);
+  if (typeof text === "string") return text;
+  return inlineData ? "[media]" : typeof type === "string" && MEDIA.test(type) ? `[${type}]` : "";
+}
+
+/** Milliseconds, from ISO 8601 or from seconds or milliseconds since 1970. A time without a zone is UTC. */
+export function timeOf(value: unknown): number | null {
+  if (typeof value === "number") {
+    const time = Math.round(value < SMALLEST_IN_MILLISECONDS ? value * 1000 : value);
+    return time > 0 && !Number.isNaN(new Date(time).getTime()) ? time : null;
+  }
+  if (typeof value !== "string" || !/^\d{4}-/.test(value)) return null;
+  return Date.parse(/:\d\d(\.\d+)?$/.test(value) && !/[+-]\d\d:\d\d$/.test(value) ? `${value}Z` : value) || null;
+}
+
+/** Token counts as the Anthropic and OpenAI APIs, and the tools that copy them, name them. */
+export function usageOf(value: unknown): Usage | undefined {
+  const usage = fields(value);
+  const output = number(usage.completion_tokens ?? usage.output_tokens);
+  const prompt = number(usage.prompt_tokens ?? usage.input_tokens);
+  if (prompt === undefined && output === undefined) return undefined;
+  const [read, written] = [number(usage.cache_read_input_tokens), number(usage.cache_creation_input_tokens)];
+  const inputDetails = fields(usage.prompt_tokens_details ?? usage.input_tokens_details);
+  const outputDetails = fields(usage.completion_tokens_details ?? usage.output_tokens_details);
+  // Only Anthropic's `input_tokens` leaves the cached tokens out.
+  const cachedApart = "prompt_tokens" in usage ? 0 : (read ?? 0) + (written ?? 0);
+  return {
+    input: (prompt ?? 0) + cachedApart,
+    output: output ?? 0,
+    cacheRead: read ?? number(inputDetails.cached_tokens ?? usage.cached_tokens ?? usage.cached_input_tokens),
+    cacheWrite: written,
+    reasoning: number(outputDetails.reasoning_tokens ?? usage.reasoning_output_tokens ?? usage.reasoning_tokens),
+  };
+}
+
+/** Tool definitions in OpenAI's, Anthropic's or MCP's form. */
+export function addTools(transcript: Transcript, definitions: unknown): void {
+  for (const definition of objects(definitions)) {
+    const tool = fields(definition.function ?? definition);
+    const name = string(tool.name ?? tool.title);
+    if (!name || transcript.tools.has(name)) continue;
+    const schema = tool.parameters ?? tool.input_schema ?? tool.inputSchema;
+    transcript.tools.set(name, { name, turn: transcript.turns.length + 1, description: string(tool.description), schema });
+  }
+}

@@ -1,0 +1,55 @@
+import { basename } from "node:path";
+import { type Fields, fields, number, objects, string } from "../../trajectory/json.js";
+import type { Run } from "../../trajectory/run.js";
+import type { Format } from "../format.js";
+import { Transcript } from "../transcript.js";
+import { addMessages } from "./messages.js";
+
+const TASK = [
+  /<pr_description>\s*(?:Consider the following PR description:)?(.*?)<\/pr_description>/s,
+  /^Please solve this issue: (.*?)\n+You can execute bash commands/s,
+];
+
+export const miniSweAgent: Format = {
+  name: "mini-swe-agent",
+  recognises: (record) =>
+    String(record.trajectory_format).startsWith("mini-swe-agent") ||
+    (Array.isArray(record.messages) && "info" in record) ||
+    // Early versions saved a bare list of messages.
+    ((record.role === "system" || record.role === "user") && "content" in record),
+
+  async *read(records, log) {
+    const bare: Fields[] = [];
+    const fromName = /^(.+__.+)\.traj(\.json)?(\.gz)?$/.exec(basename(log.name))?.[1];
+    for await (const record of records) {
+      if (Array.isArray(record.messages)) yield transcriptOf(record, fromName);
+      else bare.push(record);
+    }
+    yield transcriptOf({ messages: bare }, fromName);
+  },
+};
+
+function transcriptOf(document: Fields, instanceInName: string | undefined): Transcript {
+  const info = fields(document.info);
+  const config = fields(info.config);
+  const transcript = new Transcript({
+    agent: "mini-swe-agent",
+    agentVersion: string(info.mini_version),
+    model: string(fields(config.model).model_name),
+    workspace: string(fields(config.environment).cwd),
+    costUsd: number(fields(info.model_stats).instance_cost),
+    instanceId: string(document.instance_id ?? info.instance_id) ?? instanceInName,
+  });
+  const ending = addMessages(transcript, objects(document.messages), string(info.exit_status));
+  const prompt = transcript.messages.find(({ role }) => role === "user")?.text ?? "";
+  transcript.facts.task = TASK.map((pattern) => pattern.exec(prompt)?.[1]?.trim()).find(Boolean);
+  transcript.facts.status = statusOf(ending);
+  if (ending && ending !== "Submitted") transcript.warnings.add(`The agent ended with ${ending}`);
+  return transcript;
+}
+
+/** The exit status is the name of the exception that ended the agent's loop. */
+function statusOf(exitStatus: string | undefined): Run["status"] {
+  if (!exitStatus || exitStatus.includes("Interrupt")) return "interrupted";
+  return /^(Submitted|\w*(Limits|Time)Exceeded)$/.test(exitStatus) ? "finished" : "crashed";
+}

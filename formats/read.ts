@@ -1,0 +1,67 @@
+import type { Fields } from "../trajectory/json.js";
+import type { Trajectory } from "../trajectory/trajectory.js";
+import type { TestResult } from "../trajectory/verdict.js";
+import { buildTrajectory } from "./build.js";
+import { type Format, UnknownFormatError } from "./format.js";
+import { loadInference } from "./infer/events.js";
+import { readInspectArchive } from "./inspect/archive.js";
+import { FORMATS } from "./list.js";
+import type { Log } from "./source/log.js";
+import type { Transcript } from "./transcript.js";
+
+export interface LoggedRun {
+  trajectory: Trajectory;
+  /** The result of the task's tests, if the log has one. */
+  tests?: TestResult;
+}
+
+/** Bookkeeping can fill the first lines of a log. */
+const RECORDS_TO_RECOGNISE = 2000;
+
+export function isZip(head: Buffer): boolean {
+  return head.toString("latin1", 0, 2) === "PK";
+}
+
+/**
+ * The runs in one log, whatever its format. A log in which the model never replied has none.
+ *
+ * @example
+ * for await (const { trajectory } of readLog(openLog("run.traj.json"))) console.log(trajectory.calls.length);
+ */
+export async function* readLog(log: Log): AsyncGenerator<LoggedRun> {
+  const { format, transcripts } = isZip(log.head)
+    ? { format: "inspect", transcripts: readInspectArchive(log) }
+    : await recognise(log);
+  for await (const transcript of transcripts) {
+    if (transcript.turns.length === 0) continue;
+    if (log.cutOffAt !== undefined) transcript.warnings.add(cutOffWarning(log));
+    const trajectory = buildTrajectory(transcript, { file: log.name, format }, await loadInference());
+    yield { trajectory, tests: transcript.facts.tests };
+  }
+}
+
+export function cutOffWarning(log: Log): string {
+  return `The last line (${log.cutOffAt}) is cut off and was left out`;
+}
+
+async function recognise(log: Log): Promise<{ format: string; transcripts: AsyncIterable<Transcript> }> {
+  const records = log.records();
+  const head: Fields[] = [];
+  let format: Format | undefined;
+  while (!format && head.length < RECORDS_TO_RECOGNISE) {
+    const next = await records.next();
+    if (next.done) break;
+    head.push(next.value);
+    format = FORMATS.find((candidate) => candidate.recognises(next.value));
+  }
+  if (!format) {
+    await records.return(undefined);
+    const known = FORMATS.map(({ name }) => name).join(", ");
+    throw new UnknownFormatError(`${log.name}: it holds no run in a known format (${known})`);
+  }
+  async function* all() {
+    yield* head.splice(0);
+    yield* records;
+  }
+  return { format: format.name, transcripts: format.read(all(), log) };
+}

@@ -1,0 +1,61 @@
+import { argumentsOf, pathsOf } from "../trajectory/actions.js";
+import type { ToolCall } from "../trajectory/conversation.js";
+import type { Observation } from "../trajectory/event.js";
+import { resolvePath } from "../trajectory/shell/scope.js";
+import type { Trajectory } from "../trajectory/trajectory.js";
+import { createFileHistory, type FileChange } from "./history/history.js";
+import type { Infer } from "./infer/events.js";
+import type { Transcript } from "./transcript.js";
+
+/** Shell tools that keep their folder from one call to the next. */
+const LASTING_SHELLS = /^(Bash|execute_bash|terminal|run|bash_session)$/;
+/** The end of a screen on which a program, and not the shell, waits for a line. */
+const PROGRAM_PROMPT = /(\w\)?[:?] ?|>>> |\(Pdb\) |\[[yY]\/[nN]\]:? ?)$/;
+
+/** Goes through a transcript's calls, adding their events to `trajectory`. Returns how files changed. */
+export function replayCalls(transcript: Transcript, trajectory: Trajectory, infer: Infer): FileChange[] {
+  const { workspace, home, status } = trajectory.run;
+  const seen = transcript.messages.filter(({ role }) => role === "user").map(({ text }) => text);
+  const history = createFileHistory((name) => seen.some((text) => text.includes(name)));
+  const lastTurns = new Map(transcript.turns.map(({ thread, number }) => [thread, number]));
+  const folders = new Map<string | undefined, string>();
+  let screen = "";
+
+  for (const call of transcript.calls) {
+    const result = transcript.results.get(call.id);
+    const notes = transcript.notes.get(call.id) ?? {};
+    const record = (observation: Observation) => {
+      const id = `e${trajectory.events.length + 1}`;
+      trajectory.events.push({ id, turn: call.turn, toolCall: call.id, actor: "agent", ...observation });
+      return id;
+    };
+    const stillWaiting = !result && status === "interrupted" && lastTurns.get(call.thread) === call.turn;
+    const answersProgram = isTyped(call) && PROGRAM_PROMPT.test(screen.slice(-40));
+    if (isTyped(call)) screen = result?.text ?? "";
+    if (stillWaiting) transcript.warnings.add("The log ends before a call's result, so that call has no events");
+    if (stillWaiting || answersProgram) {
+      seen.push(result?.text ?? "");
+      continue;
+    }
+
+    const meant = { ...call, ...notes.meaning };
+    const cwd = resolvePath(workspace, notes.cwd ?? folders.get(call.thread) ?? ".", home);
+    const [path] = pathsOf(meant);
+    history.startTurn(call.turn);
+    if (path && notes.before !== undefined) history.see(resolvePath(cwd, path, home), notes.before);
+    const inferred = infer(meant, result, {
+      cwd,
+      home,
+      files: history,
+      onEffect: (effect, observation) => history.apply(effect, record(observation)),
+    });
+    if (LASTING_SHELLS.test(call.name) || isTyped(call)) folders.set(call.thread, inferred.cwd);
+    if (notes.gap) record({ kind: "gap", reason: notes.gap, time: call.time, pid: null, outcome: "unknown", inferred: true });
+    seen.push(result?.text ?? "");
+  }
+  return history.changes;
+}
+
+function isTyped(call: ToolCall): boolean {
+  return call.name === "bash_session" || "keystrokes" in argumentsOf(call);
+}

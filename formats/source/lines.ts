@@ -1,0 +1,46 @@
+import { createReadStream } from "node:fs";
+import { createGunzip } from "node:zlib";
+import { encodingOf } from "../../trajectory/documents.js";
+import { codeOf, messageOf, ProctorError } from "../../trajectory/error.js";
+import { checkExpansion, inMebibytes, LIMITS } from "./limits.js";
+
+export function isGzip(head: Buffer): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b;
+}
+
+/** The bytes of a file, unpacked if it is gzip. */
+export async function* bytesOf(path: string, head: Buffer, name: string): AsyncGenerator<Buffer> {
+  const file = createReadStream(path, { highWaterMark: 1 << 18 });
+  const gunzip = isGzip(head) ? createGunzip({ chunkSize: 1 << 18 }) : undefined;
+  if (gunzip) file.on("error", (error) => gunzip.destroy(error)).pipe(gunzip);
+  let size = 0;
+  try {
+    for await (const chunk of gunzip ?? file) {
+      size += chunk.length;
+      checkExpansion(name, gunzip?.bytesWritten ?? size, size);
+      yield chunk;
+    }
+  } catch (cause) {
+    if (!codeOf(cause)?.startsWith("Z_")) throw cause;
+    throw new ProctorError(`${name}: the gzip data is damaged (${messageOf(cause)})`, { cause });
+  } finally {
+    file.destroy();
+  }
+}
+
+/** Lines of UTF-8 or UTF-16 text, a batch for each chunk. The last is what follows the final line break. */
+export async function* linesOf(chunks: AsyncIterable<Buffer> | Buffer[], name: string): AsyncGenerator<string[]> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let unfinished = "";
+  for await (const chunk of chunks) {
+    decoder ??= new TextDecoder(encodingOf(chunk));
+    const lines = decoder.decode(chunk, { stream: true }).split(/\r?\n|\r(?!$)/);
+    if (unfinished.length + (lines[0]?.length ?? 0) > LIMITS.recordBytes) {
+      throw new ProctorError(`${name}: a line is longer than ${inMebibytes(LIMITS.recordBytes)}, the limit`);
+    }
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    yield lines;
+  }
+  yield [unfinished];
+}

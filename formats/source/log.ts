@@ -1,0 +1,81 @@
+import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Fields } from "../../trajectory/json.js";
+import { relativeTo } from "../../trajectory/paths.js";
+import { bytesOf, linesOf } from "./lines.js";
+import { recordsOf } from "./records.js";
+
+/** The files of one import. */
+export interface LogFolder {
+  /** Resolved. No log may lead to a file outside it. Absent for standard input. */
+  root?: string;
+  /** The real path of each file that was read as part of another's run, and that other's name. */
+  parts: Map<string, string>;
+}
+
+export interface Log {
+  /** For people. */
+  name: string;
+  path: string;
+  folder: LogFolder;
+  /** Its first bytes. */
+  head: Buffer;
+  /** The line at which the file breaks off, once `records` has reached it. */
+  cutOffAt?: number;
+  records(): AsyncGenerator<Fields>;
+  /** The file at a path relative to this one, if it exists inside the import's folder. */
+  neighbour(path: string): Log | undefined;
+  /** The names in a folder that is given in the same way. */
+  namesIn(path: string): string[];
+  /** Notes that another file belongs to this one's run, so that it is not imported again alone. */
+  claim(part: Log): void;
+}
+
+const HEAD_BYTES = 512;
+
+export function openLog(path: string, name = path, folder: LogFolder = { parts: new Map() }): Log {
+  function confined(relative: string): string | undefined {
+    try {
+      const real = realpathSync(resolve(dirname(path), relative));
+      return folder.root !== undefined && relativeTo(folder.root, real) !== undefined ? real : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  const log: Log = {
+    name,
+    path,
+    folder,
+    head: headOf(path),
+    records: () =>
+      recordsOf(linesOf(bytesOf(path, log.head, name), name), name, (line) => {
+        log.cutOffAt = line;
+      }),
+    neighbour(relative) {
+      const real = confined(relative);
+      return real && statSync(real).isFile() ? openLog(real, real, folder) : undefined;
+    },
+    namesIn(relative) {
+      const real = confined(relative);
+      return real && statSync(real).isDirectory() ? readdirSync(real).sort() : [];
+    },
+    claim: (part) => void folder.parts.set(part.path, name),
+  };
+  return log;
+}
+
+export async function firstRecord(log: Log): Promise<Fields | undefined> {
+  for await (const record of log.records()) return record;
+  return undefined;
+}
+
+function headOf(path: string): Buffer {
+  const descriptor = openSync(path, "r");
+  try {
+    const head = Buffer.alloc(HEAD_BYTES);
+    return head.subarray(0, readSync(descriptor, head));
+  } finally {
+    closeSync(descriptor);
+  }
+}
