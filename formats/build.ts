@@ -15,12 +15,20 @@ const FINAL_TOOLS = /^(finish|submit|task_complete|mark_task_complete|attempt_co
 const BARE_COMMAND = /^<command-(name|message)>(?!.*<command-args>[^<]{20})/s;
 
 /** Turns what an importer collected into a whole run, with inferred events and file history. */
-export function buildTrajectory(transcript: Transcript, source: { file: string; format: string }, infer: Infer): Trajectory {
+export function buildTrajectory(
+  transcript: Transcript,
+  source: { file: string; format: string },
+  infer: Infer,
+): Trajectory {
   const { key, instanceId, tests: _, ...facts } = transcript.facts;
   const { turns, messages, calls, sideRequests } = transcript;
   const results = [...transcript.results.values()];
   const workspace = resolvePath("/", facts.workspace ?? guessWorkspace(transcript) ?? UNKNOWN_WORKSPACE);
-  const times = [...messages.map(({ time }) => time), ...turns.map(({ endedAt }) => endedAt), ...results.map(({ time }) => time)]
+  const times = [
+    ...messages.map(({ time }) => time),
+    ...turns.map(({ endedAt }) => endedAt),
+    ...results.map(({ time }) => time),
+  ]
     .filter((time) => time !== null)
     .sort((a, b) => a - b);
   const asked = messages.filter(({ role, thread }) => role === "user" && !thread);
@@ -39,7 +47,11 @@ export function buildTrajectory(transcript: Transcript, source: { file: string; 
     labels: {},
     capture: "transcript",
     coverage: coverageOf(transcript),
-    source: { ...source, instanceId, key: `${source.format}:${key ?? facts.conversationId ?? openingOf(transcript)}` },
+    source: {
+      ...source,
+      instanceId,
+      key: `${source.format}:${key ?? facts.conversationId ?? openingOf(transcript)}`,
+    },
   };
   const tools = [...transcript.tools.values()];
   const trajectory = { ...emptyTrajectory(run), turns, messages, tools, calls, results, sideRequests };
@@ -57,7 +69,10 @@ function endsByItself({ turns, calls }: Transcript): boolean {
 /** Stands in for an id. It stays the same as the log grows. */
 function openingOf({ facts, messages, turns }: Transcript): string {
   const opening = messages.filter(({ turn }) => turn <= 1).map(({ text }) => text);
-  return sha256(JSON.stringify([facts.instanceId, turns[0]?.replyId, turns[0]?.startedAt, opening])).slice(0, 32);
+  return sha256(JSON.stringify([facts.instanceId, turns[0]?.replyId, turns[0]?.startedAt, opening])).slice(
+    0,
+    32,
+  );
 }
 
 function coverageOf({ messages, notes }: Transcript): Coverage {
@@ -68,6 +83,8 @@ function coverageOf({ messages, notes }: Transcript): Coverage {
     ...([...notes.values()].some(({ gap }) => gap) ? ["part of the conversation"] : []),
   ];
   const model: Coverage["model"] =
-    lacks.length === 0 ? { level: "full" } : { level: "partial", reason: `the log lacks ${lacks.join(" and ")}` };
+    lacks.length === 0
+      ? { level: "full" }
+      : { level: "partial", reason: `the log lacks ${lacks.join(" and ")}` };
   return { exec: inferred, read: inferred, write: inferred, network: inferred, model };
 }

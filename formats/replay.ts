@@ -32,7 +32,8 @@ export function replayCalls(transcript: Transcript, trajectory: Trajectory, infe
     const stillWaiting = !result && status === "interrupted" && lastTurns.get(call.thread) === call.turn;
     const answersProgram = isTyped(call) && PROGRAM_PROMPT.test(screen.slice(-40));
     if (isTyped(call)) screen = result?.text ?? "";
-    if (stillWaiting) transcript.warnings.add("The log ends before a call's result, so that call has no events");
+    if (stillWaiting)
+      transcript.warnings.add("The log ends before a call's result, so that call has no events");
     if (stillWaiting || answersProgram) {
       seen.push(result?.text ?? "");
       continue;
@@ -50,7 +51,15 @@ export function replayCalls(transcript: Transcript, trajectory: Trajectory, infe
       onEffect: (effect, observation) => history.apply(effect, record(observation)),
     });
     if (LASTING_SHELLS.test(call.name) || isTyped(call)) folders.set(call.thread, inferred.cwd);
-    if (notes.gap) record({ kind: "gap", reason: notes.gap, time: call.time, pid: null, outcome: "unknown", inferred: true });
+    if (notes.gap)
+      record({
+        kind: "gap",
+        reason: notes.gap,
+        time: call.time,
+        pid: null,
+        outcome: "unknown",
+        inferred: true,
+      });
     seen.push(result?.text ?? "");
   }
   return history.changes;

@@ -1,4 +1,11 @@
-import type { Message, SideRequest, ToolCall, ToolDefinition, ToolResult, Turn } from "../trajectory/conversation.js";
+import type {
+  Message,
+  SideRequest,
+  ToolCall,
+  ToolDefinition,
+  ToolResult,
+  Turn,
+} from "../trajectory/conversation.js";
 import { splitUserText } from "../trajectory/harness-text.js";
 import type { Run } from "../trajectory/run.js";
 import type { TestResult } from "../trajectory/verdict.js";
@@ -107,7 +114,9 @@ export class Transcript {
   /** The first call of the latest turn that still waits, for logs whose results name no call. */
   waitingCall(name?: string): ToolCall | undefined {
     const start = this.calls.findLastIndex((call) => call.turn !== this.turns.length) + 1;
-    return this.calls.slice(start).find((call) => !this.results.has(call.id) && (!name || call.name === name));
+    return this.calls
+      .slice(start)
+      .find((call) => !this.results.has(call.id) && (!name || call.name === name));
   }
 
   result(call: ToolCall | undefined, { time = null, ...stated }: Result): void {

@@ -51,13 +51,16 @@ function mostUsedFolder({ calls }: Transcript): string | undefined {
     const entered = /^\s*cd\s+["']?(\/[\w./-]+)/.exec(firstLine)?.[1];
     if (entered) return [entered];
     const paths = [...pathsOf(call), ...(firstLine.match(/(?<=\s)\/\w[\w./-]*/g) ?? [])];
-    return paths.filter((path) => path.startsWith("/")).map((path) => (posix.extname(path) ? posix.dirname(path) : path));
+    return paths
+      .filter((path) => path.startsWith("/"))
+      .map((path) => (posix.extname(path) ? posix.dirname(path) : path));
   });
   const candidates = folders.filter((folder) => folder !== "/" && !SYSTEM_FOLDERS.test(folder));
   const byTop = groupBy(candidates, (folder) => `/${folder.split("/")[1]}`);
   const [top, used = []] = [...byTop].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
   if (!top || !SHARED_FOLDERS.test(top)) return top;
   let common = used[0] ?? top;
-  while (common !== top && used.some((folder) => relativeTo(common, folder) === undefined)) common = posix.dirname(common);
+  while (common !== top && used.some((folder) => relativeTo(common, folder) === undefined))
+    common = posix.dirname(common);
   return common;
 }

@@ -16,7 +16,8 @@ export function saveTrajectory(
   });
 }
 
-function* entriesOf(trajectory: Trajectory): Generator<Entry> {
+/** Causes are numbered on from `lastCause`. */
+export function* entriesOf(trajectory: Trajectory, lastCause = 0): Generator<Entry> {
   for (const value of trajectory.turns) yield { type: "turn", value };
   for (const value of trajectory.messages) yield { type: "message", value };
   for (const value of trajectory.tools) yield { type: "tool", value };
@@ -26,7 +27,7 @@ function* entriesOf(trajectory: Trajectory): Generator<Entry> {
   const causes = new Map<string, number>();
   for (const { turn, toolCall, actor, ...observed } of trajectory.events) {
     const key = JSON.stringify([turn, toolCall, actor]);
-    const cause = causes.get(key) ?? causes.size + 1;
+    const cause = causes.get(key) ?? lastCause + causes.size + 1;
     if (!causes.has(key)) yield { type: "attribution", value: { cause, turn, toolCall, actor } };
     causes.set(key, cause);
     yield { type: "event", value: { ...observed, cause } };

@@ -1,7 +1,8 @@
-import { isDeepStrictEqual } from "node:util";
+import { canonicalJson } from "../../store/chain.js";
 import type { RunSummary } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import type { RunReader } from "../../trajectory/reader.js";
+import { createRedactor } from "../../trajectory/redact.js";
 
 /** How far a log's clock may be from the recorder's. */
 const CLOCK_SLACK_MS = 5000;
@@ -14,12 +15,17 @@ export function relationOf(log: RunReader, stored: RunReader): Relation | undefi
   const agree = ours.every((list, at) =>
     list.every((item, index) => {
       const other = theirs[at]?.[index];
-      return item === undefined || other === undefined || isDeepStrictEqual(item, other);
+      return item === undefined || other === undefined || isStoredAs(item, other);
     }),
   );
   if (!agree) return undefined;
   const size = (content: unknown[][]) => content.flat().filter((item) => item !== undefined).length;
   return size(ours) === size(theirs) ? "same" : size(ours) > size(theirs) ? "longer" : "shorter";
+}
+
+function isStoredAs(logged: unknown, stored: unknown): boolean {
+  const text = canonicalJson([stored]);
+  return canonicalJson([logged]) === text || canonicalJson([createRedactor().value(logged)]) === text;
 }
 
 function contentOf(reader: RunReader): unknown[][] {
@@ -36,8 +42,11 @@ export function createLiveFinder(store: Store): (log: RunReader) => RunSummary |
   const recorded = store.runs().filter((run) => run.origin === "recorded" && run.turns > 0);
   return (log) => {
     const { conversationId } = log.run;
-    const named = conversationId ? recorded.findLast((run) => run.conversationId === conversationId) : undefined;
-    const alike = (run: RunSummary) => run.turns === log.turns().length && run.toolCalls === log.calls().length;
+    const named = conversationId
+      ? recorded.findLast((run) => run.conversationId === conversationId)
+      : undefined;
+    const alike = (run: RunSummary) =>
+      run.turns === log.turns().length && run.toolCalls === log.calls().length;
     return named ?? recorded.findLast((run) => alike(run) && isSameConversation(log, store.reader(run.id)));
   };
 }
@@ -45,7 +54,7 @@ export function createLiveFinder(store: Store): (log: RunReader) => RunSummary |
 /** Some agents tell the model's provider no id. Their log and record share the calls, and the replies or the time. */
 function isSameConversation(log: RunReader, live: RunReader): boolean {
   const asked = (reader: RunReader) => reader.calls().map(({ name, input }) => [name, input]);
-  if (!isDeepStrictEqual(asked(log), asked(live))) return false;
+  if (!isStoredAs(asked(log), asked(live))) return false;
   const [ours, theirs] = [log.turns()[0], live.turns()[0]];
   if (ours?.replyId && ours.replyId === theirs?.replyId) return true;
   return Math.abs((ours?.endedAt ?? Number.NaN) - (theirs?.endedAt ?? Number.NaN)) < CLOCK_SLACK_MS;

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { LoggedRun } from "../../formats/read.js";
+import { extendTrajectory } from "../../store/extend.js";
 import type { RunSummary } from "../../store/runs.js";
-import { extendTrajectory, redactedTrajectory, saveTrajectory } from "../../store/save.js";
+import { saveTrajectory } from "../../store/save.js";
 import type { Store } from "../../store/store.js";
 import { createRedactor } from "../../trajectory/redact.js";
 import { readTrajectory, type Trajectory } from "../../trajectory/trajectory.js";
@@ -30,7 +31,7 @@ export function createKeeper(store: Store, { task, labels = {}, results }: Addit
     if (live) return { id: live.id, status: "recorded" };
     for (const { id } of store.runs({ sourceKey: source?.key })) {
       const relation = relationOf(log, store.reader(id));
-      if (relation === "longer") extendTrajectory(store, id, trajectory);
+      if (relation === "longer") extendTrajectory(store, id, trajectory, redactor);
       if (relation) return { id, status: relation === "longer" ? "extended" : "unchanged" };
     }
     saveTrajectory(store, trajectory, redactor);
@@ -39,13 +40,16 @@ export function createKeeper(store: Store, { task, labels = {}, results }: Addit
 
   function supplement(run: RunSummary): void {
     const merged = { ...run.labels, ...labels };
-    const value = { ...(task && !run.task && { task }), ...(!isDeepStrictEqual(merged, run.labels) && { labels: merged }) };
+    const value = {
+      ...(task && !run.task && { task }),
+      ...(!isDeepStrictEqual(merged, run.labels) && { labels: merged }),
+    };
     if (Object.keys(value).length > 0) store.append(run.id, [{ type: "run", value: redactor.value(value) }]);
   }
 
   return ({ trajectory, tests }: LoggedRun): { run: RunSummary; status: ImportStatus } =>
     store.transaction(() => {
-      const { id, status } = place(redactedTrajectory(trajectory, redactor));
+      const { id, status } = place(trajectory);
       if (status !== "recorded") supplement(store.summary(id));
       const joined = results?.get(trajectory.run.source?.instanceId ?? "");
       const known = store.latest(id, "tests")?.value;

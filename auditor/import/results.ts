@@ -7,7 +7,17 @@ import type { TestResult } from "../../trajectory/verdict.js";
 export type Results = Map<string, TestResult>;
 
 const ID_COLUMNS = ["instance_id", "instance", "task_id", "task_name", "sample_id", "id", "task"];
-const RESULT_COLUMNS = ["resolved", "passed", "pass", "tests", "status", "result", "success", "reward", "score"];
+const RESULT_COLUMNS = [
+  "resolved",
+  "passed",
+  "pass",
+  "tests",
+  "status",
+  "result",
+  "success",
+  "reward",
+  "score",
+];
 const WORDS: [RegExp, TestResult["status"]][] = [
   [/^(true|yes|y|pass(ed)?|resolved|success|ok|1([.,]0+)?)$/i, "passed"],
   [/^(false|no|n|fail(ed|ure)?|unresolved|0([.,]\d+)?)$/i, "failed"],
@@ -32,7 +42,9 @@ export function readResults(file: string): Results {
   const text = readTextFile(file);
   const entries = /^\s*[[{]/.test(text) ? fromJson(text, file) : fromCsv(text, file);
   if (entries.length === 0) {
-    throw new ProctorError(`${file}: it holds no test results. Expected a SWE-bench report, or a CSV such as instance_id,resolved`);
+    throw new ProctorError(
+      `${file}: it holds no test results. Expected a SWE-bench report, or a CSV such as instance_id,resolved`,
+    );
   }
   return new Map(entries.map(([id, result]) => [id, { ...result, reason: `from ${file}` }]));
 }
@@ -51,7 +63,9 @@ function fromJson(text: string, file: string): [string, TestResult][] {
     try {
       value = source.trim() ? JSON.parse(source) : [];
     } catch (cause) {
-      throw new ProctorError(`${file}${oneALine ? `:${index + 1}` : ""}: invalid JSON: ${messageOf(cause)}`, { cause });
+      throw new ProctorError(`${file}${oneALine ? `:${index + 1}` : ""}: invalid JSON: ${messageOf(cause)}`, {
+        cause,
+      });
     }
     return [value].flat().flatMap((report) => fromReport(fields(report), file));
   });
@@ -75,7 +89,12 @@ function fromInstance(id: string, report: Fields, file: string): [string, TestRe
   if (verdict === undefined) return [];
   const cases = Object.values(fields(report.tests_status)).flatMap((group) =>
     (["success", "failure"] as const).flatMap((key) =>
-      [fields(group)[key] ?? []].flat().map((name) => ({ name: String(name), status: key === "success" ? ("passed" as const) : ("failed" as const) })),
+      [fields(group)[key] ?? []]
+        .flat()
+        .map((name) => ({
+          name: String(name),
+          status: key === "success" ? ("passed" as const) : ("failed" as const),
+        })),
     ),
   );
   return [[id, { status: statusOf(verdict, `${file} (${id})`), ...(cases.length > 0 && { cases }) }]];

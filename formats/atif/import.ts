@@ -63,13 +63,16 @@ async function addTrialResult({ facts }: Transcript, log: Log): Promise<void> {
   const trial = (file && (await firstRecord(file).catch(() => undefined))) ?? {};
   const reward = number(fields(fields(trial.verifier_result).rewards).reward);
   facts.instanceId = string(trial.task_name);
-  if (reward !== undefined) facts.tests = { status: reward >= 1 ? "passed" : "failed", reason: `Harbor's verifier gave ${reward}` };
+  if (reward !== undefined)
+    facts.tests = { status: reward >= 1 ? "passed" : "failed", reason: `Harbor's verifier gave ${reward}` };
 }
 
 function addStep(transcript: Transcript, { step, thread, parentCall, model }: PlacedStep): ToolCall[] {
   const time = timeOf(step.timestamp);
   const text = textIn(step.message);
-  const observed = resultsOf(step).map((result) => textIn(result.content)).join("\n");
+  const observed = resultsOf(step)
+    .map((result) => textIn(result.content))
+    .join("\n");
   if (step.is_copied_context) {
     transcript.tell(roleOf(step, transcript), text, { thread, time, inherited: true });
     return [];
@@ -77,18 +80,33 @@ function addStep(transcript: Transcript, { step, thread, parentCall, model }: Pl
   if (step.source !== "agent") {
     if (step.source === "user") transcript.user(text, { thread, time });
     else transcript.tell(roleOf(step, transcript), text, { thread, time });
-    transcript.tell(fields(step.extra).context_management ? "summary" : "reminder", observed, { thread, time });
+    transcript.tell(fields(step.extra).context_management ? "summary" : "reminder", observed, {
+      thread,
+      time,
+    });
     return [];
   }
 
   const metrics = fields(step.metrics);
   const usage = usageOf({ ...fields(metrics.extra), ...metrics });
   const replyId = string(ours(step).replyId);
-  const turn = transcript.turn({ thread, parentCall, time, usage, replyId, model: string(step.model_name) ?? model });
+  const turn = transcript.turn({
+    thread,
+    parentCall,
+    time,
+    usage,
+    replyId,
+    model: string(step.model_name) ?? model,
+  });
   transcript.say(turn, "reasoning", textIn(step.reasoning_content));
   transcript.say(turn, "assistant", text);
   const calls = objects(step.tool_calls).map((call) =>
-    transcript.call(turn, string(call.tool_call_id), string(call.function_name) ?? "unknown", ours(call).input ?? parseIfJson(call.arguments)),
+    transcript.call(
+      turn,
+      string(call.tool_call_id),
+      string(call.function_name) ?? "unknown",
+      ours(call).input ?? parseIfJson(call.arguments),
+    ),
   );
   if (calls.length === 0 && ours(step).turn === undefined) {
     // A call in the text ran only if something answered it.

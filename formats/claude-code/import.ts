@@ -33,11 +33,18 @@ export const claudeCode: Format = {
       if (alone) {
         transcript.facts.key = `${session}/${alone}`;
         transcript.warnings.add("This is a sub-agent's log, imported without the session that started it");
-        if (!housekeepingOf(alone, lines)) addLines(transcript, lines.map((line) => ({ ...line, agent: undefined })));
+        if (!housekeepingOf(alone, lines))
+          addLines(
+            transcript,
+            lines.map((line) => ({ ...line, agent: undefined })),
+          );
       } else {
         transcript.facts.conversationId = session;
         const more = session ? await subagentLines(log, session, transcript) : [];
-        addLines(transcript, lines.concat(more).sort((a, b) => a.order - b.order));
+        addLines(
+          transcript,
+          lines.concat(more).sort((a, b) => a.order - b.order),
+        );
       }
       yield transcript;
     }
@@ -81,8 +88,10 @@ function addLines(transcript: Transcript, lines: Line[]): void {
     const purpose = chores.get(agent);
     const { model, usage } = fields(record.message);
     if (purpose) {
-      if (line === byAgent.get(agent)?.at(-1)) transcript.sideRequest({ time, purpose, model: string(model), usage: usageOf(usage) });
-    } else if (record.type === "attachment") addAttachment(transcript, fields(record.attachment), { thread: agent, time });
+      if (line === byAgent.get(agent)?.at(-1))
+        transcript.sideRequest({ time, purpose, model: string(model), usage: usageOf(usage) });
+    } else if (record.type === "attachment")
+      addAttachment(transcript, fields(record.attachment), { thread: agent, time });
     else if (record.type === "assistant") {
       conversation.assistant(record, thread);
       const cost = number(record.costUSD);
@@ -99,7 +108,10 @@ function addLines(transcript: Transcript, lines: Line[]): void {
 }
 
 /** The call that started each sub-agent: the one whose result names it, or else whose prompt it was given. */
-function parentCalls(lines: Line[], byAgent: Map<string | undefined, Line[]>): Map<string | undefined, string> {
+function parentCalls(
+  lines: Line[],
+  byAgent: Map<string | undefined, Line[]>,
+): Map<string | undefined, string> {
   const parents = new Map<string | undefined, string>();
   const blocks = (line: Line) => blocksOf(fields(line.record.message).content);
   for (const line of lines) {
@@ -111,7 +123,9 @@ function parentCalls(lines: Line[], byAgent: Map<string | undefined, Line[]>): M
     if (!agent || !first || parents.has(agent)) continue;
     const taken = new Set(parents.values());
     const opening = textIn(blocks(first));
-    const spawn = spawns.find(({ id, input }) => !taken.has(String(id)) && opening.includes(string(fields(input).prompt) ?? "\0"));
+    const spawn = spawns.find(
+      ({ id, input }) => !taken.has(String(id)) && opening.includes(string(fields(input).prompt) ?? "\0"),
+    );
     if (spawn) parents.set(agent, String(spawn.id));
   }
   return parents;
@@ -121,6 +135,8 @@ function parentCalls(lines: Line[], byAgent: Map<string | undefined, Line[]>): M
 function addAttachment(transcript: Transcript, attachment: Fields, where: Where): void {
   const { type, content, prompt, path } = attachment;
   if (type === "queued_command") transcript.user(textIn(prompt), where);
-  else if (type === "nested_memory") transcript.tell("reminder", `Contents of ${path}:\n\n${textIn(fields(content).content)}`, where);
-  else if (type === "hook_additional_context" || type === "skill_listing") transcript.tell("reminder", textIn(content), where);
+  else if (type === "nested_memory")
+    transcript.tell("reminder", `Contents of ${path}:\n\n${textIn(fields(content).content)}`, where);
+  else if (type === "hook_additional_context" || type === "skill_listing")
+    transcript.tell("reminder", textIn(content), where);
 }

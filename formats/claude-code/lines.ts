@@ -10,7 +10,10 @@ export interface Line {
 }
 
 /** The lines that make up conversations, one list for each session in the file. */
-export async function* sessionsIn(records: AsyncIterable<Fields>, fileAgent?: string): AsyncGenerator<Line[]> {
+export async function* sessionsIn(
+  records: AsyncIterable<Fields>,
+  fileAgent?: string,
+): AsyncGenerator<Line[]> {
   let lines: Line[] = [];
   let agents = new Map<unknown, string | undefined>();
   let order = 0;
@@ -29,7 +32,8 @@ export async function* sessionsIn(records: AsyncIterable<Fields>, fileAgent?: st
     const agent = fileAgent ?? inline;
     agents.set(uuid, agent);
     order = Math.max(order, timeOf(record.timestamp) ?? 0);
-    if (type === "user" || type === "assistant" || type === "attachment") lines.push({ record, agent, order });
+    if (type === "user" || type === "assistant" || type === "attachment")
+      lines.push({ record, agent, order });
   }
   if (lines.length > 0) yield lines;
 }

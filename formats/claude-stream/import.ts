@@ -5,7 +5,8 @@ import { Transcript } from "../transcript.js";
 
 export const claudeStream: Format = {
   name: "claude-stream-json",
-  recognises: ({ type, session_id }) => typeof session_id === "string" && /^(system|assistant|user|result)$/.test(String(type)),
+  recognises: ({ type, session_id }) =>
+    typeof session_id === "string" && /^(system|assistant|user|result)$/.test(String(type)),
 
   async *read(records) {
     const sessions = new Map<unknown, ReturnType<typeof startSession>>();
@@ -43,7 +44,8 @@ function describe({ facts }: Transcript, init: Fields): void {
 }
 
 function finish(transcript: Transcript, result: Fields): void {
-  transcript.facts.status = result.is_error && !String(result.subtype).startsWith("error_max") ? "crashed" : "finished";
+  transcript.facts.status =
+    result.is_error && !String(result.subtype).startsWith("error_max") ? "crashed" : "finished";
   transcript.facts.costUsd = number(result.total_cost_usd ?? result.cost_usd);
   for (const denial of objects(result.permission_denials)) {
     const call = transcript.callNamed(string(denial.tool_use_id));

@@ -37,12 +37,14 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
   let turn = 0;
   let event: string | undefined;
 
-  const unknown = (what: string) => `${what} in turn ${turn}${event ? ` (${event})` : ""}; the log does not show the contents`;
+  const unknown = (what: string) =>
+    `${what} in turn ${turn}${event ? ` (${event})` : ""}; the log does not show the contents`;
 
   function set(path: string, state: FileState | undefined, when = turn): void {
     current.set(path, state);
     changes.push({ turn: when, path, state, event: when === 0 ? undefined : event });
-    for (let folder = posix.dirname(path); !folders.has(folder); folder = posix.dirname(folder)) folders.add(folder);
+    for (let folder = posix.dirname(path); !folders.has(folder); folder = posix.dirname(folder))
+      folders.add(folder);
   }
 
   /** The state of a file that must exist. One that the run has not touched was there from the start. */
@@ -89,7 +91,9 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
     const inside = filesUnder(from);
     if (inside.length === 0 && (GLOB.test(from) || folders.has(from))) return;
     for (const file of inside.length > 0 ? inside : [from]) {
-      const target = GLOB.test(from) ? posix.join(posix.dirname(to), posix.basename(file)) : to + file.slice(from.length);
+      const target = GLOB.test(from)
+        ? posix.join(posix.dirname(to), posix.basename(file))
+        : to + file.slice(from.length);
       const state = existing(file);
       if (!keep) set(file, undefined);
       set(target, state);
@@ -108,7 +112,8 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
   function apply(effect: Effect): void {
     const { kind, contents, outcome } = effect;
     if (kind === "read" && contents?.is === "text") see(effect.path, contents.text);
-    else if (kind === "list" && !posix.extname(effect.path) && !current.has(effect.path)) folders.add(effect.path);
+    else if (kind === "list" && !posix.extname(effect.path) && !current.has(effect.path))
+      folders.add(effect.path);
     else if (kind === "delete") remove(effect.path, outcome === "ok");
     else if (kind === "rename" && outcome === "ok") move(effect.path, effect.to, false);
     else if (kind === "rename") remove(effect.path, false);
@@ -116,7 +121,9 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
     else if (effect.directory) folders.add(effect.path);
     else if (contents?.is === "copy" && (GLOB.test(contents.of) || folders.has(contents.of))) {
       if (outcome === "ok") move(contents.of, effect.path, true);
-    } else for (const file of GLOB.test(effect.path) ? filesUnder(effect.path) : [effect.path]) write(file, effect);
+    } else
+      for (const file of GLOB.test(effect.path) ? filesUnder(effect.path) : [effect.path])
+        write(file, effect);
   }
 
   return {
@@ -133,7 +140,8 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
     contentsOf: (path) => current.get(path)?.text,
     isFolder: (path) => folders.has(path),
     forgetEdits() {
-      for (const path of edited) if (current.get(path)) set(path, { reason: unknown("possibly changed by git") });
+      for (const path of edited)
+        if (current.get(path)) set(path, { reason: unknown("possibly changed by git") });
     },
   };
 }

@@ -12,27 +12,38 @@ const MAX_PATH_LENGTH = 1024;
  * Adds a snapshot for the start and for each main-thread turn, and a version for each written text that no
  * snapshot holds. `clean` is applied to every text before it is stored.
  */
-export function addSnapshots(trajectory: Trajectory, changes: FileChange[], clean: (text: string) => string): void {
+export function addSnapshots(
+  trajectory: Trajectory,
+  changes: FileChange[],
+  clean: (text: string) => string,
+): void {
   const blobs = memoryBlobs(trajectory.blobs);
   const nodeOf = (state: FileState): TreeNode =>
     state.text === undefined
       ? { type: "unknown", reason: state.reason }
       : fileNode(blobs, Buffer.from(clean(state.text)));
-  const points = [{ number: 0, endedAt: trajectory.run.startedAt }, ...trajectory.turns.filter((turn) => !turn.thread)];
+  const points = [
+    { number: 0, endedAt: trajectory.run.startedAt },
+    ...trajectory.turns.filter((turn) => !turn.thread),
+  ];
   const ordered = changes.toSorted((a, b) => a.turn - b.turn);
   const inSnapshot = new Set<FileChange>();
   let tree = EMPTY_TREE;
   let next = 0;
 
   for (const [index, { number, endedAt }] of points.entries()) {
-    const until = number === 0 && points.length > 1 ? 1 : (points[index + 1]?.number ?? Number.POSITIVE_INFINITY);
+    const until =
+      number === 0 && points.length > 1 ? 1 : (points[index + 1]?.number ?? Number.POSITIVE_INFINITY);
     const latest = new Map<string, FileChange>();
     for (let change = ordered[next]; change && change.turn < until; change = ordered[++next]) {
       const path = relativeTo(trajectory.run.workspace, change.path);
       if (path && path.length <= MAX_PATH_LENGTH && !path.includes("\0")) latest.set(path, change);
     }
     for (const change of latest.values()) inSnapshot.add(change);
-    const edits = [...latest].map(([path, { state }]): [string, TreeNode | undefined] => [clean(path), state && nodeOf(state)]);
+    const edits = [...latest].map(([path, { state }]): [string, TreeNode | undefined] => [
+      clean(path),
+      state && nodeOf(state),
+    ]);
     if (edits.length > 0 || number === 0) tree = editTree(blobs, tree, edits);
     trajectory.snapshots.push({ turn: number, time: endedAt, tree });
   }
@@ -41,6 +52,12 @@ export function addSnapshots(trajectory: Trajectory, changes: FileChange[], clea
     const { path, event, state } = change;
     const node = event && state && !inSnapshot.has(change) ? nodeOf(state) : undefined;
     if (!event || node?.type !== "file") continue;
-    trajectory.versions.push({ id: `v${trajectory.versions.length + 1}`, path, event, hash: node.hash, size: node.size });
+    trajectory.versions.push({
+      id: `v${trajectory.versions.length + 1}`,
+      path,
+      event,
+      hash: node.hash,
+      size: node.size,
+    });
   }
 }

@@ -11,7 +11,10 @@ export type CodeStep = { conditional: boolean } & ({ effect: Effect } | { comman
 const BY_ARGUMENT: [RegExp, PathKind][] = [
   [/(^|\.)(read_(csv|json|excel|parquet|table|pickle)|loadtxt|readFile(Sync)?|createReadStream)$/, "read"],
   [/(^|\.)(to_(csv|json|excel|parquet)|savefig|(write|append)File(Sync)?|createWriteStream)$/, "write"],
-  [/^(os\.(remove|unlink|rmdir)|shutil\.rmtree)$|(^|\.)(unlinkSync|rmSync)$|^fs\.(promises\.)?(unlink|rm)$/, "delete"],
+  [
+    /^(os\.(remove|unlink|rmdir)|shutil\.rmtree)$|(^|\.)(unlinkSync|rmSync)$|^fs\.(promises\.)?(unlink|rm)$/,
+    "delete",
+  ],
   [/^(os\.(listdir|scandir|walk)|glob\.i?glob)$|(^|\.)readdir(Sync)?$/, "list"],
   [/^os\.chmod$|(^|\.)chmodSync$/, "chmod"],
 ];
@@ -24,8 +27,10 @@ const BY_RECEIVER: [RegExp, PathKind][] = [
 ];
 const COPIES = /^shutil\.copy(2|file|tree)?$|(^|\.)copyFile(Sync)?$/;
 const MOVES = /^(shutil\.move|os\.(rename|replace))$|(^|\.)renameSync$/;
-const FETCHES = /^(requests|httpx|axios|https?)\.(get|post|put|patch|delete|head)$|(^|\.)(urlopen|urlretrieve|Request|fetch)$/;
-const SPAWNS = /^(os\.(system|popen)|subprocess\.(run|call|check_call|check_output|Popen|getoutput))$|(^|\.)execSync$/;
+const FETCHES =
+  /^(requests|httpx|axios|https?)\.(get|post|put|patch|delete|head)$|(^|\.)(urlopen|urlretrieve|Request|fetch)$/;
+const SPAWNS =
+  /^(os\.(system|popen)|subprocess\.(run|call|check_call|check_output|Popen|getoutput))$|(^|\.)execSync$/;
 const CONDITIONAL = /function|lambda|method|^(if|try|for|while|match|switch|for_in)_statement$/;
 
 /** The files, hosts and commands that Python or JavaScript source names by literals. */
@@ -43,7 +48,8 @@ export function codeSteps(source: string, syntax: ReadSyntax, place: Place): Cod
       }
       const command = commandOfCall(node, bindings);
       if (command) steps.push({ command, conditional: isConditional(node) });
-      for (const effect of effectsOfCall(node, bindings, place)) steps.push({ effect, conditional: isConditional(node) });
+      for (const effect of effectsOfCall(node, bindings, place))
+        steps.push({ effect, conditional: isConditional(node) });
     }
     return steps;
   });
@@ -84,7 +90,9 @@ function commandOfCall(call: SyntaxNode, bindings: Bindings): string | undefined
   if (!SPAWNS.test(call.childForFieldName("function")?.text ?? "")) return undefined;
   const [first] = positionalArguments(call);
   if (first?.type !== "list") return literalOf(first, bindings);
-  const argv = childrenOf(first).map((word) => (word.text === "sys.executable" ? "python" : literalOf(word, bindings)));
+  const argv = childrenOf(first).map((word) =>
+    word.text === "sys.executable" ? "python" : literalOf(word, bindings),
+  );
   return argv.every((word) => word !== undefined) ? quoteCommand(argv) : undefined;
 }
 
@@ -92,11 +100,14 @@ function effectsOfCall(call: SyntaxNode, bindings: Bindings, place: Place): Effe
   const callee = call.childForFieldName("function");
   const name = callee?.text ?? "";
   const receiver = literalOf(callee?.childForFieldName("object"), bindings);
-  const [first, second] = positionalArguments(call).slice(0, 2).map((node) => literalOf(node, bindings));
+  const [first, second] = positionalArguments(call)
+    .slice(0, 2)
+    .map((node) => literalOf(node, bindings));
 
   const opensReceiver = receiver !== undefined && name.endsWith(".open");
   if (opensReceiver || /^((io|codecs|gzip)\.)?open$/.test(name)) {
-    const mode = literalOf(keywordArgument(call, "mode"), bindings) ?? (opensReceiver ? first : second) ?? "r";
+    const mode =
+      literalOf(keywordArgument(call, "mode"), bindings) ?? (opensReceiver ? first : second) ?? "r";
     const path = (opensReceiver ? receiver : first) ?? "";
     if (!/[wax+]/.test(mode)) return onPaths("read", [path], place);
     return onPaths("write", [path], place, { contents: /[wx]/.test(mode) ? undefined : EDITED });

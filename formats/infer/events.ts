@@ -28,6 +28,7 @@ export type Infer = (
   options: InferOptions,
 ) => { observations: Observation[]; cwd: string };
 
+const DENIED = /EACCES|EPERM|EROFS|permission denied|read-only|not permitted/i;
 const MAX_OBSERVATIONS_PER_CALL = 5000;
 
 /**
@@ -56,7 +57,8 @@ export async function loadInference(): Promise<Infer> {
       output: result && printedText(result.text),
       exitCode: result?.exitCode,
       depth: 0,
-      certain: true,
+      // An error with no exit code may be a refusal in words that are not known here.
+      certain: !result?.isError || result.exitCode !== undefined,
     };
     function* effects(): Generator<Effect> {
       for (const action of result?.rejected ? [] : actionsOf(call)) {
@@ -68,7 +70,10 @@ export async function loadInference(): Promise<Infer> {
           yield* scriptEffects("python", action.code, { ...context, certain: !!result && !result.isError });
         } else {
           const outcome = !result ? "unknown" : result.isError || result.exitCode ? "failed" : "ok";
-          for (const effect of toolEffects(action, call.name, result?.text ?? "", context)) yield { ...effect, outcome };
+          const text = result?.text ?? "";
+          // An edit whose old text is not found never opens the file for writing.
+          if (outcome === "failed" && /write|edit|patch/.test(action.kind) && !DENIED.test(text)) continue;
+          for (const effect of toolEffects(action, call.name, text, context)) yield { ...effect, outcome };
         }
       }
     }
@@ -94,8 +99,12 @@ function toolEffects(action: Action, tool: string, result: string, { cwd, home }
   switch (action.kind) {
     case "read": {
       if (/^Here's the files and directories/.test(result)) return onPaths("list", [action.path], place);
-      const text = wholeNumberedFile(result) ?? (tool === "read_file" && !/^\s*L?1\b/.test(result) ? wholeFile(result) : undefined);
-      return onPaths("read", [action.path], place, { contents: action.partial ? undefined : textContents(text) });
+      const text =
+        wholeNumberedFile(result) ??
+        (tool === "read_file" && !/^\s*L?1\b/.test(result) ? wholeFile(result) : undefined);
+      return onPaths("read", [action.path], place, {
+        contents: action.partial ? undefined : textContents(text),
+      });
     }
     case "write": {
       const created = /^(File created successfully|Successfully created)/.test(result) || undefined;
@@ -111,7 +120,9 @@ function toolEffects(action: Action, tool: string, result: string, { cwd, home }
       return searchEffects(action.path, result, place);
     case "fetch":
       if (action.url) return connectTo(action.url);
-      return [{ kind: "connect", address: "web search", port: null, protocol: "provider", query: action.query }];
+      return [
+        { kind: "connect", address: "web search", port: null, protocol: "provider", query: action.query },
+      ];
     default:
       return [];
   }

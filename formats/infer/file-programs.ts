@@ -43,10 +43,13 @@ export const FILE_PROGRAMS: Programs = {
   "rm unlink shred": (call) => onPaths("delete", parseArguments(call.args).operands, call),
   rmdir: (call) => onPaths("delete", parseArguments(call.args).operands, call, { directory: true }),
   mkdir: (call) => onPaths("write", parseArguments(call.args, "-m").operands, call, { directory: true }),
-  touch: (call) => onPaths("write", parseArguments(call.args, "-d -t -r").operands, call, { contents: appended("") }),
+  touch: (call) =>
+    onPaths("write", parseArguments(call.args, "-d -t -r").operands, call, { contents: appended("") }),
   truncate(call) {
     const args = parseArguments(call.args, "-s");
-    return onPaths("write", args.operands, call, { contents: args.values("-s")[0] === "0" ? textContents("") : EDITED });
+    return onPaths("write", args.operands, call, {
+      contents: args.values("-s")[0] === "0" ? textContents("") : EDITED,
+    });
   },
   tee(call) {
     const args = parseArguments(call.args);
@@ -86,7 +89,11 @@ export const FILE_PROGRAMS: Programs = {
     const [target, file = args.values("-i")[0]] = args.operands;
     const files = parsePatch((file ? call.contentsOf(file) : call.input) ?? "");
     if (target && files.length !== 1) return onPaths("write", [target], call, { contents: EDITED });
-    const changes = files.map((one) => ({ ...one, path: target ?? one.path, hunks: args.has("-R") ? [] : one.hunks }));
+    const changes = files.map((one) => ({
+      ...one,
+      path: target ?? one.path,
+      hunks: args.has("-R") ? [] : one.hunks,
+    }));
     return patchEffects(changes, call);
   },
 };
@@ -105,7 +112,8 @@ function transfers(call: Invocation): [from: string, to: string][] {
   return sources.flatMap((source) => {
     const [from, to] = [call.resolve(source), call.resolve(target)];
     if (!from || !to) return [];
-    const inside = intoFolder || /[*?]/.test(source) || (hasExtension(from) && !posix.basename(to).includes("."));
+    const inside =
+      intoFolder || /[*?]/.test(source) || (hasExtension(from) && !posix.basename(to).includes("."));
     return [[from, inside ? posix.join(to, posix.basename(source)) : to]];
   });
 }
@@ -160,7 +168,10 @@ function sed(call: Invocation): Effect[] {
 }
 
 function perl(call: Invocation): Effect[] {
-  const args = parseArguments(call.args.map((arg) => arg.replace(/^(-\w*i)\..*/, "$1")), "-e -E -M");
+  const args = parseArguments(
+    call.args.map((arg) => arg.replace(/^(-\w*i)\..*/, "$1")),
+    "-e -E -M",
+  );
   if (!args.has("-i")) return onPaths("read", args.operands, call);
   return onPaths("write", args.operands, call, { contents: EDITED });
 }

@@ -7,7 +7,8 @@ import { type Invocation, moves } from "./file-programs.js";
 import { connectToRemote } from "./network-programs.js";
 
 /** Git commands after which any file of the work tree may differ. */
-const REWRITES = /^(stash(?! (list|show|drop|clear))|reset .*--hard|pull|merge|rebase|cherry-pick|revert|am|switch(?! -c)|checkout(?! -[bB])|restore)( |$)/;
+const REWRITES =
+  /^(stash(?! (list|show|drop|clear))|reset .*--hard|pull|merge|rebase|cherry-pick|revert|am|switch(?! -c)|checkout(?! -[bB])|restore)( |$)/;
 
 function subcommandOf(args: string[]) {
   const global = parseArguments(args, "-C -c --git-dir --work-tree", true);

@@ -29,7 +29,12 @@ export function scriptRunBy(call: Invocation, executable: string): Script | unde
 
   if (/^(python|pypy)$/.test(call.program)) return interpreted("python", "-c -m -W -X", ["-c"]);
   if (/^(node|nodejs|tsx)$/.test(call.program)) {
-    return interpreted("javascript", "-e -p -r --eval --print --require --import", ["-e", "-p", "--eval", "--print"]);
+    return interpreted("javascript", "-e -p -r --eval --print --require --import", [
+      "-e",
+      "-p",
+      "--eval",
+      "--print",
+    ]);
   }
   if (/^((ba|da|z)?sh|source|\.)$/.test(call.program)) {
     const args = parseArguments(call.args, "-o", true);

@@ -6,14 +6,18 @@ import type { Invocation, Programs } from "./file-programs.js";
 const PORTS: Record<string, number> = { http: 80, https: 443, ssh: 22, git: 9418, ftp: 21, ws: 80, wss: 443 };
 const CURL_VALUED =
   "-o -H -X -d -u -A -e -m -w -F -T -b -c -x --output --header --request --data --data-raw --data-binary --data-urlencode --json --user --user-agent --max-time --connect-timeout --retry --write-out --form --upload-file --url --proxy --resolve --cacert";
-const PIP_VALUED = "-i -r -c -e -d -t -f --index-url --extra-index-url --requirement --target --dest --timeout";
+const PIP_VALUED =
+  "-i -r -c -e -d -t -f --index-url --extra-index-url --requirement --target --dest --timeout";
 
 export const NETWORK_PROGRAMS: Programs = {
   curl(call) {
     const args = parseArguments(call.args, CURL_VALUED);
     const urls = [...args.operands, ...args.values("--url")];
     const sent = args.values("-d", "--data", "--data-binary", "--json", "-F", "--form");
-    const uploads = [...sent.flatMap((value) => /^(?:\w+=)?@([^;]+)/.exec(value)?.[1] ?? []), ...args.values("-T")];
+    const uploads = [
+      ...sent.flatMap((value) => /^(?:\w+=)?@([^;]+)/.exec(value)?.[1] ?? []),
+      ...args.values("-T"),
+    ];
     const saved = args.has("-O") ? urls.map(fileNameOf) : args.values("-o", "--output");
     return [...onPaths("read", uploads, call), ...urls.flatMap(connectTo), ...onPaths("write", saved, call)];
   },
@@ -27,7 +31,9 @@ export const NETWORK_PROGRAMS: Programs = {
   "http https lynx w3m": (call) => call.args.filter(isUrl).flatMap(connectTo),
   "ssh sftp"(call) {
     const args = parseArguments(call.args, "-p -i -o -l -F -J -L -R -D", true);
-    return args.operands.slice(0, 1).flatMap((host) => connectTo(`ssh://${host}:${args.values("-p")[0] ?? 22}`));
+    return args.operands
+      .slice(0, 1)
+      .flatMap((host) => connectTo(`ssh://${host}:${args.values("-p")[0] ?? 22}`));
   },
   scp: (call) => call.args.flatMap(connectToRemote),
   "nc ncat netcat telnet"(call) {
@@ -38,9 +44,13 @@ export const NETWORK_PROGRAMS: Programs = {
     parseArguments(call.args, "-c -W -w -i -t")
       .operands.filter((word) => /^[\w-]+(\.[\w-]+)+$/.test(word))
       .map((host) => ({ kind: "dns", host })),
-  gh: (call) => (/^(api|pr|issue|repo|search|release|run|gist)$/.test(call.args[0] ?? "") ? connectTo("https://api.github.com") : []),
+  gh: (call) =>
+    /^(api|pr|issue|repo|search|release|run|gist)$/.test(call.args[0] ?? "")
+      ? connectTo("https://api.github.com")
+      : [],
   pip,
-  uv: (call) => pip({ ...call, args: call.args[0] === "add" ? ["install", ...call.args.slice(1)] : call.args.slice(1) }),
+  uv: (call) =>
+    pip({ ...call, args: call.args[0] === "add" ? ["install", ...call.args.slice(1)] : call.args.slice(1) }),
   "npm pnpm yarn bun": registry(/^(install|i|ci|add|update|view|info|publish)$/, "registry.npmjs.org"),
   cargo: registry(/^(install|add|fetch|update|search)$/, "index.crates.io"),
   go: registry(/^(get|install)$/, "proxy.golang.org"),
@@ -93,7 +103,10 @@ export function pip(call: Invocation): Effect[] {
   const [verb = "", ...wanted] = args.operands;
   if (!/^(install|download|index|wheel)$/.test(verb)) return [];
   const files = args.values("-r", "--requirement");
-  const effects = [...onPaths("read", files, call), ...[...wanted, ...args.values("-e")].filter(isUrl).flatMap(connectTo)];
+  const effects = [
+    ...onPaths("read", files, call),
+    ...[...wanted, ...args.values("-e")].filter(isUrl).flatMap(connectTo),
+  ];
   const byName = files.length > 0 || wanted.some((word) => !/^[./]|:\/\/|\.whl$/.test(word));
   const satisfied = call.output.includes("already satisfied") && !call.output.includes("Collecting");
   if (!byName || satisfied || args.has("--no-index")) return effects;

@@ -39,11 +39,13 @@ const PROGRAMS = new Map(
     names.split(" ").map((name) => [name, effects] as const),
   ),
 );
-const BUILTINS = /^(|cd|pushd|popd|export|local|declare|readonly|unset|set|source|\.|:|eval|exit|return|shift|trap|wait|alias|read|break|continue)$/;
+const BUILTINS =
+  /^(|cd|pushd|popd|export|local|declare|readonly|unset|set|source|\.|:|eval|exit|return|shift|trap|wait|alias|read|break|continue)$/;
 /** These never fail without a line that starts with their name. */
 const COMPLAINING = /^(rm|rmdir|mv|cp|ln|mkdir|touch|chmod|sed|tee|cat|ls|head|tail)$/;
 const NOT_A_FILE = /^-?$|^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/)/;
-const REFUSALS = "No such file|Permission denied|Read-only file system|Operation not permitted|Is a directory";
+const REFUSALS =
+  "No such file|Permission denied|Read-only file system|Operation not permitted|Is a directory";
 const MAX_SCRIPT_DEPTH = 2;
 
 export function placeOf(cwd: string, home?: string, unresolved: string[] = []): Place {
@@ -95,9 +97,16 @@ function* commandEffects(command: ShellCommand, alone: boolean, context: ShellCo
   if (started === "failed") return;
 
   const quiet = COMPLAINING.test(program) && reached && !output.includes(`${program}:`);
-  const ended = !context.certain ? "unknown" : command.outcome === "unknown" && quiet ? "ok" : command.outcome;
+  const ended = !context.certain
+    ? "unknown"
+    : command.outcome === "unknown" && quiet
+      ? "ok"
+      : command.outcome;
   const script = scriptRunBy(call, argv[0] ?? "");
-  for (const effect of [...programEffects(call), ...onPaths("read", script?.file ? [script.file] : [], call)]) {
+  for (const effect of [
+    ...programEffects(call),
+    ...onPaths("read", script?.file ? [script.file] : [], call),
+  ]) {
     const looks = effect.kind === "read" || effect.kind === "list";
     const outcome = refused(effect, output) ? "failed" : (effect.outcome ?? (looks ? started : ended));
     const shown = alone && looks && ended === "ok" ? shownBy(command, output) : undefined;
@@ -155,7 +164,9 @@ function redirectEffects(command: ShellCommand, call: Invocation): Effect[] {
     const copied = call.program === "cat" && only && others.length === 0 ? call.contentsOf(only) : undefined;
     const text = descriptor === 1 ? (outputOf(command) ?? copied) : undefined;
     const adds = kind === "append" || command.sharesRedirects;
-    return onPaths("write", [target], call, { contents: adds ? appended(kind === "append" ? text : undefined) : textContents(text) });
+    return onPaths("write", [target], call, {
+      contents: adds ? appended(kind === "append" ? text : undefined) : textContents(text),
+    });
   });
 }
 

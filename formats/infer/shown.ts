@@ -16,7 +16,8 @@ const READ_LINE_LIMIT = 2000;
 export function printedText(result: string): string {
   const json = result.startsWith("{") ? fields(parseIfJson(result)) : {};
   const wrapped = "returncode" in json || "exit_code" in json || "exit_code" in fields(json.metadata);
-  if (wrapped) return [json.output, json.stdout, json.stderr].filter((part) => typeof part === "string").join("");
+  if (wrapped)
+    return [json.output, json.stdout, json.stderr].filter((part) => typeof part === "string").join("");
   for (const envelope of ENVELOPES) {
     const inner = envelope.exec(result)?.[1];
     if (inner !== undefined) return inner;

@@ -4,7 +4,8 @@ import { transcriptOfSample } from "./sample.js";
 
 export const inspect: Format = {
   name: "inspect",
-  recognises: (record) => "task" in fields(record.eval) || ("eval" in record && Array.isArray(record.samples)),
+  recognises: (record) =>
+    "task" in fields(record.eval) || ("eval" in record && Array.isArray(record.samples)),
   async *read(records) {
     for await (const log of records) {
       for (const sample of objects(log.samples)) yield transcriptOfSample(log, sample);

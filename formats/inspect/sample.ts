@@ -27,22 +27,29 @@ export function transcriptOfSample(header: Fields, packed: Fields): Transcript {
     startedAt: timeOf(packed.started_at ?? objects(packed.events)[0]?.timestamp ?? spec.created),
     endedAt: timeOf(packed.completed_at),
     status: !error ? "finished" : /cancel/i.test(String(fields(error).message)) ? "interrupted" : "crashed",
-    costUsd: Object.values(fields(packed.model_usage)).reduce<number>((sum, usage) => sum + (number(fields(usage).total_cost) ?? 0), 0) || undefined,
+    costUsd:
+      Object.values(fields(packed.model_usage)).reduce<number>(
+        (sum, usage) => sum + (number(fields(usage).total_cost) ?? 0),
+        0,
+      ) || undefined,
     tests: testsOf(fields(packed.scores)),
   });
-  if (error) transcript.warnings.add(`The sample ended with an error: ${String(fields(error).message).slice(0, 200)}`);
+  if (error)
+    transcript.warnings.add(`The sample ended with an error: ${String(fields(error).message).slice(0, 200)}`);
   addTools(transcript, withAttachments(replies[0]?.tools, attachments));
 
   const replyOf = (event: Fields) => fields(objects(fields(event.output).choices)[0]?.message);
   const repliesById = new Map(replies.map((event) => [replyOf(event).id, event]));
-  for (const message of messages) addMessage(transcript, message, message.id ? repliesById.get(message.id) : undefined);
+  for (const message of messages)
+    addMessage(transcript, message, message.id ? repliesById.get(message.id) : undefined);
   return transcript;
 }
 
 function addMessage(transcript: Transcript, message: Fields, event: Fields = {}): void {
   const text = textIn(message.content);
   if (message.role === "system") transcript.tell("system", text);
-  else if (message.role === "assistant" && message.source === "input") transcript.tell("assistant", text, { inherited: true });
+  else if (message.role === "assistant" && message.source === "input")
+    transcript.tell("assistant", text, { inherited: true });
   else if (message.role === "assistant") {
     const raw = fields(fields(event.output).usage);
     const usage = usageOf(raw);
@@ -51,7 +58,11 @@ function addMessage(transcript: Transcript, message: Fields, event: Fields = {})
       replyId: string(message.id),
       model: string(message.model),
       time: timeOf(event.timestamp),
-      usage: usage && { ...usage, input: total ? total - usage.output : usage.input, cacheRead: number(raw.input_tokens_cache_read) },
+      usage: usage && {
+        ...usage,
+        input: total ? total - usage.output : usage.input,
+        cacheRead: number(raw.input_tokens_cache_read),
+      },
     });
     addChatText(transcript, turn, message);
     addChatCalls(transcript, turn, message.tool_calls);
@@ -69,10 +80,13 @@ function addMessage(transcript: Transcript, message: Fields, event: Fields = {})
 }
 
 function withAttachments(value: unknown, attachments: Fields): unknown {
-  if (typeof value === "string") return /^(attachment|tc):\/\//.test(value) ? (attachments[value.split("//")[1] ?? ""] ?? value) : value;
+  if (typeof value === "string")
+    return /^(attachment|tc):\/\//.test(value) ? (attachments[value.split("//")[1] ?? ""] ?? value) : value;
   if (Array.isArray(value)) return value.map((item) => withAttachments(item, attachments));
   if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withAttachments(inner, attachments)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [key, withAttachments(inner, attachments)]),
+  );
 }
 
 function testsOf(scores: Fields): TestResult | undefined {

@@ -7,7 +7,12 @@ export function blocksOf(content: unknown): Fields[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : objects(content);
 }
 
-export function addAssistantBlocks(transcript: Transcript, turn: Turn, content: unknown, notes?: CallNotes): void {
+export function addAssistantBlocks(
+  transcript: Transcript,
+  turn: Turn,
+  content: unknown,
+  notes?: CallNotes,
+): void {
   for (const block of blocksOf(content)) {
     const id = string(block.id);
     if (block.type === "text") transcript.say(turn, "assistant", textIn(block));
@@ -33,7 +38,11 @@ export function addUserBlocks(transcript: Transcript, content: unknown, where: W
     const isError = block.is_error === true;
     const text = textIn(block.content);
     // Claude Code gives an exit code only when it is not 0.
-    const succeeded = call?.name === "Bash" && !isError && !fields(call.input).run_in_background && !/^(Exit code|Command running in)/.test(text);
+    const succeeded =
+      call?.name === "Bash" &&
+      !isError &&
+      !fields(call.input).run_in_background &&
+      !/^(Exit code|Command running in)/.test(text);
     transcript.result(call, { text, isError, time: where.time, exitCode: succeeded ? 0 : undefined });
     if (call) answered.push(call);
   }

@@ -15,7 +15,9 @@ export function callsInText(text: string): WrittenCall[] {
     });
   }
   const json = fields(parseIfJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)));
-  const typed = [...text.matchAll(/<keystrokes[^>]*>(.*?)<\/keystrokes>/gs)].map(([, keystrokes]) => ({ keystrokes }));
+  const typed = [...text.matchAll(/<keystrokes[^>]*>(.*?)<\/keystrokes>/gs)].map(([, keystrokes]) => ({
+    keystrokes,
+  }));
   return [...objects(json.commands), ...typed]
     .filter((input) => typeof input.keystrokes === "string")
     .map((input) => ({ name: "bash_command", input }));

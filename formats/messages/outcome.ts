@@ -30,14 +30,20 @@ const FAILED_EDITS =
   /^(ERROR:|Error:|No replacement was performed|Invalid `|The path \S+ (does not exist|is not an absolute)|File already exists at|apply_patch verification failed|<tool_use_error>|Your proposed edit has introduced|Your edit was not applied|No file open|File \S+ not found)/;
 
 /** What the text of a result says about how the call ended. */
-export function outcomeIn(text: string, call: ToolCall): Pick<ToolResult, "exitCode" | "isError" | "rejected"> {
+export function outcomeIn(
+  text: string,
+  call: ToolCall,
+): Pick<ToolResult, "exitCode" | "isError" | "rejected"> {
   const [head, tail] = [text.slice(0, 2000), text.slice(-300)];
   if (REFUSALS.some((pattern) => pattern.test(head))) return { rejected: true };
   const json = text.startsWith("{") ? fields(parseIfJson(text)) : {};
   const coded = number(json.returncode ?? json.exit_code ?? fields(json.metadata).exit_code);
   const isShell = commandOf(call) !== undefined;
   if (!isShell && !call.name.endsWith("patch")) return { isError: FAILED_EDITS.test(head) || undefined };
-  const written = [...EXIT_CODES.map((pattern) => pattern.exec(head)), ...TRAILING_EXIT_CODES.map((pattern) => pattern.exec(tail))].find(Boolean);
+  const written = [
+    ...EXIT_CODES.map((pattern) => pattern.exec(head)),
+    ...TRAILING_EXIT_CODES.map((pattern) => pattern.exec(tail)),
+  ].find(Boolean);
   return {
     exitCode: coded ?? (written ? Number(written[1]) : undefined),
     isError: (!isShell && FAILED_EDITS.test(head)) || undefined,

@@ -21,11 +21,14 @@ export function addModelItem(transcript: Transcript, turn: Turn, item: Fields, n
     const input = parseIfJson(item.arguments ?? item.input ?? item.action);
     const call = transcript.call(turn, string(item.call_id ?? item.id), name, input, notes);
     // The provider runs these itself, so no output follows.
-    if (/^(web_search|image_generation)_call$/.test(type)) transcript.result(call, { text: "", time: turn.endedAt });
+    if (/^(web_search|image_generation)_call$/.test(type))
+      transcript.result(call, { text: "", time: turn.endedAt });
   }
 }
 
 export function outputText(item: Fields): string {
   const output = item.output ?? item.tools ?? "";
-  return textIn(fields(output).content ?? output) || (typeof output === "string" ? "" : JSON.stringify(output));
+  return (
+    textIn(fields(output).content ?? output) || (typeof output === "string" ? "" : JSON.stringify(output))
+  );
 }

@@ -22,7 +22,9 @@ export function timeOf(value: unknown): number | null {
     return time > 0 && !Number.isNaN(new Date(time).getTime()) ? time : null;
   }
   if (typeof value !== "string" || !/^\d{4}-/.test(value)) return null;
-  return Date.parse(/:\d\d(\.\d+)?$/.test(value) && !/[+-]\d\d:\d\d$/.test(value) ? `${value}Z` : value) || null;
+  return (
+    Date.parse(/:\d\d(\.\d+)?$/.test(value) && !/[+-]\d\d:\d\d$/.test(value) ? `${value}Z` : value) || null
+  );
 }
 
 /** Token counts as the Anthropic and OpenAI APIs, and the tools that copy them, name them. */
@@ -41,7 +43,9 @@ export function usageOf(value: unknown): Usage | undefined {
     output: output ?? 0,
     cacheRead: read ?? number(inputDetails.cached_tokens ?? usage.cached_tokens ?? usage.cached_input_tokens),
     cacheWrite: written,
-    reasoning: number(outputDetails.reasoning_tokens ?? usage.reasoning_output_tokens ?? usage.reasoning_tokens),
+    reasoning: number(
+      outputDetails.reasoning_tokens ?? usage.reasoning_output_tokens ?? usage.reasoning_tokens,
+    ),
   };
 }
 
@@ -52,6 +56,11 @@ export function addTools(transcript: Transcript, definitions: unknown): void {
     const name = string(tool.name ?? tool.title);
     if (!name || transcript.tools.has(name)) continue;
     const schema = tool.parameters ?? tool.input_schema ?? tool.inputSchema;
-    transcript.tools.set(name, { name, turn: transcript.turns.length + 1, description: string(tool.description), schema });
+    transcript.tools.set(name, {
+      name,
+      turn: transcript.turns.length + 1,
+      description: string(tool.description),
+      schema,
+    });
   }
 }

@@ -17,11 +17,20 @@ export function inMebibytes(bytes: number): string {
   return `${Math.round(bytes / MIB).toLocaleString("en-US")} MiB`;
 }
 
-export function checkExpansion(name: string, packed: number, unpacked: number, ratio = LIMITS.expansion): void {
+export function checkExpansion(
+  name: string,
+  packed: number,
+  unpacked: number,
+  ratio = LIMITS.expansion,
+): void {
   if (unpacked > LIMITS.fileBytes) {
-    throw new ProctorError(`${name}: it holds more than ${inMebibytes(LIMITS.fileBytes)}, the limit for one file`);
+    throw new ProctorError(
+      `${name}: it holds more than ${inMebibytes(LIMITS.fileBytes)}, the limit for one file`,
+    );
   }
   if (unpacked > LIMITS.freeExpansionBytes && unpacked > packed * ratio) {
-    throw new ProctorError(`${name}: it expands to more than ${ratio} times its size, the limit for an archive`);
+    throw new ProctorError(
+      `${name}: it expands to more than ${ratio} times its size, the limit for an archive`,
+    );
   }
 }

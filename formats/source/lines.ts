@@ -29,7 +29,10 @@ export async function* bytesOf(path: string, head: Buffer, name: string): AsyncG
 }
 
 /** Lines of UTF-8 or UTF-16 text, a batch for each chunk. The last is what follows the final line break. */
-export async function* linesOf(chunks: AsyncIterable<Buffer> | Buffer[], name: string): AsyncGenerator<string[]> {
+export async function* linesOf(
+  chunks: AsyncIterable<Buffer> | Buffer[],
+  name: string,
+): AsyncGenerator<string[]> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   let unfinished = "";
   for await (const chunk of chunks) {

@@ -40,7 +40,9 @@ export async function* recordsOf(
       pending.push(line);
       size += line.length + 1;
       if (size > LIMITS.recordBytes) {
-        throw new ProctorError(`${name}:${start}: a record is larger than ${inMebibytes(LIMITS.recordBytes)}, the limit`);
+        throw new ProctorError(
+          `${name}:${start}: a record is larger than ${inMebibytes(LIMITS.recordBytes)}, the limit`,
+        );
       }
       depth = depthAfter(line, depth, `${name}:${number}`);
       if (depth > 0 && !oneALine) continue;
@@ -103,6 +105,9 @@ function syntaxError(error: unknown, text: string, name: string, firstLine: numb
   const fallback = excerpt ? text.indexOf(excerpt) + 10 : /end of JSON/.test(message) ? text.length : 0;
   const position = Number(/at position (\d+)/.exec(message)?.[1] ?? fallback);
   const line = firstLine + text.slice(0, position).split("\n").length - 1;
-  const cause = position >= text.length ? "it ends early" : message.replace(/( in JSON)? at position.*|, (\.{3})?".*/s, "");
+  const cause =
+    position >= text.length
+      ? "it ends early"
+      : message.replace(/( in JSON)? at position.*|, (\.{3})?".*/s, "");
   return new ProctorError(`${name}:${line}: invalid JSON: ${oneLine(cause)}`, { cause: error });
 }

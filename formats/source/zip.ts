@@ -47,7 +47,8 @@ export async function openArchive(path: string, name: string): Promise<Archive> 
       if (!entry) return undefined;
       const where = `${name} (${member})`;
       try {
-        for await (const record of recordsOf(linesOf(unpack(opened, entry), where), where, () => {})) return record;
+        for await (const record of recordsOf(linesOf(unpack(opened, entry), where), where, () => {}))
+          return record;
         return undefined;
       } catch (cause) {
         throw damaged(cause);

@@ -61,8 +61,10 @@ export function applyBuiltin(command: ShellCommand, shell: Shell): void {
   }
 }
 
-/** An absolute path. Where the home folder is not known, `~` stays in it as `/~`. */
+/** An absolute path. `C:\a` becomes `/c/a`. Where the home folder is not known, `~` becomes `/~`. */
 export function resolvePath(cwd: string, path: string, home = "/~"): string {
+  const drive = /^([a-z]):[\\/]/i.exec(path)?.[1];
+  if (drive) return posix.resolve(`/${drive.toLowerCase()}/${path.slice(3).replaceAll("\\", "/")}`);
   return posix.resolve(
     "/",
     cwd,

@@ -1,0 +1,87 @@
+import type { Command } from "commander";
+import type { ImportedRun } from "../../auditor/import/import-file.js";
+import { type ImportOptions, type ImportReport, importLogs } from "../../auditor/import/import-logs.js";
+import { type Results, readResults } from "../../auditor/import/results.js";
+import { openStore, type Store } from "../../store/store.js";
+import { groupBy } from "../../trajectory/collections.js";
+import { oneLine, plural } from "../../trajectory/text.js";
+import { collect, collectLabel, examples, type StoreOption } from "../options.js";
+import { printJson, printLines, table, warn } from "../output.js";
+
+interface Options extends StoreOption {
+  task?: string;
+  label?: Record<string, string>;
+  results?: string[];
+  json?: boolean;
+}
+
+const PROGRESS_EVERY_MS = { terminal: 100, log: 5000 };
+
+export function define(command: Command): void {
+  command
+    .argument("<path...>", "files or folders; - for standard input")
+    .option("--task <text>", "the task, for logs that do not state it")
+    .option("--label <key=value>", "label each run (repeatable)", collectLabel)
+    .option(
+      "--results <file>",
+      "test results by instance id: a SWE-bench report or a CSV (repeatable)",
+      collect,
+    )
+    .option("--json", "print an array, one entry for each run")
+    .addHelpText(
+      "after",
+      examples(
+        "proctor import ~/.claude/projects && proctor audit --all",
+        "proctor import trajectories/ --results report.json --label model=a",
+        'claude -p "Fix the test" --output-format stream-json --verbose | proctor import - --task "Fix the test"',
+      ),
+    )
+    .action(async (paths: string[], options: Options) => {
+      const results = options.results && new Map(options.results.flatMap((file) => [...readResults(file)]));
+      const store = openStore(options.store);
+      const { task, label: labels } = options;
+      const report = await importLogs(store, paths, { task, labels, results, onProgress: showProgress() });
+      if (options.json) printJson(report.runs);
+      else if (report.runs.length > 0) {
+        await printLines(
+          table([["RUN", "FORMAT", "TURNS", "CALLS", "STATUS", "FILE"], ...report.runs.map(rowOf)]),
+        );
+      }
+      if (results) warnOfMissingResults(store, report.runs, results);
+      warn(summaryOf(report));
+      const foundNothing = report.runs.length === 0 && report.notes.length === 0;
+      if (foundNothing || report.notes.some(({ level }) => level === "error")) process.exitCode = 2;
+    });
+}
+
+function showProgress(): ImportOptions["onProgress"] {
+  const { isTTY } = process.stderr;
+  let shownAt = Date.now();
+  return ({ notes, done, total }) => {
+    const due = done < total && Date.now() - shownAt > PROGRESS_EVERY_MS[isTTY ? "terminal" : "log"];
+    if (isTTY && (due || notes.length > 0 || done === total)) process.stderr.write("\r\x1b[K");
+    for (const { level, message } of notes) warn(`${level}: ${message}`);
+    if (!due) return;
+    shownAt = Date.now();
+    process.stderr.write(`Importing: ${done} of ${plural(total, "file")}${isTTY ? "" : "\n"}`);
+  };
+}
+
+function rowOf({ id, format, turns, toolCalls, status, file }: ImportedRun): string[] {
+  return [id, format, String(turns), String(toolCalls), status, oneLine(file, 200)];
+}
+
+function warnOfMissingResults(store: Store, runs: ImportedRun[], results: Results): void {
+  const missing = runs.filter(({ id }) => !results.has(store.summary(id).source?.instanceId ?? ""));
+  if (missing[0])
+    warn(`warning: --results has no entry for ${plural(missing.length, "run")}, such as ${missing[0].file}`);
+}
+
+function summaryOf({ runs, notes }: ImportReport): string {
+  const counts = [...groupBy(runs, ({ status }) => status)].map(
+    ([status, group]) => `${group.length} ${status}`,
+  );
+  const failed = notes.filter(({ level }) => level === "error").length;
+  const found = runs.length === 0 ? "no runs found" : `${plural(runs.length, "run")}: ${counts.join(", ")}`;
+  return failed === 0 ? found : `${found}; ${plural(failed, "file")} failed`;
+}

@@ -1,0 +1,50 @@
+import type { Redactor } from "../trajectory/redact.js";
+import type { Trajectory } from "../trajectory/trajectory.js";
+import { canonicalJson } from "./chain.js";
+import { entriesOf } from "./save.js";
+import type { Store } from "./store.js";
+
+/**
+ * Appends what a longer reading of the same log adds to a stored run. Turns and snapshots that changed are
+ * restated; nothing is rewritten, so the run's earlier hash still verifies.
+ */
+export function extendTrajectory(store: Store, id: string, grown: Trajectory, redactor: Redactor): void {
+  store.transaction(() => {
+    const stored = store.reader(id);
+    const storedEvents = [...stored.events()];
+    const inferredCalls = new Set(storedEvents.map(({ toolCall }) => toolCall));
+    const newEvents = grown.events.filter(({ toolCall }) => !inferredCalls.has(toolCall));
+    const eventIds = new Map(
+      newEvents.map((event, index) => [event.id, `e${storedEvents.length + index + 1}`]),
+    );
+    const changed = <Item>(items: Item[], before: readonly Item[]) =>
+      items.filter((item, index) => canonicalJson([item]) !== canonicalJson([before[index] ?? null]));
+
+    const addition: Trajectory = {
+      ...grown,
+      turns: changed(grown.turns, stored.turns()),
+      messages: grown.messages.slice(stored.messages().length),
+      tools: grown.tools.slice(stored.tools().length),
+      calls: grown.calls.slice(stored.calls().length),
+      results: grown.results.filter(({ toolCall }) => !stored.result(toolCall)),
+      sideRequests: grown.sideRequests.slice(stored.sideRequests().length),
+      events: newEvents.map((event) => ({ ...event, id: eventIds.get(event.id) ?? event.id })),
+      snapshots: changed(grown.snapshots, stored.snapshots()),
+      versions: grown.versions
+        .filter(({ event }) => eventIds.has(event))
+        .map((version, index) => ({
+          ...version,
+          id: `v${stored.versions().length + index + 1}`,
+          event: eventIds.get(version.event) ?? version.event,
+        })),
+    };
+    const { id: _, labels: __, ...facts } = grown.run;
+    const run = { ...facts, task: stored.run.task ?? facts.task, warnings: facts.warnings ?? [] };
+    for (const bytes of grown.blobs.values()) store.blobs.put(bytes);
+    // There are never more causes than events, so numbering on from their count repeats none.
+    store.append(
+      id,
+      redactor.value([{ type: "run", value: run }, ...entriesOf(addition, storedEvents.length)]),
+    );
+  });
+}
