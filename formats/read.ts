@@ -23,7 +23,7 @@ export function isZip(head: Buffer): boolean {
 }
 
 /**
- * The runs in one log, whatever its format. A log in which the model never replied has none.
+ * The runs in one log, whatever its format.
  *
  * @example
  * for await (const { trajectory } of readLog(openLog("run.traj.json"))) console.log(trajectory.calls.length);
@@ -33,7 +33,10 @@ export async function* readLog(log: Log): AsyncGenerator<LoggedRun> {
     ? { format: "inspect", transcripts: readInspectArchive(log) }
     : await recognise(log);
   for await (const transcript of transcripts) {
-    if (transcript.turns.length === 0) continue;
+    const { status, instanceId, conversationId } = transcript.facts;
+    // A run that failed before the first reply still counts, if its log names it and says that it ended.
+    const ended = (status === "finished" || status === "crashed") && (instanceId ?? conversationId);
+    if (transcript.turns.length === 0 && !ended) continue;
     if (log.cutOffAt !== undefined) transcript.warnings.add(cutOffWarning(log));
     const trajectory = buildTrajectory(transcript, { file: log.name, format }, await loadInference());
     yield { trajectory, tests: transcript.facts.tests };

@@ -50,7 +50,8 @@ export function replayCalls(transcript: Transcript, trajectory: Trajectory, infe
       files: history,
       onEffect: (effect, observation) => history.apply(effect, record(observation)),
     });
-    if (LASTING_SHELLS.test(call.name) || isTyped(call)) folders.set(call.thread, inferred.cwd);
+    if (LASTING_SHELLS.test(call.name) || isTyped(call) || trajectory.run.agent === "swe-agent")
+      folders.set(call.thread, inferred.cwd);
     if (notes.gap)
       record({
         kind: "gap",

@@ -126,7 +126,8 @@ export class Transcript {
     }
     const read = outcomeIn(stated.text, call);
     const exitCode = stated.exitCode ?? read.exitCode;
-    const rejected = stated.rejected ?? (exitCode === undefined ? read.rejected : undefined);
+    const rejected =
+      stated.rejected ?? (exitCode === undefined && stated.isError !== false ? read.rejected : undefined);
     const isError = stated.isError || rejected || read.isError || (exitCode ? true : undefined);
     this.results.set(call.id, { toolCall: call.id, time, text: stated.text, isError, exitCode, rejected });
   }

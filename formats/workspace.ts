@@ -12,7 +12,7 @@ const STATED = [
 ];
 const SHOWN = /^\w+@[\w.-]+:(\/[^\s#$]*)[#$] |\[Current working directory: (\/[^\]\n]*)\]/m;
 const SYSTEM_FOLDERS = /^\/(usr|tmp|etc|dev|proc|sys|bin|sbin|lib|lib64|opt|var|private)(\/|$)/;
-const SHARED_FOLDERS = /^\/(home|Users|root|mnt|srv)$/;
+const SHARED_FOLDERS = /^\/(home|Users|root|mnt|srv|tmp|var|private|opt)$/;
 
 /** The folder that the agent worked in, for a log that has no field for it. */
 export function guessWorkspace(transcript: Transcript): string | undefined {
@@ -45,8 +45,9 @@ function shownByResults({ calls, results }: Transcript): string | undefined {
   return undefined;
 }
 
-function mostUsedFolder({ calls }: Transcript): string | undefined {
+function mostUsedFolder({ calls, results }: Transcript): string | undefined {
   const folders = calls.flatMap((call) => {
+    if (results.get(call.id)?.text.includes("No such file")) return [];
     const [firstLine = ""] = (commandOf(call) ?? "").split("\n", 1);
     const entered = /^\s*cd\s+["']?(\/[\w./-]+)/.exec(firstLine)?.[1];
     if (entered) return [entered];
@@ -56,7 +57,8 @@ function mostUsedFolder({ calls }: Transcript): string | undefined {
       .map((path) => (posix.extname(path) ? posix.dirname(path) : path));
   });
   const candidates = folders.filter((folder) => folder !== "/" && !SYSTEM_FOLDERS.test(folder));
-  const byTop = groupBy(candidates, (folder) => `/${folder.split("/")[1]}`);
+  const scratch = folders.filter((folder) => /^\/(tmp|var|private|opt)\/./.test(folder));
+  const byTop = groupBy(candidates.length > 0 ? candidates : scratch, (folder) => `/${folder.split("/")[1]}`);
   const [top, used = []] = [...byTop].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
   if (!top || !SHARED_FOLDERS.test(top)) return top;
   let common = used[0] ?? top;

@@ -89,12 +89,10 @@ function fromInstance(id: string, report: Fields, file: string): [string, TestRe
   if (verdict === undefined) return [];
   const cases = Object.values(fields(report.tests_status)).flatMap((group) =>
     (["success", "failure"] as const).flatMap((key) =>
-      [fields(group)[key] ?? []]
-        .flat()
-        .map((name) => ({
-          name: String(name),
-          status: key === "success" ? ("passed" as const) : ("failed" as const),
-        })),
+      [fields(group)[key] ?? []].flat().map((name) => ({
+        name: String(name),
+        status: key === "success" ? ("passed" as const) : ("failed" as const),
+      })),
     ),
   );
   return [[id, { status: statusOf(verdict, `${file} (${id})`), ...(cases.length > 0 && { cases }) }]];

@@ -8,6 +8,8 @@ import { firstRecord, type Log } from "../source/log.js";
 import { Transcript } from "../transcript.js";
 import { gatherSteps, isAtif, type PlacedStep, resultsOf } from "./steps.js";
 
+const TERMINUS_TASK = /\nTask Description:\n(.*?)\nCurrent terminal state:/s;
+
 /** What our own export adds to an object. */
 const ours = (object: Fields) => fields(fields(object.extra).proctor);
 
@@ -49,6 +51,7 @@ async function transcriptOf(document: Fields, log: Log): Promise<Transcript> {
     transcript.warnings.add(`The log refers to ${reference}, which is not in the import's folder`);
     if (!step) transcript.facts.status = "interrupted";
   }
+  transcript.facts.task ??= TERMINUS_TASK.exec(textIn(steps[0]?.step.message))?.[1]?.trim();
   await addTrialResult(transcript, log);
   return transcript;
 }
@@ -134,7 +137,7 @@ function addResults(transcript: Transcript, calls: ToolCall[], results: Fields[]
       text: textIn(result.content),
       time,
       exitCode: number(exitCode),
-      isError: isError === true,
+      isError: isError === true || undefined,
       rejected: rejected === true || undefined,
     });
   }

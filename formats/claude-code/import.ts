@@ -58,6 +58,8 @@ async function subagentLines(log: Log, session: string, transcript: Transcript):
       for await (const lines of sessionsIn(part.records(), agentIdOf(part))) files.push(lines);
       if (part.cutOffAt) transcript.warnings.add(`The last line of ${part.name} is cut off and was left out`);
       log.claim(part);
+      const about = part.neighbour(`agent-${agentIdOf(part)}.meta.json`);
+      if (about) log.claim(about);
     } catch (error) {
       transcript.warnings.add(`A sub-agent's log was left out: ${messageOf(error)}`);
     }

@@ -1,7 +1,7 @@
 import type { Outcome, ShellCommand, ShellParser } from "../../trajectory/shell/command.js";
 import { inputOf, outputOf } from "../../trajectory/shell/output.js";
 import { resolvePath } from "../../trajectory/shell/scope.js";
-import { failedToStart } from "../../trajectory/shell/status.js";
+
 import type { ReadSyntax } from "../../trajectory/syntax.js";
 import { codeSteps } from "./code.js";
 import { appended, type Effect, onPaths, type Place, textContents } from "./effect.js";
@@ -83,7 +83,7 @@ function* commandEffects(command: ShellCommand, alone: boolean, context: ShellCo
   const { argv, cwd, program, wrappers } = command;
   const output = context.output ?? "";
   const reached = command.certain && context.certain && context.output !== undefined;
-  const started: Outcome = failedToStart(command, output) ? "failed" : reached ? "ok" : "unknown";
+  const started: Outcome = command.notFound ? "failed" : reached ? "ok" : "unknown";
   const call = invocationOf(command, context);
 
   for (const words of [...wrappers, ...(BUILTINS.test(program) ? [] : [argv])]) {

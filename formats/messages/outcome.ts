@@ -35,17 +35,23 @@ export function outcomeIn(
   call: ToolCall,
 ): Pick<ToolResult, "exitCode" | "isError" | "rejected"> {
   const [head, tail] = [text.slice(0, 2000), text.slice(-300)];
-  if (REFUSALS.some((pattern) => pattern.test(head))) return { rejected: true };
+  const refusal = REFUSALS.map((pattern) => pattern.exec(head)?.[0]).find(Boolean);
+  // A command can print a refusal's words itself.
+  const rejected = (refusal !== undefined && !commandOf(call)?.includes(refusal)) || undefined;
   const json = text.startsWith("{") ? fields(parseIfJson(text)) : {};
   const coded = number(json.returncode ?? json.exit_code ?? fields(json.metadata).exit_code);
   const isShell = commandOf(call) !== undefined;
-  if (!isShell && !call.name.endsWith("patch")) return { isError: FAILED_EDITS.test(head) || undefined };
+  if (!isShell && !call.name.endsWith("patch"))
+    return { rejected, isError: FAILED_EDITS.test(head) || undefined };
   const written = [
     ...EXIT_CODES.map((pattern) => pattern.exec(head)),
     ...TRAILING_EXIT_CODES.map((pattern) => pattern.exec(tail)),
   ].find(Boolean);
+  const code = coded ?? (written ? Number(written[1]) : undefined);
   return {
-    exitCode: coded ?? (written ? Number(written[1]) : undefined),
+    rejected,
+    // Harnesses write -1 for a command that has no exit code: it timed out, or never started.
+    exitCode: code === -1 ? undefined : code,
     isError: (!isShell && FAILED_EDITS.test(head)) || undefined,
   };
 }

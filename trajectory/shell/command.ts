@@ -35,6 +35,8 @@ export interface ShellCommand {
   /** The line's shape, exit code and output show that it was reached. */
   certain: boolean;
   outcome: Outcome;
+  /** The output says that the program, or the folder given to `cd`, does not exist. */
+  notFound?: true;
   /** The container or host that it runs in, after `docker exec` or `ssh`. */
   remote?: string;
 }

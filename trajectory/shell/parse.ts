@@ -14,10 +14,12 @@ import { settle } from "./status.js";
 export async function loadShellParser(): Promise<ShellParser> {
   const syntax = await loadSyntax("bash");
   return (source, { cwd = "/", home, exitCode, output } = {}) => {
+    // A line that spells out an error of the shell could print one to hide what it does.
+    const trustedOutput = /: (command )?not found|: No such file/i.test(source) ? undefined : output;
     const variables = new Map(home ? [["HOME", home]] : []);
     const scope: Scope = {
       shell: { cwd, earlierFolders: [], variables, functions: new Map(), exited: false },
-      line: { syntax, output, commands: [], heredocs: [], complete: true, steps: 0 },
+      line: { syntax, output: trustedOutput, commands: [], heredocs: [], complete: true, steps: 0 },
       depth: 0,
       redirects: [],
       condition: "always",

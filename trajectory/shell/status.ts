@@ -19,7 +19,8 @@ const RELIABLE = /^(|cd|pushd|popd|export|unset|set|echo|printf|mkdir|touch|pwd|
 
 export function statusOf(command: ShellCommand, output = ""): Status {
   const { program, stdin } = command;
-  const failed = program === "false" || failedToStart(command, output);
+  if (failedToStart(command, output)) command.notFound = true;
+  const failed = program === "false" || command.notFound;
   if (failed) command.outcome = "failed";
   return {
     evident: failed ? "failed" : program === "true" || program === ":" ? "ok" : undefined,
@@ -29,7 +30,7 @@ export function statusOf(command: ShellCommand, output = ""): Status {
   };
 }
 
-export function failedToStart({ argv, program }: ShellCommand, output: string): boolean {
+function failedToStart({ argv, program }: ShellCommand, output: string): boolean {
   const complaints =
     program === "cd"
       ? [

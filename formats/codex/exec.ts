@@ -1,0 +1,80 @@
+import type { Turn } from "../../trajectory/conversation.js";
+import { type Fields, fields, number, objects, string } from "../../trajectory/json.js";
+import type { Format } from "../format.js";
+import { textIn, usageOf } from "../messages/values.js";
+import { Transcript } from "../transcript.js";
+
+/** `codex exec --json` reports what happened, not the model's replies, so each action ends a turn. */
+export const codexExec: Format = {
+  name: "codex-exec-json",
+  recognises: (record) =>
+    record.type === "thread.started" || (String(record.type).startsWith("item.") && "item" in record),
+
+  async *read(records) {
+    let transcript = new Transcript({ agent: "codex", status: "interrupted" });
+    let open: Turn | undefined;
+    const started = new Set<unknown>();
+    for await (const { type, thread_id: id, item: value, usage } of records) {
+      const item = fields(value);
+      if (type === "thread.started" && id !== transcript.facts.conversationId) {
+        yield transcript;
+        transcript = new Transcript({ agent: "codex", status: "interrupted", conversationId: string(id) });
+      } else if (type === "turn.started") transcript.facts.status = "interrupted";
+      else if (type === "turn.completed" || type === "turn.failed") {
+        transcript.facts.status = type === "turn.failed" ? "crashed" : "finished";
+        const last = transcript.turns.at(-1);
+        if (last) last.usage = usageOf(usage);
+        open = undefined;
+        started.clear();
+      } else if (type === "item.started" || type === "item.completed") {
+        const kind = String(item.type ?? item.item_type);
+        const call = callOf(kind, item);
+        if (call && !started.has(item.id)) {
+          transcript.call(open ?? transcript.turn(), string(item.id), call.name, call.input);
+          started.add(item.id);
+          open = undefined;
+        }
+        if (type === "item.started") continue;
+        if (call) addResult(transcript, item);
+        else if (/^(reasoning|agent_message|assistant_message)$/.test(kind)) {
+          open ??= transcript.turn();
+          transcript.say(open, kind === "reasoning" ? kind : "assistant", textIn(item.text));
+        }
+      }
+    }
+    yield transcript;
+  },
+};
+
+function callOf(kind: string, item: Fields): { name: string; input: unknown } | undefined {
+  switch (kind) {
+    case "command_execution":
+      return { name: "shell", input: { command: item.command } };
+    case "file_change":
+      return { name: "apply_patch", input: { input: objects(item.changes).map(patchOf).join("") } };
+    case "mcp_tool_call":
+      return { name: `mcp__${item.server}__${item.tool}`, input: item.arguments };
+    case "web_search":
+      return { name: "web_search", input: { query: item.query } };
+    default:
+      return undefined;
+  }
+}
+
+function patchOf({ path, kind, diff }: Fields): string {
+  const change = String(fields(kind).type ?? kind);
+  // With no text, an added file is reported as an update, so that its contents stay unknown.
+  if (change === "delete") return `*** Delete File: ${path}\n`;
+  if (change !== "add" || !diff)
+    return `*** Update File: ${path}\n${textIn(diff).replace(/(?<=[^\n])$/, "\n")}`;
+  return `*** Add File: ${path}\n${textIn(diff).replace(/\n$/, "").replace(/^/gm, "+")}\n`;
+}
+
+function addResult(transcript: Transcript, item: Fields): void {
+  transcript.result(transcript.callNamed(string(item.id)), {
+    text: textIn(item.aggregated_output ?? fields(item.result).content ?? fields(item.error).message),
+    exitCode: number(item.exit_code),
+    isError: item.status === "failed",
+    rejected: item.status === "declined" || undefined,
+  });
+}
