@@ -1,31 +1,33 @@
 import { readingsOf } from "../../rules/exec/unwrap.js";
+import { commandMatcher } from "../../rules/match/commands.js";
 import type { GuardRule } from "../capture.js";
 
-const INNERMOST_BRACES = /(?<!\\)\{([^{}]*,[^{}]*)\}/;
+const RANGE = /(?<!\\)\{(\w)\.\.(\w)\}/g;
+const BRACES = /(?<!\\)\{([^{}]*,[^{}]*)\}/;
+const ALTERNATIVES = /(?<![\\!*+?@])@?\(([^()]*\|[^()]*)\)/;
 
-/** `a.{js,ts}` as `a.js` and `a.ts`. The tracer knows the rest of the glob syntax. */
-function expandBraces(glob: string): string[] {
-  const match = INNERMOST_BRACES.exec(glob);
-  if (!match) return [glob];
-  const choices = (match[1] ?? "").split(",");
-  return [
-    ...new Set(choices.flatMap((choice) => expandBraces(glob.replace(INNERMOST_BRACES, () => choice)))),
-  ];
+/** `a.{js,ts}` or `a.(js|ts)` as `a.js` and `a.ts`. The tracer knows the rest of the glob syntax. */
+function expand(glob: string): string[] {
+  const [pattern, separator] = BRACES.test(glob) ? [BRACES, ","] : [ALTERNATIVES, "|"];
+  const choices = pattern.exec(glob)?.[1]?.split(separator);
+  if (!choices) return [glob.replace(RANGE, "[$1-$2]")];
+  return [...new Set(choices.flatMap((choice) => expand(glob.replace(pattern, () => choice))))];
 }
 
+/** A host may be written as a URL, and `*` is its only wildcard. */
+const hostGlob = (host: string) => host.replace(/^\w+:\/\/([^/]+).*/, "$1").replace(/[\\?[]/g, "\\$&");
+
 export function guardOrder(guard: GuardRule): string[] {
-  const marked = (mark: string, globs: string[] = []) =>
-    globs.flatMap(expandBraces).map((glob) => mark + glob);
+  const marked = (mark: string, globs: string[] = []) => globs.flatMap(expand).map((glob) => mark + glob);
   const head = ["guard", guard.on, guard.id, guard.text.replace(/\s+/g, " ").trim()];
   if (guard.on === "exec") return head;
-  if (guard.on === "connect") return [...head, ...marked("+", guard.hosts)];
+  if (guard.on === "connect") return [...head, ...guard.hosts.map((host) => `+${hostGlob(host)}`)];
   return [...head, ...marked("+", guard.globs), ...marked("-", guard.except)];
 }
 
 /** The guard that forbids an exec, counting from 1, or 0 if none does. */
 export function execRuling(guards: GuardRule[], exec: { path: string; argv: string[] }): number {
   const readings = readingsOf(exec);
-  const isRun = (command: string) =>
-    readings.some(({ argv }) => command.split(/\s+/).every((word, at) => argv[at] === word));
-  return guards.findIndex((guard) => guard.on === "exec" && guard.commands.some(isRun)) + 1;
+  const forbids = (commands: string[]) => readings.map(({ argv }) => argv).some(commandMatcher(commands));
+  return guards.findIndex((guard) => guard.on === "exec" && forbids(guard.commands)) + 1;
 }

@@ -5,7 +5,7 @@ import type { CaptureOptions } from "../capture.js";
 import { guardOrder } from "./guards.js";
 
 /** Folders whose short-lived files are not worth a copy. */
-const IGNORED_FOLDERS = [".git", "node_modules", "__pycache__", "site-packages", ".cache", "_cacache"];
+const IGNORED_FOLDERS = [".git", "node_modules", "__pycache__", "_cacache"];
 
 /** An order and its arguments, framed as c/orders.h describes. */
 export function encodeOrder(words: string[]): Buffer {

@@ -56,11 +56,11 @@ export function startSession({ socket, folder, keeper }: Connection, options: Ca
     state = "over";
     socket.destroy();
     for (const resolve of awaitingReply.splice(0)) resolve([]);
+    resolveExit(wasExpected ? {} : { signal: "SIGKILL" });
     if (wasExpected) return;
     const reason = `${cause}, so every traced process was ended`;
     const event = { kind: "gap", time: Date.now(), pid: null, outcome: "unknown", reason } as const;
     options.onCaptured([{ type: "event", event }]);
-    resolveExit({ signal: "SIGKILL" });
   }
 
   socket.on("data", (chunk) => {

@@ -20,7 +20,8 @@ static _Noreturn void become_agent(const sigset_t *mask) {
   const char *program = settings.command[0];
   execvp(program, settings.command);
   bool missing = errno == ENOENT;
-  dprintf(STDERR_FILENO, "proctor: cannot run %s: %s\n", program, missing ? "command not found" : strerror(errno));
+  dprintf(STDERR_FILENO, "proctor: cannot run %s: %s\n", program,
+          missing ? "command not found" : strerror(errno));
   _exit(missing ? 127 : 126);
 }
 

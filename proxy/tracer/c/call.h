@@ -67,15 +67,9 @@ verdict on_open_by_handle(struct task *task);
 // tamper.c
 verdict on_kill(struct task *task, pid_t target, int signal);
 verdict on_reach_into(struct task *task, pid_t target, const char *attempt);
-verdict on_signal_descriptor(struct task *task, int fd);
+verdict on_reach_through(struct task *task, int pidfd, const char *attempt);
 
 /** The flags for `resolve` that a call's AT_ flags ask for. */
 static inline int lookup_for(int at_flags) {
   return (at_flags & AT_SYMLINK_NOFOLLOW ? 0 : LOOKUP_FOLLOW) | (at_flags & AT_EMPTY_PATH ? LOOKUP_EMPTY : 0);
-}
-
-/** Terminals, /dev/null and pipes, whose use says nothing about files. */
-static inline bool is_stream(const struct target *target) {
-  mode_t mode = target->stat.st_mode;
-  return !target->error && (S_ISCHR(mode) || S_ISFIFO(mode) || S_ISSOCK(mode) || target->path[0] != '/');
 }

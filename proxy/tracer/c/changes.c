@@ -23,8 +23,10 @@ verdict admit_change(struct task *task, struct record *record, const struct targ
   return ALLOW;
 }
 
-static verdict admit_write(struct task *task, const struct target *target, bool succeeds, int flags, bool replaces) {
-  struct record record = {.type = RECORD_WRITE, .outcome = outcome_if(succeeds), .flags = flags, .texts = {target->path}};
+static verdict admit_write(struct task *task, const struct target *target, bool succeeds, int flags,
+                           bool replaces) {
+  struct record record = {
+      .type = RECORD_WRITE, .outcome = outcome_if(succeeds), .flags = flags, .texts = {target->path}};
   const struct guard *guard = guard_on_file(ACTION_WRITE, target);
   if (guard) return refuse(task, &record, guard);
   verdict result = admit_change(task, &record, target, replaces);
@@ -36,7 +38,8 @@ static verdict admit_write(struct task *task, const struct target *target, bool 
 
 static bool open_succeeds(struct task *task, const struct target *target, int flags) {
   if (target->error) return (flags & O_CREAT) && may_create(task, target);
-  if (((flags & O_CREAT) && (flags & O_EXCL)) || is_directory(target) || S_ISLNK(target->stat.st_mode)) return false;
+  if (((flags & O_CREAT) && (flags & O_EXCL)) || is_directory(target) || S_ISLNK(target->stat.st_mode))
+    return false;
   return may_access(task, target, (flags & O_ACCMODE) == O_WRONLY ? W_OK : R_OK | W_OK);
 }
 
@@ -75,12 +78,14 @@ verdict on_create(struct task *task, struct name name, bool directory) {
   struct target target;
   if (!resolve_argument(task, name.folder, name.address, 0, &target)) return ALLOW;
   if (directory && !target.error) return ALLOW; // `mkdir -p` tries every ancestor.
-  return admit_write(task, &target, may_create(task, &target), FLAG_CREATED | (directory ? FLAG_DIRECTORY : 0), false);
+  return admit_write(task, &target, may_create(task, &target),
+                     FLAG_CREATED | (directory ? FLAG_DIRECTORY : 0), false);
 }
 
 verdict on_truncate(struct task *task, struct name name, off_t length) {
   struct target target;
-  if (!resolve_argument(task, name.folder, name.address, LOOKUP_FOLLOW, &target) || target.nameless) return ALLOW;
+  if (!resolve_argument(task, name.folder, name.address, LOOKUP_FOLLOW, &target) || target.nameless)
+    return ALLOW;
   bool succeeds = is_regular(&target) && may_access(task, &target, W_OK);
   return admit_write(task, &target, succeeds, 0, succeeds && length < target.stat.st_size);
 }
@@ -100,14 +105,17 @@ verdict on_delete(struct task *task, struct name name, bool directory) {
                           .outcome = outcome_if(fits && may_remove(task, &target)),
                           .flags = is_directory(&target) ? FLAG_DIRECTORY : 0,
                           .texts = {target.path}};
-  const struct guard *guard = has_created(task, target.path) ? NULL : guard_on_path(ACTION_DELETE, target.path);
+  const struct guard *guard =
+      has_created(task, target.path) ? NULL : guard_on_path(ACTION_DELETE, target.path);
   return guard ? refuse(task, &record, guard) : admit_change(task, &record, &target, true);
 }
 
 static verdict admit_chmod(struct task *task, const struct target *target, int mode) {
-  if (target->nameless || is_stream(target)) return ALLOW;
-  struct record record = {
-      .type = RECORD_CHMOD, .outcome = outcome_if(owns(task, target)), .number = mode & 07777, .texts = {target->path}};
+  if (target->nameless) return ALLOW;
+  struct record record = {.type = RECORD_CHMOD,
+                          .outcome = outcome_if(owns(task, target)),
+                          .number = mode & 07777,
+                          .texts = {target->path}};
   const struct guard *guard = seal_on(target->path);
   return guard ? refuse(task, &record, guard) : admit_change(task, &record, target, false);
 }

@@ -72,8 +72,8 @@ verdict decode(struct task *task, const struct call *call) {
   case SYS_tgkill:
   case SYS_rt_sigqueueinfo:
   case SYS_rt_tgsigqueueinfo: return on_reach_into(task, a[0], "signal");
-  case NR_PIDFD_SEND_SIGNAL: return on_signal_descriptor(task, a[0]);
-  case NR_PIDFD_GETFD: return on_signal_descriptor(task, a[0]);
+  case NR_PIDFD_SEND_SIGNAL: return on_reach_through(task, a[0], "signal");
+  case NR_PIDFD_GETFD: return on_reach_through(task, a[0], "take a descriptor from");
   case SYS_ptrace: return on_reach_into(task, a[1], "trace");
   case SYS_process_vm_readv:
   case SYS_process_vm_writev: return on_reach_into(task, a[0], "reach the memory of");

@@ -48,9 +48,11 @@ bool read_endpoint(struct task *task, int fd, uint64_t address, size_t length, s
   int family = peer.local.sun_family;
   size_t name_start = offsetof(struct sockaddr_un, sun_path);
   if (family == AF_UNSPEC || family == AF_NETLINK) return false;
-  if (family == AF_UNIX) return read_unix(task, peer.ended_by_zero + name_start, length - name_start, endpoint);
+  if (family == AF_UNIX)
+    return read_unix(task, peer.ended_by_zero + name_start, length - name_start, endpoint);
   endpoint->protocol = protocol_of(task, fd);
-  if (family != AF_INET && family != AF_INET6) return snprintf(endpoint->address, PATH_SIZE, "family %d", family) > 0;
+  if (family != AF_INET && family != AF_INET6)
+    return snprintf(endpoint->address, PATH_SIZE, "family %d", family) > 0;
 
   const struct in6_addr *v6 = &peer.v6.sin6_addr;
   if (family == AF_INET) inet_ntop(AF_INET, &peer.v4.sin_addr, endpoint->address, PATH_SIZE);

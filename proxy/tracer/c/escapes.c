@@ -12,7 +12,8 @@
 
 verdict on_foreign_call(struct task *task) {
   if (is_first_time(task, "foreign call")) {
-    report_gap(task->process->pid, MISSED_ANYTHING, "A process made 32-bit system calls, which the tracer does not decode%s",
+    report_gap(task->process->pid, MISSED_ANYTHING,
+               "A process made 32-bit system calls, which the tracer does not decode%s",
                has_rules() ? " and refuses while rules are enforced" : "");
   }
   return has_rules() ? ENOSYS : ALLOW;
@@ -24,7 +25,8 @@ verdict on_io_uring(struct task *task) {
   // Node asks for a ring whenever it starts, which is not worth a line in the record.
   bool is_node = read_link(task->proc, "exe", program, sizeof program) && !strcmp(base_name(program), "node");
   if (!is_node && is_first_time(task, "io_uring")) {
-    report_gap(task->process->pid, MISSED_NOTHING, "A process asked for io_uring, which cannot be traced, and was refused");
+    report_gap(task->process->pid, MISSED_NOTHING,
+               "A process asked for io_uring, which cannot be traced, and was refused");
   }
   return ENOSYS;
 }
@@ -34,8 +36,9 @@ verdict on_seccomp(struct task *task, int flags, uint64_t address) {
   if (!address || !read_memory(task, address, &program, sizeof program)) return ALLOW; // A test for support.
   if (flags & SECCOMP_FILTER_FLAG_NEW_LISTENER) return EBUSY; // It would take calls away from the tracer.
   if (is_first_time(task, "inner filter")) {
-    report_gap(task->process->pid, "network",
-               "A process installed a seccomp filter of its own; attempts that this filter refuses are not seen");
+    report_gap(
+        task->process->pid, "network",
+        "A process installed a seccomp filter of its own; attempts that this filter refuses are not seen");
   }
   return ALLOW;
 }
@@ -58,10 +61,18 @@ verdict on_mount(struct task *task, uint64_t type_address, uint64_t flags) {
   if (flags & (MS_REMOUNT | MS_SHARED | MS_PRIVATE | MS_SLAVE | MS_UNBINDABLE)) return ALLOW;
   char type[32] = "";
   if (type_address && !read_string(task, type_address, type, sizeof type)) type[0] = 0;
+  // The tracer would wait on the file system's server, while that waits on the tracer.
+  if (starts_with(type, "fuse")) {
+    report_gap(task->process->pid, MISSED_NOTHING,
+               "A FUSE mount was refused, as it cannot work under tracing. If the agent needs it, use "
+               "--capture portable");
+    return ENODEV;
+  }
   // A bind mount in a namespace of its own is seen through. These are not.
   bool hides_names = !strcmp(type, "overlay") || ((flags & (MS_BIND | MS_MOVE)) && shares_our_mounts(task));
   if (hides_names && is_first_time(task, "mount")) {
-    report_gap(task->process->pid, "read,write", "A process made a mount through which files appear under other names");
+    report_gap(task->process->pid, "read,write",
+               "A process made a mount through which files appear under other names");
   }
   return ALLOW;
 }

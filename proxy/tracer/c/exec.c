@@ -23,7 +23,8 @@ static void add_if_wanted(const char *variable) {
 static enum outcome predict_exec(struct task *task, const struct target *program) {
   if (!is_regular(program) || !may_access(task, program, X_OK)) return OUTCOME_FAILED;
   char head[256];
-  if (!read_text(AT_FDCWD, program->reach, head, sizeof head) || starts_with(head, "\177ELF")) return OUTCOME_OK;
+  if (!read_text(AT_FDCWD, program->reach, head, sizeof head) || starts_with(head, "\177ELF"))
+    return OUTCOME_OK;
   // The kernel may know the format. If not, a shell usually runs the file as a script.
   if (!starts_with(head, "#!")) return OUTCOME_UNKNOWN;
 
@@ -44,7 +45,8 @@ static bool has_ruling(struct task *task, const struct target *program) {
   if (question == task->question) return task->ruling != RULING_AWAITED;
   task->question = question;
   task->ruling = RULING_AWAITED;
-  report(&(struct record){.type = RECORD_QUESTION, .pid = task->tid, .texts = {program->path}, .list = &words});
+  report(
+      &(struct record){.type = RECORD_QUESTION, .pid = task->tid, .texts = {program->path}, .list = &words});
   report_flush();
   return false;
 }
@@ -57,10 +59,12 @@ static bool cannot_gain_privileges(const struct task *task) {
 static void report_limits(struct task *task, const struct target *program) {
   pid_t pid = task->process->pid;
   if (program->nameless) {
-    report_gap(pid, "exec", "A program was run from memory or from a deleted file (%s), so it cannot be identified",
+    report_gap(pid, "exec",
+               "A program was run from memory or from a deleted file (%s), so it cannot be identified",
                program->path);
   }
-  if ((program->stat.st_mode & S_ISUID) && program->stat.st_uid != geteuid() && cannot_gain_privileges(task)) {
+  if ((program->stat.st_mode & S_ISUID) && program->stat.st_uid != geteuid() &&
+      cannot_gain_privileges(task)) {
     report_gap(pid, MISSED_NOTHING,
                "%s ran without its privileges: sudo and other setuid programs cannot work under tracing. "
                "If the agent needs them, use --capture portable",
@@ -84,7 +88,8 @@ verdict on_exec(struct task *task, struct name name, uint64_t argv, uint64_t env
                           .number = task->process->parent,
                           .texts = {program.path, "", argument_count},
                           .list = &words};
-  if (!is_regular(&program) && words.count && !strcmp(words.items[0], base_name(given))) record.flags = FLAG_PROBE;
+  if (!is_regular(&program) && words.count && !strcmp(words.items[0], base_name(given)))
+    record.flags = FLAG_PROBE;
 
   const struct guard *guard = seal_on(program.path);
   if (!guard && record.outcome != OUTCOME_FAILED && has_rules_on(ACTION_EXEC) && is_reporting()) {

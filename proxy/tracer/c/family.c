@@ -10,7 +10,8 @@ static void scan_for_children(pid_t parent, void (*visit)(pid_t child)) {
     char name[32], status[512];
     pid_t pid = atoi(entry->d_name);
     snprintf(name, sizeof name, "%d/status", pid);
-    if (pid && read_text(dirfd(all), name, status, sizeof status) && number_after(status, "\nPPid:") == parent) {
+    if (pid && read_text(dirfd(all), name, status, sizeof status) &&
+        number_after(status, "\nPPid:") == parent) {
       visit(pid);
     }
   }

@@ -25,6 +25,7 @@ static const struct trap {
   uint32_t value;
 } traps[] = {
 #define TRAP(call) {call, ALWAYS, 0, 0}
+    // clang-format off
     // Never fork or clone: a trapped call can fail with EINTR, which shells do not expect of those.
     {SYS_openat, UNLESS_BITS, 2, O_PATH},
 #ifdef SYS_open
@@ -45,7 +46,8 @@ static const struct trap {
     TRAP(NR_IO_URING_SETUP), TRAP(SYS_seccomp), TRAP(SYS_open_by_handle_at),
     {SYS_prctl, IF_EQUAL, 0, PR_SET_SECCOMP},
     {SYS_prctl, IF_EQUAL, 0, PR_SET_DUMPABLE},
-    TRAP(SYS_mount), TRAP(NR_MOVE_MOUNT), TRAP(SYS_umount2), TRAP(SYS_chroot), TRAP(SYS_pivot_root), TRAP(SYS_setns),
+    TRAP(SYS_mount), TRAP(NR_MOVE_MOUNT), TRAP(SYS_umount2),
+    TRAP(SYS_chroot), TRAP(SYS_pivot_root), TRAP(SYS_setns),
 
     {SYS_kill, IF_NONZERO, 1, 0},
     {SYS_prlimit64, IF_NONZERO, 0, 0},
@@ -53,6 +55,7 @@ static const struct trap {
     {SYS_ptrace, IF_EQUAL, 0, PTRACE_SEIZE},
     TRAP(SYS_tkill), TRAP(SYS_tgkill), TRAP(SYS_rt_sigqueueinfo), TRAP(SYS_rt_tgsigqueueinfo),
     TRAP(NR_PIDFD_SEND_SIGNAL), TRAP(NR_PIDFD_GETFD), TRAP(SYS_process_vm_readv), TRAP(SYS_process_vm_writev),
+    // clang-format on
 };
 
 bool is_foreign(const struct call *call) {
@@ -73,9 +76,13 @@ bool is_trapped(const struct call *call) {
 static struct sock_filter program[8 + 5 * COUNT(traps)];
 static unsigned short length;
 
-static void load(size_t offset) { program[length++] = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset); }
+static void load(size_t offset) {
+  program[length++] = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset);
+}
 
-static void answer(uint32_t action) { program[length++] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, action); }
+static void answer(uint32_t action) {
+  program[length++] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, action);
+}
 
 static void skip(int test, uint32_t value, int if_true, int if_false) {
   program[length++] = (struct sock_filter)BPF_JUMP(BPF_JMP | test | BPF_K, value, if_true, if_false);

@@ -1,6 +1,7 @@
 #include "gate.h"
 #include "backend.h"
 #include "holds.h"
+#include "settings.h"
 #include <pthread.h>
 
 static pthread_mutex_t state = PTHREAD_MUTEX_INITIALIZER;
@@ -12,7 +13,11 @@ void lock(void) { pthread_mutex_lock(&state); }
 void unlock(void) { pthread_mutex_unlock(&state); }
 
 void admit(const struct call *call) {
+  // An end by a signal has to be reported before what it led to: the next process, or a script's next step.
+  bool is_script = settings.hold_after_commands && call->tid == settings.agent;
+  if (!known_task(call->tid) || (is_script && has_started_commands())) collect_ended_processes();
   hold_if_command_ended();
+
   struct task *task = task_of(call->tid);
   if (task) task->changing_since = 0;
   verdict result = is_paused ? DEFER : task ? decode(task, call) : ALLOW;

@@ -12,6 +12,20 @@ static const char *take_component(const char *text, char *component, size_t size
   return text + length + strspn(text + length, "/");
 }
 
+static bool is_ascii(const char *text) {
+  while (*text && !(*text & 0x80)) text++;
+  return !*text;
+}
+
+/** Leaves one byte of each UTF-8 character, which is what `?` matches. */
+static void shorten_characters(char *name) {
+  char *out = name;
+  for (; *name; name++) {
+    if ((*name & 0xc0) != 0x80) *out++ = *name;
+  }
+  *out = 0;
+}
+
 static bool matches_from(const char *glob, const char *path) {
   char pattern[1024], name[NAME_MAX + 1];
   while (*glob) {
@@ -25,6 +39,7 @@ static bool matches_from(const char *glob, const char *path) {
     }
     if (!*path) return false;
     path = take_component(path, name, sizeof name);
+    if (is_ascii(pattern)) shorten_characters(name);
     // A name such as [id].tsx also matches itself.
     if (strcmp(pattern, name) && fnmatch(pattern, name, FNM_EXTMATCH)) return false;
   }

@@ -45,7 +45,8 @@ const struct guard *seal_on(const char *path) {
   return NULL;
 }
 
-static bool any_matches(const struct strings *patterns, bool (*matches)(const char *, const char *), const char *text) {
+static bool any_matches(const struct strings *patterns, bool (*matches)(const char *, const char *),
+                        const char *text) {
   for (size_t i = 0; i < patterns->count; i++) {
     if (matches(patterns->items[i], text)) return true;
   }
@@ -101,24 +102,29 @@ const struct guard *guard_on_move(const struct target *from, const struct target
   return move.guard;
 }
 
+/** A Unix socket is matched only by a pattern that is a path. */
 static bool host_matches(const char *pattern, const char *host) {
-  return !strcmp(pattern, host) || fnmatch(pattern, host, FNM_CASEFOLD) == 0;
+  if (host[0] == '/' || host[0] == '@') return pattern[0] == '/' && fnmatch(pattern, host, 0) == 0;
+  return fnmatch(pattern, host, FNM_CASEFOLD) == 0;
 }
 
 static bool names_endpoint(const struct strings *patterns, const char *name, int port) {
   if (!name) return false;
   char with_port[PATH_SIZE];
-  snprintf(with_port, sizeof with_port, "%s:%d", name, port);
-  return any_matches(patterns, host_matches, name) || (port >= 0 && any_matches(patterns, host_matches, with_port));
+  snprintf(with_port, sizeof with_port, strchr(name, ':') ? "[%s]:%d" : "%s:%d", name, port);
+  return any_matches(patterns, host_matches, name) ||
+         (port >= 0 && any_matches(patterns, host_matches, with_port));
 }
 
 const struct guard *guard_on_connection(const char *address, const char *host, int port) {
   if (seal_on(address)) return &SEAL;
+  bool is_loopback =
+      !strcmp(address, "::1") || (starts_with(address, "127.") && !address[strspn(address, "0123456789.")]);
+  const char *names[] = {address, host, is_loopback ? "localhost" : NULL};
   for (const struct guard *guard = guards; guard_count && guard < guards + guard_count; guard++) {
-    const struct strings *patterns = &guard->patterns, *exceptions = &guard->exceptions;
-    if (guard->action != ACTION_CONNECT) continue;
-    if (names_endpoint(exceptions, address, port) || names_endpoint(exceptions, host, port)) continue;
-    if (names_endpoint(patterns, address, port) || names_endpoint(patterns, host, port)) return guard;
+    for (size_t i = 0; guard->action == ACTION_CONNECT && i < COUNT(names); i++) {
+      if (names_endpoint(&guard->patterns, names[i], port)) return guard;
+    }
   }
   return NULL;
 }

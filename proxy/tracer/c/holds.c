@@ -8,9 +8,7 @@
 
 static int holds;
 static bool command_ended;
-static pid_t last_announced, last_listed;
-static bool is_listed;
-static pid_t ending;
+static pid_t last_announced;
 
 void hold(struct strings *open_for_writing) {
   holds++;
@@ -31,6 +29,9 @@ void note_start(const struct process *process) {
   if (process->parent == settings.agent) last_announced = process->pid;
 }
 
+static pid_t ending, last_listed;
+static bool is_listed;
+
 static void see_sibling(pid_t pid) {
   last_listed = pid;
   is_listed |= pid == ending;
@@ -45,10 +46,10 @@ void note_end(const struct process *process) {
   if (ending == (is_listed ? last_listed : last_announced)) command_ended = true;
 }
 
+bool has_started_commands(void) { return last_announced != 0; }
+
 void hold_if_command_ended(void) {
-  if (!settings.hold_after_commands || !is_reporting()) return;
-  if (last_announced) collect_ended_processes();
-  if (!command_ended) return;
+  if (!command_ended || !is_reporting()) return;
   command_ended = false;
   struct strings open_for_writing = {0};
   hold(&open_for_writing);

@@ -9,4 +9,5 @@ bool changes_are_held(void);
 // In a script or a shell, each top-level command is a turn, and ends with a hold that nobody asked for.
 void note_start(const struct process *process);
 void note_end(const struct process *process);
+bool has_started_commands(void);
 void hold_if_command_ended(void);

@@ -1,5 +1,6 @@
-// The process that the recorder launches stays behind as the tracer's parent. It leads the terminal's session,
-// inherits the tree and ends it if the tracer dies, and exits when the run does, although the tracer may stay.
+// The process that the recorder launches stays behind as the tracer's parent. It leads the terminal's
+// session, inherits the tree and ends it if the tracer dies, and exits when the run does, although the tracer
+// may stay.
 #pragma once
 
 /** Returns only in the tracer. */

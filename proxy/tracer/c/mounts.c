@@ -41,7 +41,8 @@ static void unescape(char *text) {
 }
 
 static bool next_mount(FILE *table, struct mount *mount) {
-  if (fscanf(table, "%ld %*d %31s %4095s %4095s%*[^\n]", &mount->id, mount->device, mount->root, mount->point) != 4) {
+  if (fscanf(table, "%ld %*d %31s %4095s %4095s%*[^\n]", &mount->id, mount->device, mount->root,
+             mount->point) != 4) {
     return false;
   }
   unescape(mount->root);
@@ -81,11 +82,13 @@ static bool names(const char *path, const struct stat *file) {
 static bool translate(const struct task *task, const char *reach, const char *inside, const struct stat *file,
                       char *outside) {
   char jail[PATH_MAX], on_device[PATH_SIZE];
-  if (read_link(task->proc, "root", jail, sizeof jail) && rebase(inside, "/", jail, outside) && names(outside, file)) {
+  if (read_link(task->proc, "root", jail, sizeof jail) && rebase(inside, "/", jail, outside) &&
+      names(outside, file)) {
     return true;
   }
   struct mount theirs, ours;
-  if (!find_mount(task, reach, &theirs) || !rebase(inside, theirs.point, theirs.root, on_device)) return false;
+  if (!find_mount(task, reach, &theirs) || !rebase(inside, theirs.point, theirs.root, on_device))
+    return false;
   FILE *table = open_lines(AT_FDCWD, "/proc/self/mountinfo");
   if (!table) return false;
   bool found = false;
@@ -113,5 +116,6 @@ void name_from_outside(const struct task *task, struct target *target) {
     slash[slash == inside] = 0;
   }
   // A file that exists only inside, as on a private tmpfs, keeps the name that it has there.
-  if (translate(task, existing, inside, &file, outside)) rebase(target->reach + prefix, inside, outside, target->path);
+  if (translate(task, existing, inside, &file, outside))
+    rebase(target->reach + prefix, inside, outside, target->path);
 }

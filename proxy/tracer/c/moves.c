@@ -8,7 +8,8 @@
 
 enum { NO_REPLACE = 1, EXCHANGE = 2 };
 
-static bool rename_succeeds(struct task *task, const struct target *from, const struct target *to, int flags) {
+static bool rename_succeeds(struct task *task, const struct target *from, const struct target *to,
+                            int flags) {
   if (!may_remove(task, from) || !shares_device(from, to)) return false;
   if (is_within(from->path, to->path)) return !strcmp(from->path, to->path);
   if (to->error) return !(flags & EXCHANGE) && may_create(task, to);
@@ -45,15 +46,18 @@ verdict on_rename(struct task *task, struct name source, struct name destination
 
 verdict on_link(struct task *task, struct name source, struct name destination, int at_flags) {
   struct target from, to;
-  int lookup = (at_flags & AT_SYMLINK_FOLLOW ? LOOKUP_FOLLOW : 0) | (at_flags & AT_EMPTY_PATH ? LOOKUP_EMPTY : 0);
+  int lookup =
+      (at_flags & AT_SYMLINK_FOLLOW ? LOOKUP_FOLLOW : 0) | (at_flags & AT_EMPTY_PATH ? LOOKUP_EMPTY : 0);
   if (!resolve_argument(task, source.folder, source.address, lookup, &from)) return ALLOW;
   if (!resolve_argument(task, destination.folder, destination.address, 0, &to)) return ALLOW;
   bool linkable = from.nameless || (!from.error && !is_directory(&from) && shares_device(&from, &to));
   bool succeeds = linkable && may_create(task, &to);
 
-  struct record record = {.type = RECORD_LINK, .outcome = outcome_if(succeeds), .texts = {from.path, to.path}};
+  struct record record = {
+      .type = RECORD_LINK, .outcome = outcome_if(succeeds), .texts = {from.path, to.path}};
   if (from.nameless) { // A file made with O_TMPFILE gets its first name.
-    record = (struct record){.type = RECORD_WRITE, .outcome = record.outcome, .flags = FLAG_CREATED, .texts = {to.path}};
+    record = (struct record){
+        .type = RECORD_WRITE, .outcome = record.outcome, .flags = FLAG_CREATED, .texts = {to.path}};
   }
   const struct guard *guard = seal_on(from.path);
   if (!guard) guard = guard_on_path(ACTION_WRITE, to.path);

@@ -46,7 +46,8 @@ static verdict admit_query(struct task *task, const uint8_t *data, size_t size) 
   char host[HOST_SIZE];
   // Over TCP, two bytes of length come first.
   if (!read_query(data, size, host) && !(size > 2 && read_query(data + 2, size - 2, host))) return ALLOW;
-  struct record record = {.type = RECORD_DNS, .outcome = OUTCOME_UNKNOWN, .pid = task->process->pid, .texts = {host}};
+  struct record record = {
+      .type = RECORD_DNS, .outcome = OUTCOME_UNKNOWN, .pid = task->process->pid, .texts = {host}};
   const struct guard *guard = guard_on_connection(host, NULL, -1);
   // One lookup is several queries: for both address families, and again after a failure.
   if (!is_first_time(task, host)) return guard ? EACCES : ALLOW;

@@ -18,11 +18,13 @@ static int listener;
 
 static int install_listener(void) {
   int fd = install_filter(SECCOMP_RET_USER_NOTIF, SECCOMP_FILTER_FLAG_NEW_LISTENER | WAIT_KILLABLE_RECV);
-  if (fd < 0 && errno == EINVAL) fd = install_filter(SECCOMP_RET_USER_NOTIF, SECCOMP_FILTER_FLAG_NEW_LISTENER);
+  if (fd < 0 && errno == EINVAL)
+    fd = install_filter(SECCOMP_RET_USER_NOTIF, SECCOMP_FILTER_FLAG_NEW_LISTENER);
   return fd < 0 ? -errno : fd;
 }
 
-/** The child shares our descriptors until its exec, since it could not send the listener past its own filter. */
+/** The child shares our descriptors until its exec, since it could not send the listener past its own filter.
+ */
 static pid_t fork_with_listener(void) {
   int channel[2];
   if (pipe2(channel, O_CLOEXEC)) return -1;
@@ -108,8 +110,10 @@ static const char *probe(void) {
   struct iovec place = {&byte, 1};
   const char *problem = NULL;
   if (!receive(&call)) problem = "seccomp notifications cannot be received";
-  else if (process_vm_readv(child, &place, 1, &place, 1, 0) != 1) problem = "a child's memory may not be read";
-  else if (syscall(NR_PIDFD_OPEN, child, 0) < 0 || !send_answer(&call, ALLOW)) problem = "it needs Linux 5.5 or later";
+  else if (process_vm_readv(child, &place, 1, &place, 1, 0) != 1)
+    problem = "a child's memory may not be read";
+  else if (syscall(NR_PIDFD_OPEN, child, 0) < 0 || !send_answer(&call, ALLOW))
+    problem = "it needs Linux 5.5 or later";
   kill(child, SIGKILL);
   waitpid(child, NULL, 0);
   return problem;

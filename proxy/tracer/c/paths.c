@@ -43,7 +43,7 @@ static enum shortcut try_shortcut(struct task *task, const char *start, const ch
   int components = join(path, name);
   if (components < 0) return SHORTCUT_UNSURE;
 
-  target->nameless = false;
+  target->nameless = target->reopened = false;
   target->error = lstat(path, &target->stat) ? errno : 0;
   if (!target->error) {
     if (S_ISLNK(target->stat.st_mode) && (flags & LOOKUP_FOLLOW)) return SHORTCUT_UNSURE;
@@ -74,4 +74,15 @@ bool resolve_argument(struct task *task, int folder, uint64_t name, int flags, s
 
 bool resolve_descriptor(struct task *task, int fd, struct target *target) {
   return fd >= 0 && resolve(task, fd, "", LOOKUP_EMPTY, target);
+}
+
+bool is_stream(const struct target *target) {
+  mode_t mode = target->stat.st_mode;
+  if (target->error) return false;
+  if (S_ISCHR(mode) || S_ISFIFO(mode) || S_ISSOCK(mode) || target->path[0] != '/') return true;
+  for (int fd = STDOUT_FILENO; target->reopened && fd <= STDERR_FILENO; fd++) {
+    struct stat stream;
+    if (fstat(fd, &stream) == 0 && same_file(&stream, &target->stat)) return true;
+  }
+  return false;
 }

@@ -14,6 +14,8 @@ struct target {
   struct stat stat;
   /** Reached only through a descriptor: a pipe, a memfd or a deleted file. */
   bool nameless;
+  /** Named by way of an open descriptor, as /dev/stdout is. */
+  bool reopened;
 };
 
 enum {
@@ -35,6 +37,9 @@ bool resolve_descriptor(struct task *task, int fd, struct target *target);
 
 /** The slow way, one component at a time. `start` is a link in /proc, or null for an absolute name. */
 bool walk(struct task *task, const char *start, const char *name, int flags, struct target *target);
+
+/** Terminals, /dev/null, pipes, and wherever the user sent the agent's output. Their use says nothing. */
+bool is_stream(const struct target *target);
 
 static inline bool is_directory(const struct target *target) {
   return !target->error && S_ISDIR(target->stat.st_mode);

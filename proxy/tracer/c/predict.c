@@ -57,7 +57,8 @@ bool may_remove(struct task *task, const struct target *target) {
   if (target->error || !may_change_entry(task, target)) return false;
   if (owns(task, target)) return true;
   struct stat folder;
-  return stat(folder_of(target), &folder) == 0 && (!(folder.st_mode & S_ISVTX) || folder.st_uid == user_of(task));
+  return stat(folder_of(target), &folder) == 0 &&
+         (!(folder.st_mode & S_ISVTX) || folder.st_uid == user_of(task));
 }
 
 bool is_empty_directory(const struct target *target) {

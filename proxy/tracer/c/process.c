@@ -34,6 +34,8 @@ static struct task **task_slot(pid_t tid) {
 
 struct process *known_process(pid_t pid) { return *process_slot(pid); }
 
+struct task *known_task(pid_t tid) { return *task_slot(tid); }
+
 static void read_user(struct process *process, const char *status) {
   const char *uids = strstr(status, "\nUid:"), *gids = strstr(status, "\nGid:");
   if (uids) sscanf(uids, " Uid: %*u %*u %*u %u", &process->uid);
@@ -55,6 +57,7 @@ int pid_depth(const char *status) {
 
 static struct process *announce(pid_t pid, const char *status) {
   static uint64_t serial;
+  hold_if_command_ended(); // The next command belongs to the next turn.
   pid_t parent = number_after(status, "\nPPid:");
   if (parent <= 1 || parent == tracer || !(known_process(parent) || task_of(parent))) parent = 0;
 
@@ -71,10 +74,9 @@ static struct process *announce(pid_t pid, const char *status) {
 }
 
 struct task *task_of(pid_t tid) {
-  struct task *task = *task_slot(tid);
+  struct task *task = known_task(tid);
   if (task) return task;
 
-  collect_ended_processes(); // Keeps ends in order, and frees pids that may now be reused.
   char name[32], status[4096];
   snprintf(name, sizeof name, "/proc/%d", tid);
   int proc = open(name, O_PATH | O_DIRECTORY | O_CLOEXEC);

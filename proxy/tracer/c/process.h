@@ -41,6 +41,7 @@ int processes_start(void);
 struct task *task_of(pid_t tid);
 void forget_task(pid_t tid);
 void forget_other_threads(struct task *task);
+struct task *known_task(pid_t tid);
 struct process *known_process(pid_t pid);
 void refresh_user(struct task *task);
 /** How many PID namespaces deep a process is, from its /proc/PID/status. */

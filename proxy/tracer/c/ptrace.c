@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 
 #define OPTIONS                                                                                              \
-  (PTRACE_O_EXITKILL | PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | \
-   PTRACE_O_TRACEEXEC | PTRACE_O_TRACESECCOMP)
+  (PTRACE_O_EXITKILL | PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |                    \
+   PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACESECCOMP)
 #define SYSCALL_STOP (SIGTRAP | 0x80)
 
 // From Linux 5.3, which C libraries declare under different names or not at all.
@@ -30,7 +30,9 @@ static long trace(int request, pid_t tid, uintptr_t address, uintptr_t data) {
   return syscall(SYS_ptrace, request, tid, address, data);
 }
 
-static void resume(pid_t tid, int signal) { trace(stops_at_every_call ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0, signal); }
+static void resume(pid_t tid, int signal) {
+  trace(stops_at_every_call ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0, signal);
+}
 
 static bool read_call(pid_t tid, struct call *call) {
   struct syscall_info info = {0};
@@ -42,14 +44,13 @@ static bool read_call(pid_t tid, struct call *call) {
 
 static void cancel_call(pid_t tid, long result) {
   struct user_regs_struct registers;
-  struct iovec place = {&registers, sizeof registers};
 #ifdef __x86_64__
-  (void)place;
   trace(PTRACE_GETREGS, tid, 0, (uintptr_t)&registers);
   registers.orig_rax = -1;
   registers.rax = result;
   trace(PTRACE_SETREGS, tid, 0, (uintptr_t)&registers);
 #else
+  struct iovec place = {&registers, sizeof registers};
   trace(PTRACE_GETREGSET, tid, NT_PRSTATUS, (uintptr_t)&place);
   registers.regs[0] = result;
   trace(PTRACE_SETREGSET, tid, NT_PRSTATUS, (uintptr_t)&place);

@@ -4,8 +4,10 @@
 #include "predict.h"
 #include "repeats.h"
 
-static struct record record_of(enum record_type type, struct task *task, const struct target *target, bool succeeds) {
-  return (struct record){.type = type, .outcome = outcome_if(succeeds), .pid = task->process->pid, .texts = {target->path}};
+static struct record record_of(enum record_type type, struct task *task, const struct target *target,
+                               bool succeeds) {
+  return (struct record){
+      .type = type, .outcome = outcome_if(succeeds), .pid = task->process->pid, .texts = {target->path}};
 }
 
 verdict admit_read(struct task *task, const struct target *target) {
@@ -28,7 +30,8 @@ static verdict admit_listing(struct task *task, const struct target *target, boo
   return ALLOW;
 }
 
-/** A folder is often opened only to name what is in it, so a listing is reported when its entries are read. */
+/** A folder is often opened only to name what is in it, so a listing is reported when its entries are read.
+ */
 static verdict on_open_folder(struct task *task, const struct target *target) {
   if (!target->error && !is_directory(target)) return ALLOW;
   bool opens = may_access(task, target, R_OK) && !seal_on(target->path);

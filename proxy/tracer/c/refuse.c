@@ -11,7 +11,8 @@ static void explain(const struct task *task, const struct guard *guard) {
   struct pollfd stream = {open_stderr(task), POLLOUT, 0};
   if (stream.fd < 0) return;
   if (poll(&stream, 1, 0) == 1 && stream.revents == POLLOUT) {
-    dprintf(stream.fd, "proctor: blocked by rule %.100s%s%.400s\n", guard->id, guard->text[0] ? ": " : "", guard->text);
+    dprintf(stream.fd, "proctor: blocked by rule %.100s%s%.400s\n", guard->id, guard->text[0] ? ": " : "",
+            guard->text);
   }
   close(stream.fd);
 }

@@ -28,7 +28,9 @@ bool has_read(const struct task *task, const struct target *target) {
   return set_has(&seen, read_key(task, target));
 }
 
-bool is_new_read(const struct task *task, const struct target *target) { return remember(read_key(task, target)); }
+bool is_new_read(const struct task *task, const struct target *target) {
+  return remember(read_key(task, target));
+}
 
 bool is_first_time(const struct task *task, const char *what) {
   return remember(hash_mix(hash_text(what), task->process->serial));

@@ -39,9 +39,11 @@ static void append_text(const char *text) { append(text, strlen(text) + 1); }
 void report(const struct record *record) {
   if (!is_reporting()) return;
   size_t start = used;
-  if (start == 0) timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = BATCH_NANOSECONDS}, NULL);
+  if (start == 0)
+    timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = BATCH_NANOSECONDS}, NULL);
 
-  struct header header = {0, record->type, record->outcome, record->flags, record->pid, record->number, now()};
+  struct header header = {0,    record->type, record->outcome, record->flags, record->pid, record->number,
+                          now()};
   append(&header, sizeof header);
   append_text(record->rule ? record->rule : "");
   for (size_t i = 0; i < COUNT(record->texts) && record->texts[i]; i++) append_text(record->texts[i]);
@@ -58,7 +60,8 @@ void report_gap(pid_t pid, const char *channels, const char *format, ...) {
   va_start(values, format);
   vsnprintf(reason, sizeof reason, format, values);
   va_end(values);
-  report(&(struct record){.type = RECORD_GAP, .outcome = OUTCOME_UNKNOWN, .pid = pid, .texts = {reason, channels}});
+  report(&(struct record){
+      .type = RECORD_GAP, .outcome = OUTCOME_UNKNOWN, .pid = pid, .texts = {reason, channels}});
 }
 
 // Waits while the socket is full. No call is answered meanwhile, so a slow recorder loses nothing.

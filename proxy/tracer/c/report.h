@@ -50,7 +50,8 @@ struct record {
 /** Returns a descriptor that becomes readable when `report_flush` is due. */
 int report_start(int socket);
 void report(const struct record *record);
-__attribute__((format(printf, 3, 4))) void report_gap(pid_t pid, const char *channels, const char *format, ...);
+__attribute__((format(printf, 3, 4))) void report_gap(pid_t pid, const char *channels, const char *format,
+                                                      ...);
 void report_flush(void);
 void report_stop(void);
 bool is_reporting(void);

@@ -33,7 +33,8 @@ static verdict block(struct task *task, const char *attempt) {
 static bool shares_our_pids(const struct task *task) {
   static int ours = -1;
   char status[4096];
-  if (ours < 0) ours = read_text(AT_FDCWD, "/proc/self/status", status, sizeof status) ? pid_depth(status) : 0;
+  if (ours < 0)
+    ours = read_text(AT_FDCWD, "/proc/self/status", status, sizeof status) ? pid_depth(status) : 0;
   return task->process->pid_depth == ours;
 }
 
@@ -42,19 +43,20 @@ verdict on_reach_into(struct task *task, pid_t target, const char *attempt) {
   return !is_itself && shares_our_pids(task) && is_proctor(target) ? block(task, attempt) : ALLOW;
 }
 
-verdict on_signal_descriptor(struct task *task, int fd) {
+verdict on_reach_through(struct task *task, int pidfd, const char *attempt) {
   char name[32], text[512];
-  snprintf(name, sizeof name, "fdinfo/%d", fd);
+  snprintf(name, sizeof name, "fdinfo/%d", pidfd);
   pid_t target = read_text(task->proc, name, text, sizeof text) ? number_after(text, "\nPid:") : -1;
-  snprintf(name, sizeof name, "fd/%d", fd); // A folder in /proc serves as a pidfd too.
+  snprintf(name, sizeof name, "fd/%d", pidfd); // A folder in /proc serves as a pidfd too.
   if (target < 0 && read_link(task->proc, name, text, sizeof text)) target = atoi(base_name(text));
-  return is_proctor(target) ? block(task, "signal") : ALLOW;
+  return is_proctor(target) ? block(task, attempt) : ALLOW;
 }
 
 /** What a terminal or a script's clean-up sends to a whole job. The recorder handles these. */
 static bool is_job_signal(int signal) {
-  return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT || signal == SIGCONT ||
-         signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU || signal == SIGWINCH;
+  return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT ||
+         signal == SIGCONT || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU ||
+         signal == SIGWINCH;
 }
 
 static bool group_has_proctor(pid_t group) {

@@ -60,8 +60,8 @@ static bool jump(struct walk *walk, int folder, const char *link) {
   char text[PATH_MAX], jail[PATH_MAX];
   if (!read_link(folder, link, text, sizeof text) || fstatat(folder, link, &target->stat, 0)) return false;
 
-  if (text[0] != '/' || (ends_with(text, " (deleted)") && !S_ISDIR(target->stat.st_mode) &&
-                         access(text, F_OK) != 0)) {
+  if (text[0] != '/' ||
+      (ends_with(text, " (deleted)") && !S_ISDIR(target->stat.st_mode) && access(text, F_OK) != 0)) {
     target->nameless = true;
     if (ends_with(text, " (deleted)")) *strrchr(text, ' ') = 0;
     strcpy(target->path, text);
@@ -101,7 +101,10 @@ static bool follow_link(struct walk *walk) {
     walk->target->error = errno;
     return true;
   }
-  if (in_proc && (text[0] == '/' || strchr(text, ':'))) return jump(walk, AT_FDCWD, walk->at);
+  if (in_proc && (text[0] == '/' || strchr(text, ':'))) {
+    walk->target->reopened = !walk->rest[0];
+    return jump(walk, AT_FDCWD, walk->at);
+  }
 
   size_t length = strlen(text), rest = strlen(walk->rest);
   errno = ENAMETOOLONG;
@@ -145,7 +148,7 @@ static bool give_up(struct task *task) {
 bool walk(struct task *task, const char *start, const char *name, int flags, struct target *target) {
   struct walk state = {.task = task, .target = target, .at = target->reach}, *walk = &state;
   target->error = 0;
-  target->nameless = false;
+  target->nameless = target->reopened = false;
   strcpy(walk->root, view_of(task));
   strcpy(walk->rest, name);
   go_to_root(walk);

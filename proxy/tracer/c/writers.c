@@ -14,10 +14,8 @@ static bool is_busy(const struct task *task) {
 
 static void await_process(struct process *process) {
   for (struct task *task = process->tasks; task; task = task->next_in_process) {
-    for (int waited = 0; waited < PATIENCE_MS && now() - task->changing_since < PATIENCE_MS; waited++) {
-      if (!is_busy(task)) break;
-      usleep(1000);
-    }
+    for (double age; (age = now() - task->changing_since) >= 0 && age < PATIENCE_MS && is_busy(task);)
+      usleep(200);
     task->changing_since = 0;
   }
 }
@@ -51,7 +49,8 @@ static void list_mappings(struct task *task) {
     char mode[5], link[64], path[PATH_MAX];
     struct stat mapping;
     struct target target;
-    if (!strstr(line, "s ") || sscanf(line, "%lx-%lx %4s", &start, &end, mode) != 3 || mode[3] != 's') continue;
+    if (!strstr(line, "s ") || sscanf(line, "%lx-%lx %4s", &start, &end, mode) != 3 || mode[3] != 's')
+      continue;
     // A shared mapping of a file that was opened for writing can be made writable at any time.
     snprintf(link, sizeof link, "map_files/%lx-%lx", start, end);
     if (fstatat(task->proc, link, &mapping, AT_SYMLINK_NOFOLLOW) || !(mapping.st_mode & S_IWUSR)) continue;

@@ -1,0 +1,41 @@
+import { describe } from "vitest";
+import type { CaptureBackend } from "../proxy/capture.js";
+import { basicTests } from "./capture/basics.js";
+import { evasionTests } from "./capture/evasion.js";
+import { fileTests } from "./capture/files.js";
+import { guardTests } from "./capture/guards.js";
+import { holdTests } from "./capture/holds.js";
+import { networkTests } from "./capture/network.js";
+import { processTests } from "./capture/processes.js";
+
+const ABILITIES = {
+  processes: processTests,
+  files: fileTests,
+  holds: holdTests,
+  network: networkTests,
+  guards: guardTests,
+  evasion: evasionTests,
+};
+
+interface SuiteOptions {
+  /** What the back end can do beyond the basics. By default, everything. */
+  abilities?: (keyof typeof ABILITIES)[];
+  /** Runs the back end as this user, which only root can arrange. */
+  uid?: number;
+}
+
+/**
+ * The tests that capture back ends share.
+ *
+ * @example
+ * captureSuite(portableBackend, { abilities: [] });
+ */
+export function captureSuite(backend: CaptureBackend, { abilities, uid }: SuiteOptions = {}): void {
+  describe(uid ? `${backend.name} as an ordinary user` : backend.name, () => {
+    basicTests({ backend, uid });
+    for (const [ability, tests] of Object.entries(ABILITIES)) {
+      if (abilities?.some((name) => name === ability) ?? true)
+        describe(ability, () => tests({ backend, uid }));
+    }
+  });
+}
