@@ -13,6 +13,8 @@ const SERVER = [
 ];
 const PROCTOR = [process.execPath, packagePath("dist/cli/main.js")];
 const WARM_UP_CALLS = 200;
+/** Calls in a row, so that what one recorder does after a call is not charged to the next contestant. */
+const BLOCK = 100;
 
 /** Median milliseconds for one `tools/call` of server-everything's `echo`, over stdio. */
 export interface McpRoundTrips {
@@ -37,11 +39,13 @@ export async function measureMcpRoundTrip(calls = 1000): Promise<McpRoundTrips> 
       proxied,
     ])
       clients.push(await connect(command, workspace));
-    for (let call = -WARM_UP_CALLS; call < calls; call++) {
+    for (let first = -WARM_UP_CALLS; first < calls; first += BLOCK) {
       for (const client of clients) {
-        const started = performance.now();
-        await client.ask("tools/call", { name: "echo", arguments: { message: "hello" } });
-        if (call >= 0) client.times.push(performance.now() - started);
+        for (let call = first; call < Math.min(first + BLOCK, calls); call++) {
+          const started = performance.now();
+          await client.ask("tools/call", { name: "echo", arguments: { message: "hello" } });
+          if (call >= 0) client.times.push(performance.now() - started);
+        }
       }
     }
     for (const client of clients) await client.close();
