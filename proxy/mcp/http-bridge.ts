@@ -89,7 +89,7 @@ export async function bridgeToHttp(
     // What follows the handshake needs the session that it opens.
     if (/^(initialize|notifications\/initialized)$/.test(String(messagesIn(line)[0]?.method))) await posted;
   }
-  await Promise.race([Promise.all(posts), delay(5000, undefined, { ref: false })]);
+  await Promise.all(posts);
   finished.abort();
   if (session["mcp-session-id"])
     await send("DELETE", {}, undefined, AbortSignal.timeout(2000)).then(

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { linkSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -45,6 +45,28 @@ test("changes are reported by the time that a hold resolves, also in folders mad
       expect(changes().slice(before)).toContain(`write ${path}`);
     }
   }
+});
+
+test("a workspace too large for chokidar is watched folder by folder", async () => {
+  const workspace = tempFolder({ "many/0": "", "src/a": "" });
+  for (let name = 1; name <= 20_000; name++)
+    linkSync(join(workspace, "many/0"), join(workspace, `many/${name}`));
+  const { capture, changes } = await start(["sleep", "100"], { workspace });
+  for (const path of ["src/a", "src/new/b", "src/new/b"]) {
+    writeFiles(workspace, { [path]: "x".repeat(changes().length + 1) });
+    await capture.flush();
+  }
+  expect(changes()).toEqual(["write src/a", "write src/new", "write src/new/b", "write src/new/b"]);
+});
+
+test("a store inside the workspace is not the agent's work", async () => {
+  const workspace = tempFolder({ "store/db": "" });
+  const { capture, changes } = await start(["sh", "-c", "echo > store/db; echo > a"], {
+    workspace,
+    sealed: [join(workspace, "store")],
+  });
+  await capture.exited;
+  expect(changes()).toEqual(["write a"]);
 });
 
 test("tells writes, deletions, moves and mode changes apart", async () => {

@@ -40,7 +40,7 @@ export async function startPortableCapture(options: CaptureOptions): Promise<Cap
     if (batch.length > 0) options.onCaptured(batch);
   }
 
-  const watcher = await watchWorkspace(workspace, scratch, report);
+  const watcher = await watchWorkspace(workspace, options, report);
   const proxy = await startForwardProxy(env, (event) => report([event]));
   const time = Date.now();
   const { pid, exited, underLeader } = launchWithJobControl(

@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { pathFromBytes, systemPath } from "../../trajectory/paths.js";
 import { attempt } from "./attempt.js";
 
@@ -24,9 +24,9 @@ export interface Difference {
 
 /**
  * What the workspace held when it was last looked at. Names come only from folder listings, never from a
- * watcher's events, so they have their true case on a file system that ignores it.
+ * watcher's events, so they have their true case on a file system that ignores it. `ownPaths` are left out.
  */
-export function createFileIndex(root: string) {
+export function createFileIndex(root: string, ownPaths: string[]) {
   const folders = new Map<string, Map<string, FileState>>();
 
   function forget(folder: string, found: Difference[]): void {
@@ -45,6 +45,7 @@ export function createFileIndex(root: string) {
   ): void {
     const earlier = folders.get(folder) ?? new Map<string, FileState>();
     const current = list(folder);
+    for (const own of ownPaths) if (dirname(own) === folder) current.delete(basename(own));
     folders.set(folder, current);
     for (const [name, before] of earlier) {
       if (current.get(name)?.directory === before.directory) continue;

@@ -38,6 +38,8 @@ export function installShellShims(
     if (real) shim("bin", real);
   }
   const preferred = env.SHELL && findProgram(env.SHELL, env.PATH);
+  // Undefined where the temporary folder is mounted noexec.
+  const shell = preferred && findProgram(shim("shell", preferred));
 
   const startup = join(scratch, "bash-env");
   const note = takeNote('"$BASH"', "3", 'bash -c "$BASH_EXECUTION_STRING"');
@@ -52,7 +54,7 @@ export function installShellShims(
   return {
     PATH: [join(scratch, "bin"), env.PATH ?? "/usr/bin:/bin"].join(delimiter),
     BASH_ENV: startup,
-    ...(preferred && { SHELL: shim("shell", preferred) }),
+    ...(shell && { SHELL: shell }),
   };
 }
 

@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import type { Observation } from "../../trajectory/event.js";
 import { relativeTo } from "../../trajectory/paths.js";
+import type { CaptureOptions } from "../capture.js";
 import { eventsOf } from "./file-events.js";
 import { createFileIndex } from "./file-index.js";
 import { createMarkers } from "./markers.js";
@@ -24,10 +25,10 @@ export interface WorkspaceWatcher {
  */
 export async function watchWorkspace(
   root: string,
-  scratch: string,
+  { scratch, sealed = [] }: Pick<CaptureOptions, "scratch" | "sealed">,
   report: (events: Observation[]) => void,
 ): Promise<WorkspaceWatcher> {
-  const index = createFileIndex(root);
+  const index = createFileIndex(root, [scratch, ...sealed]);
   const notifications = await listenForChanges(root, index.size());
   const markers = createMarkers(join(scratch, "markers"));
   const watch = (folder: string) => notifications.add(relativeTo(root, folder) ?? "");

@@ -27,7 +27,8 @@ export function createMcpListener(session: Session, intake: Intake): McpListener
       const call = callFor(request, origin);
       if (call) call.started = true;
       // What the server did before the request, and after the answer, is not this call's.
-      await capture.flush();
+      // A call that was opened for this very request has just been flushed.
+      if (!attributor.adapter.mcpCallsAreTurns) await capture.flush();
       const stopServing = call && origin.relayPid ? attributor.serve(origin.relayPid, call) : undefined;
       return (answered) => {
         intake.record(answered, call ?? "unplaced");
