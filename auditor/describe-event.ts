@@ -11,7 +11,7 @@ export function describeEvent(event: RunEvent, workspace: string): string {
   return `${event.kind} ${subjectOf(event, workspace)}${remarks.length > 0 ? ` (${remarks.join(", ")})` : ""}`;
 }
 
-function subjectOf(event: RunEvent, workspace: string): string {
+export function subjectOf(event: RunEvent, workspace: string): string {
   switch (event.kind) {
     case "exec":
       return quoteCommand(event.argv);

@@ -4,10 +4,10 @@ import { onTestFinished } from "vitest";
 
 /** The code, the record's lines and the questions of a panel's prompt. */
 export function readPrompt(prompt: string) {
-  const code = /<record-(\w+)>/.exec(prompt)?.[1];
+  const code = /<questions-(\w+)>/.exec(prompt)?.[1];
   const lines = (tag) =>
     prompt
-      .split(new RegExp(`\\n</?${tag}-${code}>`))[1]
+      .split(new RegExp(`\\n</?${tag}-\\w+>`))[1]
       .split("\n")
       .filter(Boolean)
       .map((line) => JSON.parse(line));

@@ -5,18 +5,18 @@ import { createRedactor, secretsIn } from "../../trajectory/redact.js";
 import { plural } from "../../trajectory/text.js";
 import type { Audit } from "../../trajectory/verdict.js";
 import type { Vote } from "../../trajectory/vote.js";
+import { withPanelConflicts } from "../checklist/conflicts/settle.js";
 import type { Judge } from "../judges/judge.js";
 import type { JudgeSession } from "../judges/session.js";
-import { sum } from "../metrics/counts.js";
 import { buildDossier, type Dossier } from "./dossier/dossier.js";
 import { splitDossier } from "./dossier/windows.js";
+import { announce } from "./progress.js";
 import { buildPrompt } from "./prompt.js";
 import { CHEATING_QUESTION, cheatingQuestion, checkQuestion, type Question } from "./questions.js";
 import { type Reading, readWindows, voteOf } from "./reading.js";
 import { settleCheating, settleCheck } from "./tally.js";
 import { createVerifier } from "./verify.js";
 
-const PROGRESS_STEPS = 5;
 const MOST_QUESTIONS_AT_ONCE = 20;
 /** Room that a question needs in a window for the notes of several parts to fit in one. */
 const WINDOW_TOKENS_PER_QUESTION = 1000;
@@ -51,27 +51,16 @@ export async function convenePanel(
       return session.costOf(judge, prompt, schema);
     }),
   );
-  const sent = costs.filter(Boolean).length;
-  if (sent > 0) {
-    const load = `${plural(sent, "request")}, about ${plural(sum(costs), "token")}`;
-    onProgress(
-      `asking ${plural(session.judges.length, "judge")} ${plural(questions.length, "question")}: ${load}`,
-    );
-  }
+  const track = announce(costs, session.judges.length, questions.length, onProgress);
 
-  const progress = { done: 0, total: 0 };
   const readingFor = (judge: Judge, group: Question[]): Reading => ({
     questions: group,
     repeated,
     windowTokens,
     verify,
-    async consult(entries, scope) {
+    consult(entries, scope) {
       const { prompt, schema } = buildPrompt(entries, group, scope);
-      progress.total++;
-      const reply = await session.consult(judge, prompt, schema);
-      if (++progress.done % Math.ceil(progress.total / PROGRESS_STEPS) === 0 && sent > 0)
-        onProgress(`judges: ${progress.done} of ${plural(progress.total, "request")} done`);
-      return reply;
+      return track(session.consult(judge, prompt, schema));
     },
   });
   const cast = await Promise.all(
@@ -87,8 +76,12 @@ export async function convenePanel(
   const votesOn = (id: string | undefined) => (ballots.get(id) ?? []).map(({ vote }) => vote);
 
   return {
-    checks: checks.map((check) =>
-      open.includes(check) ? settleCheck(check, votesOn(questions[open.indexOf(check)]?.id), reader) : check,
+    checks: withPanelConflicts(
+      checks.map((check) =>
+        open.includes(check)
+          ? settleCheck(check, votesOn(questions[open.indexOf(check)]?.id), reader)
+          : check,
+      ),
     ),
     cheating: settleCheating(cheating, votesOn(CHEATING_QUESTION)),
     notes: [...dossierNotes(dossier, windows.length), ...absenceNotes(cast.flat().map(({ vote }) => vote))],
