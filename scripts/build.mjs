@@ -9,7 +9,7 @@ const PARTS = [
   {
     name: "typescript",
     inputs: /(?<!^viewer\/app\/.*)\.ts$/,
-    command: ["node_modules/.bin/tsc", "--noCheck"],
+    command: ["node_modules/.bin/tsc", "--noCheck", "--tsBuildInfoFile", "dist/.built/emit.tsbuildinfo"],
   },
   { name: "native", inputs: /\.[ch]$/, command: [process.execPath, "scripts/build-native.mjs"] },
   {

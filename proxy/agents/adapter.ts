@@ -45,6 +45,8 @@ export interface AgentAdapter {
   shellOnly?: boolean;
   /** The program is an MCP server, not an agent: each tool call that it is sent is a turn. */
   mcpCallsAreTurns?: boolean;
+  /** A `cd` in one shell call holds for the next. */
+  keepsFolder?: boolean;
   reportEnv?: string[];
   /** The open call that a program was started for, where the agent says so. */
   callOf?(program: StartedProgram, open: readonly ToolCall[]): ToolCall | undefined;

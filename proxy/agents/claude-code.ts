@@ -24,6 +24,7 @@ export const claudeCode: AgentAdapter = {
   silenceAdvice:
     "Bedrock, Vertex and Foundry are not redirected, and managed settings that set ANTHROPIC_BASE_URL " +
     "outrank Proctor's. Check CLAUDE_CODE_USE_* and `claude /status`.",
+  keepsFolder: true,
   reportEnv: ["CLAUDE_PROJECT_DIR"],
   unwrapCommand(argv) {
     const word = shellScriptOf(argv)?.match(WRAPPED_COMMAND)?.[1];

@@ -19,6 +19,8 @@ export interface OpenCall {
   texts: string[];
   /** Whether something has been attributed to it. */
   started: boolean;
+  /** The command lines with which it handed work to something outside the traced tree. */
+  handedOffBy?: string[];
 }
 
 /** The calls in progress, and the ways to tell which of them something belongs to. */

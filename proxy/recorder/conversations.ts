@@ -1,3 +1,4 @@
+import type { ToolResult } from "../../trajectory/conversation.js";
 import { newRunId } from "../../trajectory/ids.js";
 import type { Run } from "../../trajectory/run.js";
 import { generic } from "../agents/generic.js";
@@ -16,7 +17,7 @@ export interface Conversation {
 /** Ties what the model proxy reports to the processes and files: one run for each conversation. */
 export function createConversations(
   session: Session,
-  onResult: (call: OpenCall, entry: ConversationEntry & { type: "result" }) => Promise<void>,
+  onResult: (call: OpenCall, result: ToolResult) => Promise<void>,
 ) {
   const { primary, calls, store } = session;
   const initial: Run = { ...primary.run };
@@ -58,7 +59,7 @@ export function createConversations(
     const open = calls.all.find((each) => each.log === log && each.call.id === entry.value.toolCall);
     if (!open) return;
     await (await session.capture).flush();
-    await onResult(open, entry);
+    await onResult(open, entry.value);
     calls.close((each) => each === open);
   }
 

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { Attribution, Observation } from "../../trajectory/event.js";
+import { quoteCommand } from "../../trajectory/text.js";
 import { generic } from "../agents/generic.js";
 import { handoffIn } from "../attribution/handoffs.js";
 import type { Owner } from "../attribution/owner.js";
@@ -9,7 +10,7 @@ import type { Session } from "./session.js";
 /** Writes observations into their run, together with what follows from them. */
 export function createIntake(session: Session) {
   const { attributor, ledger, primary, store } = session;
-  const handedOff = new WeakMap<object, Set<string>>();
+  let lastHandoffPid: number | null | undefined;
 
   function attributionOf(owner: Owner): Attribution {
     if (typeof owner === "object") return { turn: owner.call.turn, toolCall: owner.call.id, actor: "agent" };
@@ -23,7 +24,9 @@ export function createIntake(session: Session) {
     const log = typeof owner === "object" ? owner.log : primary;
     const attribution = attributionOf(owner);
     const writer = { log, event: log.record(event, attribution), actor: attribution.actor };
-    ledger.note(event, writer, { mayOutliveTurn: !attributor.isAgent(event.pid) });
+    // A path inferred inside a container is not this machine's file of that name.
+    if (!event.inferred || primary.run.capture === "portable")
+      ledger.note(event, writer, { mayOutliveTurn: !attributor.isAgent(event.pid) });
   }
 
   /** An edit made as a temporary file and a rename is recorded as the write that it amounts to. */
@@ -43,12 +46,11 @@ export function createIntake(session: Session) {
   function noteHandoff(event: Observation, owner: Owner): void {
     const service = owner === "harness" ? undefined : handoffIn(event);
     if (!service) return;
-    // Once for each call and service, or for each process outside a call.
-    const key = typeof owner === "object" ? owner : primary;
-    const name = typeof owner === "object" ? service : `${service} ${event.pid}`;
-    const seen = handedOff.get(key) ?? new Set();
-    if (seen.has(name)) return;
-    handedOff.set(key, seen.add(name));
+    if (typeof owner === "object" && event.kind === "exec")
+      owner.handedOffBy = [...(owner.handedOffBy ?? []), quoteCommand(event.argv)];
+    // A client and its connection are one handoff.
+    if (lastHandoffPid === event.pid && event.kind === "connect") return;
+    lastHandoffPid = event.pid;
     const reason = `Work was handed to ${service}, which does it outside the recorded process tree`;
     record(
       {
@@ -84,7 +86,7 @@ export function createIntake(session: Session) {
     );
   }
 
-  return { observe, record, keepVersion, wasHandedOff: (call: object) => handedOff.has(call) };
+  return { observe, record, keepVersion };
 }
 
 export type Intake = ReturnType<typeof createIntake>;

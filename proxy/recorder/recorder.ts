@@ -5,6 +5,7 @@ import { createOpenCalls } from "../attribution/open-calls.js";
 import type { Capture, Captured } from "../capture.js";
 import type { ConversationSinks } from "../conversation-sink.js";
 import { callsAsTurns } from "../mcp/call-turns.js";
+import { createBlindSpotFiller } from "./blind-spots.js";
 import { createCommandTurns } from "./command-turns.js";
 import { createConversations } from "./conversations.js";
 import { cutSnapshot } from "./cut-snapshot.js";
@@ -53,7 +54,8 @@ export function createRecorder({ store, run, adapter, cwd, reachesProctor }: Rec
   };
   const intake = createIntake(session);
   const commandTurns = createCommandTurns(session);
-  const conversations = createConversations(session, async () => {});
+  const fillBlindSpots = createBlindSpotFiller(session, intake, cwd);
+  const conversations = createConversations(session, fillBlindSpots);
   const advice = new Set<string>();
 
   function take(item: Captured): void {
@@ -106,6 +108,7 @@ export function createRecorder({ store, run, adapter, cwd, reachesProctor }: Rec
       store.onPressure((full) => (full ? capture.pause() : capture.resume()));
     },
     async finish(exit: Exit, warnings: string[]) {
+      for (const unanswered of calls.all) if (unanswered.started) await fillBlindSpots(unanswered, undefined);
       const lastCommand = commandTurns.finish();
       const runs: SealedRun[] = [];
       for (const { log, mainTurn } of conversations.all()) {

@@ -3,6 +3,7 @@ import { type Redactor, withoutSpans } from "../../trajectory/redact.js";
 
 // Output without line ends is released once this much follows it; no secret is longer.
 const LONGEST_SECRET = 16_384;
+const LONGEST_LABEL = 200;
 
 export interface StreamRedactor {
   /** Returns the chunks that can no longer turn out to be part of a secret, each with its own time. */
@@ -12,26 +13,30 @@ export interface StreamRedactor {
 
 export function createStreamRedactor(redactor: Redactor): StreamRedactor {
   const waiting: TerminalChunk[] = [];
+  /** The released start of the current line, which may be the label of a secret. */
+  let label = "";
   const lengthOf = (chunk: TerminalChunk) => (chunk.code === "o" ? chunk.data.length : 0);
 
   function release(everything: boolean): TerminalChunk[] {
-    const text = waiting.map((chunk) => (chunk.code === "o" ? chunk.data : "")).join("");
+    const text = label + waiting.map((chunk) => (chunk.code === "o" ? chunk.data : "")).join("");
     const spans = redactor.spans(text);
     const settled = everything
       ? text.length
       : Math.max(text.lastIndexOf("\n") + 1, text.length - LONGEST_SECRET);
     const released: TerminalChunk[] = [];
     let safeCount = 0;
-    let start = 0;
+    let start = label.length;
+    let safeEnd = start;
     for (const chunk of waiting) {
       const end = start + lengthOf(chunk);
       if (end > settled) break;
       released.push(chunk.code === "o" ? { ...chunk, data: withoutSpans(text, spans, start, end) } : chunk);
       // A cut is safe only outside every secret, also one that may go on, as a private key does.
       const cutsSecret = spans.some(([from, to]) => from < end && end <= to && end - from < LONGEST_SECRET);
-      if (everything || !cutsSecret) safeCount = released.length;
+      if (everything || !cutsSecret) [safeCount, safeEnd] = [released.length, end];
       start = end;
     }
+    label = text.slice(Math.max(0, safeEnd - LONGEST_LABEL), safeEnd).replace(/^.*\n/s, "");
     waiting.splice(0, safeCount);
     return released.slice(0, safeCount);
   }

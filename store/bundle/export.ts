@@ -1,5 +1,4 @@
-import { Readable, type Writable } from "node:stream";
-import { pipeline } from "node:stream/promises";
+import { pipeline, Readable } from "node:stream";
 import { createGzip } from "node:zlib";
 import { eq } from "drizzle-orm";
 import { ProctorError } from "../../trajectory/error.js";
@@ -13,8 +12,8 @@ import { BUNDLE_VERSION, type BundleHeader } from "./format.js";
 
 const PIECE_BYTES = 3 << 18;
 
-/** Writes a run with its snapshots and verdicts as one file. Snapshots are exact, so they are not redacted. */
-export async function exportBundle(store: Store, run: string, output: Writable): Promise<void> {
+/** A run with its snapshots and verdicts as one file. Snapshots are exact, so they are not redacted. */
+export function exportBundle(store: Store, run: string): Readable {
   const { id, status } = store.summary(run);
   if (status === "recording") throw new ProctorError(`Run ${id} is still being recorded`);
   const { problem, hash, reviewHash } = verifyRun(store, id);
@@ -27,10 +26,11 @@ export async function exportBundle(store: Store, run: string, output: Writable):
     hash,
     reviewHash,
   };
-  await pipeline(
+  // An error reaches the reader through the last stream.
+  return pipeline(
     Readable.from(inChunks(linesOf(store, findRunRow(store.db, id), header))),
     createGzip(),
-    output,
+    () => {},
   );
 }
 
