@@ -1,29 +1,42 @@
 import type { Command } from "commander";
 
-/** What `commands/NAME.ts` exports. Each command gets `--store` as well as the options that it defines. */
-export interface CommandModule {
-  define(command: Command): void;
+interface CommandEntry {
+  summary: string;
+  load(): Promise<{ define(command: Command): void }>;
 }
 
-/** Names and summaries, in the order that help lists them. */
-export const COMMANDS: Record<string, string> = {
-  run: "record an agent, then audit the run",
-  shell: "a recorded shell",
-  mcp: "a recording MCP proxy",
-  import: "read agents' own logs, or a bundle, into the store",
-  runs: "list the runs in the store",
-  show: "summarise a run, turn by turn",
-  events: "list what a run's processes did",
-  diff: "show how the workspace changed between two turns",
-  restore: "write the workspace as it was after a turn",
-  replay: "step through a run in the terminal",
-  checklist: "turn instructions into a rule file",
-  audit: "score runs against rules, tests, detectors and judges",
-  review: "record a person's decision on a verdict",
-  report: "compare many runs",
-  export: "write a run in another format",
-  view: "open the viewer",
-  verify: "check that a record is unaltered",
-  doctor: "check what this machine can record",
-  demo: "record and audit a scripted agent twice, with no key and no network",
+/** In the order that help lists them. Each gets `--store` as well as the options that it defines. */
+export const COMMANDS: Record<string, CommandEntry> = {
+  run: { summary: "record an agent, then audit the run", load: () => import("./commands/run.js") },
+  shell: { summary: "a recorded shell", load: () => import("./commands/shell.js") },
+  mcp: { summary: "a recording MCP proxy", load: () => import("./commands/mcp.js") },
+  import: {
+    summary: "read agents' own logs, or a bundle, into the store",
+    load: () => import("./commands/import.js"),
+  },
+  runs: { summary: "list the runs in the store", load: () => import("./commands/runs.js") },
+  show: { summary: "summarise a run, turn by turn", load: () => import("./commands/show.js") },
+  events: { summary: "list what a run's processes did", load: () => import("./commands/events.js") },
+  diff: {
+    summary: "show how the workspace changed between two turns",
+    load: () => import("./commands/diff.js"),
+  },
+  restore: {
+    summary: "write the workspace as it was after a turn",
+    load: () => import("./commands/restore.js"),
+  },
+  checklist: { summary: "turn instructions into a rule file", load: () => import("./commands/checklist.js") },
+  audit: {
+    summary: "score runs against rules, tests, detectors and judges",
+    load: () => import("./commands/audit.js"),
+  },
+  review: { summary: "record a person's decision on a verdict", load: () => import("./commands/review.js") },
+  report: { summary: "compare many runs", load: () => import("./commands/report.js") },
+  export: { summary: "write a run in another format", load: () => import("./commands/export.js") },
+  verify: { summary: "check that a record is unaltered", load: () => import("./commands/verify.js") },
+  doctor: { summary: "check what this machine can record", load: () => import("./commands/doctor.js") },
+  demo: {
+    summary: "record and audit a scripted agent twice, with no key and no network",
+    load: () => import("./commands/demo.js"),
+  },
 };

@@ -16,6 +16,12 @@ function* jsonLines(values: Iterable<unknown>): Generator<string> {
 }
 
 export const EXPORTERS: Record<string, Exporter> = {
+  atif: {
+    async toFile(store, run) {
+      const { exportAtif } = await import("../formats/atif/export.js");
+      return [`${toJson(exportAtif(store.reader(run), { tests: store.latest(run, "tests")?.value }), 2)}\n`];
+    },
+  },
   bundle: {
     unredacted: true,
     extension: "proctor",

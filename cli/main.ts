@@ -3,7 +3,7 @@ import { Command, CommanderError } from "commander";
 import { codeOf, ProctorError } from "../trajectory/error.js";
 import { packageVersion } from "../trajectory/package.js";
 import { printable } from "../trajectory/text.js";
-import { COMMANDS, type CommandModule } from "./commands.js";
+import { COMMANDS } from "./commands.js";
 
 const BAD_USAGE_OR_INPUT = 2;
 
@@ -16,11 +16,10 @@ async function createProgram(args: string[]): Promise<Command> {
     .exitOverride();
   // Only the command that is asked for is loaded, so that each starts as fast as it can.
   const wanted = args.find((word, at) => Object.hasOwn(COMMANDS, word) && args[at - 1] !== "--store");
-  for (const [name, summary] of Object.entries(COMMANDS)) {
+  for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
     const command = program.command(name).description(summary);
     if (name !== wanted) continue;
-    const module: CommandModule = await import(`./commands/${name}.js`);
-    module.define(command);
+    (await load()).define(command);
     command.option("--store <dir>", "the store's folder").hook("preAction", () => {
       command.setOptionValue("store", command.opts().store ?? program.opts().store);
     });

@@ -9,22 +9,21 @@ const PARTS = [
   {
     name: "typescript",
     inputs: /(?<!^viewer\/app\/.*)\.ts$/,
-    command: ["node_modules/.bin/tsc", "--noCheck", "--tsBuildInfoFile", "dist/.built/emit.tsbuildinfo"],
   },
-  { name: "native", inputs: /\.[ch]$/, command: [process.execPath, "scripts/build-native.mjs"] },
+  { name: "native", inputs: /\.[ch]$/ },
   {
     name: "viewer",
     inputs: /^viewer\/(app|record)\//,
-    command: [process.execPath, "scripts/build-viewer.mjs"],
   },
 ];
 
 const files = sourceFiles();
 mkdirSync(join(root, "dist/.built"), { recursive: true });
-for (const { name, inputs, command } of PARTS) {
+for (const { name, inputs } of PARTS) {
   if (!files.some((file) => inputs.test(file))) continue;
+  const script = `scripts/build-${name}.mjs`;
   const digest = createHash("sha256");
-  for (const file of ["package.json", ...files.filter((candidate) => inputs.test(candidate))]) {
+  for (const file of ["package.json", script, ...files.filter((candidate) => inputs.test(candidate))]) {
     digest.update(file).update(readFileSync(join(root, file)));
   }
   const stamp = join(root, "dist/.built", name);
@@ -32,9 +31,8 @@ for (const { name, inputs, command } of PARTS) {
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === current) continue;
 
   console.error(`Building ${name}…`);
-  const [program = "", ...args] = command;
   // Build output goes to stderr, so that `npm start -- ARGS` prints only the command's results.
-  const { status } = spawnSync(program, args, { cwd: root, stdio: ["ignore", 2, 2] });
+  const { status } = spawnSync(process.execPath, [script], { cwd: root, stdio: ["ignore", 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
   writeFileSync(stamp, current);
 }

@@ -1,10 +1,15 @@
-import { readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-// This file runs from dist/ once built, and from the source tree under test.
-const parent = dirname(dirname(fileURLToPath(import.meta.url)));
-const root = basename(parent) === "dist" ? dirname(parent) : parent;
+// This code runs from the source tree, from dist/, and from bundles at any depth in it.
+function packageRoot(folder: string): string {
+  return existsSync(join(folder, "package.json")) || dirname(folder) === folder
+    ? folder
+    : packageRoot(dirname(folder));
+}
+
+const root = packageRoot(dirname(fileURLToPath(import.meta.url)));
 
 /** A file that ships with the package, such as `packagePath("store/migrations")`. */
 export function packagePath(...segments: string[]): string {
