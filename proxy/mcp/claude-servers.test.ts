@@ -74,6 +74,13 @@ test("a repository cannot get its server started without the user's approval", (
   });
 });
 
+test("a configuration that cannot be read is left for Claude Code, with a warning", () => {
+  expect(wrap(["--mcp-config", "{oops"])).toMatchObject({
+    command: ["claude", "--mcp-config", "{oops"],
+    warnings: [expect.stringContaining("not JSON")],
+  });
+});
+
 test("a policy on servers is not got round by wrapping them", () => {
   const files = { "sub/.claude/settings.json": { deniedMcpServers: [{ serverCommand: ["user"] }] } };
   expect(wrap([], { user: servers({ a: "user" }), files })).toMatchObject({

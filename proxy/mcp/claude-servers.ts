@@ -40,13 +40,15 @@ export function wrapClaudeServers(context: Context): WrappedClaude {
 
   const ignoresFiles = env.CLAUDE_CODE_SIMPLE || flags.some((flag) => IGNORES_FILES.includes(flag));
   const servers: ServerConfigs = ignoresFiles ? {} : configuredServers(scopes);
+  const warnings: string[] = [];
   for (const value of given) {
     const { mcpServers } = readJsonArgument(value, cwd) ?? {};
     if (isRecord(mcpServers)) Object.assign(servers, mcpServers);
+    else
+      warnings.push("A value of --mcp-config is not JSON with `mcpServers`, so no server in it is recorded.");
   }
 
   const wrapped: ServerConfigs = {};
-  const warnings: string[] = [];
   for (const [name, server] of Object.entries(servers)) {
     const result = wrapServer(name, server, context);
     if (typeof result !== "string") wrapped[name] = result;

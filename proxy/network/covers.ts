@@ -29,6 +29,13 @@ export async function filesToCover(scratch: string, kept: string[]): Promise<Map
   ]);
 }
 
+/** Whether a connection to this socket was a blocked attempt. The C library tries the system's services unasked. */
+export function isWayOut(covers: Map<string, string>, socket: string): boolean {
+  return (
+    covers.has(socket) && !/^(\/var)?\/run\/(nscd|systemd\/(resolve|journal)|avahi-daemon)\//.test(socket)
+  );
+}
+
 function resolved(path: string): string[] {
   try {
     return [realpathSync(path)];

@@ -4,7 +4,7 @@ import type { Capture, CaptureBackend, Captured, CaptureOptions, Launcher } from
 import { CONTROL_VARIABLE } from "../control/protocol.js";
 import { type AllowList, isLoopback, parseAllowList } from "./allow-list.js";
 import { admitHosts } from "./allowed-hosts.js";
-import { filesToCover, RESOLVER } from "./covers.js";
+import { filesToCover, isWayOut, RESOLVER } from "./covers.js";
 import { shareLoopback } from "./loopback.js";
 import { createNamespace } from "./namespace.js";
 import { withoutProxies } from "./proxy-variables.js";
@@ -61,7 +61,7 @@ async function startOffline(backend: CaptureBackend, allowed: AllowList, options
       return isAllowed(event.host) ? event : { ...event, ...BLOCKED };
     }
     if (event.kind !== "connect") return event;
-    if (event.port === null) return covers.has(event.address) ? { ...event, ...BLOCKED } : event;
+    if (event.port === null) return isWayOut(covers, event.address) ? { ...event, ...BLOCKED } : event;
     if (isLoopback(event.address)) return event;
     const address = event.address.replace(/^::ffff:/, "");
     const named = { ...event, host: hosts.nameOf(address) ?? event.host };

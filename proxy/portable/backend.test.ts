@@ -3,10 +3,13 @@ import { linkSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { captureSuite } from "../../testing/capture-suite.js";
 import { tempFolder, writeFiles } from "../../testing/folders.js";
 import { pipeLauncher } from "../terminal/pipes.js";
 import { portableBackend } from "./backend.js";
 import { startForwardProxy } from "./forward-proxy.js";
+
+captureSuite(portableBackend, { abilities: [] });
 
 async function start(command, { workspace = tempFolder(), env = {}, ...options } = {}) {
   const captured = [];

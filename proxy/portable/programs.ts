@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, readFileSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { codeOf } from "../../trajectory/error.js";
+import { attempt } from "./attempt.js";
 
 /** The file that a shell would run for this name. */
 export function findProgram(name: string, path = "/usr/bin:/bin", cwd = "."): string | undefined {
@@ -27,16 +28,16 @@ export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
-/** A process and its descendants, as far as `ps` can tell. */
+/** A process and its descendants. */
 export function processTree(root: number): number[] {
-  const tree = new Set([root]);
-  try {
-    const table = execFileSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" });
-    const rows = [...table.matchAll(/(\d+)\s+(\d+)/g)];
-    for (const parent of tree)
-      for (const [, pid, ppid] of rows) if (Number(ppid) === parent) tree.add(Number(pid));
-  } catch {
-    // Without `ps`, only the root is known.
+  const table = attempt(() => execFileSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" }));
+  const rows = [...(table ?? "").matchAll(/(\d+)\s+(\d+)/g)];
+  function childrenOf(parent: number): string[] {
+    if (table) return rows.filter(([, , ppid]) => Number(ppid) === parent).map(([, pid = ""]) => pid);
+    // A slim container has no `ps`.
+    return attempt(() => readFileSync(`/proc/${parent}/task/${parent}/children`, "utf8").match(/\d+/g)) ?? [];
   }
+  const tree = new Set([root]);
+  for (const parent of tree) for (const child of childrenOf(parent)) tree.add(Number(child));
   return [...tree];
 }
