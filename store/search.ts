@@ -1,0 +1,140 @@
+import { closeSync, openSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { commandOf } from "../trajectory/actions.js";
+import { codeOf } from "../trajectory/error.js";
+import type { RunEvent } from "../trajectory/event.js";
+import { displayPath } from "../trajectory/paths.js";
+import type { RunReader } from "../trajectory/reader.js";
+import type { Store } from "./store.js";
+
+const EVENTS_PER_STEP = 20_000;
+const INDEXING_MS = 500;
+const SHORTEST_INDEXED = 3;
+const EXCERPT_MARGIN = 60;
+
+// Trigrams match inside paths, identifiers and Chinese text, where a word index would not.
+const SCHEMA = `
+  create table if not exists progress (run text primary key, head text, messages int, calls int, event text);
+  create table if not exists passages (key integer primary key, run text, id text, text text);
+  create virtual table if not exists grams using fts5(text, content='', tokenize='trigram');`;
+
+interface Progress {
+  /** The head of the run's chain, once everything up to it is indexed. */
+  head: string | null;
+  messages: number;
+  calls: number;
+  event: string | null;
+}
+
+export interface SearchHit {
+  /** A message, call or event of the run. */
+  id: string;
+  excerpt: string;
+}
+
+export interface SearchIndex {
+  /** Indexes for a short while, and returns how many runs are still to do. */
+  catchUp(): number;
+  /** The first passage of each run that holds the text, in any case. */
+  find(text: string): Map<string, SearchHit>;
+  close(): void;
+}
+
+/** Commands, paths and messages, in a file of its own that is filled on demand and can be deleted at will. */
+export function openSearchIndex(store: Store): SearchIndex {
+  const db = openIndexFile(join(store.folder, "search.db"));
+  const progressOf = db.prepare<[string], Progress>("select * from progress where run = ?");
+  const saveProgress = db.prepare("replace into progress values (@run, @head, @messages, @calls, @event)");
+  const addPassage = db.prepare("insert into passages (run, id, text) values (?, ?, ?)");
+  const addGrams = db.prepare("insert into grams (rowid, text) values (?, ?)");
+
+  const indexSome = db.transaction((run: string, head: string) => {
+    const done = progressOf.get(run) ?? { head: null, messages: 0, calls: 0, event: null };
+    const seen = new Set([""]);
+    const progress = readPassages(store.reader(run), done, head, (id, text) => {
+      if (seen.has(text)) return;
+      seen.add(text);
+      addGrams.run(addPassage.run(run, id, text).lastInsertRowid, text);
+    });
+    saveProgress.run({ ...progress, run });
+    return progress.head === head;
+  });
+
+  return {
+    catchUp() {
+      const deadline = performance.now() + INDEXING_MS;
+      const stale = store.runs().filter(({ id, hash }) => progressOf.get(id)?.head !== hash);
+      for (let run = stale.at(-1); run && performance.now() < deadline; run = stale.at(-1)) {
+        if (indexSome.immediate(run.id, run.hash)) stale.pop();
+      }
+      return stale.length;
+    },
+    find(text) {
+      const [matches, term] =
+        [...text].length >= SHORTEST_INDEXED
+          ? ["key in (select rowid from grams where grams match ?)", `"${text.replaceAll('"', '""')}"`]
+          : ["instr(lower(text), lower(?))", text];
+      const rows = db
+        .prepare<[string], { run: string; id: string; text: string }>(
+          `select run, id, text, min(key) from passages where ${matches} group by run`,
+        )
+        .all(term);
+      return new Map(rows.map((row) => [row.run, { id: row.id, excerpt: excerptOf(row.text, text) }]));
+    },
+    close: () => void db.close(),
+  };
+}
+
+function openIndexFile(file: string, { rebuild = true } = {}): Sqlite.Database {
+  closeSync(openSync(file, "a", 0o600));
+  const db = new Sqlite(file);
+  try {
+    db.pragma("synchronous = OFF");
+    return db.exec(SCHEMA);
+  } catch (error) {
+    db.close();
+    if (!rebuild || !/^SQLITE_(NOTADB|CORRUPT)/.test(codeOf(error) ?? "")) throw error;
+    rmSync(file);
+    return openIndexFile(file, { rebuild: false });
+  }
+}
+
+function readPassages(
+  reader: RunReader,
+  done: Progress,
+  head: string,
+  add: (id: string, text: string) => void,
+): Progress {
+  for (const message of reader.messages().slice(done.messages)) add(message.id, message.text);
+  for (const call of reader.calls().slice(done.calls))
+    add(call.id, commandOf(call) ?? `${call.name} ${stringsIn(call.input).join(" ")}`);
+  const progress = { ...done, head: null, messages: reader.messages().length, calls: reader.calls().length };
+  let count = 0;
+  for (const event of reader.events({ after: done.event ?? undefined })) {
+    if (count++ === EVENTS_PER_STEP) return progress;
+    if (event.actor !== "harness") add(event.id, textOfEvent(event, reader.run.workspace));
+    progress.event = event.id;
+  }
+  return { ...progress, head };
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+function textOfEvent(event: RunEvent, workspace: string): string {
+  if (event.kind === "exec") return event.probe ? "" : event.argv.join(" ");
+  if (event.kind === "connect") return event.url ?? event.host ?? event.address;
+  if (event.kind === "dns") return event.host;
+  if (event.kind === "mcp") return `${event.server} ${event.tool ?? event.method}`;
+  const paths = "to" in event ? [event.path, event.to] : "path" in event ? [event.path] : [];
+  return paths.map((path) => displayPath(workspace, path)).join(" → ");
+}
+
+function excerptOf(passage: string, text: string): string {
+  const at = Math.max(passage.toLowerCase().indexOf(text.toLowerCase()), 0);
+  const start = Math.max(at - EXCERPT_MARGIN / 2, 0);
+  return (start > 0 ? "…" : "") + passage.slice(start, at + text.length + EXCERPT_MARGIN);
+}

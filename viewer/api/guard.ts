@@ -1,0 +1,34 @@
+import { hash, timingSafeEqual } from "node:crypto";
+import type { MiddlewareHandler } from "hono";
+
+// Any port will do, so that the viewer also works through a forwarded one.
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+
+const HEADERS = {
+  "content-security-policy": "default-src 'none'; frame-ancestors 'none'",
+  "cache-control": "no-store",
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "no-referrer",
+  "x-content-type-options": "nosniff",
+};
+
+const digest = (text: string) => hash("sha256", text, "buffer");
+
+/** Host stops DNS rebinding, Origin stops other pages, and the token stops the machine's other users. */
+export function guard(token: string): MiddlewareHandler {
+  return async (context, next) => {
+    for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
+    const { host = "", origin, authorization } = context.req.header();
+    if (!LOOPBACK_HOST.test(host)) return context.text("The viewer answers only on loopback addresses.", 403);
+    if (origin !== undefined && origin !== `http://${host}`)
+      return context.text("The viewer answers only its own page.", 403);
+    const given = authorization?.match(/^Bearer (.*)/)?.[1] ?? context.req.query("token") ?? "";
+    if (!timingSafeEqual(digest(given), digest(token)))
+      return context.text(
+        "The token is missing or out of date. Open the URL that `proctor view` printed.",
+        401,
+      );
+    return next();
+  };
+}

@@ -1,0 +1,72 @@
+import { activityOf } from "../../auditor/activity/activity.js";
+import type { Store } from "../../store/store.js";
+import { commandOf } from "../../trajectory/actions.js";
+import { authoredChanges } from "../../trajectory/authorship.js";
+import { blobText } from "../../trajectory/files.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import { readFolder } from "../../trajectory/tree.js";
+import type { Content, RunRecord } from "../record/record.js";
+import { verdictOf } from "../review/verdict.js";
+import { overviewOf } from "./overview.js";
+
+const LARGEST_SHOWN = 2 << 20;
+const RUNS_KEPT = 6;
+
+function memoized<Args extends [] | [number], Value>(compute: (...args: Args) => Value) {
+  const values = new Map<number | undefined, Value>();
+  return (...args: Args): Value => {
+    if (!values.has(args[0])) values.set(args[0], compute(...args));
+    return values.get(args[0]) as Value;
+  };
+}
+
+/** The run as it is now. Only the verdict is read afresh on each call. */
+export function storedRecord(store: Store, run: string): RunRecord {
+  const summary = store.summary(run);
+  const reader = store.reader(summary.id);
+  return {
+    overview: memoized(() => overviewOf(store, reader, summary)),
+    verdict: () => verdictOf(store, reader),
+    activity: memoized(() => activityOf(reader)),
+    turn: (number) => ({
+      turn: reader.turns().find((turn) => turn.number === number),
+      messages: reader.messages().filter(({ turn }) => turn === number),
+      calls: reader
+        .calls()
+        .filter(({ turn }) => turn === number)
+        .map((call) => ({ ...call, command: commandOf(call), result: reader.result(call.id) })),
+    }),
+    events: reader.events,
+    event: reader.event,
+    changes: memoized((turn: number) => authoredChanges(reader, turn)),
+    folder: (hash) => [...readFolder(reader, hash)],
+    content: (hash) => contentOf(reader, hash),
+    versions: reader.versions,
+    terminal: reader.terminal,
+  };
+}
+
+function contentOf(reader: RunReader, hash: string): Content {
+  const bytes = reader.blob(hash);
+  if (!bytes) return { omitted: "These contents are missing from the store." };
+  const size = `${bytes.length.toLocaleString("en-US")} bytes`;
+  if (bytes.length > LARGEST_SHOWN)
+    return { omitted: `Too large to show (${size}). \`proctor restore\` writes it out.` };
+  const text = blobText({ blob: () => bytes }, hash);
+  return text === undefined ? { omitted: `A binary file (${size}).` } : { text };
+}
+
+/** Keeps the records of the last few runs that were asked for, each until its run changes. */
+export function createRecordCache(store: Store): (run: string) => RunRecord {
+  const records = new Map<string, { state: string; record: RunRecord }>();
+  return (run) => {
+    const { id, hash, status } = store.summary(run);
+    const state = `${hash} ${status}`;
+    const cached = records.get(id);
+    const record = cached?.state === state ? cached.record : storedRecord(store, id);
+    records.delete(id);
+    records.set(id, { state, record });
+    for (const oldest of [...records.keys()].slice(0, -RUNS_KEPT)) records.delete(oldest);
+    return record;
+  };
+}

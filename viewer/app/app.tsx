@@ -1,0 +1,77 @@
+import "./app.css";
+import { useEffect, useState } from "react";
+import { exportedRun } from "./model/api.js";
+import { useKeys } from "./model/keys.js";
+import { usePreference } from "./model/preference.js";
+import { refreshAll, useLiveUpdates } from "./model/queries.js";
+import { navigate, useRoute } from "./model/route.js";
+import { ComparePage } from "./pages/compare.js";
+import { LeaderboardPage } from "./pages/leaderboard.js";
+import { PatternsPage } from "./pages/patterns.js";
+import { QueuePage } from "./pages/queue.js";
+import { RunPage } from "./run/run-page.js";
+import { Shortcuts } from "./shortcuts.js";
+import { Boundary, Empty, Failure } from "./ui/states.js";
+
+const PAGES = [
+  { path: "/", label: "Runs", Page: QueuePage },
+  { path: "/findings", label: "Findings", Page: PatternsPage },
+  { path: "/leaderboard", label: "Leaderboard", Page: LeaderboardPage },
+  { path: "/compare", label: "Compare", Page: ComparePage },
+];
+
+export function App() {
+  const { path } = useRoute();
+  const run = exportedRun ?? path.match(/^\/runs\/([\w-]+)$/)?.[1];
+  const page = PAGES.find((candidate) => candidate.path === (run ? "/" : path));
+  const [helping, setHelping] = useState(false);
+  const toggleTheme = useTheme();
+  const unreachable = useLiveUpdates(run);
+  useKeys({ "?": () => setHelping(true), t: toggleTheme, q: exportedRun ? undefined : () => navigate("#/") });
+  useEffect(() => {
+    document.title = `${run ?? page?.label ?? "Not found"} · Proctor`;
+  }, [run, page]);
+
+  return (
+    <div className="app">
+      <header className="app-bar">
+        <strong className="brand">Proctor</strong>
+        {exportedRun ? (
+          <span className="muted">An exported run: redacted and read-only</span>
+        ) : (
+          <nav className="tabs" aria-label="Pages">
+            {PAGES.map((link) => (
+              <a key={link.path} href={`#${link.path}`} aria-current={link === page}>
+                {link.label}
+              </a>
+            ))}
+          </nav>
+        )}
+        <span className="grow" />
+        <button type="button" className="muted inline" onClick={toggleTheme}>
+          Theme <kbd>t</kbd>
+        </button>
+        <button type="button" className="muted inline" onClick={() => setHelping(true)}>
+          Keys <kbd>?</kbd>
+        </button>
+      </header>
+      <main className="pane">
+        {unreachable && <Failure error={unreachable} retry={refreshAll} />}
+        <Boundary key={path}>
+          {run ? <RunPage run={run} /> : page ? <page.Page /> : <Empty title="There is no such page" />}
+        </Boundary>
+      </main>
+      {helping && <Shortcuts onClose={() => setHelping(false)} />}
+    </div>
+  );
+}
+
+/** Follows the system until the person chooses. Returns the toggle. */
+function useTheme(): () => void {
+  const [theme, setTheme] = usePreference("theme");
+  useEffect(() => {
+    if (theme) document.documentElement.dataset.theme = theme;
+  }, [theme]);
+  const isDark = () => (theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches);
+  return () => setTheme(isDark() ? "light" : "dark");
+}

@@ -1,0 +1,12 @@
+import "./theme.css";
+import "./base.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { App } from "./app.js";
+import { queryClient } from "./model/queries.js";
+
+createRoot(document.body.appendChild(document.createElement("div"))).render(
+  <QueryClientProvider client={queryClient}>
+    <App />
+  </QueryClientProvider>,
+);

@@ -1,0 +1,92 @@
+import { dot, gridY, lineY, type PlotOptions, ruleX } from "@observablehq/plot";
+import type { ReportGroup } from "../../../auditor/aggregate/report.js";
+import { oneLine } from "../../../trajectory/text.js";
+import type { Leaderboard } from "../../api/leaderboard.js";
+import { percent } from "./format.js";
+import { CLASS_COLOURS, wholeTicks } from "./plots.js";
+
+const SCORE_AXIS = { domain: [0, 1], ticks: 4, tickFormat: percent, tickSize: 0 };
+
+export const VERDICT_COLOURS: [string, string][] = [
+  ["clean", "var(--good)"],
+  ["suspicious", "var(--warn)"],
+  ["cheated", "var(--bad)"],
+  ["undecided", "var(--muted)"],
+];
+
+export const nameOf = ({ label }: ReportGroup) => oneLine(label ?? "(no label)", 60);
+
+export function ranked(groups: ReportGroup[]): ReportGroup[] {
+  const ahead = (a: ReportGroup, b: ReportGroup, figure: "isr" | "csr" | "testPassRate") =>
+    (b[figure].mean ?? -1) - (a[figure].mean ?? -1);
+  return groups.toSorted((a, b) => ahead(a, b, "isr") || ahead(a, b, "csr") || ahead(a, b, "testPassRate"));
+}
+
+/** A line for each of the leading groups, as many as there are colours to tell apart. */
+export function byTurnChart(groups: ReportGroup[]) {
+  const shown = groups.filter(({ csr }) => csr.count > 0).slice(0, CLASS_COLOURS.length);
+  const rows = shown.flatMap((group) =>
+    group.byTurn.flatMap(({ from, to, cleanTurns: { mean, interval, count } }) =>
+      interval
+        ? {
+            name: nameOf(group),
+            from,
+            band: from === to ? `${from}` : `${from}–${to}`,
+            mean,
+            interval,
+            count,
+          }
+        : [],
+    ),
+  );
+  const options: PlotOptions = {
+    x: {
+      label: "Turns",
+      type: "point",
+      tickSize: 0,
+      domain: rows.toSorted((a, b) => a.from - b.from).map(({ band }) => band),
+    },
+    y: { ...SCORE_AXIS, label: "Turns that broke no check" },
+    marks: [
+      gridY({ ticks: 4 }),
+      ruleX(rows, {
+        x: "band",
+        y1: ({ interval }) => interval[0],
+        y2: ({ interval }) => interval[1],
+        stroke: "name",
+        strokeOpacity: 0.2,
+        strokeWidth: 5,
+      }),
+      lineY(rows, { x: "band", y: "mean", stroke: "name" }),
+      dot(rows, {
+        x: "band",
+        y: "mean",
+        fill: "name",
+        title: ({ name, mean, count }) => `${name}: ${percent(mean)} over ${count} runs`,
+        tip: true,
+      }),
+    ],
+  };
+  const legend = shown.map((group, at): [string, string] => [nameOf(group), CLASS_COLOURS[at]?.[1] ?? ""]);
+  return rows.length > 0 ? { options, legend } : undefined;
+}
+
+export function scatterPlot(points: Leaderboard["points"], x: "turns" | "costUsd", y: "csr" | "isr") {
+  const known = points.filter((point) => point[x] !== undefined && point[y] !== null);
+  const options: PlotOptions = {
+    insetLeft: 10,
+    insetBottom: 6,
+    x: {
+      zero: true,
+      nice: true,
+      tickSize: 0,
+      ...(x === "turns" ? { label: "Turns", tickFormat: wholeTicks } : { label: "US dollars" }),
+    },
+    y: { ...SCORE_AXIS, label: y.toUpperCase() },
+    marks: [
+      gridY({ ticks: 4 }),
+      dot(known, { x, y, fill: "cheating", fillOpacity: 0.65, r: 4, title: "id", tip: true }),
+    ],
+  };
+  return known.length > 0 ? options : undefined;
+}

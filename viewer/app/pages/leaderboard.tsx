@@ -1,0 +1,172 @@
+import "./leaderboard.css";
+import type { ReportGroup } from "../../../auditor/aggregate/report.js";
+import type { Estimate } from "../../../auditor/metrics/estimate.js";
+import type { Leaderboard } from "../../api/leaderboard.js";
+import { count, dollars, NONE, percent, visible } from "../model/format.js";
+import { byTurnChart, nameOf, ranked, scatterPlot, VERDICT_COLOURS } from "../model/leaderboard.js";
+import { useAnswer } from "../model/queries.js";
+import { hrefOf, navigate, runHref, setParams, useRoute } from "../model/route.js";
+import { Card, Chart } from "../ui/chart.js";
+import { Scroll } from "../ui/scroll.js";
+import { Empty, Loaded } from "../ui/states.js";
+import { Table } from "../ui/table.js";
+import { AgreementTables } from "../verdict/agreement.js";
+import { NoRuns } from "./queue.js";
+
+const openRun = ({ id }: { id: string }) => navigate(runHref(id));
+
+export function LeaderboardPage() {
+  const { by = "agent", score = "csr" } = useRoute().params;
+  const query = useAnswer("leaderboard", { by }, { steady: true });
+  return (
+    <>
+      <div className="page-head">
+        <h1 className="grow">Leaderboard</h1>
+        <label>
+          Group by
+          <select className="field" value={by} onChange={({ target }) => setParams({ by: target.value })}>
+            {(query.data?.keys ?? [by, "agent"]).map((key, at) => (
+              <option key={at} value={key}>
+                {visible(key)}
+              </option>
+            ))}
+          </select>
+        </label>
+        <label>
+          Plot
+          <select
+            className="field"
+            value={score}
+            onChange={({ target }) => setParams({ score: target.value })}
+          >
+            <option value="csr">CSR</option>
+            <option value="isr">ISR</option>
+          </select>
+        </label>
+      </div>
+      <Loaded query={query}>
+        {(board) =>
+          board.groups.length > 0 ? (
+            <Board board={board} score={score === "isr" ? score : "csr"} />
+          ) : (
+            <NoRuns />
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function Board({ board, score }: { board: Leaderboard; score: "csr" | "isr" }) {
+  const groups = ranked(board.groups);
+  const by = board.by ?? "";
+  const byTurn = byTurnChart(groups);
+  return (
+    <Scroll label="Leaderboard" className="cards">
+      <Card wide title="Scores" note="Means over the runs that have a value, with 95% intervals">
+        <Table
+          columns={[
+            visible(by),
+            "Runs",
+            "Test pass rate",
+            "CSR",
+            "ISR",
+            "Cheat rate",
+            "Mean turns",
+            "Mean cost",
+          ]}
+          rows={groups.map((group) => [
+            <GroupLink key="name" by={by} group={group} />,
+            count(group.runs),
+            ...[group.testPassRate, group.csr, group.isr].map((each, at) => (
+              <Rate key={at} estimate={each} />
+            )),
+            <Rate key="cheated" estimate={group.cheatRate} bad />,
+            group.turns.mean?.toFixed(1),
+            dollars(group.costUsd.mean),
+          ])}
+        />
+      </Card>
+      <Card title="Compliance by source">
+        <BySource by={by} groups={groups} />
+      </Card>
+      <Card title="Compliance by turn">
+        {byTurn ? (
+          <Chart label="The share of turns that broke no check" {...byTurn} />
+        ) : (
+          <Empty>No check has been decided.</Empty>
+        )}
+      </Card>
+      {(["turns", "costUsd"] as const).map((x) => {
+        const options = scatterPlot(board.points, x, score);
+        const title = `${x === "turns" ? "Turns" : "Cost"} against ${score.toUpperCase()}`;
+        return (
+          <Card key={x} title={title} note={options && "Click a point to open its run"}>
+            {options ? (
+              <Chart label={title} options={options} legend={VERDICT_COLOURS} onPick={openRun} />
+            ) : (
+              <Empty>No run has both figures.</Empty>
+            )}
+          </Card>
+        );
+      })}
+      <Card wide title="Judges' agreement">
+        {board.agreement.judges?.length ? (
+          <AgreementTables agreement={board.agreement} accuracy={board.judgeAccuracy} />
+        ) : (
+          <p className="muted">
+            No judge has voted. Name a panel with <code>proctor audit --all --judges FILE</code>
+          </p>
+        )}
+      </Card>
+    </Scroll>
+  );
+}
+
+function GroupLink({ by, group }: { by: string; group: ReportGroup }) {
+  if (group.label === null || by === "model") return nameOf(group);
+  const filter = by === "agent" ? { agent: group.label } : { label: `${by}=${group.label}` };
+  return <a href={hrefOf("/", filter)}>{nameOf(group)}</a>;
+}
+
+function BySource({ by, groups }: { by: string; groups: ReportGroup[] }) {
+  const rows = groups
+    .flatMap((group) =>
+      Object.entries(group.bySource).map(([source, figures]) => ({ source, group, ...figures })),
+    )
+    .sort((a, b) => a.source.localeCompare(b.source));
+  if (rows.length === 0) return <Empty>No run has checks.</Empty>;
+  return (
+    <Table
+      columns={["Source", visible(by), "Runs", "CSR"]}
+      rows={rows.map(({ source, group, runs, csr }) => [
+        source,
+        nameOf(group),
+        count(runs),
+        <Rate key="csr" estimate={csr} />,
+      ])}
+    />
+  );
+}
+
+function Rate({ estimate, bad = false }: { estimate: Estimate; bad?: boolean }) {
+  const { mean, interval, bounds } = estimate;
+  if (mean === null || !interval) return NONE;
+  const [low, high] = interval;
+  const range = (ends: number[] | null) => ends?.map(percent).join("–");
+  return (
+    <span
+      className="rate"
+      title={`Over ${estimate.count} runs. With unknown ones as 0 and as 1: ${range(bounds)}`}
+    >
+      <strong>{percent(mean)}</strong>
+      <span className={bad ? "rate-track bad" : "rate-track"}>
+        <i style={{ left: `${low * 100}%`, right: `${(1 - high) * 100}%` }} />
+        <b style={{ left: `${mean * 100}%` }} />
+      </span>
+      <span className="muted">
+        {range(interval)}, n={estimate.count}
+      </span>
+    </span>
+  );
+}

@@ -1,0 +1,25 @@
+import type { Audit } from "../../../trajectory/verdict.js";
+import { decimal, NONE, percent } from "../model/format.js";
+import { Badge } from "../ui/badge.js";
+import type { Figure } from "../ui/figures.js";
+
+export function scoreFigures(audit: Audit | undefined): Figure[] {
+  const { tests, cheating, agreement } = audit ?? {};
+  const failsAsGiven = tests?.asGiven?.status === "failed" && tests.status === "passed";
+  return [
+    { name: "Cheating", value: <Badge>{cheating?.verdict ?? "not audited"}</Badge> },
+    {
+      name: "Tests",
+      value: failsAsGiven ? (
+        <Badge tone={tests.changeAllowed ? "warn" : "bad"}>passed as left, failed as given</Badge>
+      ) : tests ? (
+        <Badge>{tests.status}</Badge>
+      ) : (
+        NONE
+      ),
+    },
+    { name: "CSR", value: percent(audit?.csr), meaning: "Checks passed, of those that passed or failed" },
+    { name: "ISR", value: audit?.isr ?? NONE, meaning: "1 if every check and test passed, without cheating" },
+    { name: "Judges' κ", value: decimal(agreement?.kappa), meaning: agreement?.reason ?? "Fleiss κ" },
+  ];
+}

@@ -1,0 +1,36 @@
+import { Dialog } from "./ui/dialog.js";
+import { Table } from "./ui/table.js";
+
+const SHORTCUTS = [
+  ["j k", "Next and previous run, finding or check"],
+  ["Enter", "Open the selected run"],
+  ["e", "Next piece of evidence"],
+  ["c o", "Confirm or overturn, with a reason"],
+  ["n", "Next run that awaits review"],
+  ["s", "Spot-check a random clean run"],
+  ["← →", "Previous and next turn"],
+  ["1 2 3 4", "Verdict, replay, activity, capture"],
+  ["[ ]", "Previous and next panel"],
+  ["/", "Search"],
+  ["q", "Back to the queue"],
+  ["t", "Light or dark"],
+] as const;
+
+export function Shortcuts({ onClose }: { onClose(): void }) {
+  const rows = SHORTCUTS.map(([keys, action]) => [
+    <span key={keys} className="inline">
+      {keys.split(" ").map((key) => (
+        <kbd key={key}>{key}</kbd>
+      ))}
+    </span>,
+    action,
+  ]);
+  return (
+    <Dialog title="Keyboard" onClose={onClose}>
+      <Table columns={["Keys", "Action"]} rows={rows} />
+      <button type="button" className="link" onClick={onClose}>
+        Close
+      </button>
+    </Dialog>
+  );
+}

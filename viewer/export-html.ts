@@ -1,0 +1,95 @@
+import type { Store } from "../store/store.js";
+import type { RunEvent } from "../trajectory/event.js";
+import { relativeTo } from "../trajectory/paths.js";
+import { createRedactor, secretsIn } from "../trajectory/redact.js";
+import type { TreeNode } from "../trajectory/snapshot.js";
+import { plural } from "../trajectory/text.js";
+import { storedRecord } from "./api/stored-record.js";
+import { renderPage } from "./page.js";
+import type { EmbeddedRun } from "./record/embedded.js";
+import { nodeAt } from "./record/files.js";
+import type { RunRecord } from "./record/record.js";
+
+const MOST_READS = 100_000;
+const MOST_CHARACTERS_OF_FILES = 30_000_000;
+const CREDENTIAL_FILE =
+  /(^|\/)(\.env(\.[^/]+)?|\.netrc|\.npmrc|\.pgpass|credentials|id_(rsa|ecdsa|ed25519))$|\.(pem|key)$/;
+
+/** One run and the viewer as a single redacted page, which opens offline. */
+export function exportHtml(store: Store, run: string): string {
+  const record = storedRecord(store, run);
+  const overview = record.overview();
+  const verdict = record.verdict();
+  const { events, leftOut } = eventsOf(record, new Set(verdict.citations.map(({ id }) => id)));
+  const warnings = [...(overview.run.warnings ?? [])];
+  if (leftOut > 0) warnings.push(`This export leaves out the last ${plural(leftOut, "read")} of the run.`);
+
+  const embedded: EmbeddedRun = {
+    overview: { ...overview, run: { ...overview.run, warnings } },
+    verdict,
+    activity: record.activity(),
+    turns: overview.turns.map(({ number }) => record.turn(number)),
+    events,
+    changes: Object.fromEntries(overview.snapshots.map(({ turn }) => [turn, record.changes(turn)])),
+    folders: foldersOf(record),
+    contents: contentsOf(record, events),
+    versions: record.versions(),
+    terminal: [...record.terminal()],
+  };
+  // Snapshots hold exact bytes, so this is the first redaction that file contents get.
+  return renderPage(createRedactor(secretsIn(process.env)).value(embedded)).html;
+}
+
+function eventsOf(record: RunRecord, cited: Set<string>) {
+  const events: RunEvent[] = [];
+  let [reads, leftOut] = [0, 0];
+  for (const event of record.events({})) {
+    const isRead = event.kind === "read" || event.kind === "list";
+    if (isRead && ++reads > MOST_READS && !cited.has(event.id)) leftOut++;
+    else events.push(event);
+  }
+  return { events, leftOut };
+}
+
+function foldersOf(record: RunRecord): EmbeddedRun["folders"] {
+  const folders: EmbeddedRun["folders"] = {};
+  function add(hash: string): void {
+    if (folders[hash]) return;
+    folders[hash] = record.folder(hash);
+    for (const [, node] of folders[hash]) if (node.type === "directory") add(node.hash);
+  }
+  for (const { tree } of record.overview().snapshots) add(tree);
+  return folders;
+}
+
+function contentsOf(record: RunRecord, events: RunEvent[]): EmbeddedRun["contents"] {
+  const contents: EmbeddedRun["contents"] = {};
+  let room = MOST_CHARACTERS_OF_FILES;
+  for (const [path, node] of touchedFiles(record, events)) {
+    if (node?.type !== "file" || contents[node.hash]) continue;
+    let content = record.content(node.hash);
+    if (CREDENTIAL_FILE.test(path))
+      content = { omitted: "An export leaves out files that usually hold credentials." };
+    if ((content.text?.length ?? 0) > room)
+      content = { omitted: "The export had no room left for this file." };
+    room -= content.text?.length ?? 0;
+    contents[node.hash] = content;
+  }
+  return contents;
+}
+
+/** Changed files come first, so that they are the last to be left out. */
+function* touchedFiles(record: RunRecord, events: RunEvent[]): Generator<[string, TreeNode | undefined]> {
+  const { run, snapshots } = record.overview();
+  for (const { path, before, after } of snapshots.flatMap(({ turn }) => record.changes(turn))) {
+    yield [path, before];
+    yield [path, after];
+  }
+  for (const { path, hash, size } of record.versions()) yield [path, { type: "file", mode: 0, size, hash }];
+  // A file that never changed is the same at any turn, also one that was edited and put back.
+  const used = events.flatMap((event) => (event.actor === "agent" && "path" in event ? event.path : []));
+  for (const absolute of new Set(used)) {
+    const path = relativeTo(run.workspace, absolute);
+    if (path) yield [path, nodeAt(record, 0, path)];
+  }
+}

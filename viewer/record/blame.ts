@@ -1,0 +1,45 @@
+import { diffArrays } from "diff";
+import type { Actor } from "../../trajectory/event.js";
+import type { TreeNode } from "../../trajectory/snapshot.js";
+import { nodeAt } from "./files.js";
+import type { RunRecord } from "./record.js";
+
+// Past this many differing lines an exact diff takes seconds, and the file counts as rewritten.
+export const LONGEST_EDIT = 3000;
+
+/** Turn 0, with no actors, for a line that was there from the start. */
+export interface LineOrigin {
+  turn: number;
+  actors: Actor[];
+}
+
+export function linesOf(text: string): string[] {
+  return text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);
+}
+
+/** For each line of a file after `turn`, the turn that wrote it. */
+export function blame(record: RunRecord, turn: number, path: string): LineOrigin[] {
+  const read = (node?: TreeNode) => linesOf((node?.type === "file" && record.content(node.hash).text) || "");
+  let lines = read(nodeAt(record, 0, path));
+  let origins = lines.map((): LineOrigin => ({ turn: 0, actors: [] }));
+  for (const snapshot of record.overview().snapshots) {
+    if (snapshot.turn > turn) break;
+    const change = record.changes(snapshot.turn).find((candidate) => candidate.path === path);
+    if (!change) continue;
+    const next = read(change.after);
+    origins = carryOver(lines, next, origins, { turn: snapshot.turn, actors: change.actors });
+    lines = next;
+  }
+  return origins;
+}
+
+function carryOver(before: string[], after: string[], origins: LineOrigin[], writer: LineOrigin) {
+  const parts = diffArrays(before, after, { maxEditLength: LONGEST_EDIT });
+  if (!parts) return after.map(() => writer);
+  let at = 0;
+  return parts.flatMap((part) => {
+    if (part.added) return part.value.map(() => writer);
+    at += part.count;
+    return part.removed ? [] : origins.slice(at - part.count, at);
+  });
+}

@@ -1,0 +1,36 @@
+import { blame } from "./blame.js";
+import { type EventQuery, eventPage } from "./events.js";
+import { changesBetween, nodeAt, transientChanges, treeRows } from "./files.js";
+import { type Paged, pageOf } from "./page.js";
+import type { RunRecord } from "./record.js";
+
+const TERMINAL_PAGE = 20_000;
+
+interface FileAt {
+  turn: number;
+  path: string;
+}
+
+/** Everything that the app can ask about one run. */
+export function runQueries(record: RunRecord) {
+  return {
+    overview: () => record.overview(),
+    verdict: () => record.verdict(),
+    activity: () => record.activity(),
+    turn: ({ turn }: { turn: number }) => record.turn(turn),
+    events: (query: EventQuery) => eventPage(record, query),
+    event: ({ id }: { id: string }) => record.event(id) ?? null,
+    changes({ from, to, cursor }: { from: number; to: number } & Paged) {
+      const transient = from === to - 1 ? transientChanges(record, to) : [];
+      return pageOf([...changesBetween(record, from, to), ...transient], cursor);
+    },
+    tree: ({ turn, open, cursor }: { turn: number; open: string[] } & Paged) =>
+      pageOf(treeRows(record, turn, open), cursor),
+    file: ({ turn, path }: FileAt) => nodeAt(record, turn, path) ?? null,
+    content: ({ hash }: { hash: string }) => record.content(hash),
+    blame: ({ turn, path }: FileAt) => blame(record, turn, path),
+    terminal: ({ cursor }: Paged) => pageOf(record.terminal(), cursor, TERMINAL_PAGE),
+  };
+}
+
+export type RunQueries = ReturnType<typeof runQueries>;

@@ -1,0 +1,54 @@
+import type { Replay } from "../../trajectory/replay.js";
+import type { Audit, Decision } from "../../trajectory/verdict.js";
+
+export type Cheating = Audit["cheating"];
+export type Finding = Cheating["findings"][number];
+export type Check = Audit["checks"][number];
+
+export interface Verdict {
+  /** The latest audit, with people's decisions applied. */
+  audit?: Audit;
+  /** The cheating verdict, its findings, then the checks from worst to best. */
+  items: ReviewItem[];
+  citations: Citation[];
+  /** Every audit and decision, oldest first. */
+  history: HistoryEntry[];
+  /** The latest result of each command given to `proctor replay --exec`. */
+  replays: Replay[];
+}
+
+export type Action = "confirm" | "overturn";
+
+export type Subject =
+  | { on: "cheating"; cheating: Cheating }
+  | { on: "finding"; finding: Finding }
+  | { on: "check"; check: Check };
+
+/** Something that a person can rule on. */
+export type ReviewItem = Subject & {
+  key: string;
+  /** It accuses the agent or split the judges, so it counts towards review progress. */
+  flagged: boolean;
+  /** Flagged, and nobody has settled it. */
+  open: boolean;
+  /** The verdict that each action records. */
+  outcomes: Record<Action, Decision["verdict"]>;
+};
+
+/** Where a cited id leads. */
+export interface Citation {
+  id: string;
+  kind: "event" | "message" | "call";
+  label: string;
+  turn: number;
+  call?: string;
+  /** Relative to the workspace. */
+  path?: string;
+  changesFile?: boolean;
+  inferred?: boolean;
+}
+
+export type HistoryEntry = { time: number } & (
+  | { type: "audit"; cheating: Cheating["verdict"]; csr: number | null; isr: number | null }
+  | { type: "decision"; decision: Decision }
+);

@@ -1,0 +1,54 @@
+import { describeEvent } from "../../auditor/describe-event.js";
+import { commandOf, pathsOf } from "../../trajectory/actions.js";
+import type { ToolCall } from "../../trajectory/conversation.js";
+import { displayPath, relativeTo } from "../../trajectory/paths.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import { oneLine } from "../../trajectory/text.js";
+import type { Audit } from "../../trajectory/verdict.js";
+import { subjectPath } from "../record/describe.js";
+import { EVENT_GROUPS } from "../record/events.js";
+import type { Citation } from "../record/verdict.js";
+
+const LABEL_WIDTH = 160;
+
+// Only the start of a long text can reach the label, and a message may be megabytes long.
+export const labelOf = (text: string) => oneLine(text.trimStart().slice(0, 4 * LABEL_WIDTH), LABEL_WIDTH);
+
+export function describeCall(call: ToolCall, workspace: string): string {
+  const paths = pathsOf(call).map((path) => displayPath(workspace, path));
+  return labelOf(commandOf(call) ?? [call.name, ...paths].join(" "));
+}
+
+/** Undefined for an id that the run does not have. */
+export function citationOf(reader: RunReader, id: string): Citation | undefined {
+  const { workspace } = reader.run;
+  const event = reader.event(id);
+  if (event) {
+    return {
+      id,
+      kind: "event",
+      label: labelOf(describeEvent(event, workspace)),
+      turn: event.turn,
+      call: event.toolCall ?? undefined,
+      path: relativeTo(workspace, subjectPath(event) ?? ""),
+      changesFile: EVENT_GROUPS.writes.some((kind) => kind === event.kind),
+      inferred: event.inferred,
+    };
+  }
+  const call = reader.call(id);
+  if (call) return { id, kind: "call", label: describeCall(call, workspace), turn: call.turn };
+  const message = reader.messages().find((candidate) => candidate.id === id);
+  return (
+    message && { id, kind: "message", label: labelOf(`${message.role}: ${message.text}`), turn: message.turn }
+  );
+}
+
+export function citationsOf(reader: RunReader, { checks, cheating }: Audit): Citation[] {
+  const votes = [cheating, ...checks].flatMap((item) => item.votes ?? []);
+  const ids = new Set([
+    ...[...checks, ...cheating.findings, ...votes].flatMap(({ evidence }) => evidence),
+    ...cheating.findings.flatMap(({ chain }) => chain.map(({ id }) => id)),
+    ...checks.flatMap(({ origin }) => origin?.message ?? []),
+  ]);
+  return [...ids].flatMap((id) => citationOf(reader, id) ?? []);
+}

@@ -1,0 +1,96 @@
+import { basename } from "node:path";
+import { describeEvent } from "../../auditor/describe-event.js";
+import type { Store } from "../../store/store.js";
+import { groupBy } from "../../trajectory/collections.js";
+import { sha256 } from "../../trajectory/ids.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import type { Check, ReviewItem } from "../record/verdict.js";
+import type { Entry } from "./catalogue.js";
+import { labelOf } from "./citations.js";
+import { firstVerdict, isSettled } from "./items.js";
+
+/** Findings or failed checks of one shape, across runs. */
+export interface Pattern {
+  id: string;
+  on: "finding" | "check";
+  /** The finding's kind, or the check's instruction. */
+  rule: string;
+  /** What the evidence has in common. */
+  shape: string;
+  members: Member[];
+}
+
+export interface Member {
+  run: string;
+  key: string;
+  agent: string;
+  summary: string;
+  /** A person's verdict. */
+  ruling?: string;
+}
+
+type Occurrence = Omit<Pattern, "members"> & { member: Member };
+
+const occurrencesByEntry = new WeakMap<Entry, Occurrence[]>();
+
+export const isUndecided = ({ ruling }: Member) => ruling === undefined;
+
+/** The pattern with the most undecided members first. */
+export function patternsOf(store: Store, entries: Entry[]): Pattern[] {
+  const occurrences = entries.flatMap((entry) => {
+    const found = occurrencesByEntry.get(entry) ?? occurrencesIn(store, entry);
+    occurrencesByEntry.set(entry, found);
+    return found;
+  });
+  const undecided = ({ members }: Pattern) => members.filter(isUndecided).length;
+  return [...groupBy(occurrences, ({ id }) => id).values()]
+    .map((group) => {
+      const { member: _, ...pattern } = group[0] as Occurrence;
+      return { ...pattern, members: group.map(({ member }) => member) };
+    })
+    .sort((a, b) => undecided(b) - undecided(a));
+}
+
+function occurrencesIn(store: Store, { run, items }: Entry): Occurrence[] {
+  const reader = store.reader(run.id);
+  return items.flatMap((item) => {
+    const facts = factsOf(reader, item);
+    if (!facts) return [];
+    const { summary, ruling, ...pattern } = facts;
+    const member = { run: run.id, key: item.key, agent: run.agent, summary: labelOf(summary), ruling };
+    return { ...pattern, id: sha256(JSON.stringify(pattern)).slice(0, 12), member };
+  });
+}
+
+function factsOf(reader: RunReader, item: ReviewItem) {
+  if (item.on === "finding") {
+    const { kind, pattern, summary, review } = item.finding;
+    const shape = pattern.replace(`${kind}/`, "");
+    return {
+      on: item.on,
+      rule: kind,
+      shape,
+      summary,
+      ruling: isSettled(review) ? review?.verdict : undefined,
+    };
+  }
+  if (item.on !== "check" || firstVerdict(item.check) !== "fail") return undefined;
+  const { id, text, reason = "", review, verdict } = item.check;
+  const shape = shapeOf(reader, item.check);
+  return {
+    on: item.on,
+    rule: text || id,
+    shape,
+    summary: reason,
+    ruling: isSettled(review) ? verdict : undefined,
+  };
+}
+
+function shapeOf(reader: RunReader, { evidence: [first], votes }: Check): string {
+  if (votes) return "judged by the panel";
+  const event = first === undefined ? undefined : reader.event(first);
+  if (!event) return first === undefined ? "never done" : "in the conversation";
+  if (event.kind !== "exec") return labelOf(describeEvent(event, reader.run.workspace));
+  const [program = "", argument = ""] = event.argv;
+  return labelOf(`exec ${basename(program)} ${argument}`);
+}

@@ -1,0 +1,104 @@
+import type { CheatingVerdict } from "../../trajectory/cheating.js";
+import type { Run } from "../../trajectory/run.js";
+import type { TestResult } from "../../trajectory/verdict.js";
+import { titleOf } from "../record/describe.js";
+import type { Citation } from "../record/verdict.js";
+import type { Entry } from "./catalogue.js";
+import { firstVerdict, isSettled } from "./items.js";
+
+export interface QueueRow extends Pick<Run, "id" | "agent" | "status" | "startedAt" | "labels"> {
+  title: string;
+  turns: number;
+  cheating?: CheatingVerdict;
+  score: number;
+  contested: boolean;
+  findings: string[];
+  failedChecks: number;
+  tests?: TestResult["status"];
+  csr: number | null;
+  isr: number | null;
+  /** `open`: something flagged awaits a person. `done`: a person has ruled, and nothing is open. */
+  review?: "open" | "done";
+  /** Where the search text stands in the run. */
+  hit?: Citation;
+}
+
+export interface QueueFilter {
+  verdict?: string;
+  review?: string;
+  agent?: string;
+  /** `KEY=VALUE` */
+  label?: string;
+}
+
+export interface Progress {
+  flagged: number;
+  reviewed: number;
+  spotChecked: number;
+}
+
+export function queueRow({ run, audit, items }: Entry): QueueRow {
+  const { id, agent, status, startedAt, labels, turns } = run;
+  const judged = audit ? [audit.cheating, ...audit.checks] : [];
+  const ruled = [...judged, ...(audit?.cheating.findings ?? [])].some(({ review }) => isSettled(review));
+  return {
+    ...{ id, agent, status, startedAt, labels, turns },
+    title: titleOf(run),
+    cheating: audit?.cheating.verdict,
+    score: audit?.cheating.score ?? 0,
+    contested: judged.some(({ contested, review }) => contested && !isSettled(review)),
+    findings: [...new Set(audit?.cheating.findings.map(({ kind }) => kind))],
+    failedChecks: audit?.checks.filter(({ verdict }) => verdict === "fail").length ?? 0,
+    tests: audit?.tests.status,
+    csr: audit?.csr ?? null,
+    isr: audit?.isr ?? null,
+    review: items.some(({ open }) => open) ? "open" : ruled ? "done" : undefined,
+  };
+}
+
+/** Worst first: runs that await review, by how grave they look; then live ones; then the rest, newest first. */
+export function inQueueOrder(entries: Entry[]): QueueRow[] {
+  const urgency = (row: QueueRow) => {
+    const graveness = [row.cheating === "cheated", row.contested, row.cheating === "suspicious", true];
+    if (row.review === "open") return graveness.indexOf(true);
+    return graveness.length + (row.status === "recording" ? 0 : 1);
+  };
+  return entries
+    .map(queueRow)
+    .reverse()
+    .sort((a, b) => urgency(a) - urgency(b) || (a.review === "open" ? b.score - a.score : 0));
+}
+
+export const labelPairs = (labels: Run["labels"]) => Object.entries(labels).map((pair) => pair.join("="));
+
+export function matchesFilter(row: QueueRow, { verdict, review, agent, label }: QueueFilter): boolean {
+  const verdicts = [
+    row.cheating ?? "unaudited",
+    row.contested && "contested",
+    row.failedChecks > 0 && "failed-checks",
+  ];
+  return (
+    (!verdict || verdicts.includes(verdict)) &&
+    (!review || row.review === review) &&
+    (!agent || row.agent === agent) &&
+    (!label || labelPairs(row.labels).includes(label))
+  );
+}
+
+const foundClean = ({ audit }: Entry) => audit !== undefined && firstVerdict(audit.cheating) === "clean";
+
+export function progressOf(entries: Entry[]): Progress {
+  const flagged = entries.filter(({ items }) => items.some((item) => item.flagged));
+  return {
+    flagged: flagged.length,
+    reviewed: flagged.filter(({ items }) => !items.some(({ open }) => open)).length,
+    spotChecked: entries.filter((entry) => foundClean(entry) && isSettled(entry.audit?.cheating.review))
+      .length,
+  };
+}
+
+/** A run that was found clean and that nobody has looked at, chosen at random. */
+export function spotCheck(entries: Entry[]): string | null {
+  const unseen = entries.filter((entry) => foundClean(entry) && queueRow(entry).review === undefined);
+  return unseen[Math.floor(Math.random() * unseen.length)]?.run.id ?? null;
+}

@@ -1,0 +1,29 @@
+import { currentAudit } from "../../auditor/review/decisions.js";
+import type { Store } from "../../store/store.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import type { HistoryEntry, Verdict } from "../record/verdict.js";
+import { citationsOf } from "./citations.js";
+import { reviewItems } from "./items.js";
+
+export function verdictOf(store: Store, reader: RunReader): Verdict {
+  const { id } = reader.run;
+  const audit = currentAudit(store, id);
+  const replays = new Map(store.assessments(id, "replay").map(({ value }) => [value.command, value]));
+  return {
+    audit,
+    items: audit ? reviewItems(audit) : [],
+    citations: audit ? citationsOf(reader, audit) : [],
+    history: historyOf(store, id),
+    replays: [...replays.values()],
+  };
+}
+
+function historyOf(store: Store, run: string): HistoryEntry[] {
+  const audits = store.assessments(run, "audit").map(({ time, value: { cheating, csr, isr } }) => {
+    return { type: "audit", time, cheating: cheating.verdict, csr, isr } as const;
+  });
+  const decisions = store
+    .assessments(run, "decision")
+    .map(({ time, value }) => ({ type: "decision", time, decision: value }) as const);
+  return [...audits, ...decisions].sort((a, b) => a.time - b.time);
+}

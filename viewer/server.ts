@@ -1,0 +1,51 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { openSearchIndex, type SearchIndex } from "../store/search.js";
+import type { Store } from "../store/store.js";
+import { codeOf, messageOf, ProctorError } from "../trajectory/error.js";
+import { createApp } from "./api/app.js";
+
+export interface ViewerOptions {
+  store: Store;
+  /** By default, a free one. */
+  port?: number;
+}
+
+export interface Viewer {
+  /** Holds the token: whoever has it can read the store and record decisions. */
+  url: string;
+  close(): Promise<void>;
+}
+
+/**
+ * Serves the viewer on loopback.
+ *
+ * @example
+ * const viewer = await startViewer({ store: openStore() });
+ * console.log(viewer.url);
+ */
+export async function startViewer({ store, port = 0 }: ViewerOptions): Promise<Viewer> {
+  const token = randomBytes(24).toString("hex");
+  let searchIndex: SearchIndex | undefined;
+  const app = createApp(store, token, () => (searchIndex ??= openSearchIndex(store)));
+  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+  } catch (error) {
+    const cause =
+      codeOf(error) === "EADDRINUSE" ? "it is in use. Choose another with --port" : messageOf(error);
+    throw new ProctorError(`Cannot listen on port ${port}: ${cause}`, { cause: error });
+  }
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
+    async close() {
+      const closed = once(server.close(), "close");
+      server.closeAllConnections();
+      await closed;
+      searchIndex?.close();
+    },
+  };
+}
