@@ -94,6 +94,12 @@ describe.each(["notify", "ptrace"] as const)("sanitized %s", (name) => {
     expect(run.events("connect").at(-1)).toMatchObject({ address: "127.0.0.7", port, host: "files.test" });
   });
 
+  test("survives damaged DNS messages", async () => {
+    const run = await runScript({ backend }, "tricks damaged-dns 127.0.0.62");
+    expect(run.exit).toEqual({ code: 0 });
+    expect(run.events("dns").map(({ host }) => host)).toContain("files.test");
+  });
+
   test("a connect guard stops the lookup of a host", async () => {
     await serveDns("127.0.0.61");
     const run = await inSandbox("mount -n --bind resolver /etc/resolv.conf; tricks net tcp a.files.test 80", {

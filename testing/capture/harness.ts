@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:c
 import { once } from "node:events";
 import { copyFileSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import type { CaptureBackend, Captured, CaptureOptions, Launcher } from "../../proxy/capture.js";
 import type { EventKind, Observation } from "../../trajectory/event.js";
 import { displayPath, relativeTo } from "../../trajectory/paths.js";
@@ -93,6 +93,7 @@ export async function startScript({ backend, uid }: Subject, script: string, sce
   onTestFinished(async () => {
     capture.kill();
     await capture.close();
+    expect(output.stderr).not.toMatch(/Sanitizer|runtime error/);
   });
 
   function events<Kind extends EventKind>(...kinds: Kind[]) {

@@ -93,7 +93,7 @@ export function processTests(subject: Subject): void {
   });
 
   test.each(["tracer", "keeper"])("the tree ends when the %s is killed", async (victim) => {
-    const run = await startScript(subject, "(setsid sleep 600 & echo $! $$ $PPID); echo ready; read line");
+    const run = await startScript(subject, "(setsid sleep 600 & echo $! $$ $PPID); echo ready; sleep 600");
     await run.said("ready");
     const pids = run.output.stdout.split(/\s/, 3).map(Number);
     process.kill(Number(victim === "tracer" ? pids[2] : run.child.pid), "SIGKILL");
