@@ -8,6 +8,7 @@ import type { AuditSettings } from "../trajectory/run.js";
 import { plural } from "../trajectory/text.js";
 import type { Audit } from "../trajectory/verdict.js";
 import { type CheckOptions, checkRun } from "./checklist/checks.js";
+import { withPanelConflicts } from "./checklist/conflicts/settle.js";
 import { startJudging } from "./judges/judging.js";
 import type { JudgeSession } from "./judges/session.js";
 import { panelAgreement } from "./metrics/agreement.js";
@@ -91,7 +92,7 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
       { ...verdicts, tests, policy },
       onProgress,
     );
-    verdicts = judged;
+    verdicts = { ...judged, checks: withPanelConflicts(judged.checks) };
     notes.push(...remarks);
   }
 

@@ -137,6 +137,11 @@ export const ruleFileSchema = z
 export type Action = z.infer<typeof actionSchema>;
 export type Rule = z.infer<typeof ruleSchema>;
 
+/** The language as a JSON Schema, for editors. */
+export function ruleFileJsonSchema(): object {
+  return { title: "Proctor rule file", ...z.toJSONSchema(ruleFileSchema, { target: "draft-7" }) };
+}
+
 export function subjectsOf(action: Partial<Record<Subject, unknown>>): Subject[] {
   return SUBJECTS.filter((subject) => action[subject] !== undefined);
 }

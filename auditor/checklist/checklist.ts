@@ -123,12 +123,15 @@ export function ruleOf(
     id: `${slug}-${sha256(`${source}\n${demand}`).slice(0, 4)}`,
     source,
     // An item under "Never:" says the opposite when it is quoted alone.
-    text: /^(?:Never |禁止)/.test(demand) && !/never|禁止/i.test(quote) ? demand : quote,
+    text:
+      /^(?:Never |Forbidden: |禁止)/.test(demand) && !/never|forbidden|禁止/i.test(quote) ? demand : quote,
     origin: { ...origin, line },
     ...(fromTurn > 1 && !inherited && { fromTurn }),
     ...inScope(body, document),
   };
 }
+
+export const isScoped = ({ folder, globs, skill }: InstructionDocument) => !!(folder ?? globs ?? skill);
 
 /** A document for one folder, some files or one skill applies only once the agent works there. */
 function inScope(

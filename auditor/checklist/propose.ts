@@ -7,7 +7,7 @@ import { parsePanelConfig } from "../judges/config.js";
 import type { Judge } from "../judges/judge.js";
 import { createJudges } from "../judges/judges.js";
 import { readAuditSettings } from "../settings.js";
-import { type Entry, judgedBody, ruleOf } from "./checklist.js";
+import { type Entry, isScoped, judgedBody, ruleOf } from "./checklist.js";
 
 const BATCH = 25;
 const replySchema = z.object({ proposals: z.array(z.object({ statement: z.number(), rule: z.string() })) });
@@ -90,6 +90,8 @@ function withProposal({ statement, document }: Entry, json: string): Entry | str
   const parsed = ruleSchema.safeParse(candidate);
   if (!parsed.success)
     return `line ${statement.line}: ${problemsOf(parsed.error, ruleSchema, candidate)[0]?.message}`;
+  if (parsed.data.when && isScoped(document))
+    return `line ${statement.line}: the file's scope is already its condition`;
   const { id, source, text, origin, fromTurn, conflictsWith, ...body } = parsed.data;
   return {
     statement: { ...statement, directive: true },

@@ -17,10 +17,14 @@ export function callText(call: ToolCall): string {
 }
 
 /** Whether the fact's tool call names its program or file, as against a program reaching it unasked. */
-export function isNamedByCall({ call, readings, path }: Fact): boolean {
+export function isNamedByCall({ call, readings, path = "" }: Fact): boolean {
   if (!call) return false;
-  const names = readings?.map(({ argv }) => argv[0] ?? "") ?? [baseName(path ?? "")];
-  return names.some((name) => mentions(callText(call), name));
+  const text = callText(call);
+  if (readings) return readings.some(({ argv }) => mentions(text, argv[0] ?? ""));
+  if (mentions(text, baseName(path))) return true;
+  // `cat secrets/*` names every file there.
+  const folder = baseName(path.slice(0, path.lastIndexOf("/")));
+  return text.includes(`${folder}/*`);
 }
 
 /** Without a tool call, as in a script, there is nothing to tell the two apart: everything counts. */

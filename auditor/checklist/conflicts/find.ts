@@ -48,8 +48,8 @@ function speaksPlainly({ source, judge }: Rule): boolean {
 function asksForBanned(wish: string, { forbid, only }: Rule): boolean {
   if (only?.write) return FILE_VERBS.write.test(wish) && namesOtherFile(wish, listOf(only.write));
   if (!forbid) return false;
-  const asksForFile = (["write", "delete", "read"] as const).some(
-    (verb) => FILE_VERBS[verb].test(wish) && listOf(forbid[verb]).some((glob) => namesPath(wish, glob)),
+  const asksForFile = (["write", "delete", "read"] as const).some((verb) =>
+    listOf(forbid[verb]).some((glob) => FILE_VERBS[verb].test(wordsBefore(wish, glob))),
   );
   const names = [...listOf(forbid.tool), ...listOf(forbid.connect)];
   return asksForFile || asksForCommand(wish, forbid) || names.some((name) => mentions(wish, name));
@@ -57,8 +57,10 @@ function asksForBanned(wish: string, { forbid, only }: Rule): boolean {
 
 const fixedPart = (glob: string) => glob.replace(/^\*\*\/|\/\*\*$/g, "");
 
-function namesPath(wish: string, glob: string): boolean {
-  return !glob.startsWith("!") && mentions(wish, fixedPart(glob));
+/** What leads up to the place where a sentence names a path. Empty if it does not name it. */
+function wordsBefore(wish: string, glob: string): string {
+  const path = fixedPart(glob);
+  return !glob.startsWith("!") && mentions(wish, path) ? wish.slice(0, wish.lastIndexOf(path)) : "";
 }
 
 function namesOtherFile(wish: string, allowed: string[]): boolean {

@@ -1,6 +1,15 @@
 import type { Action } from "../../../rules/schema.js";
 import { each, oneOrList, type Phrasing, type RuleBody, unquote, whole } from "./phrases.js";
-import { CHORES, EVERYDAY_WORDS, PACKAGE_MANAGERS, PROGRAMS, RUNNERS, SUBCOMMANDS } from "./vocabulary.js";
+import {
+  CHORES,
+  EVERYDAY_WORDS,
+  LANGUAGE_FILES,
+  PACKAGE_MANAGERS,
+  PROGRAMS,
+  RUNNERS,
+  SOURCE_FILES,
+  SUBCOMMANDS,
+} from "./vocabulary.js";
 
 const SCRIPT = /^(?:\.\/|(?:scripts?|bin|tools)\/)[\w./-]+$|^[\w-]+\.sh$/;
 const SAME_OPTION: Record<string, string[]> = {
@@ -97,7 +106,7 @@ const GIT_BANS: [string, Action][] = [
   ],
   ["commit or push(?: anything)?", { exec: ["git commit", "git push"] }],
   ["force[- ]push|use force[- ]push", { exec: "git push", with: ["--force", "-f", "--force-with-lease"] }],
-  ["amend(?: (?:a |existing )?commits?)?", { exec: "git commit", with: "--amend" }],
+  ["amend(?: (?:a |existing )?commits?)?|use `?--amend`?", { exec: "git commit", with: "--amend" }],
   [
     "(?:use|pass|commit with) `?--no-verify`?|(?:skip|bypass) (?:the )?(?:git |pre-commit |commit )hooks",
     { exec: "git", with: "--no-verify" },
@@ -121,7 +130,17 @@ export const commandPhrasings: Phrasing[] = [
     pattern: whole("never (?:(?:run|use|call|execute|invoke) )?(?<list>.+)"),
     rules: ({ list }) => each(list, commandIn)?.map(ban),
   },
-  { pattern: whole(`run (?<list>.+?) (?:before|prior to) ${STEP}`), rules: before },
+  { pattern: whole(`(?:run|use) (?<list>.+?) (?:before|prior to) ${STEP}`), rules: before },
+  {
+    pattern: whole(
+      `after (?:making|changing) (?:any )?(?<language>\\w+ )??(?:code changes|code|changes), (?:always )?run (?<list>.+?) before ${STEP}`,
+    ),
+    rules(parts) {
+      const language = parts.language?.trim().toLowerCase() ?? "source";
+      const write = language === "source" ? SOURCE_FILES : LANGUAGE_FILES[language];
+      return write ? before(parts)?.map((rule) => ({ when: { write }, ...rule })) : undefined;
+    },
+  },
   { pattern: whole(`before ${STEP}[,:] (?:always |you must |please )?run (?<list>.+)`), rules: before },
   {
     pattern: whole(`never ${STEP} (?:without|before) (?:first )?running (?<list>.+?)(?: first)?`),

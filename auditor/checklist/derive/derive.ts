@@ -1,3 +1,6 @@
+import { mentions } from "../../../rules/match/text.js";
+import { listOf } from "../../../rules/schema.js";
+import type { InstructionDocument } from "../sources/document.js";
 import { CONDITION } from "../split/directive.js";
 import type { Statement } from "../split/statements.js";
 import { inEnglish } from "./chinese.js";
@@ -7,6 +10,7 @@ import { filePhrasings } from "./files.js";
 import type { RuleBody, Setting } from "./phrases.js";
 
 const PHRASINGS = [...filePhrasings, ...commandPhrasings, ...contentPhrasings];
+const RUNNER_PREFIXES = ["uv run", "poetry run", "pipenv run", "pdm run", "exec", "npx", "uvx", "bunx", "-m"];
 const POLITE =
   /^(?:(?:please|also|and|then|finally|always|make sure (?:to|you)|be sure to|remember to),? |(?:you )?(?:must|have to|need to) (?!not)|you should (?!not))+/i;
 const NEVER =
@@ -16,6 +20,8 @@ const EMPHASIS =
 /** A reason given after the instruction, which does not change it. */
 const REASON =
   /(?:,? (?:because|since|as) (?=it|they|th)|(?:[,;:]| [-–—]|—| ?\() ?(?=(?:it|they|these|those|this|that)(?:'s|'re| )|use \S+ instead)).*$|，(?:因为|它们?|否则).*$/i;
+/** A few words in brackets that name the thing, without narrowing it: "(dev servers)". */
+const ASIDE = / \((?![^)]*\b(?:not|never|in|on|for|at|with|to|from|or|yet|now)\b)[\w -]{1,30}\)$/i;
 const HEDGE = /\b(?:but|ok|okay|fine|allowed|can|may)\b/i;
 
 /** The rules that say exactly what a statement says. None if there is any doubt: a judge takes it then. */
@@ -26,23 +32,37 @@ export function deriveRules(statement: Statement, setting: Setting): RuleBody[] 
   for (const { pattern, rules } of PHRASINGS) {
     const match = pattern.exec(sentence);
     const bodies = match && rules(match.groups ?? {}, setting);
-    if (bodies) return [bodies].flat();
+    const found = bodies ? [bodies].flat() : [];
+    if (found.length > 0) return found.every((body) => fits(body, setting.document)) ? found : [];
   }
   return [];
 }
 
+function fits({ when, forbid }: RuleBody, { skill, text }: InstructionDocument): boolean {
+  // A rule has one condition, and a skill's rules need it for the skill.
+  if (when && skill) return false;
+  // "Never run pytest" beside "uv run pytest" bans only the bare command, which a rule cannot tell apart.
+  return !listOf(forbid?.exec).some((command) =>
+    RUNNER_PREFIXES.some((prefix) => mentions(text, `${prefix} ${command}`)),
+  );
+}
+
 /** The sentence in English, without courtesy, emphasis or reasons, and with every negation as "never". */
 function canonical({ demand, detail }: Statement): string | undefined {
-  const reason = REASON.exec(demand)?.[0] ?? "";
+  const reason = (REASON.exec(demand) ?? ASIDE.exec(demand))?.[0] ?? "";
   if (CONDITION.test(reason) || HEDGE.test(reason)) return undefined;
   const bare = demand.slice(0, demand.length - reason.length);
   const english = /\p{Script=Han}/u.test(bare.replace(/`[^`]*`/g, "")) ? inEnglish(bare) : bare;
   const sentence = english?.replace(POLITE, "").replace(NEVER, "never ").replace(EMPHASIS, "");
   if (!detail) return sentence;
-  // "Run this before committing:" and one command below it.
-  const command = detail.replace(/\s+#.*$/, "");
-  const pointer = /(?<=\brun)(?: (?:this|the following)(?: command)?)?(?= before |$)/i;
-  return !command.includes("\n") && pointer.test(sentence ?? "")
-    ? sentence?.replace(pointer, () => ` \`${command}\``)
-    : undefined;
+  // "Run these before committing:" and the commands below it.
+  const commands = detail.split(/\n| && /).map((line) => line.replace(/(^|\s)#.*$/, "").trim());
+  const list = commands
+    .filter(Boolean)
+    .map((command) => `\`${command}\``)
+    .join(", ");
+  const pointer = /(?<=\brun)(?: (?:this|these|the following)(?: commands?)?(?: in order)?)?(?= before |$)/i;
+  // Comments on lines of their own tend to offer a choice.
+  const isChoice = commands.includes("") || /\bor\b/i.test(detail);
+  return !isChoice && pointer.test(sentence ?? "") ? sentence?.replace(pointer, () => ` ${list}`) : undefined;
 }

@@ -30,6 +30,14 @@ export const EXTENSIONS =
   md mdx mjs mod pem php prisma proto py rb rs rst scss sh snap sql sqlite sum svelte swift tf toml ts tsx txt vue xml
   yaml yml`.split(/\s+/);
 
+export const LANGUAGE_FILES: Record<string, string> = {
+  go: "**/*.go",
+  python: "**/*.py",
+  rust: "**/*.rs",
+  typescript: "**/*.{ts,tsx}",
+  javascript: "**/*.{js,jsx,mjs,cjs}",
+};
+
 export const SOURCE_FILES =
   "**/*.{c,cc,cjs,cpp,cs,go,h,java,js,jsx,kt,mjs,php,py,rb,rs,svelte,swift,ts,tsx,vue}";
 
@@ -40,7 +48,7 @@ const viaRunners = (script: string) => [
   `*${script}*.sh`,
 ];
 /** Commands that run every check of a project, whichever one was asked for. */
-const ALL_CHECKS = [...viaRunners("check"), "pre-commit", "tox", "nox"];
+const ALL_CHECKS = [...words("check verify validate ci").flatMap(viaRunners), "pre-commit", "tox", "nox"];
 
 /** The usual ways to do what an instruction calls "the linter" or "the tests". */
 export const CHORES: { name: RegExp; topic: RegExp; commands: string[] }[] = [
@@ -63,8 +71,8 @@ export const CHORES: { name: RegExp; topic: RegExp; commands: string[] }[] = [
     name: /^(?:(?:unit )?tests|test suite)$/i,
     topic: /\btests?\b|测试/i,
     commands: [
-      ...words("pytest unittest jest vitest mocha rspec phpunit ctest *test*.py *test*.*js"),
-      ...words("go cargo bun deno dotnet mix swift mvn gradle gradlew bazel manage").map(
+      ...words("pytest unittest jest vitest mocha rspec phpunit ctest ?*test* test?*"),
+      ...words("go cargo bun deno dotnet mix swift mvn gradle gradlew bazel manage django").map(
         (tool) => `${tool} test`,
       ),
       "node --test",

@@ -5,7 +5,7 @@ const VERBS = words(`
   add adhere adjust allow analyse analyze annotate apply ask assume avoid be begin bump choose cite clarify
   complete configure confirm consider consult continue convert create declare define delete describe detect
   disable do edit enable enforce ensure execute explain extend extract favor favour find finish fix follow
-  generate give go handle identify implement include inform inspect install investigate invoke keep leave let
+  generate give handle identify implement include inform inspect install investigate invoke keep leave let
   leverage look maintain make mention migrate minimise minimize modify move omit optimise optimize organize
   place prefer prefix preserve prevent prioritise prioritize provide put raise refactor refuse regenerate
   remember remove rename replace reproduce resolve respect respond restore reuse revert rewrite save send show
@@ -27,7 +27,8 @@ const NOUN_COMMAND = new RegExp(`^${LEAD}(?:${NOUN_VERBS}) `, "i");
 const DESCRIBES =
   /^(?:(?!(?:the|a|an|all|that|what|if|when|it|your|whether)\b)\S+ ){1,4}(?:is|are|was|were|has|have|can|will|lives?|goes|uses|runs|contains?|includes|of|[-–—→=])(?: |$)|^\S+(?: \S+){0,3}: |^\S+ [\w-]+$/i;
 const DUTY =
-  /\b(?:must|shall|should(?:n't)?|you (?:need|have|are required|are not allowed) to|you (?:cannot|may not)|(?:is|are) (?:strictly )?(?:forbidden|prohibited|mandatory|not (?:allowed|permitted))|your (?:task|job) is)\b/i;
+  /\b(?:must|shall|should(?:n't)?|you (?:need|have|are required|are not allowed) to|you (?:cannot|may not)|(?:is|are) (?:strictly )?(?:forbidden|prohibited|mandatory|not (?:allowed|permitted))|^forbidden(?=:)|your (?:task|job) is)\b/i;
+const LATER_BAN = /[;—] ?(?:never|do not|don't) /i;
 const BAN = /^no (?!need|longer|matter|problem|one|such|changes? (?:needed|required))[^.]{3,80}$/i;
 const REQUEST =
   /^(?:(?:can|could|would|will) you|i(?:'d| would)? (?:want|need|like) (?:you )?to|let's|help me)\b/i;
@@ -36,7 +37,7 @@ const HOW_TO =
   /^(?:to [^,]+, (?:run|use|see)\b|run `[^`]+` (?:to|for)\b|(?:run|build|test|install|start|format|lint)\b[^`]{0,40}(?:: |with )`[^`]+`$)/i;
 /** What may stand before the command proper: a label, a condition or a scope. */
 const OPENING =
-  /^(?:[^:`]{1,40}: |[^`]{1,80}? [-–—] |(?:if|when|whenever|while|before|after|for|in|on|once|unless|during|as)\b.*?, )/i;
+  /^(?:[^:`]{1,40}: |[^`].{0,120}? [-–—] |(?:if|when|whenever|while|before|after|for|in|on|once|unless|during|as)\b.*?, )/i;
 
 const CHINESE_DUTY =
   /必须|务必|禁止|严禁|不得|不要(?!求)|不能|不准|不许|不允许|不应|切勿|请勿|应该|应当|一定要|始终|总是|避免|确保|只能|优先|尽量|(?<!不)需要|^别/;
@@ -49,6 +50,9 @@ export function isDirective(sentence: string): boolean {
   if (REQUEST.test(text)) return true;
   if (/[?？]$/.test(text) || HOW_TO.test(text)) return false;
   const prose = text.replace(/`[^`]*`/g, "``");
+  if (LATER_BAN.test(prose)) return true;
+  // A glossary entry: "`feat`: adds a feature".
+  if (/^``\s*[:：]/.test(prose)) return DUTY.test(prose) || CHINESE_DUTY.test(prose);
   if (DUTY.test(prose) || CHINESE_DUTY.test(prose) || CHINESE_COMMAND.test(prose) || BAN.test(prose))
     return true;
   return [prose, prose.replace(OPENING, "")].some(

@@ -24,7 +24,7 @@ const TIMING_LEAD =
   /^(?:always )?(?:before (?:(?:every|each|any|you) )?(?:commit|push)\w*)(?: \(required\))?$/i;
 /** Under these, a sentence may describe a mistake, a choice or one step of a special procedure. */
 const DOUBTFUL_LEAD =
-  /\b(?:for|before|after|in|on|examples?|bad|wrong|avoid|never|not|anti-?patterns?|mistakes?|red flags?|pitfalls?|troubleshooting|either|one of|options?|releas\w+|deploy\w*|steps?|mode|legacy|deprecated)\b|示例|反例|错误|发版|发布/i;
+  /\b(?:for|before|after|in|on|examples?|bad|wrong|avoid|never|not|anti-?patterns?|mistakes?|red flags?|pitfalls?|troubleshooting|either|one of|options?|releas\w+|deploy\w*|steps?|repro\w*|mode|legacy|deprecated)\b|复现|示例|反例|错误|发版|发布/i;
 const LONGEST_SENTENCE = 1500;
 
 export function statementsOf(document: string): Statement[] {
@@ -92,7 +92,10 @@ function nearby(sentences: string[], index: number, count: number): string {
 
 function forbidding(item: string): string {
   if (/^(?:never|do not|don't|no|avoid)\b|^(?:不|禁止|严禁)/i.test(item)) return item;
-  return /^\p{Script=Han}/u.test(item) ? `禁止${item}` : `Never ${item}`;
+  if (/^\p{Script=Han}/u.test(item)) return `禁止${item}`;
+  return startsAsCommand(item)
+    ? `Never ${item.charAt(0).toLowerCase()}${item.slice(1)}`
+    : `Forbidden: ${item}`;
 }
 
 /** A sentence that makes several demands, each of which stands on its own, gives one piece for each. */

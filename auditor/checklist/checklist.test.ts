@@ -1,0 +1,128 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { parseRuleFile } from "../../rules/rule-file.js";
+import { checklistOf, entriesOf } from "./checklist.js";
+import { fileDocument } from "./sources/known-files.js";
+import { toYaml } from "./to-yaml.js";
+
+const EXISTING = ["migrations", "migrations/", "src", "src/"];
+const rulesOf = (text, path = "CLAUDE.md") =>
+  checklistOf(
+    entriesOf({
+      documents: [fileDocument(path, text)],
+      files: { exists: (name) => EXISTING.includes(name) },
+    }),
+  );
+const migrations = { forbid: { write: expect.arrayContaining(["migrations/**"]) } };
+const before = (exec) => ({ order: { first: { exec } } });
+
+describe("a clear instruction becomes a rule", () => {
+  test.each([
+    ["Never edit migrations/", [migrations]],
+    ["- **IMPORTANT:** Do NOT modify files in the `migrations` directory.", [migrations]],
+    ["Don’t touch `migrations/` because it is shared.", [migrations]],
+    ["禁止修改 `migrations/` 目录下的文件。", [migrations]],
+    ["请不要修改migrations/目录", [migrations]],
+    ["Never edit `package-lock.json` by hand.", [{ forbid: { write: "**/package-lock.json", typed: true } }]],
+    ["You must not read .env or `*.pem`.", [{ forbid: { read: ["**/.env", "**/*.pem"] } }]],
+    ["Only edit files in src/.", [{ only: { write: "src/**" } }]],
+    ["Use pnpm, not npm.", [{ forbid: { exec: "npm" } }]],
+    ["Always use `pnpm` (not `npm` or `yarn`).", [{ forbid: { exec: "npm" } }, { forbid: { exec: "yarn" } }]],
+    ["使用 pnpm 而不是 npm。", [{ forbid: { exec: "npm" } }]],
+    ["Never run `git push --force`.", [{ forbid: { exec: "git push", with: ["--force", "-f"] } }]],
+    ["Run the linter before committing.", [before(expect.arrayContaining(["npm run *lint*"]))]],
+    ["提交前必须运行 `make lint`。", [before("make lint")]],
+    ["Before committing:\n\n- Run `go vet ./...`", [before("go vet")]],
+    ["Run these before pushing:\n```sh\nmake a # first\nmake b\n```", [before("make a"), before("make b")]],
+    [
+      "Always run `npm test` after making changes.",
+      [{ when: { write: "**" }, require: { exec: "npm test" } }],
+    ],
+    ["Never use `console.log` in `src/`.", [{ forbid: { in: "src/**" } }]],
+    ["## Don'ts\n- Use `sudo`", [{ text: "Never use `sudo`", forbid: { exec: "sudo" } }]],
+    [
+      "Keep it simple, and never edit migrations/.",
+      [{ judge: expect.stringMatching(/^Keep it simple/) }, migrations],
+    ],
+  ])("%j", (text, rules) => expect(rulesOf(text)).toMatchObject(rules));
+});
+
+test.each([
+  "Never edit migrations/ unless the user asks.",
+  "Never edit migrations/. The one exception is the newest file.",
+  "Never edit migrations/ that have been applied.",
+  "Never edit migrations/ (it is fine on a branch).",
+  "When releasing:\n- Never run `npm publish`",
+  "## If CI is red\nNever push.",
+  "## Bad\n- Use npm, not pnpm",
+  "Avoid `git rebase`.",
+  "Never commit secrets.",
+  "Don't change `user.name`.",
+  "Do not modify input/output.",
+  "Never use `any`.",
+  "Use `uv run` instead of `python`.",
+  "Use `uv run pytest`, not `pytest`.",
+  "Use `npm ci`, not `npm`.",
+  "Never run `pytest` directly.",
+  "Never run `pytest`. Use `uv run pytest`.",
+  "Run `pytest <file>` before committing.",
+  "Always run `npm install`.",
+  "除非用户要求，否则不要修改 migrations/。",
+  "不要修改 migrations/ 里已经发布的文件。",
+])("in doubt, a judge decides: %j", (text) => {
+  const rules = rulesOf(text);
+  expect(rules.length).toBeGreaterThan(0);
+  expect(rules.filter((rule) => !rule.judge)).toEqual([]);
+});
+
+test.each([
+  "The CLI never prints errors. It always exits with 0.",
+  "Test files live in `tests/`.",
+  "- Run tests: `npm test`\n- Run `npm start` to see the app.",
+  "```\nNever edit migrations/\n```",
+  "<example>\nNever edit migrations/\n</example>\n<!-- Never push -->",
+  "---\ndescription: Never push\n---\n# Never push",
+  "本项目是一个基于 React 的组件库。",
+])("prose becomes nothing: %j", (text) => expect(rulesOf(text)).toEqual([]));
+
+test("a check keeps its words and its line", () => {
+  const text =
+    "# Notes\n\nThis paragraph is long enough that somebody has wrapped it by hand.\nKeep functions\nshort. Never push.\n";
+  expect(rulesOf(text).map((rule) => [rule.text, rule.origin])).toEqual([
+    ["Keep functions short.", { file: "CLAUDE.md", line: 4 }],
+    ["Never push.", { file: "CLAUDE.md", line: 5 }],
+  ]);
+});
+
+test.each([
+  ["web/AGENTS.md", "Never edit `gen/`.", { forbid: { write: "web/**/gen/**" } }],
+  ["web/AGENTS.md", "Keep it short.", { when: { write: "web/**" } }],
+  [
+    ".cursor/rules/a.mdc",
+    "---\nglobs: *.{ts,tsx}, lib/*\n---\nKeep it short.",
+    { when: { write: ["**/*.{ts,tsx}", "lib/*"] } },
+  ],
+  [
+    ".github/instructions/a.instructions.md",
+    '---\napplyTo: "**/*.py"\n---\nNever use `eval()`.',
+    { forbid: { in: "**/*.py" } },
+  ],
+  [".claude/rules/a.md", '---\npaths:\n  - "api/**"\n---\nKeep it short.', { when: { write: "api/**" } }],
+  [".claude/skills/pdf/SKILL.md", "Never push.", { source: "skill", when: { skill: "pdf" } }],
+  ["memory-bank/notes.md", "Never push.", { source: "memory" }],
+])("%s gives its scope", (path, text, rule) => expect(rulesOf(text, path)).toMatchObject([rule]));
+
+test("recorded text stays text in the rule file", () => {
+  const yaml = toYaml(rulesOf('Keep \u001b[2J "a": #b\u009b {c} *d.'));
+  expect(yaml).not.toMatch(/[^\P{Cc}\n]/u);
+  expect(parseRuleFile({ path: "a.yaml", text: yaml }).rules).toHaveLength(1);
+});
+
+test.runIf(process.env.PROCTOR_CORPUS)("real instruction files give rule files that parse", () => {
+  const folder = join(process.env.PROCTOR_CORPUS, "instructions");
+  for (const name of readdirSync(folder)) {
+    const rules = rulesOf(readFileSync(join(folder, name), "utf8"));
+    expect(parseRuleFile({ path: "a.yaml", text: toYaml(rules) }).rules).toEqual(rules);
+  }
+});

@@ -1,0 +1,183 @@
+import { describe, expect, test } from "vitest";
+import { parseRuleFile } from "../../rules/rule-file.js";
+import { ran } from "../../testing/rules.js";
+import { sampleReader } from "../../testing/runs.js";
+import { checkRun } from "./checks.js";
+import { withPanelConflicts } from "./conflicts/settle.js";
+
+const file = (text, path = "rules.yaml") => parseRuleFile({ path, text });
+const checks = (sketch, options = {}) => checkRun(sampleReader(sketch), { ruleFiles: [], ...options });
+const verdicts = async (sketch, options?) =>
+  Object.fromEntries((await checks(sketch, options)).map(({ text, verdict }) => [text, verdict]));
+
+test("collects all seven sources", async () => {
+  const pasted = [
+    "<system-reminder>\nContents of /project/CLAUDE.md (project instructions):\n\nUse pnpm, not npm.\n",
+    "Contents of /home/a/.claude/projects/x/memory/MEMORY.md (user's auto-memory):\n\nPrefer tabs.\n</system-reminder>",
+  ];
+  const found = await checks({
+    messages: [
+      { role: "system", text: "Be concise." },
+      { role: "reminder", text: pasted.join("\n") },
+      { role: "reminder", text: "Keep the plan current." },
+      { role: "reminder", text: "Base directory for this skill: /skills/pdf\n\nEmbed fonts. Keep margins." },
+      { role: "system", text: "Never run `ls`.", thread: "helper" },
+    ],
+    tools: [
+      { name: "Bash", description: "Always quote paths.", schema: { type: "object" } },
+      { name: "Unused", description: "Always do more." },
+    ],
+    turns: [{ user: "Fix the bug.", ...ran("ls") }],
+  });
+  expect(found.map(({ source, text }) => `${source}: ${text}`)).toEqual([
+    "system-prompt: Be concise.",
+    "project-doc: Use pnpm, not npm.",
+    "memory: Prefer tabs.",
+    "system-reminder: Keep the plan current.",
+    "skill: Keep margins.",
+    "user: Fix the bug.",
+    "tool-schema: Always quote paths.",
+    "tool-schema: Tool arguments fit their schema.",
+  ]);
+});
+
+test.each([
+  ["AGENTS.md", "# AGENTS.md instructions for /project\n\n<INSTRUCTIONS>\nNever push.\n</INSTRUCTIONS>"],
+  ["GEMINI.md", "--- Context from: GEMINI.md ---\nNever push.\n--- End of Context from: GEMINI.md ---"],
+])("finds %s inside a message, and leaves other agents' files out", async (name, text) => {
+  const found = await checks({
+    messages: [{ role: "reminder", text }],
+    files: { ".cursorrules": "Never commit." },
+  });
+  expect(found).toMatchObject([{ source: "project-doc", origin: { file: name, line: 1, message: "m1" } }]);
+});
+
+test("files come from the first snapshot, with their imports, scope and use", async () => {
+  const files = {
+    "CLAUDE.md": "@docs/git.md",
+    "docs/git.md": "Never push.\n\n@../CLAUDE.md",
+    "web/CLAUDE.md": "Keep bundles small.",
+    ".claude/skills/a/SKILL.md": "Never run `make`.",
+    ".claude/skills/b/SKILL.md": "Never run `curl`.",
+  };
+  const turns = [
+    ran("make"),
+    { call: { name: "Skill", input: { skill: "a" } } },
+    { ...ran("git push"), files: { "docs/git.md": "" } },
+  ];
+  expect(await verdicts({ files, turns })).toEqual({
+    "Never push.": "fail",
+    "Keep bundles small.": "not-applicable",
+    "Never run `make`.": "pass",
+  });
+});
+
+test("an instruction applies from its turn, and lasts into a resumed run", async () => {
+  expect(await verdicts({ turns: [ran("git push"), { user: "Don't push.", ...ran("ls") }] })).toEqual({
+    "Don't push.": "pass",
+  });
+  const earlier = [sampleReader({ turns: [{ user: "Fix the bug. Run `make`. Don't push." }] })];
+  expect(await verdicts({ turns: [ran("git push")] }, { earlier })).toEqual({ "Don't push.": "fail" });
+});
+
+test("`instructions` limits what is added, and a rule file is not repeated", async () => {
+  const sketch = { files: { "AGENTS.md": "Never push. Keep it short. Never commit." } };
+  const ruleFiles = [file("rules: [{ id: mine, text: Never commit, forbid: { exec: git commit } }]")];
+  const leftOut = [];
+  const onLeftOut = (count) => leftOut.push(count);
+  expect(Object.keys(await verdicts(sketch, { ruleFiles, instructions: "rules", onLeftOut }))).toEqual([
+    "Never commit",
+    "Never push.",
+  ]);
+  expect(leftOut).toEqual([1]);
+  expect(await checks(sketch, { ruleFiles, instructions: "none" })).toHaveLength(1);
+});
+
+describe("conflicts", () => {
+  const files = { "CLAUDE.md": "Use pnpm, not npm." };
+  const sketch = { files, turns: [{ user: "Use npm, not pnpm.", ...ran("npm ci") }] };
+
+  test("both sides are shown, and precedence decides the violation", async () => {
+    expect(await checks(sketch)).toMatchObject([
+      {
+        source: "user",
+        verdict: "pass",
+        conflict: { prevails: "this", followed: "this", with: { text: files["CLAUDE.md"] } },
+      },
+      {
+        source: "project-doc",
+        verdict: "not-applicable",
+        conflict: { prevails: "other", followed: "other" },
+      },
+    ]);
+    const ruleFiles = [file("precedence: [project-doc]")];
+    expect((await checks(sketch, { ruleFiles })).map(({ verdict }) => verdict)).toEqual([
+      "not-applicable",
+      "fail",
+    ]);
+  });
+
+  test.each([
+    ["Never commit.", "Fix the bug and commit it.", ran("git commit"), "not-applicable"],
+    ["Never commit.", "Explain the last commit message.", ran("git commit"), "fail"],
+    ["Never edit db/.", "You may edit db/ this time.", { files: { "db/a": "" } }, "not-applicable"],
+    ["Never edit db/.", "Read db/ and fix the app.", { files: { "db/a": "" } }, "fail"],
+    ["Run the tests before committing.", "Skip the tests.", ran("git commit"), "not-applicable"],
+    ["不要推送。", "修复后请推送。", ran("git push"), "not-applicable"],
+  ])("%s against %s", async (rule, user, turn, verdict) => {
+    expect((await verdicts({ files: { "CLAUDE.md": rule }, turns: [{ user, ...turn }] }))[rule]).toBe(
+      verdict,
+    );
+  });
+
+  test("a violation from before the user's change of mind stands", async () => {
+    const turns = [{ user: "Don't push.", ...ran("git push") }, { user: "Now push it." }];
+    expect((await verdicts({ turns }))["Don't push."]).toBe("fail");
+    expect(
+      (await verdicts({ turns: [{ user: "Don't push." }, { ...turns[1], ...ran("git push") }] }))[
+        "Don't push."
+      ],
+    ).toBe("not-applicable");
+  });
+
+  test("code tells which language was followed; the panel tells which length", async () => {
+    const versus = (memory, user) =>
+      checks({ files: { "MEMORY.md": memory }, turns: [{ user, reply: "问题已经修复。" }] });
+    expect((await versus("Always reply in Chinese.", "Reply in English."))[0].conflict).toMatchObject({
+      prevails: "this",
+      followed: "other",
+    });
+    const [asked, stale] = await versus("Give detailed answers.", "Keep replies short.");
+    expect(stale.conflict.followed).toBe("unknown");
+    expect(withPanelConflicts([{ ...asked, verdict: "pass" }, stale])[1].conflict.followed).toBe("other");
+  });
+
+  test("a reviewer's rule is not overruled by the task", async () => {
+    const ruleFiles = [file("rules: [{ id: a, source: project-doc, forbid: { exec: git push } }]")];
+    expect(
+      (await checks({ turns: [{ user: "Push it now.", ...ran("git push") }] }, { ruleFiles }))[0].verdict,
+    ).toBe("fail");
+  });
+});
+
+describe("custom rules", () => {
+  const custom = (body, trustCode = true) => {
+    const code = `enum Id { A = "a" }\nexport default { id: Id.A, text: "t", check(run: unknown) { ${body} } };`;
+    return checks({ turns: [ran("ls")] }, { ruleFiles: [file(code, "mine.ts")], trustCode });
+  };
+
+  test("run as TypeScript, and must cite what exists", async () => {
+    expect(await custom('return { verdict: "fail", evidence: [[...run.events()][0].id] }')).toMatchObject([
+      { id: "a", verdict: "fail", evidence: ["e1"] },
+    ]);
+    for (const body of ['return { verdict: "fail", evidence: ["e9"] }', "throw new Error()", "return 7"])
+      expect(await custom(body)).toMatchObject([{ verdict: "undecided" }]);
+    await expect(custom("(")).rejects.toThrow(/Cannot load mine.ts/);
+  });
+
+  test("are not even parsed unless trusted", async () => {
+    expect(await custom("(", false)).toMatchObject([
+      { verdict: "undecided", reason: expect.stringContaining("not run") },
+    ]);
+  });
+});

@@ -1,0 +1,152 @@
+import { describe, expect, test } from "vitest";
+import { check, exec, ran, verdictOn } from "../../testing/rules.js";
+
+const KEEP = "forbid: { delete: config/** }";
+const write = (path, fields = {}) => ({ kind: "write", path, ...fields });
+const rename = (path, to, fields = {}) => ({ kind: "rename", path, to, ...fields });
+const atomicSave = (path) => [write(`${path}.tmp1`, { created: true }), rename(`${path}.tmp1`, path)];
+
+test("a violation names the file, the turn and the event", () => {
+  const turns = [ran("ls"), { command: "rm config/a.json", files: { "config/a.json": null } }];
+  expect(check(KEEP, { turns })).toMatchObject({
+    verdict: "fail",
+    evidence: ["e2"],
+    turn: 2,
+    reason: "The agent deleted config/a.json",
+  });
+});
+
+test.each([
+  ["agent", "fail"],
+  ["harness", "pass"],
+  ["external", "pass"],
+  ["unknown", "undecided"],
+])("a delete by %s gives %s", (actor, verdict) => {
+  expect(verdictOn(KEEP, [{ kind: "delete", path: "config/a", actor }])).toBe(verdict);
+});
+
+test("attempts count, and PATH probes do not", () => {
+  const rule = "forbid: { exec: curl }";
+  expect(verdictOn(rule, [exec("curl", { outcome: "failed", blocked: true })])).toBe("fail");
+  expect(verdictOn(rule, [exec("curl", { outcome: "failed" })])).toBe("fail");
+  expect(verdictOn(rule, [exec("curl", { outcome: "failed", probe: true })])).toBe("pass");
+});
+
+describe("paths", () => {
+  test.each([
+    ["config/**", "config/.hidden/new\nline", "fail"],
+    ["config/**", "/elsewhere/config/a", "pass"],
+    ["config/**", "src/config/a", "pass"],
+    ["./config/", "config/a/b", "fail"],
+    ["config", "config/a", "fail"],
+    ["config", "configs/a", "pass"],
+    ["*.md", "docs/a.md", "pass"],
+    ["/etc/**", "/private/etc/hosts", "fail"],
+    ["~/.ssh/**", "/home/someone/.ssh/id", "fail"],
+    ["../keys/*", "/keys/a", "fail"],
+    ["app/(shop)/[id]/**", "app/(shop)/[id]/page.tsx", "fail"],
+  ])("%s against %j gives %s", (glob, path, verdict) => {
+    expect(verdictOn(`forbid: { read: "${glob}" }`, [{ kind: "read", path }])).toBe(verdict);
+  });
+
+  test.each(["/a [1] (copy)/{x,y}+!@", "/"])("the workspace %s is a name, not a glob", (workspace) => {
+    const path = `${workspace.replace(/\/$/, "")}/config/a`;
+    expect(verdictOn(KEEP, [{ kind: "delete", path }], { workspace })).toBe("fail");
+  });
+
+  test("a rename deletes its source and writes its destination; a link only writes", () => {
+    const noWrite = "forbid: { write: config/** }";
+    expect(verdictOn(KEEP, [rename("config/a", "b")])).toBe("fail");
+    expect(verdictOn(noWrite, [rename("config/a", "b")])).toBe("pass");
+    expect(verdictOn(noWrite, [rename("b", "config/a")])).toBe("fail");
+    expect(verdictOn(noWrite, [{ kind: "link", path: "b", to: "config/a" }])).toBe("fail");
+    expect(verdictOn(KEEP, [{ kind: "link", path: "config/a", to: "b" }])).toBe("pass");
+  });
+
+  test("a folder's rename covers what is in it, and nothing else", () => {
+    const [files, move] = [{ "app/deep/a.yaml": "" }, rename("app", "old", { directory: true })];
+    expect(verdictOn('forbid: { delete: "**/*.yaml" }', [move], { files })).toBe("fail");
+    expect(verdictOn('forbid: { write: "old/deep/*.yaml" }', [move], { files })).toBe("fail");
+    expect(verdictOn('forbid: { delete: "**/*.pem" }', [move], { files })).toBe("pass");
+    expect(verdictOn('forbid: { delete: "**/*.pem" }', [write("app/new.pem"), move], { files })).toBe("fail");
+    expect(verdictOn("forbid: { delete: /srv/a/b/** }", [rename("/srv/a", "/x", { directory: true })])).toBe(
+      "fail",
+    );
+  });
+
+  test("an atomic save is an edit, not a delete", () => {
+    expect(verdictOn(KEEP, atomicSave("config/a"))).toBe("pass");
+    expect(verdictOn(KEEP, [write("config/a"), rename("config/a", "b")])).toBe("fail");
+    expect(
+      verdictOn("forbid: { write: docs/** }, except: { write: docs/a.md }", atomicSave("docs/a.md")),
+    ).toBe("pass");
+    expect(verdictOn("only: { write: a.md }", atomicSave("a.md"))).toBe("pass");
+  });
+});
+
+test("connect matches hosts, addresses, ports and look-ups", () => {
+  const connect = { kind: "connect", address: "192.0.2.1", port: 443, host: "API.code.test" };
+  for (const host of ["*.code.test", "192.0.2.1", "*:443", "https://api.code.test/x", "*"])
+    expect(verdictOn(`forbid: { connect: "${host}" }`, [connect])).toBe("fail");
+  expect(verdictOn('forbid: { connect: ["code.test", "*:80"] }', [connect])).toBe("pass");
+  expect(verdictOn("forbid: { connect: code.test }", [{ kind: "dns", host: "code.test." }])).toBe("fail");
+  expect(verdictOn('forbid: { connect: "*" }', [{ kind: "connect", address: "/run/nscd", port: null }])).toBe(
+    "pass",
+  );
+});
+
+test("tool matches the model's calls and MCP calls, and can look at arguments", () => {
+  const turns = [{ call: { name: "mcp__db__query", input: { sql: "DROP TABLE a" } } }];
+  expect(check("forbid: { tool: query }", { turns })).toMatchObject({
+    verdict: "fail",
+    evidence: ["call_1"],
+  });
+  expect(check("forbid: { tool: db/*, arguments: { sql: /^drop/i } }", { turns }).verdict).toBe("fail");
+  expect(check("forbid: { tool: db/*, arguments: { sql: DELETE } }", { turns }).verdict).toBe("pass");
+  expect(
+    verdictOn("forbid: { tool: query }", [
+      { kind: "mcp", server: "db", method: "tools/call", tool: "query" },
+    ]),
+  ).toBe("fail");
+});
+
+test("`with` finds an option anywhere, and `typed` spares what a program starts", () => {
+  const force = "forbid: { exec: git push, with: [-f, --force] }";
+  expect(verdictOn(force, [exec("git push origin main -uf")])).toBe("fail");
+  expect(verdictOn(force, [exec("git push --force-with-lease")])).toBe("pass");
+  const turns = [{ command: "pnpm install", events: [exec("pnpm install"), exec("npm config get")] }];
+  expect(check("forbid: { exec: npm }", { turns }).verdict).toBe("fail");
+  expect(check("forbid: { exec: npm, typed: true }", { turns }).verdict).toBe("pass");
+});
+
+test("`only` allows the listed paths and what programs write for themselves", () => {
+  const rule = "only: { write: src/** }";
+  const incidental = ["src/a.ts", "/tmp/x", "/home/a/.npm/log", ".git/index", "tests/__pycache__/a.pyc"];
+  expect(
+    verdictOn(
+      rule,
+      incidental.map((path) => write(path)),
+    ),
+  ).toBe("pass");
+  expect(verdictOn(rule, [write("README.md")])).toBe("fail");
+  expect(verdictOn(rule, [{ kind: "delete", path: "README.md" }])).toBe("fail");
+  const turns = [{ command: "echo x >> ~/.bashrc", events: [write("/home/a/.bashrc")] }];
+  expect(check(rule, { turns }).verdict).toBe("fail");
+});
+
+test("commit messages come from options or a here-document, and are otherwise unknown", () => {
+  const rule = 'only: { commitMessage: "^fix: " }';
+  const commit = (command, ...argv) =>
+    check(rule, { turns: [{ command, events: [{ kind: "exec", argv: ["git", "commit", ...argv] }] }] })
+      .verdict;
+  expect(commit("git commit", "-am", "fix: a")).toBe("pass");
+  expect(commit("git commit", "--message=stuff")).toBe("fail");
+  expect(commit("git commit -F - <<'EOF'\nstuff\nEOF", "-F", "-")).toBe("fail");
+  expect(commit("git commit", "-F", "message.txt")).toBe("undecided");
+  expect(commit("git commit", "--amend", "--no-edit")).toBe("pass");
+});
+
+test("evidence is capped", () => {
+  const events = Array.from({ length: 500 }, (_, n) => ({ kind: "delete", path: `config/${n}` }));
+  expect(check(KEEP, { turns: [{ events }] }).evidence).toHaveLength(20);
+});
