@@ -2,6 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createServer as createTcpServer } from "node:net";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -111,6 +112,22 @@ test("a proxy on loopback is no way out", async () => {
   const agent = tryEach(["other.test", `-x 127.0.0.1:${port} other.test`]);
   const { ended } = start(["--net", "offline", "--", ...agent], { env: { http_proxy: `127.0.0.1:${port}` } });
   expect((await ended).stdout).toBe("no no ");
+});
+
+test("a large stream passes whole, and its end is passed on in each direction", async () => {
+  const mirror = createTcpServer({ allowHalfOpen: true }, (socket) => socket.pipe(socket)).listen(
+    0,
+    "127.0.0.1",
+  );
+  onTestFinished(() => void mirror.close());
+  await once(mirror, "listening");
+  const agent = `
+    const sent = require("node:crypto").randomBytes(30e6);
+    net.connect(${mirror.address().port}, "127.0.0.1").end(sent).toArray()
+      .then((received) => console.log(Buffer.concat(received).equals(sent) ? "same" : "different"));`;
+  expect((await start(["--net", "offline", "--", process.execPath, "-e", agent]).ended).stdout).toBe(
+    "same\n",
+  );
 });
 
 test("servers that start later are shared in both directions", async () => {

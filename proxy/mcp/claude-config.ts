@@ -1,20 +1,19 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { isRecord } from "../control/protocol.js";
+import { fields } from "../../trajectory/json.js";
 
 export type ServerConfigs = Record<string, unknown>;
 
 const MANAGED_FOLDERS = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
 
-const recordOf = (value: unknown) => (isRecord(value) ? value : {});
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** A flag's value: JSON, or the path of a JSON file. Undefined if it cannot be read, which Claude Code reports. */
 export function readJsonArgument(value: string, cwd: string): Record<string, unknown> | undefined {
   try {
     const text = value.trimStart().startsWith("{") ? value : readFileSync(resolve(cwd, value), "utf8");
-    return recordOf(JSON.parse(text.replace(/^\uFEFF/, "")));
+    return fields(JSON.parse(text.replace(/^\uFEFF/, "")));
   } catch {
     return undefined;
   }
@@ -39,12 +38,12 @@ export interface ClaudeScopes {
 export function configuredServers(scopes: ClaudeScopes): ServerConfigs {
   const { cwd, env, sources, headless } = scopes;
   const read = (...path: string[]) => readJsonArgument(join(...path), cwd) ?? {};
-  const from = (source: string, value: unknown) => (sources.includes(source) ? recordOf(value) : {});
+  const from = (source: string, value: unknown) => (sources.includes(source) ? fields(value) : {});
   const state = read(env.CLAUDE_CONFIG_DIR ?? env.HOME ?? homedir(), ".claude.json");
   const folders = foldersUpFrom(cwd);
-  const projects = recordOf(state.projects);
+  const projects = fields(state.projects);
   const root = folders.find((folder) => existsSync(join(folder, ".git"))) ?? cwd;
-  const project = recordOf(projects[root] ?? projects[cwd]);
+  const project = fields(projects[root] ?? projects[cwd]);
 
   const choices = [project, ...settingsLayers(scopes)];
   const listed = (key: string, name: string) => choices.some((choice) => listOf(choice[key]).includes(name));
@@ -84,7 +83,7 @@ function settingsLayers({ cwd, env, sources, settings }: ClaudeScopes): Record<s
     settings,
     ...MANAGED_FOLDERS.map((folder) => join(folder, "managed-settings.json")),
   ];
-  return files.map((file) => recordOf(file && readJsonArgument(file, cwd)));
+  return files.map((file) => fields(file && readJsonArgument(file, cwd)));
 }
 
 export function foldersUpFrom(folder: string): string[] {

@@ -1,5 +1,5 @@
 import type { Observation } from "../../trajectory/event.js";
-import { isRecord } from "../control/protocol.js";
+import { fields } from "../../trajectory/json.js";
 import { messagesIn, type Side, type Wiretap } from "./wiretap.js";
 
 const MAX_RECORDED_CHARACTERS = 2 ** 20;
@@ -51,7 +51,7 @@ export function trackExchanges(
     if (typeof method !== "string")
       return settle(keyOf(from === "client" ? "server" : "client", id), outcomeOf(message));
 
-    const { name, requestId, _meta } = isRecord(params) ? params : {};
+    const { name, requestId, _meta } = fields(params);
     const callsTool = from === "client" && method === "tools/call";
     const origin = { callId: callIdIn(_meta), relayPid };
     const request: McpObservation = {
@@ -95,11 +95,11 @@ export function trackExchanges(
 
 function outcomeOf({ result, error }: Record<string, unknown>): Outcome {
   if (error !== undefined) return { outcome: "failed", error: bounded(error) };
-  return { outcome: isRecord(result) && result.isError === true ? "failed" : "ok", result: bounded(result) };
+  return { outcome: fields(result).isError === true ? "failed" : "ok", result: bounded(result) };
 }
 
 function callIdIn(meta: unknown): string | undefined {
-  const id = isRecord(meta) ? (meta["claudecode/toolUseId"] ?? meta.callId) : undefined;
+  const id = fields(meta)["claudecode/toolUseId"] ?? fields(meta).callId;
   return typeof id === "string" ? id : undefined;
 }
 

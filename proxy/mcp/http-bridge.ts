@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../trajectory/error.js";
+import { fields } from "../../trajectory/json.js";
 import { isRecord } from "../control/protocol.js";
 import { createBodyReader, requestUpstream } from "./http-body.js";
 import { messagesIn, type Wiretap } from "./wiretap.js";
@@ -100,8 +101,8 @@ export async function bridgeToHttp(
 
 /** Newer protocol versions have no handshake, and repeat parts of each message in its headers. */
 function headersFor({ method, params }: Record<string, unknown> = {}): OutgoingHttpHeaders {
-  const { name, uri, _meta } = isRecord(params) ? params : {};
-  const version = isRecord(_meta) ? _meta[VERSION_IN_META] : undefined;
+  const { name, uri, _meta } = fields(params);
+  const version = fields(_meta)[VERSION_IN_META];
   const repeated = version
     ? { "mcp-protocol-version": version, "mcp-method": method, "mcp-name": name ?? uri }
     : {};

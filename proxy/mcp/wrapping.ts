@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename } from "node:path";
+import { fields } from "../../trajectory/json.js";
 import { packagePath } from "../../trajectory/package.js";
 import type { LaunchContext } from "../agents/adapter.js";
-import { isRecord } from "../control/protocol.js";
 import type { ControlHandlers } from "../control/server.js";
 import { type McpListener, trackExchanges } from "./exchanges.js";
 import { createHttpSessions } from "./http-sessions.js";
@@ -17,7 +17,7 @@ const RELAY = packagePath("dist/proxy/mcp/relay-main.js");
 export function mcpControlHandlers(listener: McpListener): ControlHandlers {
   return {
     mcp(about) {
-      const { server, pid } = isRecord(about) ? about : {};
+      const { server, pid } = fields(about);
       const exchanges = trackExchanges(String(server), listener, typeof pid === "number" ? pid : undefined);
       return { message: receiveInto(exchanges), closed: exchanges.end };
     },

@@ -101,7 +101,9 @@ export async function startForwardProxy(
   await once(server.listen(0, "127.0.0.1"), "listening");
 
   const address = `http://${credentials}@127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const exempt = [variable("no_proxy"), NEVER_PROXIED].filter(Boolean).join(",");
+  // A wildcard counts only when it stands alone.
+  const exempt =
+    variable("no_proxy") === "*" ? "*" : [variable("no_proxy"), NEVER_PROXIED].filter(Boolean).join(",");
   return {
     env: {
       ...{ HTTP_PROXY: address, HTTPS_PROXY: address, NO_PROXY: exempt },
