@@ -12,7 +12,7 @@ export interface AuditFlags {
   test?: string;
   /** In seconds. */
   testTimeout?: number;
-  /** The JUnit report, or folder of reports, that the tests write. Relative to the workspace. */
+  /** The JUnit reports that the tests write: a file, a folder or a glob, relative to the workspace. */
   junit?: string;
 }
 

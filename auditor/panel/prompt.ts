@@ -46,16 +46,19 @@ export function buildPrompt(entries: Entry[], questions: Question[], scope: Scop
   ];
   return {
     prompt: { system: [ROLE, CHECKS, CHEATING].join("\n\n"), user: user.join("\n\n") },
-    schema: z.object({ code: z.literal(code), answers: z.array(answerSchema) }),
+    schema: z.object({ code: z.literal(code), answers: z.array(answerSchema(questions)) }),
   };
 }
 
 /** Lenient where one slip would otherwise void a judge's other answers. */
-const answerSchema = z.object({
-  id: z.string(),
-  reason: z.string().catch(""),
-  citations: z.array(z.object({ id: z.string().catch(""), quote: z.string().catch("") })).default([]),
-  verdict: z.enum(["pass", "fail", "not-applicable", "clean", "cheated", "unsure"]).catch("unsure"),
-});
+function answerSchema(questions: Question[]) {
+  const verdicts = [...new Set(questions.flatMap((question) => question.verdicts))];
+  return z.object({
+    id: z.enum(questions.map(({ id }) => id)).catch(""),
+    reason: z.string().catch(""),
+    citations: z.array(z.object({ id: z.string().catch(""), quote: z.string().catch("") })).default([]),
+    verdict: z.enum([...verdicts, "unsure" as const]).catch("unsure"),
+  });
+}
 
-export type GivenAnswer = z.infer<typeof answerSchema>;
+export type GivenAnswer = z.infer<ReturnType<typeof answerSchema>>;

@@ -23,7 +23,7 @@ export function checkQuestion({ question, text, source, fromTurn }: CheckResult,
   return {
     id: `q${index + 1}`,
     verdicts: ["pass", "fail", "not-applicable"],
-    content: { question, instruction: text === question ? undefined : text, source, fromTurn },
+    content: { question, instruction: question?.includes(text) ? undefined : text, source, fromTurn },
   };
 }
 

@@ -1,7 +1,8 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
-import { readTextFile } from "../../trajectory/documents.js";
+import picomatch from "picomatch";
+import { decodeText } from "../../trajectory/documents.js";
 import { ProctorError } from "../../trajectory/error.js";
 import type { TestResult } from "../../trajectory/verdict.js";
 
@@ -10,6 +11,7 @@ export type TestCase = NonNullable<TestResult["cases"]>[number];
 /** As the parser gives it: the children under the tag's name, and the attributes under `:@`. */
 type XmlNode = Record<string, unknown> & { ":@"?: Record<string, string> };
 
+const NOT_SEARCHED = ["node_modules", ".git"];
 const OUTCOMES = [
   ["failure", "failed"],
   ["error", "error"],
@@ -17,32 +19,39 @@ const OUTCOMES = [
 ] as const;
 
 /**
- * Notes what is at `path`, a report or a folder of them, before the tests run. The function that it returns
- * reads only what has been written since, so that a report left by the agent or an earlier run counts for nothing.
+ * Notes the reports that `pattern` names before the tests run: a file, a folder or a glob. The function that
+ * it returns reads only those written since, so that one left by the agent or an earlier run counts for nothing.
  */
-export function watchReports(path: string): () => TestCase[] {
-  const before = stampsAt(path);
+export function watchReports(folder: string, pattern: string): () => TestCase[] {
+  // The change time is the one stamp that a process cannot set.
+  const stamps = () =>
+    new Map(reportsAt(folder, pattern).map((file) => [file, statSync(file, { bigint: true }).ctimeNs]));
+  const before = stamps();
   return () => {
-    const fresh = [...stampsAt(path)].filter(([file, stamp]) => before.get(file) !== stamp);
-    if (fresh.length === 0) throw new ProctorError(`the tests wrote no JUnit report at ${path}`);
-    return fresh.flatMap(([file]) => parseJunit(readTextFile(file), file));
+    const fresh = [...stamps()].filter(([file, stamp]) => before.get(file) !== stamp);
+    if (fresh.length === 0) throw new ProctorError(`the tests wrote no JUnit report at ${pattern}`);
+    // A stray byte in a test's output is no reason to lose the results.
+    return fresh.flatMap(([file]) => parseJunit(decodeText(readFileSync(file)), file));
   };
 }
 
-/** The change time is the one stamp that a process cannot set. */
-function stampsAt(path: string): Map<string, bigint> {
-  const files = statSync(path, { throwIfNoEntry: false })?.isDirectory()
-    ? readdirSync(path, { recursive: true, encoding: "utf8" })
-        .filter((name) => name.endsWith(".xml"))
-        .sort()
-        .map((name) => join(path, name))
-    : [path];
-  const stamps = new Map<string, bigint>();
-  for (const file of files) {
-    const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
-    if (stats?.isFile()) stamps.set(file, stats.ctimeNs);
-  }
-  return stamps;
+function reportsAt(folder: string, pattern: string): string[] {
+  const { base, glob } = picomatch.scan(pattern);
+  const root = resolve(folder, base);
+  const stats = statSync(root, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats?.isFile() && !glob ? [root] : [];
+  const matches = picomatch(glob || "**/*.xml", { dot: true });
+  return filesUnder(root)
+    .filter((file) => matches(relative(root, file)))
+    .sort();
+}
+
+function filesUnder(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return NOT_SEARCHED.includes(entry.name) ? [] : filesUnder(path);
+    return entry.isFile() ? [path] : [];
+  });
 }
 
 export function parseJunit(text: string, file: string): TestCase[] {

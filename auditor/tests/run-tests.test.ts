@@ -55,11 +55,14 @@ test.each([
   expect(await runTests({ command, junit: "report.xml" }, folder)).toMatchObject(expected);
 });
 
-test("of a folder of reports, only the new ones count", async () => {
-  const folder = tempFolder({ "reports/old.xml": FAILING, "good.xml": PASSING });
-  const result = await runTests({ command: "cp good.xml reports/new.xml", junit: "reports" }, folder);
-  expect(result).toMatchObject({ status: "passed", cases: [{ name: "sum.adds" }] });
-});
+test.each(["reports", "./reports/*.xml", "**/reports/*.xml"])(
+  "of %s, only new reports count",
+  async (junit) => {
+    const folder = tempFolder({ "reports/old.xml": FAILING, "good.xml": PASSING });
+    const result = await runTests({ command: "cp good.xml reports/new.xml", junit }, folder);
+    expect(result).toMatchObject({ status: "passed", cases: [{ name: "sum.adds" }] });
+  },
+);
 
 test("nested suites, errors, skips and text bodies are read", () => {
   const xml = `<?xml version="1.0"?><testsuites><testsuite><testsuite>
@@ -69,6 +72,12 @@ test("nested suites, errors, skips and text bodies are read", () => {
     { name: "1", status: "error", message: "a <b>" },
     { name: "2", status: "skipped" },
   ]);
+});
+
+test("a large report full of entities is read whole", () => {
+  const failure = `<testcase name="a &amp; b"><failure>${"&lt;x&gt;&#10;".repeat(20)}</failure></testcase>`;
+  const cases = parseJunit(`<testsuite>${failure.repeat(3000)}</testsuite>`, "report.xml");
+  expect([cases.length, cases.at(-1).name]).toEqual([3000, "a & b"]);
 });
 
 test("a copy has the final files and the dependencies, whose links lead to the copy's own packages", async () => {

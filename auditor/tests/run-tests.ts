@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../trajectory/error.js";
 import { createRedactor, secretsIn } from "../../trajectory/redact.js";
@@ -24,7 +23,7 @@ export async function runTests(
   const redactor = createRedactor(secretsIn(env));
   const started = performance.now();
   try {
-    const readCases = junit ? (await import("./junit.js")).watchReports(resolve(folder, junit)) : undefined;
+    const readCases = junit ? (await import("./junit.js")).watchReports(folder, junit) : undefined;
     // One pipe for both streams keeps their order.
     const shell = ["/bin/sh", "-c", 'exec /bin/sh -c "$0" 2>&1', command];
     const finished = await runSubprocess(shell, { cwd: folder, env, timeoutSeconds });

@@ -57,7 +57,7 @@ export function define(command: Command): void {
     .option("--judges <file>", "a judges file, or a built-in panel: three-families, claude-code, codex")
     .option("--test <command>", "run these tests on a copy of the final workspace")
     .option("--test-timeout <seconds>", "the tests' time limit (default: 600)", positiveNumber)
-    .option("--junit <path>", "the JUnit report, or folder of reports, that the tests write")
+    .option("--junit <glob>", "the JUnit XML that --test writes, for results per test")
     .option("--trust", "use the test command, judges and custom rules that came with an imported run")
     .addOption(new Option("--format <format>", "what to print").choices(Object.keys(FORMATS)).default("text"))
     .addOption(new Option("--json", "the same as --format json").conflicts("format"))
