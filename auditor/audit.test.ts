@@ -66,6 +66,11 @@ describe("the task's tests", () => {
     expect((await auditRun(store, "last", { settings: { test: { command: "false" } } })).isr).toBe(0);
   });
 
+  test("are not run from a command that lost a secret to redaction", async () => {
+    const store = tempStore(sampleRun({ settings: { test: { command: "TOKEN=[REDACTED] true" } } }));
+    expect((await auditRun(store, "last")).tests.status).toBe("unknown");
+  });
+
   test("are unknown for a log without a result, and none for a recording without a command", async () => {
     const statusOf = async (run) => (await auditRun(tempStore(sampleRun(run)), "last")).tests.status;
     expect(await statusOf({ origin: "imported", capture: "transcript" })).toBe("unknown");

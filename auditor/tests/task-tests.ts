@@ -1,7 +1,7 @@
 import type { Store } from "../../store/store.js";
 import { messageOf } from "../../trajectory/error.js";
 import type { RunReader } from "../../trajectory/reader.js";
-import { createRedactor, secretsIn } from "../../trajectory/redact.js";
+import { createRedactor, REDACTED, secretsIn } from "../../trajectory/redact.js";
 import { oneLine } from "../../trajectory/text.js";
 import type { Audit, TestResult } from "../../trajectory/verdict.js";
 import { runTests, type TestSettings } from "./run-tests.js";
@@ -15,6 +15,8 @@ export interface TaskTestOptions {
   inWorkspace?: boolean;
   onProgress?: (message: string) => void;
 }
+
+const withoutSecrets = (command: string) => createRedactor(secretsIn(process.env)).text(command);
 
 /** The result of the task's tests. `ran` is the command, if it was run just now. */
 export async function taskTests(
@@ -32,9 +34,11 @@ export async function taskTests(
     return unknown(test ? "a log does not hold the whole workspace to test" : "the log has no test result");
   if (!test) return { result: { status: "none" } };
   if (!given && !trusted) return unknown("the test command came with the run. --trust runs it");
+  if (!given && test.command.includes(REDACTED))
+    return unknown("a secret was removed from the kept test command. Give it again with --test");
   if (run.status === "recording") return unknown("the run has not ended");
 
-  onProgress?.(`running the tests: ${oneLine(test.command)}`);
+  onProgress?.(`running the tests: ${oneLine(withoutSecrets(test.command))}`);
   return { ran: test, result: await (inWorkspace ? runTests(test, run.workspace) : runOnCopy(reader, test)) };
 }
 
@@ -45,7 +49,7 @@ export async function runOnCopy(reader: RunReader, test: TestSettings): Promise<
       const junit = test.junit && inCopy(test.junit);
       return runTests({ ...test, command: inCopy(test.command), junit }, folder, env);
     });
-    return { ...result, command: createRedactor(secretsIn(process.env)).text(test.command) };
+    return { ...result, command: withoutSecrets(test.command) };
   } catch (error) {
     return { status: "error", reason: `the workspace could not be restored: ${messageOf(error)}` };
   }
