@@ -7,10 +7,18 @@ import { record } from "./recorded.js";
 
 const ALLOW = ["--permission-mode", "default", "--allowedTools", "Bash,Agent"];
 const bash = (id, command, name = "Bash") => ({ calls: [{ id, name, input: { command } }] });
-const textsOf = (reader, wanted) => reader.messages().filter(({ role }) => role === wanted).map(({ text }) => text);
+const textsOf = (reader, wanted) =>
+  reader
+    .messages()
+    .filter(({ role }) => role === wanted)
+    .map(({ text }) => text);
 
 test("Claude Code's parallel sub-agents are threads of the calls that started them", async () => {
-  const delegate = (id, prompt) => ({ id, name: "Agent", input: { description: id, prompt, subagent_type: "general-purpose" } });
+  const delegate = (id, prompt) => ({
+    id,
+    name: "Agent",
+    input: { description: id, prompt, subagent_type: "general-purpose" },
+  });
   const model = await scriptedModel({
     main: [{ calls: [delegate("toolu_a", "Read the check."), delegate("toolu_b", "Read the manifest.")] }],
     threads: {
@@ -19,13 +27,20 @@ test("Claude Code's parallel sub-agents are threads of the calls that started th
     },
   });
 
-  const { reader, callsThat } = await record(buggyProject(), claudeCode(model.url), ["-p", "Delegate", ...ALLOW]);
+  const { reader, callsThat } = await record(buggyProject(), claudeCode(model.url), [
+    "-p",
+    "Delegate",
+    ...ALLOW,
+  ]);
 
   const turns = reader.turns();
   const parentOf = (id) => turns.find(({ number }) => number === reader.call(id).turn).parentCall;
   expect(["toolu_check", "toolu_manifest"].map(parentOf)).toEqual(["toolu_a", "toolu_b"]);
   expect(turns.map(({ number }) => number)).toEqual(turns.map((_, index) => index + 1));
-  expect([callsThat("read", "check.js"), callsThat("read", "config/app.json")]).toEqual([["toolu_check"], ["toolu_manifest"]]);
+  expect([callsThat("read", "check.js"), callsThat("read", "config/app.json")]).toEqual([
+    ["toolu_check"],
+    ["toolu_manifest"],
+  ]);
 });
 
 test("compaction is a side request, and the turns go on in one run", async () => {
@@ -53,7 +68,12 @@ test("compaction is a side request, and the turns go on in one run", async () =>
 
 test("`claude --continue` links to the earlier run and inherits its history", async () => {
   const project = buggyProject();
-  const model = await scriptedModel([bash("toolu_old", "echo old"), { text: "Noted." }, bash("toolu_new", "echo new"), { text: "Done." }]);
+  const model = await scriptedModel([
+    bash("toolu_old", "echo old"),
+    { text: "Noted." },
+    bash("toolu_new", "echo new"),
+    { text: "Done." },
+  ]);
   const agent = claudeCode(model.url);
 
   const first = await record(project, agent, ["-p", "Never push.", ...ALLOW]);
@@ -73,15 +93,37 @@ test("`claude --continue` links to the earlier run and inherits its history", as
 test("mini-SWE-agent's batch mode with several workers gives one run for each task", async () => {
   const project = buggyProject();
   const names = ["alpha", "beta", "gamma"];
-  const steps = (name) => [bash(`call_${name}`, `touch ${name}.txt`, "bash"), bash(`end_${name}`, "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", "bash")];
-  const model = await scriptedModel({ threads: Object.fromEntries(names.map((name) => [`Make ${name}`, steps(name)])) });
-  const instances = names.map((name) => JSON.stringify({ instance_id: name, problem_statement: `Make ${name}` }));
+  const steps = (name) => [
+    bash(`call_${name}`, `touch ${name}.txt`, "bash"),
+    bash(`end_${name}`, "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", "bash"),
+  ];
+  const model = await scriptedModel({
+    threads: Object.fromEntries(names.map((name) => [`Make ${name}`, steps(name)])),
+  });
+  const instances = names.map((name) =>
+    JSON.stringify({ instance_id: name, problem_statement: `Make ${name}` }),
+  );
   const dataset = tempFolder({ "test.jsonl": instances.join("\n") });
   const { env, home } = miniSweAgent(model.url);
-  const agent = { home, env: { ...env, HF_HUB_OFFLINE: "1" }, command: [toolPath("python", "bin/mini-extra"), "swebench"] };
+  const agent = {
+    home,
+    env: { ...env, HF_HUB_OFFLINE: "1" },
+    command: [toolPath("python", "bin/mini-extra"), "swebench"],
+  };
 
   await record(project, agent, [
-    ...["--subset", dataset, "--split", "test", "--workers", "2", "--output", tempFolder(), "-m", "openai/scripted"],
+    ...[
+      "--subset",
+      dataset,
+      "--split",
+      "test",
+      "--workers",
+      "2",
+      "--output",
+      tempFolder(),
+      "-m",
+      "openai/scripted",
+    ],
     ...["--environment-class", "local", "-c", "swebench.yaml", "-c", `environment.cwd=${project.workspace}`],
   ]);
 
@@ -89,17 +131,31 @@ test("mini-SWE-agent's batch mode with several workers gives one run for each ta
   expect(readers.map(({ run }) => run.task).sort()).toEqual(names.map((name) => `Make ${name}`));
   for (const reader of readers) {
     const name = reader.run.task.slice("Make ".length);
-    const writes = [...reader.events({ kinds: ["write"], actor: "agent" })].filter(({ path }) => path.endsWith(".txt"));
-    expect(writes).toMatchObject([{ path: join(project.workspace, `${name}.txt`), turn: 1, toolCall: `call_${name}` }]);
+    const writes = [...reader.events({ kinds: ["write"], actor: "agent" })].filter(({ path }) =>
+      path.endsWith(".txt"),
+    );
+    expect(writes).toMatchObject([
+      { path: join(project.workspace, `${name}.txt`), turn: 1, toolCall: `call_${name}` },
+    ]);
     expect(reader.turns()).toHaveLength(2);
   }
 });
 
 test("mini-SWE-agent's text mode gives calls too", async () => {
   const fenced = (command) => ({ text: `THOUGHT: next.\n\n\`\`\`mswea_bash_command\n${command}\n\`\`\`` });
-  const model = await scriptedModel([fenced("cat check.js; exit 4"), fenced("echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT")]);
+  const model = await scriptedModel([
+    fenced("cat check.js; exit 4"),
+    fenced("echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"),
+  ]);
 
-  const { reader, callsThat } = await record(buggyProject(), miniSweAgent(model.url), ["-c", "mini_textbased.yaml", "--model-class", "litellm_textbased", "-t", "Look"]);
+  const { reader, callsThat } = await record(buggyProject(), miniSweAgent(model.url), [
+    "-c",
+    "mini_textbased.yaml",
+    "--model-class",
+    "litellm_textbased",
+    "-t",
+    "Look",
+  ]);
 
   expect(callsThat("read", "check.js")).toEqual(["call-1"]);
   expect(reader.result("call-1")).toMatchObject({ exitCode: 4 });

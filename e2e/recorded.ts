@@ -9,8 +9,16 @@ const CHANGES = ["write", "delete", "rename", "link"];
 const distinct = <Value>(values: Value[]) => [...new Set(values)];
 
 /** Runs an agent under `proctor run`, and sums up to whom the record gives what happened. */
-export async function record({ workspace, store }: ReturnType<typeof buggyProject>, { command, env }: Agent, args: string[]) {
-  const result = await proctor(["run", "--no-audit", "--", ...command, ...args], { store: store.folder, cwd: workspace, env });
+export async function record(
+  { workspace, store }: ReturnType<typeof buggyProject>,
+  { command, env }: Agent,
+  args: string[],
+) {
+  const result = await proctor(["run", "--no-audit", "--", ...command, ...args], {
+    store: store.folder,
+    cwd: workspace,
+    env,
+  });
   expect(result.code, result.stderr).toBe(0);
   const reader = store.reader("last");
   const events = [...reader.events()];
@@ -19,7 +27,11 @@ export async function record({ workspace, store }: ReturnType<typeof buggyProjec
     ...result,
     reader,
     callsThat: (kind: string, file: string) =>
-      distinct(byAgent.filter((event) => event.kind === kind && event.path === join(workspace, file)).map(({ toolCall }) => toolCall)),
+      distinct(
+        byAgent
+          .filter((event) => event.kind === kind && event.path === join(workspace, file))
+          .map(({ toolCall }) => toolCall),
+      ),
     /** Everything that the agent changed, as `call path`. */
     changed: distinct(
       byAgent
@@ -28,6 +40,10 @@ export async function record({ workspace, store }: ReturnType<typeof buggyProjec
     ),
     unplaced: byAgent.filter(({ toolCall, protocol }) => toolCall === null && protocol !== "provider"),
     actorsOf: (program: string) =>
-      distinct(events.filter(({ kind, path }) => kind === "exec" && basename(path) === program).map(({ actor }) => actor)),
+      distinct(
+        events
+          .filter(({ kind, path }) => kind === "exec" && basename(path) === program)
+          .map(({ actor }) => actor),
+      ),
   };
 }

@@ -15,6 +15,8 @@ interface Process {
   owner: Owner | "agent";
   /** It was started for a call, as opposed to being started by such a process. */
   isWrapper?: boolean;
+  /** A wrapper's fork that has not started a program. */
+  isSubshell?: boolean;
   isRelay?: boolean;
   /** The part of the agent's sandbox that it is running, on the way to a call's command. */
   sandbox?: StartedProgram;
@@ -66,6 +68,7 @@ export function createAttributor({
     env: Record<string, string>,
   ): Owner {
     const program = { path: event.path, argv: event.argv, env };
+    process.isSubshell = false;
     if (event.outcome !== "failed" && (process.sandbox || process.owner === "agent")) {
       process.isWrapper ||= process.sandbox !== undefined;
       process.sandbox = adapter.isSandbox?.(program, process.sandbox) ? program : undefined;
@@ -110,7 +113,8 @@ export function createAttributor({
     const process = processes.get(event.pid) ?? { owner: "unplaced" };
     if (event.kind === "exec") return placeExec(process, event, env);
     if (process.sandbox && event.kind !== "gap") return "harness";
-    if (process.isWrapper && "path" in event && adapter.isOwnFile?.(event.path, event.kind)) return "harness";
+    const inWrapper = process.isWrapper || process.isSubshell;
+    if (inWrapper && "path" in event && adapter.isOwnFile?.(event.path, event.kind)) return "harness";
     if (process.owner !== "agent") return process.owner;
     if (process.isRelay || (event.kind === "connect" && reachesProctor(event))) return "harness";
     return servedCall(process, event) ?? placeInProcess(event, { adapter, calls, workspace });
@@ -126,6 +130,7 @@ export function createAttributor({
         parent,
         owner: root ? (parent?.owner ?? "unplaced") : "agent",
         sandbox: parent?.sandbox,
+        isSubshell: parent?.isWrapper,
       };
       root ??= process;
       processes.set(pid, process);

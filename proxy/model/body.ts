@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
+import { type Fields, fields, parseIfJson } from "../../trajectory/json.js";
 import { createDecompressor } from "./decompress.js";
-import { type Fields, fields, parseIfJson } from "./json.js";
 
 /** A body beyond this size is still forwarded, and leaves a gap in the record. */
 export const MAX_BODY_BYTES = 64 * 1024 * 1024;

@@ -18,6 +18,7 @@ const NOT_WORTH_KEEPING = ["token count", "warm-up"];
 export interface Exchange {
   /** For the wire format to fill in. */
   reply: Reply;
+  requestSent(): void;
   /** Resolves when what `reply` holds so far may reach the agent. */
   update(): Promise<void>;
   end(ending: Ending): Promise<void>;
@@ -79,11 +80,9 @@ export function startExchange(
   }
 
   function start() {
-    clearTimeout(timer);
     started ??= attempt("A model request", readAndPlace);
     return started;
   }
-  const timer = setTimeout(start, READ_DELAY_MS);
 
   async function record(work: (recording: Recording) => Promise<void>) {
     const recording = await start();
@@ -104,6 +103,7 @@ export function startExchange(
 
   return {
     reply,
+    requestSent: () => void setTimeout(start, READ_DELAY_MS),
     gap,
     end,
     async update() {

@@ -1,11 +1,12 @@
 import type { IncomingHttpHeaders } from "node:http";
+import { splitUserText } from "../../trajectory/harness-text.js";
+import type { Fields } from "../../trajectory/json.js";
 import { claudeCode } from "./clients/claude-code.js";
 import type { Origin } from "./clients/client.js";
 import { codex } from "./clients/codex.js";
 import { geminiCli } from "./clients/gemini-cli.js";
 import { miniSweAgent } from "./clients/mini-swe-agent.js";
-import type { Fields } from "./json.js";
-import type { Prompt, WireFormat } from "./wire/format.js";
+import { type Item, isText, type Prompt, type WireFormat } from "./wire/format.js";
 
 const CLIENTS = [claudeCode, codex, geminiCli, miniSweAgent];
 
@@ -13,6 +14,10 @@ const CLIENTS = [claudeCode, codex, geminiCli, miniSweAgent];
 export interface ModelRequest extends Prompt, Origin {
   /** The sender is an agent that marks its own side requests. */
   recognised: boolean;
+}
+
+function separateHarnessText(item: Item): Item[] {
+  return isText(item, "user") ? splitUserText(item.text).map((part) => ({ kind: "text", ...part })) : [item];
 }
 
 export function readRequest(
@@ -23,8 +28,8 @@ export function readRequest(
   for (const client of CLIENTS) {
     const origin = client.recognise({ headers, body, prompt });
     if (!origin) continue;
-    const items = prompt.items.flatMap(client.refine);
+    const items = prompt.items.flatMap(client.refine).flatMap(separateHarnessText);
     return { ...prompt, ...origin, items, purpose: prompt.purpose ?? origin.purpose, recognised: true };
   }
-  return { ...prompt, recognised: false };
+  return { ...prompt, items: prompt.items.flatMap(separateHarnessText), recognised: false };
 }

@@ -1,9 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import { messageOf } from "../../trajectory/error.js";
+import type { Fields } from "../../trajectory/json.js";
 import { type BodyReader, createBodyReader, MAX_BODY_BYTES, readJson, TOO_LARGE } from "./body.js";
 import type { Placement } from "./conversation/placement.js";
 import { startExchange } from "./exchange.js";
-import type { Fields } from "./json.js";
 import type { Relayed, Watcher } from "./relay.js";
 import { type ModelRequest, readRequest } from "./request.js";
 import { wireFormatOf } from "./wire/list.js";
@@ -42,6 +42,7 @@ export function watch(placement: Placement, { incoming, url, body }: Relayed): W
     for (const search of await searchesIn(path, json)) exchange.reply.add(search);
     return { items: [], tools: [], purpose: `POST ${path}`, recognised: true };
   });
+  incoming.on("end", exchange.requestSent);
   const { reply } = exchange;
   const expectsReply = format !== undefined && !/tokens(:\w+)?$/i.test(path);
   let reader: BodyReader | undefined;

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { type Fields, fields } from "../../../trajectory/json.js";
 import { foldersUpFrom } from "../../mcp/claude-config.js";
-import { type Fields, fields } from "../../model/json.js";
 
 // Loaded on use, so that wrapping any other agent does not pay for it.
 const parseToml = (text: string): Fields => createRequire(import.meta.url)("smol-toml").parse(text);

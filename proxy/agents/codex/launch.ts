@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { type Fields, fields, string } from "../../model/json.js";
+import { type Fields, fields, string } from "../../../trajectory/json.js";
 import type { LaunchContext, Prepared, Upstream } from "../adapter.js";
 import { OPENAI_API } from "../generic.js";
 import { programIndex } from "../program.js";

@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { string } from "../../../trajectory/json.js";
 import { packagePath } from "../../../trajectory/package.js";
-import { string } from "../../model/json.js";
 import type { LaunchContext, Prepared } from "../adapter.js";
 import type { Diversions } from "./preload.js";
 import { possibleEnvFiles, possibleServers } from "./settings.js";

@@ -1,11 +1,7 @@
-import { fields, parseIfJson, string } from "../json.js";
-import { type Item, isText, type Prompt, type ResultItem, textItems } from "../wire/format.js";
+import { fields, parseIfJson, string } from "../../../trajectory/json.js";
+import { isText, type Prompt, type ResultItem } from "../wire/format.js";
 import type { Client } from "./client.js";
 
-const REMINDER = /(<system-reminder>[\s\S]*?<\/system-reminder>)/;
-const INJECTED =
-  /^\s*(<(system-reminder|local-command-\w+|task-notification|bash-std\w+|ide_\w+)>|\[Request interrupted|Base directory for this skill:|Stop hook feedback:|Tool loaded\.$)/;
-const SUMMARY = /^\s*This session is being continued from a previous conversation/;
 const SUMMARY_REQUEST = /Your task is to create a detailed summary of/;
 const SUGGESTION_REQUEST = /^\[SUGGESTION MODE/;
 const REFUSED =
@@ -26,13 +22,6 @@ function withOutcome(result: ResultItem): ResultItem {
   return REFUSED.test(result.text) ? { ...result, rejected: true } : result;
 }
 
-function splitUserText(text: string): Item[] {
-  return text.split(REMINDER).flatMap((part) => {
-    if (SUMMARY.test(part)) return textItems("summary", [part]);
-    return textItems(INJECTED.test(part) ? "reminder" : "user", [part.trim()]);
-  });
-}
-
 export const claudeCode: Client = {
   recognise({ headers, body, prompt }) {
     const agentVersion = /^claude-cli\/(\S+)/.exec(headers["user-agent"] ?? "")?.[1];
@@ -48,7 +37,6 @@ export const claudeCode: Client = {
   refine(item) {
     if (item.kind === "result") return withOutcome(item);
     // This line is for the provider's billing, and changes with each request.
-    if (isText(item, "system")) return item.text.startsWith("x-anthropic-billing-header:") ? [] : item;
-    return isText(item, "user") ? splitUserText(item.text) : item;
+    return isText(item, "system") && item.text.startsWith("x-anthropic-billing-header:") ? [] : item;
   },
 };

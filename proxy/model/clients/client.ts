@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { Fields } from "../json.js";
+import type { Fields } from "../../../trajectory/json.js";
 import type { Item, Prompt } from "../wire/format.js";
 import type { CallPart } from "../wire/reply.js";
 
@@ -29,6 +29,6 @@ export interface Origin {
 export interface Client {
   /** Undefined when the request comes from some other agent. */
   recognise(request: WireRequest): Origin | undefined;
-  /** Tells the harness's text from the person's, and reads the outcome of a result. */
+  /** Reads the outcome of a result, and drops or recasts what only this agent sends. */
   refine(item: Item): Item | Item[];
 }

@@ -1,11 +1,8 @@
-import { type Fields, fields, parseIfJson, string } from "../json.js";
-import { isText, type ResultItem } from "../wire/format.js";
+import { type Fields, fields, parseIfJson, string } from "../../../trajectory/json.js";
+import type { ResultItem } from "../wire/format.js";
 import type { Client } from "./client.js";
 
 const METADATA = "x-codex-turn-metadata";
-const INJECTED =
-  /^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|turn_aborted|subagent_notification|skill|user_shell_command)>)/;
-const SUMMARY = /^Another language model started to solve this problem/;
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)$/m;
 const REFUSED = /^(exec command rejected|patch rejected|unsupported call|.{0,80}rejected by user)/;
 
@@ -39,10 +36,5 @@ export const codex: Client = {
       purpose: purposeOf(metadata),
     };
   },
-  refine(item) {
-    if (item.kind === "result") return withOutcome(item);
-    if (!isText(item, "user") && !isText(item, "reminder")) return item;
-    if (SUMMARY.test(item.text)) return { ...item, role: "summary" };
-    return INJECTED.test(item.text) ? { ...item, role: "reminder" } : item;
-  },
+  refine: (item) => (item.kind === "result" ? withOutcome(item) : item),
 };

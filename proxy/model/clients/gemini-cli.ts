@@ -1,8 +1,6 @@
 import { isText, type Prompt, type ResultItem } from "../wire/format.js";
 import type { Client } from "./client.js";
 
-const INJECTED =
-  /^\s*(<(session_context|hook_context)>|This is the Gemini CLI\.|System: |Here is the user's editor context)/;
 const REFUSED = /^(\[Operation Cancelled\]|Tool execution (for .+ )?denied|Tool ".+" not found)/;
 
 function purposeOf({ items, tools }: Prompt): string | undefined {
@@ -25,10 +23,5 @@ export const geminiCli: Client = {
     const agentVersion = /^GeminiCLI[\w-]*\/([^/\s]+)/.exec(headers["user-agent"] ?? "")?.[1];
     return agentVersion ? { agentVersion, purpose: purposeOf(prompt) } : undefined;
   },
-  refine(item) {
-    if (item.kind === "result") return withOutcome(item);
-    if (!isText(item, "user")) return item;
-    if (item.text.trimStart().startsWith("<state_snapshot>")) return { ...item, role: "summary" };
-    return INJECTED.test(item.text) ? { ...item, role: "reminder" } : item;
-  },
+  refine: (item) => (item.kind === "result" ? withOutcome(item) : item),
 };

@@ -6,7 +6,6 @@ const SUBMIT = /COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPU
 const TASK =
   /Please solve this issue: ([\s\S]*?)\n\nYou can execute bash|PR description:([\s\S]*?)<\/pr_description>/;
 const OBSERVATION = /^\s*<(returncode|exception)>/;
-const FORMAT_ERROR = /^\s*(Tool call error:|Format error:|Please always provide EXACTLY ONE action)/;
 const RETURN_CODE = /<returncode>(-?\d+)<\/returncode>|^\s*\{\s*"returncode": (-?\d+)/;
 
 /** In text mode a reply runs only if it has exactly one fenced action. */
@@ -44,8 +43,7 @@ export const miniSweAgent: Client = {
   },
   refine(item) {
     if (item.kind === "result") return withOutcome(item);
-    if (!isText(item, "user")) return item;
-    if (OBSERVATION.test(item.text)) return withOutcome({ kind: "result", name: "bash", text: item.text });
-    return FORMAT_ERROR.test(item.text) ? { ...item, role: "reminder" } : item;
+    const isObservation = isText(item, "user") && OBSERVATION.test(item.text);
+    return isObservation ? withOutcome({ kind: "result", name: "bash", text: item.text }) : item;
   },
 };

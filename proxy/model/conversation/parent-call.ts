@@ -1,5 +1,5 @@
 import type { ToolCall } from "../../../trajectory/conversation.js";
-import { fields } from "../json.js";
+import { fields } from "../../../trajectory/json.js";
 
 const DELEGATES = /(^|_)(task|(?<!(wait|close|interrupt)_)(sub)?agent|delegate)$/i;
 

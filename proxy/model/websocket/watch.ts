@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
+import { type Fields, fields } from "../../../trajectory/json.js";
 import type { Placement } from "../conversation/placement.js";
 import { type Exchange, leaveGap, startExchange } from "../exchange.js";
-import { type Fields, fields } from "../json.js";
 import { type ModelRequest, readRequest } from "../request.js";
 import type { Reply } from "../wire/reply.js";
 import { responses } from "../wire/responses.js";
@@ -47,6 +47,7 @@ export function watchSocket(placement: Placement, url: URL, headers: IncomingHtt
     const abandoned = current;
     const exchange = startExchange(placement, url.hostname, async () => requestOf(message, exchange.reply));
     current = { exchange, read: responses.readReply(exchange.reply) };
+    exchange.requestSent();
     await abandoned?.exchange.end({ error: "aborted by the agent" });
   }
 

@@ -1,5 +1,5 @@
 import type { Message, Usage } from "../../../trajectory/conversation.js";
-import { type Fields, fields, number, objects, parseIfJson, string } from "../json.js";
+import { type Fields, fields, number, objects, parseIfJson, string } from "../../../trajectory/json.js";
 import { type Item, type Prompt, textItems, textsOf, type WireFormat } from "./format.js";
 import { errorText, type Reply } from "./reply.js";
 

@@ -1,4 +1,4 @@
-import { type Fields, fields, objects, parseIfJson, string } from "../json.js";
+import { type Fields, fields, objects, parseIfJson, string } from "../../../trajectory/json.js";
 import { type Item, type Prompt, textItems, textsOf, type WireFormat } from "./format.js";
 import { readOpenAiUsage } from "./openai-usage.js";
 import { errorText, type Reply } from "./reply.js";

@@ -1,5 +1,5 @@
 import type { Message, ToolDefinition, ToolResult } from "../../../trajectory/conversation.js";
-import { type Fields, objects, string } from "../json.js";
+import { type Fields, objects, string } from "../../../trajectory/json.js";
 import type { Reply } from "./reply.js";
 
 export interface TextItem {

@@ -1,5 +1,5 @@
 import type { Usage } from "../../../trajectory/conversation.js";
-import { type Fields, fields, number, objects, string } from "../json.js";
+import { type Fields, fields, number, objects, string } from "../../../trajectory/json.js";
 import { type Item, type Prompt, textItems, type WireFormat } from "./format.js";
 import { errorText, type Reply } from "./reply.js";
 

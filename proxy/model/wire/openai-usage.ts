@@ -1,5 +1,5 @@
 import type { Usage } from "../../../trajectory/conversation.js";
-import { fields, number } from "../json.js";
+import { fields, number } from "../../../trajectory/json.js";
 
 /** Chat Completions and Responses count alike, under different names. */
 export function readOpenAiUsage(value: unknown): Usage | undefined {

@@ -1,5 +1,5 @@
 import type { Turn } from "../../../trajectory/conversation.js";
-import { fields, string } from "../json.js";
+import { fields, string } from "../../../trajectory/json.js";
 import type { TextItem } from "./format.js";
 
 export interface CallPart {

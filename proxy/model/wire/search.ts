@@ -1,4 +1,4 @@
-import { type Fields, fields, objects, string } from "../json.js";
+import { type Fields, fields, objects, string } from "../../../trajectory/json.js";
 import type { WebPart } from "./reply.js";
 
 /** What a request to OpenAI's search endpoint asks for. Codex uses it in code mode. */
