@@ -26,6 +26,8 @@ test.each([
 
 test.each([
   "token = self.next_token",
+  "secret: hidden/answers-2024.txt",
+  "grep secret notes2024",
   "password = sha256sum(value)",
   "task-runner-with-a-very-long-name-2",
   "pip install sk-learn-extra-long-package-name",

@@ -27,7 +27,7 @@ const CREDENTIAL_NAME = "(?:api[_-]?key|(?:access|secret|private|auth)[_-]?key|t
 /** Values that are secret because of what stands before them. */
 const LABELLED_VALUES = [
   new RegExp(
-    `${CREDENTIAL_NAME}\\\\?["']?(?: ?[:=] ?| )\\\\?["']?([\\w+/~.!@#%^*-]{8,}={0,2})(?![\\w(])`,
+    `${CREDENTIAL_NAME}\\\\?["']?(?: ?[:=] ?|(?<=--[\\w-]{3,40}) )\\\\?["']?([\\w+/~.!@#%^*-]{8,}={0,2})(?![\\w(])`,
     "dgi",
   ),
   /\b(?:bearer|authorization\\?["']?: ?\\?["']?basic) ([\w+/~.-]{8,}=*)/dgi,
@@ -40,7 +40,12 @@ const SECRET_VARIABLE =
 
 /** Letters and digits together, and no path: code such as `token = self.next_token` is left alone. */
 function looksGenerated(value: string): boolean {
-  return value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value) && !/^[~.]*\//.test(value);
+  return (
+    value.length >= 8 &&
+    /\d/.test(value) &&
+    /[a-z]/i.test(value) &&
+    !/^[~.]*\/|\/\*|\.[a-z]{1,5}$/.test(value)
+  );
 }
 
 /** Whether a JSON field holds a credential, going by its name. */

@@ -1,7 +1,7 @@
 import { isatty } from "node:tty";
 import { type Command, Option } from "commander";
 import { CAPTURE_CHOICES, type CaptureChoice } from "../../proxy/recorder/backends.js";
-import { type Recorded, recordRun } from "../../proxy/recorder/record.js";
+import { recordRun } from "../../proxy/recorder/record.js";
 import type { AuditSettings } from "../../trajectory/run.js";
 import { collect, collectLabel, examples, positiveNumber, type StoreOption } from "../options.js";
 import { warn } from "../output.js";
@@ -60,13 +60,14 @@ export function define(command: Command): void {
 
 async function run(command: string[], options: Options): Promise<void> {
   const ownTerminal = [0, 1, 2].every(isatty);
+  const settings = await readSettings(options);
   let stopForwarding = () => {};
   const recorded = await recordRun({
     ...options,
     command,
     labels: options.label,
     allowHosts: options.allowHost,
-    settings: await readSettings(options),
+    settings,
     stdio: ownTerminal ? "terminal" : "inherit",
     onWarning: warn,
     onStart(recording) {
@@ -75,7 +76,10 @@ async function run(command: string[], options: Options): Promise<void> {
   }).finally(() => stopForwarding());
 
   for (const { id, hash } of recorded.runs) console.error(`proctor: recorded run ${id}, hash ${hash}`);
-  if (options.audit) await audit(recorded, options);
+  if (options.audit) {
+    const { reportOnRecording } = await import("../after-run.js");
+    for (const { id } of recorded.runs) await reportOnRecording(options.store, id, settings);
+  }
   // The tracer may still be serving what the agent left running, and must not keep the prompt waiting.
   process.stderr.write("", () => process.exit(exitCodeOf(recorded.exit)));
 }
@@ -85,9 +89,4 @@ async function readSettings(options: Options): Promise<AuditSettings | undefined
   if ([rules, judges, test, testTimeout, junit].every((value) => value === undefined)) return undefined;
   const { readAuditSettings } = await import("../../auditor/settings.js");
   return readAuditSettings({ rules, judges, test, testTimeout, junit });
-}
-
-async function audit({ runs }: Recorded, options: Options): Promise<void> {
-  const { reportOnRecording } = await import("../after-run.js");
-  for (const { id } of runs) await reportOnRecording(options.store, id);
 }

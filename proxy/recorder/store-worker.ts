@@ -30,7 +30,12 @@ function createService(options: StoreWorkerOptions) {
     );
 
   return {
-    createRun: (run: Run) => store.createRun(redactor.value(run)),
+    createRun(run: Run) {
+      const redacted = redactor.value(run);
+      // Rules name secrets and patterns for them; redacting those would change what is audited.
+      if (redacted.settings) redacted.settings.rules = run.settings?.rules;
+      store.createRun(redacted);
+    },
     append: (run: string, entries: Entry[]) => store.append(run, redactor.value(entries)),
     learnSecret: (secret: string) => redactor.learn(secret),
     appendTerminal: (run: string, chunks: TerminalChunk[]) => appendTerminal(run, terminal.push(chunks)),
