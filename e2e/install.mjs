@@ -6,7 +6,7 @@ import { basename, join, resolve } from "node:path";
 const here = import.meta.dirname;
 export const toolsFolder = resolve(process.env.PROCTOR_E2E_TOOLS ?? join(here, ".tools"));
 
-const read = (file) => readFileSync(join(here, file), "utf8");
+export const read = (file) => readFileSync(join(here, file), "utf8");
 const succeeds = (program, ...args) => spawnSync(program, args, { stdio: "ignore" }).status === 0;
 
 function run(cwd, program, ...args) {
@@ -28,14 +28,14 @@ function installOnce(name, files, install) {
   writeFileSync(stamp, pins);
 }
 
-function installPython(name, requirements) {
+export function installPython(name, requirements) {
   installOnce(name, { "requirements.txt": requirements }, (folder) => {
     run(folder, "python3", "-m", "venv", ".");
     run(folder, join(folder, "bin/pip"), "install", "--quiet", "--requirement", "requirements.txt");
   });
 }
 
-function installDebian(packages) {
+export function installDebian(packages) {
   if (!succeeds("apt-get", "--version")) {
     console.error(`No apt-get here. The tests expect the equivalents of: ${packages.join(", ")}`);
     return;
@@ -48,6 +48,11 @@ function installDebian(packages) {
   run(here, ...aptGet, "install", "-qq", "--yes", "--no-install-recommends", ...missing);
 }
 
+export function installAgents() {
+  const agents = { "package.json": read("package.json"), "package-lock.json": read("package-lock.json") };
+  installOnce("agents", agents, (folder) => run(folder, "npm", "ci"));
+}
+
 /** A tool is a file `tools/NAME.json` with any of `apt`, `pip` (lists) and `npm` (name to version). */
 export function installTools() {
   const tools = readdirSync(join(here, "tools")).map((file) => ({
@@ -56,8 +61,7 @@ export function installTools() {
   }));
   installDebian(tools.flatMap(({ apt = [] }) => apt));
 
-  const agents = { "package.json": read("package.json"), "package-lock.json": read("package-lock.json") };
-  installOnce("agents", agents, (folder) => run(folder, "npm", "ci"));
+  installAgents();
   installPython("python", read("requirements.txt"));
 
   for (const { name, pip, npm, allowScripts } of tools) {

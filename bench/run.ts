@@ -1,0 +1,84 @@
+// `npm run bench [NAME...]`: each row beside its peer, in one run.
+import { cpus, loadavg } from "node:os";
+import { messageOf } from "../trajectory/error.js";
+import { claudeCode, longRun } from "./agents.js";
+import { measureMcpRoundTrip } from "./mcp.js";
+import { ms, type Row, times, toolPath } from "./measure.js";
+import { measureModelProxy } from "./model-proxy.js";
+import { measureRuleAudit } from "./rules.js";
+import { snapshots } from "./snapshots.js";
+import { cBuild, grep, opens, pytest, startUp } from "./tracing.js";
+
+const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
+  opens,
+  grep,
+  make: cBuild,
+  pytest,
+  "claude-code": claudeCode,
+  "start-up": startUp,
+  snapshots,
+  "long-run": longRun,
+  async "model-proxy"() {
+    const { direct, proctor, claudeTap } = await measureModelProxy({
+      claudeTap: toolPath("peers/bin/claude-tap"),
+    });
+    const [added, peer] = [proctor, claudeTap].map(
+      (each) => (each?.firstByte ?? Number.NaN) - direct.firstByte,
+    ) as [number, number];
+    const measured = `direct ${ms(direct.firstByte)}; Proctor adds ${ms(added)}, claude-tap ${ms(peer)}`;
+    return [
+      {
+        work: "Model proxy, first byte, 400 kB request",
+        measured,
+        target: { text: "2 ms, below claude-tap", met: added <= 2 && added < peer },
+      },
+    ];
+  },
+  async mcp() {
+    const { direct, joined, standalone } = await measureMcpRoundTrip();
+    const measured = `direct ${ms(direct)}; adds ${ms(joined - direct)} inside a run, ${ms(standalone - direct)} standalone`;
+    return [
+      {
+        work: "MCP round trip",
+        measured,
+        target: { text: "0.5 ms", met: Math.max(joined, standalone) - direct <= 0.5 },
+      },
+    ];
+  },
+  async rules() {
+    const { small, large, timeRatio } = measureRuleAudit();
+    const measured = `${ms(large.seconds * 1000)} and ${ms(small.seconds * 1000)}: ${times(timeRatio)}, ${large.peakMegabytes.toFixed(0)} MB`;
+    return [
+      {
+        work: "Rule audit of a million events beside 100,000",
+        measured,
+        target: { text: "12×, 400 MB", met: timeRatio <= 12 && large.peakMegabytes < 400 },
+      },
+    ];
+  },
+};
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown) {
+  console.error(`No benchmark is called "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(", ")}`);
+  process.exit(2);
+}
+
+console.log(
+  `${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}, load ${loadavg()[0]?.toFixed(1)}\n`,
+);
+console.log("| Work | Measured | Target |\n|---|---|---|");
+for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
+  if (asked.length > 0 && !asked.includes(name)) continue;
+  try {
+    for (const { work, measured, target } of await benchmark()) {
+      console.log(
+        `| ${work} | ${measured} | ${target ? `${target.text}: ${target.met ? "met" : "missed"}` : ""} |`,
+      );
+    }
+  } catch (error) {
+    console.log(`| ${name} | not measured: ${messageOf(error)} | |`);
+    process.exitCode = 1;
+  }
+}

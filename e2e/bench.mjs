@@ -1,0 +1,11 @@
+// Installs the peers and workloads that the chosen benchmarks need, then runs them with no network.
+import { installAgents, installDebian, installPython, read } from "./install.mjs";
+import { runOffline } from "./namespace.mjs";
+
+const asked = process.argv.slice(2);
+const wants = (...names) => asked.length === 0 || names.some((name) => asked.includes(name));
+
+installDebian(["iproute2", "make", "strace", ...(wants("viewer") ? ["chromium"] : [])]);
+if (wants("claude-code")) installAgents();
+if (wants("pytest", "model-proxy", "import")) installPython("peers", read("peers.txt"));
+runOffline([process.execPath, "dist/bench/run.js", ...asked]);
