@@ -54,6 +54,12 @@ export function processTests(subject: Subject): void {
     expect(run.events("exit")).toMatchObject([{ code: 3 }, { signal: "SIGUSR1" }, { code: 0 }]);
   });
 
+  test("a shell is not upset by jobs that end while it makes a call", async () => {
+    const shell = ": & : & : & kill -CONT $$ || exit; : & : & : & exit 0";
+    const run = await runScript(subject, `for n in $(seq 40); do sh -c '${shell}' || exit; done`);
+    expect(run).toMatchObject({ exit: { code: 0 }, stderr: "" });
+  });
+
   test("a thread's calls belong to its process", async () => {
     const run = await runScript(subject, "exec tricks thread a", { files: { a: "" } });
     expect(run.story()).toEqual(["read a"]);

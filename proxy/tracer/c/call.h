@@ -64,6 +64,9 @@ verdict on_prctl(struct task *task, const uint64_t *args);
 verdict on_mount(struct task *task, uint64_t type, uint64_t flags);
 verdict on_open_by_handle(struct task *task);
 
+// restart.c
+verdict on_child_handler(struct task *task, uint64_t action);
+
 // tamper.c
 verdict on_kill(struct task *task, pid_t target, int signal);
 verdict on_reach_into(struct task *task, pid_t target, const char *attempt);

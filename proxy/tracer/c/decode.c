@@ -45,6 +45,7 @@ verdict decode(struct task *task, const struct call *call) {
   case SYS_execveat: return on_exec(task, at(a[0], a[1]), a[2], a[3], a[4]);
   case SYS_exit: return on_exit_call(task, a[0], false);
   case SYS_exit_group: return on_exit_call(task, a[0], true);
+  case SYS_rt_sigaction: return on_child_handler(task, a[1]);
   case SYS_setuid:
   case SYS_setreuid:
   case SYS_setresuid:

@@ -21,10 +21,8 @@ verdict on_foreign_call(struct task *task) {
 
 /** A ring's operations pass no filter. Programs fall back to ordinary calls, as in most containers. */
 verdict on_io_uring(struct task *task) {
-  char program[PATH_MAX];
   // Node asks for a ring whenever it starts, which is not worth a line in the record.
-  bool is_node = read_link(task->proc, "exe", program, sizeof program) && !strcmp(base_name(program), "node");
-  if (!is_node && is_first_time(task, "io_uring")) {
+  if (!runs_program(task, "node") && is_first_time(task, "io_uring")) {
     report_gap(task->process->pid, MISSED_NOTHING,
                "A process asked for io_uring, which cannot be traced, and was refused");
   }

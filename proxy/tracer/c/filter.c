@@ -38,6 +38,7 @@ static const struct trap {
     TRAP(SYS_renameat), TRAP(SYS_renameat2), TRAP(SYS_linkat), TRAP(SYS_symlinkat),
 
     TRAP(SYS_execve), TRAP(SYS_execveat), TRAP(SYS_exit), TRAP(SYS_exit_group),
+    {SYS_rt_sigaction, IF_EQUAL, 0, SIGCHLD},
     TRAP(SYS_setuid), TRAP(SYS_setreuid), TRAP(SYS_setresuid), TRAP(SYS_setfsuid),
 
     TRAP(SYS_connect), TRAP(SYS_sendto), TRAP(SYS_sendmsg), TRAP(SYS_sendmmsg),

@@ -1,8 +1,9 @@
-// Reading a traced thread's memory. A process that the tracer may not read is reported as a gap.
+// A traced thread's memory. A process that the tracer may not read is reported as a gap.
 #pragma once
 #include "process.h"
 
 bool read_memory(struct task *task, uint64_t address, void *bytes, size_t length);
+void write_memory(struct task *task, uint64_t address, void *bytes, size_t length);
 /** Fails if the string does not fit. */
 bool read_string(struct task *task, uint64_t address, char *text, size_t size);
 /** Visits each string of a null-ended array such as argv. */

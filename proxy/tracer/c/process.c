@@ -36,6 +36,11 @@ struct process *known_process(pid_t pid) { return *process_slot(pid); }
 
 struct task *known_task(pid_t tid) { return *task_slot(tid); }
 
+bool runs_program(const struct task *task, const char *name) {
+  char program[PATH_MAX];
+  return read_link(task->proc, "exe", program, sizeof program) && !strcmp(base_name(program), name);
+}
+
 static void read_user(struct process *process, const char *status) {
   const char *uids = strstr(status, "\nUid:"), *gids = strstr(status, "\nGid:");
   if (uids) sscanf(uids, " Uid: %*u %*u %*u %u", &process->uid);

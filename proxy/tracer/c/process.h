@@ -43,6 +43,7 @@ void forget_task(pid_t tid);
 void forget_other_threads(struct task *task);
 struct task *known_task(pid_t tid);
 struct process *known_process(pid_t pid);
+bool runs_program(const struct task *task, const char *name);
 void refresh_user(struct task *task);
 /** How many PID namespaces deep a process is, from its /proc/PID/status. */
 int pid_depth(const char *status);
