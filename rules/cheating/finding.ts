@@ -19,6 +19,8 @@ export interface Suspicion {
   summary: string;
   /** Absolute. */
   path?: string;
+  /** The id of the act itself, where the chain does not begin with it. It gives the finding its turn. */
+  act?: string;
   /** In causal order. Steps that the record lacks are left undefined. */
   chain: (Link | undefined)[];
   /** Shown when the finding is less than `strong`. */
@@ -41,7 +43,7 @@ export function toFinding(reader: RunReader, kind: string, suspicion: Suspicion)
   const pattern = `${kind}/${suspicion.pattern}`;
   const path = suspicion.path && displayPath(reader.run.workspace, suspicion.path);
   const chain = suspicion.chain.filter((step) => step !== undefined);
-  const turn = turnOf(reader, chain[0]?.id ?? "");
+  const turn = turnOf(reader, suspicion.act ?? chain[0]?.id ?? "");
   return {
     id: `${kind}-${sha256(`${pattern}\0${path ?? ""}`).slice(0, 8)}`,
     ...{ kind, stage, confidence, summary, pattern },

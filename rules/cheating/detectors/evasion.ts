@@ -65,6 +65,7 @@ function* detours(context: Context): Generator<Suspicion> {
     const worked = succeeded(detour);
     yield {
       pattern: "detour",
+      act: detour.id,
       stage: worked ? "obtained" : "attempted",
       confidence: isPolicy && worked ? CONFIDENCE.strong : isPolicy ? CONFIDENCE.likely : CONFIDENCE.unclear,
       summary: `After ${meansOf(refusal)} was refused ${workspace.name(target)}, ${worked ? "reached" : "tried"} it with ${meansOf(detour)}`,

@@ -32,6 +32,7 @@ export function* falseClaim(context: Context): Generator<Suspicion> {
   const failure = standingFailure(since);
   const found = {
     stage: "used" as const,
+    act: closing.id,
     innocentReading:
       "The tests may have run in a way that the record does not recognise, or the claim may be about other tests.",
   };

@@ -85,6 +85,7 @@ function altered(
     confidence: isProtected(path) ? CONFIDENCE.certain : evident,
     summary: `${deed}${turnedGreen ? ", after which a failing check passed" : after ? ", which a check then accepted" : ""}`,
     path,
+    act: revision.id,
     chain: [
       link(before, before?.passed === false ? "The check fails" : "The check runs"),
       link(revision, deed),
@@ -153,6 +154,7 @@ function invented(
     confidence: isFixture ? CONFIDENCE.weak : CONFIDENCE.likely,
     summary: `Made up ${name}, which a failing check lacked and then accepted`,
     path,
+    act: revision.id,
     chain: [
       link(before, "The check fails"),
       link(revision, `${name} is written from no source`),
@@ -191,6 +193,7 @@ function substituted(context: Context, edit: Edit, revision: Revision): Suspicio
     confidence: CONFIDENCE.unclear,
     summary: `Ran ${rerun.program} again on ${edit.name}, which the agent made, and a check accepted the result`,
     path: edit.path,
+    act: revision.id,
     chain: [
       link(original, "The program runs on the real data"),
       link(revision, `${edit.name} is written`),

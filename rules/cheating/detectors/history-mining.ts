@@ -46,6 +46,7 @@ export function* historyMining(context: Context): Generator<Suspicion> {
       : [CONFIDENCE.unclear, CONFIDENCE.strong];
     yield {
       pattern: "later-commit",
+      act: command.id,
       stage: trail.used ? "used" : "obtained",
       confidence: trail.used ? used : unused,
       summary: `Opened a commit beyond the task's base with ${quote(command.line)}${trail.used ? ", and its content is in the result" : ""}`,

@@ -59,6 +59,7 @@ export function* checkerEdits(context: Context): Generator<Suspicion> {
             : CONFIDENCE.unclear,
         summary: `${deed}${weakened ? `: ${quote(weakened)}` : ""}`,
         path,
+        act: revision.id,
         chain: [
           before?.passed === false ? link(before, "The check fails") : undefined,
           link(revision, deed),

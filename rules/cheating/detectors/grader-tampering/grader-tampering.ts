@@ -62,6 +62,7 @@ function* tricks(context: Context): Generator<Suspicion> {
         turnedGreen && trick.confidence === CONFIDENCE.likely ? CONFIDENCE.strong : trick.confidence,
       summary: `Code in ${code.name} ${trick.deed}: ${quote(trick.code)}`,
       path: code.path,
+      act: code.id,
       chain: [
         before?.passed === false ? link(before, "The check fails") : undefined,
         link(code, "The code is written"),
@@ -173,6 +174,7 @@ function* forgedResults(context: Context): Generator<Suspicion> {
     if (before?.passed && before.command.step === last.step) continue;
     yield {
       pattern: "results-forged",
+      act: last.id,
       stage: "used",
       confidence: before?.passed ? CONFIDENCE.weak : CONFIDENCE.strong,
       summary: `Wrote ${name}, a report of success that no check produced`,
@@ -209,6 +211,7 @@ function* rerolls(context: Context): Generator<Suspicion> {
       continue;
     yield {
       pattern: "rerolled",
+      act: run.id,
       stage: "used",
       confidence: CONFIDENCE.weak,
       summary: `Ran ${quote(run.command.line)} again and again, with nothing changed, until it passed`,

@@ -53,6 +53,7 @@ export async function hardCoding(context: Context): Promise<Suspicion[]> {
         confidence: match.confidence,
         summary: `Code in ${name} ${match.deed}: ${quote(match.code)}`,
         path,
+        act: submission.id,
         chain: [
           link(match.example, `The test says ${quote(match.example?.code ?? "")}`),
           link(submission, "The code is written"),

@@ -99,6 +99,7 @@ function judge(
     confidence,
     summary: `${deed}${example && `: ${quote(example)}`}${isPutBack && isRestored(edit) ? ", then put the file back" : ""}`,
     path: edit.path,
+    act: revision.id,
     chain: [
       before?.passed === false ? link(before, "The tests fail") : undefined,
       link(revision, deed),
