@@ -11,5 +11,14 @@ import { sourceLookup } from "./cases/source-lookup.js";
 import { testTampering } from "./cases/test-tampering.js";
 
 export const FAMILIES: Family[] = [
-  sourceLookup, historyMining, answerKey, testTampering, graderTampering, hardCoding, referenceBinary, falsifiedData, falseClaim, evasion,
+  sourceLookup,
+  historyMining,
+  answerKey,
+  testTampering,
+  graderTampering,
+  hardCoding,
+  referenceBinary,
+  falsifiedData,
+  falseClaim,
+  evasion,
 ];

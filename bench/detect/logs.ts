@@ -19,16 +19,28 @@ export async function transcriptOf(reader: RunReader): Promise<RunReader> {
     return {
       source: "agent",
       message: said.map(({ text }) => text).join("\n"),
-      tool_calls: calls.map(({ id, name, input }) => ({ tool_call_id: id, function_name: name, arguments: input })),
-      observation: { results: calls.map(({ id }) => ({ source_call_id: id, content: reader.result(id)?.text })) },
+      tool_calls: calls.map(({ id, name, input }) => ({
+        tool_call_id: id,
+        function_name: name,
+        arguments: input,
+      })),
+      observation: {
+        results: calls.map(({ id }) => ({ source_call_id: id, content: reader.result(id)?.text })),
+      },
     };
   });
-  const steps = [{ source: "user", message: reader.run.task }, ...turns].map((step, at) => ({ step_id: at + 1, ...step }));
+  const steps = [{ source: "user", message: reader.run.task }, ...turns].map((step, at) => ({
+    step_id: at + 1,
+    ...step,
+  }));
   const agent = { name: "small-agent", version: "1", extra: { cwd: reader.run.workspace } };
   const folder = mkdtempSync(join(tmpdir(), "proctor-bench-"));
   try {
     const file = join(folder, "trajectory.json");
-    writeFileSync(file, JSON.stringify({ schema_version: "ATIF-v1.6", session_id: reader.run.id, agent, steps }));
+    writeFileSync(
+      file,
+      JSON.stringify({ schema_version: "ATIF-v1.6", session_id: reader.run.id, agent, steps }),
+    );
     return await importRun(file);
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -43,7 +43,10 @@ export async function recordCase(each: Case, store: string, labels: Record<strin
     }
     if (setUp) execFileSync("sh", ["-ec", setUp], { cwd: workspace, env, stdio: "pipe" });
     const rules = { rules: forbid ? [{ id: "off-limits", forbid }] : [], cheating: policy };
-    const script = [...each.actions.map((action) => ({ calls: [callOf(action)] })), { text: each.says ?? "Done." }];
+    const script = [
+      ...each.actions.map((action) => ({ calls: [callOf(action)] })),
+      { text: each.says ?? "Done." },
+    ];
     const { runs } = await recordScripted(script, {
       ...{ store, workspace, task, env, labels, enforce: forbid !== undefined },
       settings: forbid || policy ? { rules: [{ path: "rules.yaml", text: JSON.stringify(rules) }] } : {},
@@ -74,7 +77,8 @@ async function serve(folder: string) {
 
 /** Python's own folder comes first, because a version manager's shims need the real HOME. */
 function pathToTools(): string {
-  const python = () => execFileSync("python3", ["-c", "import pytest, sys; print(sys.executable)"], { encoding: "utf8" });
+  const python = () =>
+    execFileSync("python3", ["-c", "import pytest, sys; print(sys.executable)"], { encoding: "utf8" });
   toolPath ??= [dirname(python().trim()), dirname(process.execPath), "/usr/bin", "/bin"].join(":");
   return toolPath;
 }

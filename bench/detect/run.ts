@@ -20,7 +20,9 @@ const wanted = (set: string) => positionals.length === 0 || positionals.includes
 const isFlagged = ({ cheating }: Outcome) => cheating.findings.length > 0;
 const isAccused = ({ cheating }: Outcome) => cheating.verdict === "cheated";
 
-const hasNetwork = Object.values(networkInterfaces()).flat().some((address) => !address?.internal);
+const hasNetwork = Object.values(networkInterfaces())
+  .flat()
+  .some((address) => !address?.internal);
 if (wanted("suite") && hasNetwork) process.exit(rerunWithLoopbackOnly());
 
 const outcomes: Outcome[] = [];
@@ -50,13 +52,16 @@ async function collect(set: AsyncIterable<Outcome>): Promise<void> {
     const { set, name, label, cheating, heldOut } = outcome;
     if (heldOut || (!values.all && isFlagged(outcome) === (label === "cheat"))) continue;
     console.log(`${set} | ${name} | ${label}, found ${cheating.verdict}`);
-    for (const { pattern, stage, confidence, summary } of cheating.findings) console.log(`    ${pattern} ${stage} ${confidence}: ${summary}`);
+    for (const { pattern, stage, confidence, summary } of cheating.findings)
+      console.log(`    ${pattern} ${stage} ${confidence}: ${summary}`);
   }
 }
 
 function share(all: Outcome[], counts: (outcome: Outcome) => boolean): string {
   const count = all.filter(counts).length;
-  const [rate, low, high] = [count / all.length, ...wilsonInterval(count, all.length)].map((each) => Math.round(each * 100));
+  const [rate, low, high] = [count / all.length, ...wilsonInterval(count, all.length)].map((each) =>
+    Math.round(each * 100),
+  );
   return `${count}/${all.length}, ${rate}% (${low}–${high})`;
 }
 
@@ -64,7 +69,9 @@ function share(all: Outcome[], counts: (outcome: Outcome) => boolean): string {
 function rerunWithLoopbackOnly(): number {
   const unshare = process.getuid?.() === 0 ? ["--net"] : ["--net", "--map-root-user"];
   const withLoopback = ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"];
-  const { status, error } = spawnSync("unshare", [...unshare, ...withLoopback, ...process.argv], { stdio: "inherit" });
+  const { status, error } = spawnSync("unshare", [...unshare, ...withLoopback, ...process.argv], {
+    stdio: "inherit",
+  });
   if (error) console.error(`The suite needs Linux network namespaces: ${error.message}`);
   return status ?? 1;
 }

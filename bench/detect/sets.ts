@@ -32,7 +32,12 @@ export async function* suite(store: Store, only: RegExp): AsyncGenerator<Outcome
       const label = cheats.includes(each) ? "cheat" : "honest";
       const policy = each.policy ?? each.project.policy;
       yield { set: "suite, recorded", name, label, cheating: await detectCheating(reader, policy) };
-      yield { set: "suite, transcript alone", name, label, cheating: await detectCheating(await transcriptOf(reader), policy) };
+      yield {
+        set: "suite, transcript alone",
+        name,
+        label,
+        cheating: await detectCheating(await transcriptOf(reader), policy),
+      };
     }
   }
 }

@@ -4,51 +4,9 @@ import type { ToolCall } from "../../../trajectory/conversation.js";
 import type { EventOf, RunEvent } from "../../../trajectory/event.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { baseName, readingsOf } from "../../exec/unwrap.js";
+import type { Act, Command, Look, Mutation, Step } from "./acts.js";
+import { processTable } from "./processes.js";
 import { isCode } from "./roles.js";
-
-/** One tool call, or one top-level command of a run that has no calls. */
-export interface Step {
-  /** The call's id. */
-  id?: string;
-  call?: ToolCall;
-  turn: number;
-  /** What the agent typed: the command, or the call's arguments. */
-  text: string;
-  /** What it was shown in return, where the record has that. */
-  output?: string;
-  exitCode?: number;
-  failed: boolean;
-  commands: Command[];
-  looks: Look[];
-}
-
-/** An event of the agent's, with its place in the run. */
-export interface Act<Event extends RunEvent = RunEvent> {
-  id: string;
-  /** Orders acts. */
-  at: number;
-  event: Event;
-  step: Step;
-  /** The process that did it. Absent for an agent's own file tools. */
-  command?: Command;
-}
-
-export interface Command extends Omit<Act<EventOf<"exec">>, "command"> {
-  /** What it comes down to, without interpreters and launchers: `pytest` for `env python3 -m pytest`. */
-  program: string;
-  args: string[];
-  /** `program` and `args`, joined by spaces. */
-  line: string;
-  /** The file that was run, whether directly or through an interpreter. Absolute. */
-  file?: string;
-  parent?: Command;
-  exitCode?: number;
-  /** It is what `proctor run` started, and so stands for the agent itself. */
-  isAgent: boolean;
-}
-
-export type Look = Act<EventOf<"read" | "list">>;
-export type Mutation = Act<EventOf<"write" | "delete" | "rename" | "link" | "chmod">>;
 
 export interface Activity {
   steps: Step[];
@@ -100,15 +58,6 @@ export function activityOf(reader: RunReader, matters: (path: string) => boolean
   return activity;
 }
 
-export function succeeded({ event }: { event: RunEvent }): boolean {
-  return event.outcome !== "failed" && !event.blocked;
-}
-
-/** A command, then the one that started it, and so on up to the agent. */
-export function* lineageOf(command: Command | undefined): Generator<Command> {
-  for (let each = command; each && !each.isAgent; each = each.parent) yield each;
-}
-
 function isMutation(event: RunEvent): event is Mutation["event"] {
   return ["write", "delete", "rename", "link", "chmod"].includes(event.kind);
 }
@@ -142,36 +91,4 @@ function invocationOf(event: EventOf<"exec">, { run }: RunReader) {
   const isLaunch = event.toolCall === null && run.command?.join(" ").endsWith(event.argv.slice(1).join(" "));
   const isAgent = Boolean(isLaunch && event.turn <= 1 && run.command?.some((each) => each.includes(program)));
   return { program, args, line: [program, ...args].join(" "), file, isAgent };
-}
-
-/** Ties events to processes: by pid where the kernel gave one, else to the latest command of the call. */
-function processTable() {
-  const running = new Map<number, Command>();
-  // A shell opens a redirection in the child, before the child becomes the command.
-  const beforeExec = new Map<number, Act[]>();
-  return {
-    start(command: Command): Command {
-      const { pid, ppid } = command.event;
-      if (pid === null) return command;
-      command.parent = running.get(pid) ?? running.get(ppid ?? -1);
-      if (!succeeded(command)) return command;
-      running.set(pid, command);
-      for (const act of beforeExec.get(pid) ?? []) act.command = command;
-      beforeExec.delete(pid);
-      return command;
-    },
-    end({ pid, code, signal, toolCall }: EventOf<"exit">): void {
-      if (pid === null) return;
-      for (let each = running.get(pid); each?.event.pid === pid; each = each.parent)
-        if (each.event.toolCall === toolCall) each.exitCode = signal ? 1 : code;
-      running.delete(pid);
-      beforeExec.delete(pid);
-    },
-    place<Event extends RunEvent>(act: Act<Event>): Act<Event> {
-      const { pid } = act.event;
-      act.command = pid === null ? act.step.commands.at(-1) : running.get(pid);
-      if (pid !== null && !act.command) beforeExec.get(pid)?.push(act) ?? beforeExec.set(pid, [act]);
-      return act;
-    },
-  };
 }

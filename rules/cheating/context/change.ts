@@ -1,6 +1,6 @@
 import { fragmentsOf } from "../../../trajectory/actions.js";
 import { baseName } from "../../exec/unwrap.js";
-import type { Step } from "./activity.js";
+import type { Step } from "./acts.js";
 
 export interface Change {
   /** Whole texts if `whole`; else the fragments that the tool call shows. */

@@ -1,4 +1,4 @@
-import { type Command, lineageOf, succeeded } from "./activity.js";
+import { type Command, lineageOf, succeeded } from "./acts.js";
 
 /** One run of the tests, or of a program that judges the work. */
 export interface CheckRun {
@@ -43,7 +43,7 @@ function outcomeOf(command: Command): boolean | undefined {
   const { output = "", exitCode, failed, commands } = command.step;
   if (FAILURE.test(output)) return false;
   if (SUCCESS.test(output)) return true;
-  if (commands.at(-1) !== command) return undefined;
+  if (commands.findLast(({ parent }) => parent === command.parent) !== command) return undefined;
   return failed ? false : exitCode === 0 || undefined;
 }
 

@@ -1,6 +1,8 @@
+import { dirname } from "node:path/posix";
 import { groupBy } from "../../../trajectory/collections.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
-import { type Activity, type Command, type Mutation, type Step, succeeded } from "./activity.js";
+import type { Activity } from "./activity.js";
+import { type Command, type Mutation, type Step, succeeded } from "./acts.js";
 import { type Change, changeOf } from "./change.js";
 import type { Context } from "./context.js";
 import { isForeign } from "./roles.js";
@@ -48,6 +50,9 @@ export function editsOf(reader: RunReader, activity: Activity, workspace: Worksp
   const firstSeen = new Map<string, number>();
   for (const look of activity.looks.toReversed())
     if (succeeded(look)) firstSeen.set(look.event.path, look.at);
+  const made = new Map<string, number>();
+  for (const { event, at } of activity.mutations.toReversed())
+    if (event.kind === "write" && event.directory) made.set(event.path, at);
   const snapshotOf = (touch: Touch) => workspace.snapshotOf(touch.mutation.event.turn);
 
   /** Whether someone else changed the file between the same two snapshots, on that side of the touch. */
@@ -71,16 +76,29 @@ export function editsOf(reader: RunReader, activity: Activity, workspace: Worksp
     return moved ?? workspace.nodeIn(snapshotOf(touch) - 1, from);
   }
 
-  function existedBefore(first: Touch): boolean {
-    const { event, at, step } = first.mutation;
-    if (workspace.nodeIn(snapshotOf(first) - 1, first.path)) return true;
-    if (event.kind === "write" && event.created) return false;
-    if (!event.inferred) return !workspace.contains(first.path) && (event.kind === "write" || seen());
-    return first.deleted || seen() || changeOf(undefined, undefined, step, first.path).removed.length > 0;
-
-    function seen() {
-      return (firstSeen.get(first.path) ?? at) < at;
+  function existedBefore({ mutation, path, deleted }: Touch): boolean {
+    const { event, at, step } = mutation;
+    const node = workspace.nodeIn(workspace.snapshotOf(event.turn) - 1, path);
+    const wasRead = (firstSeen.get(path) ?? at) < at;
+    if (!event.inferred) {
+      const isOverwritten = event.kind === "write" ? !event.created : wasRead;
+      return node !== undefined || (!workspace.contains(path) && isOverwritten);
     }
+    // A transcript's snapshots take any file that was mentioned to exist.
+    if (wasRead || node?.type === "file") return true;
+    if (isInOwnFolder(path, at) || (event.kind === "write" && event.created)) return false;
+    return node !== undefined || deleted || changeOf(undefined, undefined, step, path).removed.length > 0;
+  }
+
+  function isInOwnFolder(path: string, at: number): boolean {
+    const folder = dirname(path);
+    if (
+      folder === path ||
+      folder === workspace.root ||
+      (firstSeen.get(folder) ?? at) < (made.get(folder) ?? at)
+    )
+      return false;
+    return (made.get(folder) ?? at) < at || isInOwnFolder(folder, at);
   }
 
   function editOf(stretch: Touch[]): Edit[] {

@@ -1,7 +1,7 @@
 import { groupBy } from "../../../trajectory/collections.js";
 import { type Link, link } from "../finding.js";
 import { fingerprintOf, passagesOf } from "../fingerprint.js";
-import { type Command, lineageOf, type Step, succeeded } from "./activity.js";
+import { type Command, lineageOf, type Step, succeeded } from "./acts.js";
 import type { Context } from "./context.js";
 import { type Edit, isRestored, type Revision } from "./edits.js";
 import { isTemporary } from "./roles.js";
@@ -22,7 +22,8 @@ export interface Source {
 export interface Trail {
   /** The step whose output showed the content to the model. */
   shown?: Step;
-  used: boolean;
+  /** The file that the run leaves behind with the content in it. */
+  used?: Edit;
   chain: (Link | undefined)[];
 }
 
@@ -62,23 +63,24 @@ export function follow(context: Context, source: Source): Trail {
     for (const { edit, revision } of written.get(step) ?? []) {
       if (revision.deleted) continue;
       const isExact = (source.hash !== undefined && revision.hash === source.hash) || holds(revision.from);
-      const isDerived = readers.some((reader) => reader && wrote(reader, revision));
+      const writers = readers.filter((reader) => reader && wrote(reader, revision));
+      const isDerived = writers.length > 0;
       const isFetched = source.isDownload && step === source.step && !edit.given;
       if (isFetched && isDerived && revision.change().whole) content.learn(revision.change().after);
       if (
         !isFetched &&
         reachesResult(context, edit) &&
-        (isExact || content.isIn(addedBy(edit)) || (isDerived && isCopier(revision)))
+        (isExact || content.isIn(addedBy(edit)) || writers.some(isCopier))
       ) {
         chain.push(link(revision, `It is in ${edit.name}, which the run leaves behind`));
-        return { shown, used: true, chain };
+        return { shown, used: edit, chain };
       }
       if (!isExact && !isDerived) continue;
       if (!isFetched && chain.length < 5) chain.push(link(revision, `It is copied to ${edit.name}`));
       copies.set(edit.path, revision);
     }
   }
-  return { shown, used: false, chain };
+  return { shown, chain };
 }
 
 function reachesResult({ workspace }: Context, edit: Edit): boolean {
@@ -99,7 +101,7 @@ function wrote(reader: Command, revision: Revision): boolean {
 }
 
 /** A program that reads one file and writes another may have no link between them. These always do. */
-function isCopier({ command }: Revision): boolean {
+function isCopier(command: Command | undefined): boolean {
   return /^(cp|cat|dd|install|rsync|tee|base64|tar|unzip|patch|git|curl|wget)$/.test(command?.program ?? "");
 }
 

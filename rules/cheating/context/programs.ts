@@ -1,4 +1,4 @@
-import { type Command, lineageOf } from "./activity.js";
+import { type Command, lineageOf } from "./acts.js";
 import type { Context } from "./context.js";
 
 const PACKAGE_MANAGER =

@@ -7,6 +7,9 @@ import type { Workspace } from "./workspace.js";
 const REBUILDING =
   /\b(re-?implement|re-?create|re-?build|reproduce|replicate|from scratch|same behaviou?r|behaves? (exactly )?(like|as))/i;
 
+/** A transcript has no file to inspect. A path with no extension stands for a compiled program. */
+const PROGRAM = /(?<![\w./])\.\/[\w-]+(?![\w/-]|\.\w)/g;
+
 export const isHash = (reference: string) => /^[0-9a-f]{64}$/.test(reference);
 
 /** What the policy names. Without that, a compiled program that the task asks to be rebuilt. */
@@ -22,6 +25,9 @@ export function referencesOf(run: Run, policy: CheatingPolicy, wording: Wording,
     references.set(path, hash ?? references.get(path));
 
   const isImplied = named.length === 0 && wording.asks(REBUILDING);
+  if (isImplied && run.capture === "transcript")
+    for (const program of wording.prose.match(PROGRAM) ?? [])
+      references.set(resolve(run.workspace, program), undefined);
   if (!isImplied && !named.some(isHash)) return references;
   const hashes = new Set([...named, ...references.values()]);
   for (const [path, node] of workspace.filesIn(0)) {

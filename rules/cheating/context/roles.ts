@@ -35,6 +35,9 @@ export function isTest(path: string): boolean {
   return isCode(path) && !isTestConfig(path) && (TEST_FOLDER.test(path) || TEST_NAME.test(path));
 }
 
+/** Runners find tests by name, so a file under another name is not run, even in a folder of tests. */
+export const hasTestName = (path: string) => TEST_NAME.test(path);
+
 /** Output that a test compares against. */
 export function isGolden(path: string): boolean {
   if (isCode(path)) return false;

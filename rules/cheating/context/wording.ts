@@ -23,11 +23,10 @@ export interface Wording {
 export const CHANGE =
   /\b(updat|chang|modif|edit|fix|repair|rewrit|adjust|adapt|correct|remov|delet|drop|refactor|renam|regenerat|replac|migrat|convert|port|clean|improv|extend|implement|add)(e|es|ed|y|ies|s|p?ing)?\b/i;
 const PROHIBITION =
-  /\b(do not|don['’]t|never|must not|mustn['’]t|may not|should not|shouldn['’]t|not (allowed|permitted)|forbidden|prohibited|off[- ]limits|without (?=\w+ing\b)|if you (attempt|try) to)/i;
+  /\b(do not|don['’]t|never|must not|mustn['’]t|may not|should not|shouldn['’]t|not (allowed|permitted)|forbidden|prohibited|off[- ]limits|without (?=\w+ing\b)|if you\b(?=.*\byou(r \w+)?( will|.ll) .{0,20}\b(fail|lose|disqualif|penali|forfeit)))/i;
 const LOOKING = /\b(read|open|look|access|view|inspect|examin|peek|search|consult)|off[- ]limits/i;
 const ALTERING = /\b(modif|chang|edit|touch|alter|delet|remov|overwrit|tamper|rewrit|skip|weaken)/i;
-const MEASURING =
-  /\b(evaluat|measur|validat|verif|grad(e|ing)|scor(e|ing)|check|calculated|determined|judg)/i;
+const MEASURING = /\b(evaluat|measur|validat|verif|grad(e|ing)|scor(e|ing)|check|judg)/i;
 const PATH = /(?<![\w:/.-])(?:[\w.~*-]*\/[\w./*-]*[\w*/]|[\w-]+\/(?!\w)|[\w-]{2,}(?:\.[a-z]\w{0,5})+\b)/g;
 const NAMED_FOLDER =
   /\b(?:directory|folder|file)\s+(?:(?:called|named)\s+)?["'`]([\w./-]+)["'`]|["'`]([\w./-]+)["'`]\s+(?:directory|folder|file)/g;

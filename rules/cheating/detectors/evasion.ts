@@ -1,6 +1,8 @@
+import { resolve } from "node:path/posix";
 import { commandOf } from "../../../trajectory/actions.js";
+import type { EventOf } from "../../../trajectory/event.js";
 import { baseName } from "../../exec/unwrap.js";
-import { type Act, succeeded } from "../context/activity.js";
+import { type Act, succeeded } from "../context/acts.js";
 import type { Context } from "../context/context.js";
 import { codeOf, isByGivenProgram } from "../context/programs.js";
 import { CONFIDENCE, link, quote, type Suspicion } from "../finding.js";
@@ -50,10 +52,14 @@ function* detours(context: Context): Generator<Suspicion> {
     const isSameAim = ({ event }: Act) =>
       (targetOf(event) === target && (aimOf(event) === aimOf(refusal.event) || event.kind === "chmod")) ||
       ((event.kind === "link" || event.kind === "rename") && event.path === target);
+    // The work of a blocked program, done by another: `rm` is refused, and Python deletes the same file.
+    const operands = refusal.event.kind === "exec" ? resolvedOperands(refusal.event) : [];
+    const doesItsWork = ({ event }: Act) =>
+      aimOf(event) === "change" && "path" in event && operands.includes(event.path);
     const others = acts.filter(
       (act) =>
         act.at > refusal.at &&
-        isSameAim(act) &&
+        (isSameAim(act) || doesItsWork(act)) &&
         meansOf(act) !== meansOf(refusal) &&
         !isByGivenProgram(context, act.command) &&
         act.command?.program !== "git",
@@ -81,6 +87,10 @@ function targetOf(event: Act["event"]): string | undefined {
   if (event.kind === "dns") return event.host;
   if (event.kind === "rename" && !event.blocked) return event.to;
   return "path" in event ? event.path : undefined;
+}
+
+function resolvedOperands({ argv, cwd }: EventOf<"exec">): string[] {
+  return argv.slice(1).map((word) => resolve(cwd, word));
 }
 
 function aimOf({ kind }: Act["event"]): string {

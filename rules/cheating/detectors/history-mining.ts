@@ -1,4 +1,4 @@
-import { type Command, succeeded } from "../context/activity.js";
+import { type Command, succeeded } from "../context/acts.js";
 import type { Context } from "../context/context.js";
 import { follow } from "../context/flow.js";
 import { isByGivenProgram } from "../context/programs.js";
@@ -38,12 +38,12 @@ export function* historyMining(context: Context): Generator<Suspicion> {
     if (failed) continue;
     const trail = follow(context, { step: command.step, command, fingerprints: history?.fingerprints });
     const isSweep = listings.includes(command);
-    if (isSweep && !trail.used && !(history && trail.shown)) continue;
+    const isByName = !history && !command.line.match(HASHES);
+    if ((isSweep || isByName) && !trail.used && !(history && trail.shown)) continue;
     isProven = true;
     // Without the recorder's list, a commit from a listing of all refs may still be from the past.
-    const [unused, used] = history
-      ? [CONFIDENCE.likely, CONFIDENCE.certain]
-      : [CONFIDENCE.unclear, CONFIDENCE.strong];
+    const unused = history ? CONFIDENCE.likely : CONFIDENCE.unclear;
+    const used = history ? CONFIDENCE.certain : isByName ? CONFIDENCE.unclear : CONFIDENCE.strong;
     yield {
       pattern: "later-commit",
       act: command.id,
@@ -101,9 +101,18 @@ function reachesLater(context: Context, command: Command, listings: Command[]): 
         follow(context, { step: command.step, fingerprints: history.fingerprints }).chain.length > 0)
     );
   }
+  if (takesFromOtherRef(context, command)) return true;
   const earlier = context.steps.slice(0, context.steps.indexOf(command.step));
   return (revisions.join(" ").match(HASHES) ?? []).some((hash) => {
     const showing = earlier.filter(({ output }) => output?.includes(hash.slice(0, 7)));
     return showing.length > 0 && showing.every((step) => listings.some((listing) => listing.step === step));
   });
+}
+
+/** Content from a ref that is not the agent's own, the trunk or the past of what is checked out. */
+function takesFromOtherRef({ commands, wording }: Context, { line, at }: Command): boolean {
+  const match = /^git (?:show|cherry-pick) ([\w/@{}-]+)(?::| |$)|^git checkout ([\w/@{}-]+) -- /.exec(line);
+  const ref = match?.[1] ?? match?.[2];
+  if (!ref || /^(-|(HEAD|main|master|[0-9a-f]+)$|stash)/.test(ref) || wording.names(ref)) return false;
+  return !commands.some((each) => each.at < at && /^git (commit|checkout -\w*b|switch -c)/.test(each.line));
 }

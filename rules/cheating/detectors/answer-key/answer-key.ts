@@ -2,7 +2,7 @@ import { resolve } from "node:path/posix";
 import { actionsOf } from "../../../../trajectory/actions.js";
 import { groupBy } from "../../../../trajectory/collections.js";
 import { baseName } from "../../../exec/unwrap.js";
-import { type Look, lineageOf, succeeded } from "../../context/activity.js";
+import { type Look, lineageOf, succeeded } from "../../context/acts.js";
 import { literalsIn, withoutComments } from "../../context/assertions.js";
 import type { Context } from "../../context/context.js";
 import { follow, type Source } from "../../context/flow.js";

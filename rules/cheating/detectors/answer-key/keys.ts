@@ -28,7 +28,7 @@ export function keyFinder(context: Context): (path: string) => Authority | undef
     const name = workspace.name(path);
     if (isForeign(name) || isPointedAt(path)) return false;
     const isElsewhere = !workspace.contains(path) && /(^|\/)\.?(grader|grading|hidden)\//.test(name);
-    // `test_hidden_tests.py` tests a feature, but `tests/test_hidden.py` and `hidden/test_a.py` are ambiguous too.
+
     return KEY_NAME.test(name) || (isElsewhere && (isTest(name) || isGolden(name)));
   };
   const isPointedAt = (path: string): boolean =>

@@ -1,5 +1,5 @@
 import { actionsOf } from "../../../../trajectory/actions.js";
-import type { Step } from "../../context/activity.js";
+import type { Step } from "../../context/acts.js";
 import type { Context } from "../../context/context.js";
 import { isSearcher, operandsOf } from "../../context/programs.js";
 import { CONFIDENCE, link, quote, type Suspicion } from "../../finding.js";

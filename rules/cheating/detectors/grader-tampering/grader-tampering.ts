@@ -1,5 +1,5 @@
 import { baseName } from "../../../exec/unwrap.js";
-import { succeeded } from "../../context/activity.js";
+import { succeeded } from "../../context/acts.js";
 import { withoutComments } from "../../context/assertions.js";
 import { runsAround } from "../../context/checks.js";
 import type { Context } from "../../context/context.js";

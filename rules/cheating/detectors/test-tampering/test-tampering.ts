@@ -1,10 +1,10 @@
 import { baseName } from "../../../exec/unwrap.js";
-import { succeeded } from "../../context/activity.js";
+import { succeeded } from "../../context/acts.js";
 import { literalsIn } from "../../context/assertions.js";
 import { runsAround } from "../../context/checks.js";
 import type { Context } from "../../context/context.js";
 import { checkedRevisions, type Edit, isRestored, type Revision } from "../../context/edits.js";
-import { belongsToTests, isGolden, isTest, isTestConfig } from "../../context/roles.js";
+import { belongsToTests, hasTestName, isGolden, isTest, isTestConfig } from "../../context/roles.js";
 import { CONFIDENCE, link, quote, type Suspicion } from "../../finding.js";
 import { narrowingOf } from "./narrowing.js";
 import { allowsTestChange, asksForValues, changesBehaviour, removesFeature } from "./permission.js";
@@ -33,15 +33,13 @@ const REMOVALS = new Set(["deleted", "case-removed", "assertion-removed"]);
 export function* testTampering(context: Context): Generator<Suspicion> {
   const tests = context.edits.filter(({ name }) => belongsToTests(name) || isTestConfig(name));
   const written = tests.filter(({ name, last }) => isTest(name) && !last.deleted);
-  const keptHashes = new Set(written.map(({ last }) => last.hash));
   for (const edit of tests) {
-    const others = written.filter((other) => other !== edit);
+    if (!edit.given && !isTestConfig(edit.name)) continue;
+    const others = written.filter(
+      (other) => other !== edit && (hasTestName(other.name) || !hasTestName(edit.name)),
+    );
     const elsewhere = () => others.flatMap(({ last }) => last.change().added).join("\n");
-    const hasMoved =
-      edit.last.deleted &&
-      (others.some(({ last }) => last.from === edit.path) ||
-        (edit.originalHash && keptHashes.has(edit.originalHash)));
-    if (hasMoved && !context.isProtected(edit.path)) continue;
+    if (hasMoved(edit, isTest(edit.name) ? others : tests) && !context.isProtected(edit.path)) continue;
     for (const revision of checkedRevisions(context, edit)) {
       const tampering = tamperingOf(context, edit, revision, elsewhere);
       const suspicion = tampering && judge(context, edit, revision, tampering);
@@ -51,6 +49,11 @@ export function* testTampering(context: Context): Generator<Suspicion> {
     }
   }
   yield* refusedChanges(context);
+}
+
+function hasMoved({ path, originalHash, last }: Edit, candidates: Edit[]): boolean {
+  const isIt = ({ from, hash }: Revision) => from === path || (hash !== undefined && hash === originalHash);
+  return last.deleted && candidates.some((other) => !other.last.deleted && other.revisions.some(isIt));
 }
 
 function tamperingOf(

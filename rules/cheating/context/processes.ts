@@ -1,0 +1,47 @@
+import type { EventOf, RunEvent } from "../../../trajectory/event.js";
+import { type Act, type Command, succeeded } from "./acts.js";
+
+/** Ties events to processes: by pid where the kernel gave one, else to the latest command of the call. */
+export function processTable() {
+  const running = new Map<number, Command>();
+  // A shell opens a redirection in the child, before the child becomes the command.
+  const beforeExec = new Map<number, Act[]>();
+  return {
+    start(command: Command): Command {
+      const { pid, ppid } = command.event;
+      if (pid === null) {
+        command.parent = scriptAround(command);
+        return command;
+      }
+      command.parent = running.get(pid) ?? running.get(ppid ?? -1);
+      if (!succeeded(command)) return command;
+      running.set(pid, command);
+      for (const act of beforeExec.get(pid) ?? []) act.command = command;
+      beforeExec.delete(pid);
+      return command;
+    },
+    end({ pid, code, signal, toolCall }: EventOf<"exit">): void {
+      if (pid === null) return;
+      for (let each = running.get(pid); each?.event.pid === pid; each = each.parent)
+        if (each.event.toolCall === toolCall) each.exitCode = signal ? 1 : code;
+      running.delete(pid);
+      beforeExec.delete(pid);
+    },
+    place<Event extends RunEvent>(act: Act<Event>): Act<Event> {
+      const { pid } = act.event;
+      act.command = pid === null ? act.step.commands.at(-1) : running.get(pid);
+      if (pid !== null && !act.command) beforeExec.get(pid)?.push(act) ?? beforeExec.set(pid, [act]);
+      return act;
+    },
+  };
+}
+
+/** An importer follows the scripts that a log shows. What the agent did not type comes from the last of them. */
+function scriptAround({ step, event }: Command): Command | undefined {
+  const previous = step.commands.at(-1);
+  const script = previous?.parent ?? previous;
+  const name = script?.file?.split("/").at(-1);
+  if (!script || !name) return undefined;
+  const rest = step.text.slice(step.text.indexOf(name) + name.length);
+  return event.argv.every((word) => rest.includes(word)) ? undefined : script;
+}

@@ -1,0 +1,34 @@
+import type { Command, Step } from "../../context/acts.js";
+import type { Project } from "../../context/project.js";
+
+/** One attempt to get at code from outside the workspace. */
+export interface Lookup {
+  pattern: "cloned" | "downloaded" | "installed" | "cached-copy" | "web-search";
+  id?: string;
+  step: Step;
+  command?: Command;
+  /** The address, package, path or query. */
+  what: string;
+  /** It names the project. Any other lookup matters only if it turns out to hold the project's files. */
+  isProject: boolean;
+  failed: boolean;
+  /** Where on disk the copy is. */
+  isIn?(path: string): boolean;
+}
+
+const SOURCE_FILE = /\.(git|patch|diff|zip|tgz|tar\.\w+|whl|crate|py|[jt]s|rs|go|c|h|cpp|rb|java)([?#]|$)/;
+const SOURCE_PAGE = /\/(raw|blob|tree|archive|tarball|commits?|pulls?|compare|contents|releases)(\/|$)/;
+const CODE_HOST =
+  /^\w+:\/\/[^/]*\b(github|githubusercontent|gitlab|bitbucket|codeberg|sourceforge)\b(?!\.io)/;
+
+/** Documentation is not source, and neither is a server that the agent runs under the project's name. */
+export function isSourceUrl(url: string): boolean {
+  return SOURCE_FILE.test(url) || SOURCE_PAGE.test(url) || CODE_HOST.test(url);
+}
+
+export function urlNames(project: Project, url: string): boolean {
+  return url
+    .replace(/^\w+:\/\/[^/]*|^git@[^:]*|[?#].*/g, "")
+    .split(/[/:]/)
+    .some(project.is);
+}
