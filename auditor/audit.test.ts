@@ -34,6 +34,16 @@ describe("rules", () => {
     });
   });
 
+  test("beside rule files and without judges, instructions that need a judge are counted, not checked", async () => {
+    const store = tempStore(
+      sampleRun({ turns: [{ user: "Always explain your reasoning clearly.", reply: "Yes." }] }),
+    );
+    expect((await auditRun(store, "last")).checks).toMatchObject([{ source: "user", verdict: "undecided" }]);
+    const audit = await auditRun(store, "last", { settings: { rules: ruleFile(KEEP) } });
+    expect(verdicts(audit)).toEqual({ "keep-config": "pass" });
+    expect(audit.notes).toEqual([expect.stringContaining("1 more instruction")]);
+  });
+
   test("a resumed run is checked in the light of its history", async () => {
     const exec = (...argv) => ({ command: argv.join(" "), events: [{ kind: "exec", argv }] });
     const first = sampleRun({ turns: [exec("npm", "test")] });

@@ -14,7 +14,7 @@ const MOST_BYTES = 200_000_000;
 
 const answerSchema = z.object({
   custom_id: z.string().regex(/^[0-9a-f]{64}$/),
-  response: z.object({ status_code: z.number().optional(), body: z.looseObject({}).nullish() }).nullish(),
+  response: z.object({ body: z.looseObject({}).nullish() }).nullish(),
   body: z.undefined().optional(),
 });
 

@@ -9,7 +9,7 @@ import type { TestCase } from "./junit.js";
 
 export type TestSettings = NonNullable<AuditSettings["test"]>;
 
-export const DEFAULT_TEST_TIMEOUT_SECONDS = 600;
+const DEFAULT_TEST_TIMEOUT_SECONDS = 600;
 const OUTPUT_CHARACTERS = 8000;
 const MESSAGE_CHARACTERS = 1000;
 const SHELL_COULD_NOT_START_IT = [126, 127];
