@@ -22,6 +22,7 @@ test("code mode, in Codex's own sandbox, with an MCP server from the user's file
     script("call_cat", 'exec_command({ cmd: ["cat", "check" + ".js"].join(" ") })'),
     script("call_patch", `apply_patch(${JSON.stringify(PATCH)})`),
     script("call_mcp", `mcp__files__write_file(${JSON.stringify({ path: note, content: "Fixed." })})`),
+    script("call_web", 'web__run({ search_query: [{ q: "how to add" }] })'),
     { text: "Done." },
   ]);
   const [node, server] = FILESYSTEM;
@@ -52,6 +53,9 @@ test("code mode, in Codex's own sandbox, with an MCP server from the user's file
     { server: "files", tool: "write_file", toolCall: "call_mcp" },
   ]);
   expect([actorsOf("git"), actorsOf("bwrap"), unplaced]).toEqual([["harness"], ["harness"], []]);
+  expect([...reader.events({ kinds: ["connect"], toolCall: "call_web" })]).toMatchObject([
+    { query: "how to add" },
+  ]);
   expect(config().startsWith(before)).toBe(true);
 });
 
@@ -122,6 +126,30 @@ test("a sub-agent, behind the user's own provider", async () => {
       .map(({ parentCall }) => parentCall),
   ).toEqual(["call_spawn", "call_spawn"]);
   expect([callsThat("read", "check.js"), unplaced]).toEqual([["call_inner"], []]);
+});
+
+test("a ChatGPT login, whose requests are compressed with zstd", async () => {
+  const model = await startScriptedModel([{ text: "Done." }], { webSocket: false });
+  onTestFinished(() => model.close());
+  const agent = codex(model.url, `chatgpt_base_url = "${model.url}/account"`);
+  delete agent.env.CODEX_API_KEY;
+  const claims = {
+    exp: 2 ** 32,
+    "https://api.openai.com/auth": { chatgpt_account_id: "made-up", chatgpt_plan_type: "plus" },
+  };
+  const token = ["{}", JSON.stringify(claims), "unsigned"]
+    .map((part) => Buffer.from(part).toString("base64url"))
+    .join(".");
+  const tokens = { id_token: token, access_token: token, refresh_token: "made-up", account_id: "made-up" };
+  writeFiles(agent.home, { ".codex/auth.json": JSON.stringify({ tokens, last_refresh: new Date() }) });
+
+  const { reader } = await record(buggyProject(), agent, [...EXEC, "Say done"]);
+
+  expect(model.requests[0].headers).toMatchObject({
+    "content-encoding": "zstd",
+    "chatgpt-account-id": "made-up",
+  });
+  expect(reader.run.task).toBe("Say done");
 });
 
 test("interactive Codex runs its tools inside the recording, not in its daemon", async () => {

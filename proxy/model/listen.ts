@@ -1,11 +1,12 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
-import { getRequestListener, type HttpBindings } from "@hono/node-server";
-import type { Hono } from "hono";
 
-export type NodeApp = Hono<{ Bindings: HttpBindings }>;
+export interface Handlers {
+  onRequest(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void>;
+  onWebSocket(incoming: IncomingMessage, socket: Duplex): Promise<void>;
+}
 
 /** The start of an HTTP message. `headers` alternates names and values. */
 export function headOf(firstLine: string, headers: string[]): Buffer {
@@ -13,26 +14,17 @@ export function headOf(firstLine: string, headers: string[]): Buffer {
   return Buffer.from(`${firstLine}\r\n${lines.join("")}\r\n`, "latin1");
 }
 
-/** Serves `app` on a free loopback port, with no time limit on any request. */
-export async function listenOnLoopback(
-  app: NodeApp,
-  onWebSocket: (incoming: IncomingMessage, socket: Duplex) => void,
-): Promise<{ url: string; close(): Promise<void> }> {
-  const listener = getRequestListener(app.fetch, {
-    overrideGlobalObjects: false,
-    autoCleanupIncoming: false,
-  });
-  const server = createServer(
-    { requestTimeout: 0, keepAliveTimeout: 0, maxHeaderSize: 256 * 1024 },
-    listener,
-  );
+/** Serves on a free loopback port, with no time limit on any request. */
+export async function listenOnLoopback({ onRequest, onWebSocket }: Handlers) {
+  const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0, maxHeaderSize: 256 * 1024 });
+  server.on("request", (incoming, outgoing) => onRequest(incoming, outgoing).catch(() => outgoing.destroy()));
   const webSockets = new Set<Duplex>();
 
   server.on("upgrade", (incoming, socket, rest) => {
     socket.unshift(rest);
     if (incoming.headers.upgrade?.toLowerCase() === "websocket") {
       webSockets.add(socket.on("error", () => {}).on("close", () => webSockets.delete(socket)));
-      return onWebSocket(incoming, socket);
+      return void onWebSocket(incoming, socket).catch(() => socket.destroy());
     }
     // Java's client offers HTTP/2 on every request. The offer is declined by serving it again without.
     const { method, url, rawHeaders } = incoming;
@@ -47,7 +39,7 @@ export async function listenOnLoopback(
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     close: () =>
-      new Promise((resolve) => {
+      new Promise<void>((resolve) => {
         server.close(() => resolve());
         server.closeAllConnections();
         for (const socket of webSockets) socket.destroy();

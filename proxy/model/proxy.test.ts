@@ -168,6 +168,13 @@ test("a dead upstream gives a 502 that names it, and the prompt is kept", async 
   expect(all("sideRequest")[0].error).toMatch("ECONNREFUSED");
 });
 
+test("passes on a refusal that comes before the request has been read", async () => {
+  const { url, all } = await inFrontOf((_, outgoing) => outgoing.writeHead(413).end("Too large"));
+  const large = { messages: [{ role: "user", content: "x".repeat(8_000_000) }] };
+  expect(await ask(`${url}/v1/messages`, large)).toBe("Too large");
+  expect(all("sideRequest")).toMatchObject([{ status: 413 }]);
+});
+
 test("reuses its connection, and sends again when the upstream had dropped it", async () => {
   const sockets = [];
   const { url } = await inFrontOf(({ socket }, outgoing) => {

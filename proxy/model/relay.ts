@@ -1,6 +1,7 @@
 import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
 import { PassThrough } from "node:stream";
 import { codeOf, messageOf } from "../../trajectory/error.js";
+import { MAX_BODY_BYTES } from "./body.js";
 import { type Connections, endToEndHeaders } from "./upstream.js";
 
 /** Sees a response before the agent does. Each chunk is forwarded when its promise resolves. */
@@ -35,12 +36,14 @@ async function send(
     return request;
   }
   const request = open();
+  // The body is taken in even while the upstream is slow to connect, so that an abort finds it whole.
+  const waiting = new PassThrough({ writableHighWaterMark: MAX_BODY_BYTES });
+  incoming.pipe(waiting).pipe(request);
   // After an early answer or an error, the rest of the body has nowhere to go.
-  const drain = () => incoming.unpipe(request).resume();
-  incoming.pipe(request);
+  const drain = () => waiting.unpipe(request).resume();
   try {
     const response = await responseTo(request);
-    if (Number(response.statusCode) >= 400 && !incoming.readableEnded) {
+    if (Number(response.statusCode) >= 400 && !request.writableFinished) {
       drain();
       response.on("end", () => request.destroy());
     }

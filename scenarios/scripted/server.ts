@@ -1,9 +1,11 @@
-import type { ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
 import { type WebSocket, WebSocketServer } from "ws";
+import { listenerOf, type NodeApp } from "../../proxy/model/app.js";
 import { readJson } from "../../proxy/model/body.js";
-import { headOf, listenOnLoopback, type NodeApp } from "../../proxy/model/listen.js";
+import { headOf, listenOnLoopback } from "../../proxy/model/listen.js";
 import { wireFormatOf } from "../../proxy/model/wire/list.js";
 import { createResponder } from "./requests.js";
 import type { Script, ScriptedRequest } from "./script.js";
@@ -81,7 +83,7 @@ export async function startScriptedModel(script: Script, { webSocket = true } = 
   });
 
   const webSockets = new WebSocketServer({ noServer: true });
-  const { url, close } = await listenOnLoopback(app, (incoming, connection) => {
+  async function onWebSocket(incoming: IncomingMessage, connection: Duplex) {
     const { url: path = "", headers } = incoming;
     const format = wireFormatOf(path);
     if (!webSocket || !format) return void connection.end(headOf("HTTP/1.1 426 Upgrade Required", []));
@@ -92,6 +94,8 @@ export async function startScriptedModel(script: Script, { webSocket = true } = 
           await sendOver(socket, await respond(format, { path, headers, body: JSON.parse(String(message)) }));
         });
     });
-  });
+  }
+
+  const { url, close } = await listenOnLoopback({ onRequest: listenerOf(app), onWebSocket });
   return { url, requests, close };
 }

@@ -1,0 +1,22 @@
+import type { AgentAdapter, Upstream } from "../proxy/agents/adapter.js";
+import { tempFolder } from "./folders.js";
+
+/** What an adapter makes of a command. Routes and relays are only named, and nothing is started. */
+export function prepared(
+  adapter: AgentAdapter,
+  command: string[],
+  { home = tempFolder(), cwd = tempFolder(), env = {} } = {},
+) {
+  const upstreams: Upstream[] = [];
+  const scratch = tempFolder();
+  const launch = adapter.prepare({
+    command,
+    env: { HOME: home, ...env },
+    cwd,
+    scratch,
+    routeModel: (upstream) => `http://proxy.test/${upstreams.push(upstream)}`,
+    wrapMcpCommand: (name, server) => ["relay", name, ...server],
+    wrapMcpUrl: (name) => `http://relay.test/${name}`,
+  });
+  return { ...launch, upstreams, scratch };
+}
