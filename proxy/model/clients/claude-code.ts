@@ -2,17 +2,21 @@ import { fields, parseIfJson, string } from "../../../trajectory/json.js";
 import { isText, type Prompt, type ResultItem } from "../wire/format.js";
 import type { Client } from "./client.js";
 
-const SUMMARY_REQUEST = /Your task is to create a detailed summary of/;
+const SUMMARY_REQUEST =
+  /Your task is to create a detailed summary of (the conversation so far|the RECENT portion|this conversation)/;
 const SUGGESTION_REQUEST = /^\[SUGGESTION MODE/;
 const REFUSED =
   /^(The user doesn't want to|Permission (to use|for this)|Claude requested permissions?|This command requires approval|PreToolUse:\S+ hook|<tool_use_error>(InputValidationError|Error: No such tool|Cancelled|Blocked))|^.{0,300}(was blocked\. For security|requires? approval|needs approval)/;
 
 function purposeOf({ items, tools }: Prompt, requestClass: unknown): string | undefined {
+  const isMarkedTurn = requestClass === "main" || requestClass === "subagent";
+  if (tools.length === 1 && tools[0]?.name === "web_search") return "web search";
+  if (isMarkedTurn) return undefined;
   const asked = items.findLast((item) => isText(item, "user"))?.text ?? "";
   if (requestClass === "compaction" || SUMMARY_REQUEST.test(asked.slice(0, 2000))) return "compaction";
-  if (tools.length === 1 && tools[0]?.name === "web_search") return "web search";
-  if (requestClass) return requestClass === "auxiliary" ? "helper" : undefined;
-  return tools.length === 0 || SUGGESTION_REQUEST.test(asked) ? "helper" : undefined;
+  return requestClass === "auxiliary" || tools.length === 0 || SUGGESTION_REQUEST.test(asked)
+    ? "helper"
+    : undefined;
 }
 
 function withOutcome(result: ResultItem): ResultItem {

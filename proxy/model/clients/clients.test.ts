@@ -40,6 +40,13 @@ test("Claude Code: titles, token counts and marked requests are not turns", asyn
   expect(said()).toEqual(["1 system: You code.", "1 user: go", "1 assistant: First."]);
 });
 
+test("Claude Code: a marked turn stays a turn, whatever its prompt says", async () => {
+  const { url, all } = await proxiedModel([{ text: "Summarised." }]);
+  const headers = { "x-claude-code-request-class": "main" };
+  await askAsClaude(url, "Your task is to create a detailed summary of the conversation so far", { headers });
+  expect([all("turn").length, all("sideRequest")]).toEqual([1, []]);
+});
+
 test("Claude Code: a search belongs to the WebSearch call that asked for it", async () => {
   const calls = ["cats", "dogs"].map((query) => ({ id: query, name: "WebSearch", input: { query } }));
   const { url, events } = await proxiedModel({ main: [{ calls }], side: { search: "cats" } });

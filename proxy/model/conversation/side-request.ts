@@ -34,6 +34,9 @@ export function recordSideRequest(
     async update(reply) {
       for (const part of reply.takeParts()) {
         if (part.kind === "text") texts.push(part);
+        // Only turns have calls. One made here is kept as text.
+        if (part.kind === "call")
+          texts.push({ role: "assistant", text: `${part.name} ${JSON.stringify(part.input)}` });
         if (part.kind === "web")
           sink.providerEvent(webEvent(part, provider), causeOf(part.query ?? part.url ?? ""));
       }
