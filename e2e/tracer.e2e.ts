@@ -78,6 +78,14 @@ describe.each(["notify", "ptrace"] as const)("sanitized %s", (name) => {
     expect(run.story()).toEqual(["read real/secret blocked by proctor-sealed"]);
   });
 
+  test("a path through another process's mounts leaves a gap", async () => {
+    const sandbox = "unshare -Urm sh -c 'mount -n --bind real view; echo $$; exec sleep 600'";
+    const script = `${sandbox} | (read pid; cat /proc/$pid/root$PWD/view/secret; kill $pid)`;
+    const run = await runScript({ backend }, script, { files });
+    expect(run.stdout).toBe("answer");
+    expect(run.events("gap")).toMatchObject([{ reason: expect.stringContaining("mount") }]);
+  });
+
   test("an overlay leaves a gap", async () => {
     const run = await inSandbox("mount -n -t overlay overlay -o lowerdir=real:view view");
     expect(run.events("gap")).toMatchObject([{ channels: ["read", "write"] }]);

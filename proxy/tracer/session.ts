@@ -12,6 +12,7 @@ import { recordReader, type TracerRecord } from "./records.js";
 export function startSession({ socket, folder, keeper }: Connection, options: CaptureOptions): Capture {
   const read = recordReader();
   const awaitingReply: ((texts: string[]) => void)[] = [];
+  const running = new Set<number>();
   let state: "open" | "closing" | "over" = "open";
   let survivors: Promise<number[]> | undefined;
   let resolveExit: (exit: Exit) => void;
@@ -42,6 +43,8 @@ export function startSession({ socket, folder, keeper }: Connection, options: Ca
   function deliver(records: TracerRecord[]): void {
     const batch: Captured[] = [];
     for (const record of records) {
+      if (record.type === "process") running.add(record.pid);
+      if (record.type === "exit") running.delete(record.pid);
       const item = capturedFrom(record);
       if (item) batch.push(item);
       else steer(record);
@@ -58,6 +61,8 @@ export function startSession({ socket, folder, keeper }: Connection, options: Ca
     for (const resolve of awaitingReply.splice(0)) resolve([]);
     resolveExit(wasExpected ? {} : { signal: "SIGKILL" });
     if (wasExpected) return;
+    // If the keeper was killed as well, only the recorder is left to do it.
+    void keeper.exited.then(({ signal }) => signal && running.forEach(killIfAlive));
     const reason = `${cause}, so every traced process was ended`;
     const event = { kind: "gap", time: Date.now(), pid: null, outcome: "unknown", reason } as const;
     options.onCaptured([{ type: "event", event }]);
@@ -92,4 +97,12 @@ export function startSession({ socket, folder, keeper }: Connection, options: Ca
       return survivors;
     },
   };
+}
+
+function killIfAlive(pid: number): void {
+  try {
+    if (pid > 1) process.kill(pid, "SIGKILL");
+  } catch {
+    // It has ended already.
+  }
 }

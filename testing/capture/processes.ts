@@ -98,11 +98,16 @@ export function processTests(subject: Subject): void {
     await until(() => !isAlive(tracer));
   });
 
-  test.each(["tracer", "keeper"])("the tree ends when the %s is killed", async (victim) => {
-    const run = await startScript(subject, "(setsid sleep 600 & echo $! $$ $PPID); echo ready; sleep 600");
+  test.each(["tracer", "keeper", "keeper and tracer"])("killing the %s ends the tree", async (victims) => {
+    const run = await startScript(
+      subject,
+      "(setsid sleep 600 & echo $! $$ $PPID); echo ready; exec sleep 600",
+    );
     await run.said("ready");
     const pids = run.output.stdout.split(/\s/, 3).map(Number);
-    process.kill(Number(victim === "tracer" ? pids[2] : run.child.pid), "SIGKILL");
+    await run.capture.hold();
+    if (victims.includes("keeper")) process.kill(Number(run.child.pid), "SIGKILL");
+    if (victims.includes("tracer")) process.kill(Number(pids[2]), "SIGKILL");
     expect(await run.capture.exited).toEqual({ signal: "SIGKILL" });
     await until(() => !pids.some(isAlive));
     expect(run.events("gap")).toMatchObject([{ reason: expect.stringContaining("tracer stopped") }]);

@@ -17,7 +17,9 @@
 // Calls that older C libraries do not name. Their numbers are the same on every architecture.
 #define NR_PIDFD_SEND_SIGNAL 424
 #define NR_IO_URING_SETUP 425
+#define NR_OPEN_TREE 428
 #define NR_MOVE_MOUNT 429
+#define NR_FSOPEN 430
 #define NR_PIDFD_OPEN 434
 #define NR_CLOSE_RANGE 436
 #define NR_OPENAT2 437

@@ -63,6 +63,8 @@ verdict decode(struct task *task, const struct call *call) {
   case SYS_open_by_handle_at: return on_open_by_handle(task);
   case SYS_mount: return on_mount(task, a[2], a[3]);
   case NR_MOVE_MOUNT: return on_mount(task, 0, MS_MOVE);
+  case NR_FSOPEN: return on_mount(task, a[0], 0);
+  case NR_OPEN_TREE:
   case SYS_chroot:
   case SYS_pivot_root:
   case SYS_umount2:

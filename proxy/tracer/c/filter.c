@@ -47,7 +47,7 @@ static const struct trap {
     TRAP(NR_IO_URING_SETUP), TRAP(SYS_seccomp), TRAP(SYS_open_by_handle_at),
     {SYS_prctl, IF_EQUAL, 0, PR_SET_SECCOMP},
     {SYS_prctl, IF_EQUAL, 0, PR_SET_DUMPABLE},
-    TRAP(SYS_mount), TRAP(NR_MOVE_MOUNT), TRAP(SYS_umount2),
+    TRAP(SYS_mount), TRAP(NR_MOVE_MOUNT), TRAP(NR_FSOPEN), TRAP(NR_OPEN_TREE), TRAP(SYS_umount2),
     TRAP(SYS_chroot), TRAP(SYS_pivot_root), TRAP(SYS_setns),
 
     {SYS_kill, IF_NONZERO, 1, 0},

@@ -11,15 +11,29 @@ bool shares_our_mounts(const struct task *task) {
   return read_link(task->proc, "ns/mnt", theirs, sizeof theirs) && !strcmp(ours, theirs);
 }
 
-bool shares_our_view(const struct task *task) {
+bool check_view(struct task *task) {
   char root[8];
   if (!may_differ) return true;
-  return shares_our_mounts(task) && read_link(task->proc, "root", root, sizeof root) && !strcmp(root, "/");
+  bool has_our_root = read_link(task->proc, "root", root, sizeof root) && !strcmp(root, "/");
+  task->is_sandboxed = !has_our_root || !shares_our_mounts(task);
+  return false;
+}
+
+/** From statx(2), whose older declarations lack the field. Zero before Linux 5.8. */
+static uint64_t mount_of(int folder, const char *name) {
+  enum { WANT_MOUNT = 0x1000, MOUNT_FIELD = 18 };
+  uint64_t facts[32] = {0};
+  syscall(SYS_statx, folder, name, 0, WANT_MOUNT, facts);
+  return facts[MOUNT_FIELD];
+}
+
+bool share_mount(int folder, const char *name, const char *other) {
+  return !may_differ || mount_of(folder, name) == mount_of(AT_FDCWD, other);
 }
 
 const char *view_of(const struct task *task) {
   static char root[32];
-  if (shares_our_view(task)) return "";
+  if (!task->is_sandboxed) return "";
   snprintf(root, sizeof root, "/proc/%d/root", task->tid);
   return root;
 }

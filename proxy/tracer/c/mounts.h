@@ -4,7 +4,10 @@
 
 /** From now on, each thread's view has to be checked. */
 void views_may_differ(void);
-bool shares_our_view(const struct task *task);
+/** Updates `task->is_sandboxed`. Returns whether the text of a link in /proc can still be taken as it is. */
+bool check_view(struct task *task);
+/** Whether two names, each followed to its end, lie on one mount. */
+bool share_mount(int folder, const char *name, const char *other);
 bool shares_our_mounts(const struct task *task);
 /** A prefix that leads into the thread's root; empty if it is ours. Valid until the next call. */
 const char *view_of(const struct task *task);

@@ -60,7 +60,8 @@ bool resolve(struct task *task, int folder, const char *name, int flags, struct 
   if (folder != AT_FDCWD) snprintf(link, sizeof link, "fd/%d", folder);
   const char *start = name[0] == '/' && !(flags & LOOKUP_IN_ROOT) ? NULL : link;
 
-  if (!(flags & LOOKUP_IN_ROOT) && shares_our_view(task)) {
+  bool trusts_start = check_view(task) || !start;
+  if (trusts_start && !task->is_sandboxed && !(flags & LOOKUP_IN_ROOT)) {
     enum shortcut result = try_shortcut(task, start, name, flags, target);
     if (result != SHORTCUT_UNSURE) return result == SHORTCUT_FOUND;
   }

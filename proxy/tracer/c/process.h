@@ -26,6 +26,8 @@ struct task {
   pid_t tid;
   /** Its folder in /proc. */
   int proc;
+  /** Whether it had its own root or mounts when it last named a file. */
+  bool is_sandboxed;
   /** When it was last allowed to change a file, until its next call proves that it has. */
   double changing_since;
   /** The exec that the recorder was last asked about, and the guard that it named, if it has answered. */

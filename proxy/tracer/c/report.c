@@ -4,7 +4,10 @@
 #include <sys/timerfd.h>
 
 #define BATCH_BYTES (64 * 1024)
-#define BATCH_NANOSECONDS (4 * 1000 * 1000)
+// A lone event is sent almost at once. A steady stream is sent in fewer batches, which costs the recorder
+// less.
+#define IDLE_DELAY_MS 2
+#define BUSY_DELAY_MS 25
 
 /** Followed by the rule and the texts, each ended by a zero byte. */
 struct header {
@@ -18,6 +21,7 @@ struct header {
 static int recorder = -1, timer;
 static char *batch;
 static size_t used, capacity;
+static double last_sent;
 
 int report_start(int socket) {
   recorder = socket;
@@ -36,11 +40,15 @@ static void append(const void *bytes, size_t length) {
 
 static void append_text(const char *text) { append(text, strlen(text) + 1); }
 
+static void schedule_flush(void) {
+  long delay = now() - last_sent < BUSY_DELAY_MS ? BUSY_DELAY_MS : IDLE_DELAY_MS;
+  timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = delay * 1000 * 1000}, NULL);
+}
+
 void report(const struct record *record) {
   if (!is_reporting()) return;
   size_t start = used;
-  if (start == 0)
-    timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = BATCH_NANOSECONDS}, NULL);
+  if (start == 0) schedule_flush();
 
   struct header header = {0,    record->type, record->outcome, record->flags, record->pid, record->number,
                           now()};
@@ -71,6 +79,7 @@ void report_flush(void) {
     if (length < 0 && errno != EINTR) break; // The main loop notices that the recorder has gone.
     if (length > 0) sent += length;
   }
+  if (used) last_sent = now();
   used = 0;
 }
 

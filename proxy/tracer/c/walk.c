@@ -4,6 +4,7 @@
 #include "repeats.h"
 #include "report.h"
 #include <linux/magic.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
 #define MAX_LINKS 40
@@ -47,11 +48,15 @@ static void go_up(struct walk *walk) {
   if (!walk->at[0]) go_to_root(walk);
 }
 
-static bool is_at(const struct walk *walk, const struct stat *file) {
-  char folder[PATH_SIZE + 1];
+/** Whether the walk stands where a link leads. For a folder the mount matters too: it decides what lies
+ * below. */
+static bool is_at(const struct walk *walk, int folder, const char *link) {
+  const struct stat *wanted = &walk->target->stat;
+  char place[PATH_SIZE + 1];
   struct stat here;
-  snprintf(folder, sizeof folder, "%s%s", walk->at, S_ISDIR(file->st_mode) ? "/" : "");
-  return lstat(folder, &here) == 0 && same_file(&here, file);
+  snprintf(place, sizeof place, "%s%s", walk->at, S_ISDIR(wanted->st_mode) ? "/" : "");
+  if (lstat(place, &here) || !same_file(&here, wanted)) return false;
+  return !S_ISDIR(wanted->st_mode) || share_mount(folder, link, place);
 }
 
 /** Follows a link such as /proc/PID/fd/3, which leads to an open file whatever its text says. */
@@ -65,15 +70,15 @@ static bool jump(struct walk *walk, int folder, const char *link) {
     target->nameless = true;
     if (ends_with(text, " (deleted)")) *strrchr(text, ' ') = 0;
     strcpy(target->path, text);
-    if (link != walk->at) snprintf(walk->at, PATH_SIZE, "/proc/%d/%.32s", walk->task->tid, link);
+    if (folder != AT_FDCWD) snprintf(walk->at, PATH_SIZE, "/proc/%d/%.32s", walk->task->tid, link);
     return true;
   }
   if (read_link(walk->task->proc, "root", jail, sizeof jail) && is_within(jail, text)) {
     const char *inside = text + (jail[1] ? strlen(jail) : 0);
-    if (go_to(walk, view_of(walk->task), inside) && is_at(walk, &target->stat)) return true;
+    if (go_to(walk, view_of(walk->task), inside) && is_at(walk, folder, link)) return true;
   }
   // It was opened before the thread entered its sandbox, or it is a folder that has been removed.
-  if (go_to(walk, "", text) && (is_at(walk, &target->stat) || target->stat.st_nlink == 0)) return true;
+  if (go_to(walk, "", text) && (is_at(walk, folder, link) || target->stat.st_nlink == 0)) return true;
   errno = EXDEV;
   return false;
 }
@@ -81,6 +86,7 @@ static bool jump(struct walk *walk, int folder, const char *link) {
 static bool is_in_proc(const struct walk *walk) {
   char folder[PATH_SIZE];
   struct statfs filesystem;
+  if (major(walk->target->stat.st_dev) != 0) return false; // It is on a disk.
   strcpy(folder, walk->at);
   *(char *)base_name(folder) = 0;
   return statfs(folder, &filesystem) == 0 && filesystem.f_type == PROC_SUPER_MAGIC;
@@ -103,7 +109,7 @@ static bool follow_link(struct walk *walk) {
   }
   if (in_proc && (text[0] == '/' || strchr(text, ':'))) {
     walk->target->reopened = !walk->rest[0];
-    return jump(walk, AT_FDCWD, walk->at);
+    return jump(walk, AT_FDCWD, strcpy(text, walk->at));
   }
 
   size_t length = strlen(text), rest = strlen(walk->rest);
