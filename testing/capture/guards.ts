@@ -55,6 +55,7 @@ export function guardTests(subject: Subject): void {
 
   test.each([
     ["./git -C . push", 1],
+    ["PATH=.:$PWD git push", 1],
     ["sh deploy", 1],
     ["./git status", 0],
   ])("an exec guard rules on %s", async (command, blocks) => {
@@ -64,7 +65,7 @@ export function guardTests(subject: Subject): void {
       guards,
     });
     expect(run.stdout).toBe(blocks ? "" : "ran\n");
-    expect(run.events("exec").some((event) => event.blocked && event.rule === "r")).toBe(blocks > 0);
+    expect(run.events("exec").filter((event) => event.blocked && event.rule === "r")).toHaveLength(blocks);
   });
 
   test("a connect guard stops an address with its port, and a host asked of a proxy", async () => {

@@ -95,6 +95,9 @@ verdict on_exec(struct task *task, struct name name, uint64_t argv, uint64_t env
   if (!guard && record.outcome != OUTCOME_FAILED && has_rules_on(ACTION_EXEC) && is_reporting()) {
     if (!has_ruling(task, &program)) return DEFER;
     guard = guard_number(task->ruling);
+    // A refused program is tried again under each folder of PATH that leads to it.
+    if (guard && task->question == task->refused) return EACCES;
+    if (guard) task->refused = task->question;
   }
   if (resolve(task, AT_FDCWD, ".", 0, &cwd)) record.texts[1] = cwd.path;
   if (envp && settings.reported_variables.count && !record.flags) read_strings(task, envp, add_if_wanted);

@@ -33,6 +33,8 @@ struct task {
   /** The exec that the recorder was last asked about, and the guard that it named, if it has answered. */
   uint64_t question;
   int ruling;
+  /** The last exec that was reported as blocked. */
+  uint64_t refused;
   struct process *process;
   struct task *next_in_process, *next_in_bucket;
 };
