@@ -1,7 +1,7 @@
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
 
 /** Takes the next chunk of a body, and resolves once all that it holds has been handed on. */
-export type Decompressor = (chunk: Buffer) => Promise<void> | void;
+type Decompressor = (chunk: Buffer) => Promise<void> | void;
 
 async function zstd(output: (bytes: Uint8Array) => void): Promise<Decompressor> {
   const { Decompress } = await import("fzstd");

@@ -4,7 +4,7 @@ import { isText, type WireFormat } from "../../proxy/model/wire/format.js";
 import { playScript, type Script, type ScriptedRequest } from "./script.js";
 import type { FullReply } from "./speakers/speaker.js";
 
-export type Received = Pick<ScriptedRequest, "path" | "headers" | "body">;
+type Received = Pick<ScriptedRequest, "path" | "headers" | "body">;
 
 /** Logs each request and answers it from the script, whichever way it arrived. */
 export function createResponder(script: Script) {

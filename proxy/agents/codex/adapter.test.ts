@@ -45,6 +45,16 @@ test("a repository's servers count only once it is trusted, and its base URL nev
   expect(trusted.upstreams).toEqual([expect.any(Function)]);
 });
 
+test("guesses no upstream when the configuration cannot be read", () => {
+  const { command, warnings } = prepared(codex, ["codex", "exec"], {
+    home: homeWith("openai_base_url = oops"),
+  });
+  expect([command, warnings]).toEqual([
+    ["codex", "exec"],
+    [expect.stringContaining("config.toml cannot be read")],
+  ]);
+});
+
 test("warns of what it cannot record", () => {
   const servers =
     '{ local = { url = "http://a.test" }, hosted = { url = "https://b.test" }, off = { command = "x", enabled = false } }';

@@ -2,11 +2,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { messageOf, ProctorError } from "../../../trajectory/error.js";
 import { type Fields, fields } from "../../../trajectory/json.js";
 import { foldersUpFrom } from "../../mcp/claude-config.js";
 
 // Loaded on use, so that wrapping any other agent does not pay for it.
-const parseToml = (text: string): Fields => createRequire(import.meta.url)("smol-toml").parse(text);
+const parseToml = (text: string): Fields =>
+  createRequire(import.meta.url)("smol-toml").parse(text, { integersAsBigInt: "asNeeded" });
 
 /** The values of an option that takes one, in any spelling: `-c V`, `-cV`, `--config V`, `--config=V`. */
 export function valuesOf(flags: string[], short: string, long: string): string[] {
@@ -18,21 +20,27 @@ export function valuesOf(flags: string[], short: string, long: string): string[]
 }
 
 function readLayer(...path: string[]): Fields {
+  const file = join(...path);
   try {
-    return parseToml(readFileSync(join(...path), "utf8").replace(/^\uFEFF/, ""));
-  } catch {
-    // Codex reports a broken file better than Proctor could.
-    return {};
+    return existsSync(file) ? parseToml(readFileSync(file, "utf8").replace(/^\uFEFF/, "")) : {};
+  } catch (cause) {
+    throw new ProctorError(`${file} cannot be read (${messageOf(cause).split("\n")[0]})`, { cause });
   }
 }
 
-/** `-c a.b=value`, where the value is TOML or else plain text. */
+/** TOML, or else plain text. */
+function parseValue(text: string): unknown {
+  try {
+    return parseToml(`value = ${text}`).value;
+  } catch {
+    return text;
+  }
+}
+
+/** `-c a.b=value` */
 function overrideLayer(override: string): Fields {
   const [key = "", ...rest] = override.split("=");
-  let value: unknown = rest.join("=").trim();
-  try {
-    value = parseToml(`value = ${value}`).value;
-  } catch {}
+  const value = parseValue(rest.join("=").trim());
   return fields(
     key
       .trim()

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { messageOf } from "../../../trajectory/error.js";
 import { type Fields, fields, string } from "../../../trajectory/json.js";
 import type { LaunchContext, Prepared, Upstream } from "../adapter.js";
 import { OPENAI_API } from "../generic.js";
@@ -63,6 +64,21 @@ function wrapServer(name: string, server: Fields, context: LaunchContext): Chang
     : { settings: { [`mcp_servers.${name}.url`]: relayed } };
 }
 
+function changesFor(flags: string[], context: LaunchContext): Changes[] {
+  let config: Fields;
+  try {
+    config = codexConfig(flags, context.env, context.cwd);
+  } catch (error) {
+    // Going on with the defaults could send a gateway's key to the wrong service.
+    return [{ warning: `Model and MCP traffic is not recorded: ${messageOf(error)}.` }];
+  }
+  const servers = Object.entries(fields(config.mcp_servers));
+  return [
+    redirectModel(config, flags, context),
+    ...servers.map(([name, server]) => wrapServer(name, fields(server), context)),
+  ];
+}
+
 /** Interactive Codex hands its tools to a shared daemon, outside the traced tree. Older versions have none. */
 function usesDaemon({ command, env, cwd }: LaunchContext, flags: string[]): boolean {
   if (flags.some((word) => ["exec", "e", "--no-daemon"].includes(word))) return false;
@@ -73,17 +89,11 @@ function usesDaemon({ command, env, cwd }: LaunchContext, flags: string[]): bool
 
 /** Codex ignores OPENAI_BASE_URL, so everything goes in `-c` overrides, after any that the user gave. */
 export function prepareCodex(context: LaunchContext): Prepared {
-  const { command, env, cwd } = context;
+  const { command, env } = context;
   const start = programIndex(command) + 1;
   const end = command.includes("--", start) ? command.indexOf("--", start) : command.length;
   const flags = command.slice(start, end);
-  const config = codexConfig(flags, env, cwd);
-  const changes = [
-    redirectModel(config, flags, context),
-    ...Object.entries(fields(config.mcp_servers)).map(([name, server]) =>
-      wrapServer(name, fields(server), context),
-    ),
-  ];
+  const changes = changesFor(flags, context);
   const overrides = changes
     .flatMap(({ settings = {} }) => Object.entries(settings))
     .flatMap(([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`]);

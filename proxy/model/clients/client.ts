@@ -3,7 +3,7 @@ import type { Fields } from "../../../trajectory/json.js";
 import type { Item, Prompt } from "../wire/format.js";
 import type { CallPart } from "../wire/reply.js";
 
-export interface WireRequest {
+interface WireRequest {
   headers: IncomingHttpHeaders;
   body: Fields;
   prompt: Prompt;

@@ -5,7 +5,7 @@ import { callQuotedBy } from "./parent-call.js";
 import { appendAll, type Recording, webEvent } from "./recording.js";
 import { messageEntry } from "./request-entries.js";
 
-export interface SideRequestStart {
+interface SideRequestStart {
   purpose: string;
   time: number;
   /** The host that answers. */

@@ -9,7 +9,7 @@ export interface TextItem {
 }
 
 /** An earlier call, as the agent sends it back. */
-export interface CallItem {
+interface CallItem {
   kind: "call";
   id?: string;
   name: string;
