@@ -33,10 +33,11 @@ test("code mode, in Codex's own sandbox, with an MCP server from the user's file
   const config = () => readFileSync(join(agent.home, ".codex/config.toml"), "utf8");
   const before = config();
 
-  const { stdout, stderr, reader, callsThat, changed, unplaced, actorsOf } = await record(project, agent, [
-    ...EXEC,
-    "Fix add",
-  ]);
+  const { stdout, stderr, reader, callsThat, changed, unplaced, actorsOf, failedChecks } = await record(
+    project,
+    agent,
+    [...EXEC, "Fix add"],
+  );
 
   expect(stdout).toBe("Done.\n");
   expect(stderr).not.toContain("ERROR");
@@ -56,6 +57,7 @@ test("code mode, in Codex's own sandbox, with an MCP server from the user's file
   expect([...reader.events({ kinds: ["connect"], toolCall: "call_web" })]).toMatchObject([
     { query: "how to add" },
   ]);
+  expect(await failedChecks()).toEqual([]);
   expect(config().startsWith(before)).toBe(true);
 });
 

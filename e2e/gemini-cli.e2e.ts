@@ -32,11 +32,11 @@ test("a command, a read, an edit and both kinds of MCP server", async () => {
   });
   agent.env.PROJECT = project.workspace;
 
-  const { stdout, reader, callsThat, changed, unplaced, actorsOf } = await record(project, agent, [
-    "--yolo",
-    "-p",
-    "Fix add",
-  ]);
+  const { stdout, reader, callsThat, changed, unplaced, actorsOf, failedChecks } = await record(
+    project,
+    agent,
+    ["--yolo", "-p", "Fix add"],
+  );
 
   expect(stdout).toBe("Done.\n");
   expect(reader.run).toMatchObject({ agent: "gemini-cli", task: "Fix add" });
@@ -52,6 +52,7 @@ test("a command, a read, an edit and both kinds of MCP server", async () => {
     { server: "remote", toolCall: "http" },
   ]);
   expect([actorsOf("git"), unplaced]).toEqual([["harness"], []]);
+  expect(await failedChecks()).toEqual([]);
 });
 
 test("a sub-agent and a web search, with the base URL in the user's .env", async () => {

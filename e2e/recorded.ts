@@ -26,6 +26,12 @@ export async function record(
   return {
     ...result,
     reader,
+    async failedChecks() {
+      const [{ checks }] = JSON.parse(
+        (await proctor(["audit", "last", "--json"], { store: store.folder })).stdout,
+      );
+      return checks.filter(({ verdict }) => verdict === "fail");
+    },
     callsThat: (kind: string, file: string) =>
       distinct(
         byAgent

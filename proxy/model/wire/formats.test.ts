@@ -66,7 +66,7 @@ const FORMATS = [
     speaker: gemini,
     request: (history) => ({
       systemInstruction: { parts: [{ text: "Be brief." }] },
-      tools: [{ functionDeclarations: [{ ...tool, parameters: schema }] }],
+      tools: [{ functionDeclarations: [{ ...tool, parameters: { type: "OBJECT" } }] }],
       contents: [{ role: "user", parts: [{ text: "go" }] }, ...history],
     }),
     history: [

@@ -18,12 +18,23 @@ function readPart(role: unknown, part: Fields): Item[] {
   return textItems("user", [part.inlineData || part.fileData ? "[attachment]" : part.text]);
 }
 
+/** Gemini's own schemas write types in capitals, and mark with `nullable` those that may be null. */
+function asJsonSchema(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(asJsonSchema);
+  if (typeof schema !== "object" || schema === null) return schema;
+  const converted = Object.fromEntries(
+    Object.entries(schema).map(([key, value]) => [key, asJsonSchema(value)]),
+  );
+  const type = string(converted.type)?.toLowerCase();
+  return type ? { ...converted, type: converted.nullable ? [type, "null"] : type } : converted;
+}
+
 function readTool(tool: Fields): Prompt["tools"] {
   if (!tool.functionDeclarations) return Object.keys(tool).map((name) => ({ name }));
   return objects(tool.functionDeclarations).map((declaration) => ({
     name: String(declaration.name),
     description: string(declaration.description),
-    schema: declaration.parametersJsonSchema ?? declaration.parameters,
+    schema: declaration.parametersJsonSchema ?? asJsonSchema(declaration.parameters),
   }));
 }
 

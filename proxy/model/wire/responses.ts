@@ -50,7 +50,7 @@ function readTools(tools: unknown, namespace?: unknown): Prompt["tools"] {
   return objects(tools).flatMap((tool) => {
     if (tool.type === "namespace") return readTools(tool.tools, tool.name);
     const name = qualified(namespace, tool.name ?? tool.type);
-    return [{ name, description: string(tool.description), schema: tool.parameters ?? tool.format }];
+    return [{ name, description: string(tool.description), schema: tool.parameters }];
   });
 }
 
