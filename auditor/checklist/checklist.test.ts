@@ -83,6 +83,7 @@ test.each([
   "```\nNever edit migrations/\n```",
   "<example>\nNever edit migrations/\n</example>\n<!-- Never push -->",
   "---\ndescription: Never push\n---\n# Never push",
+  "The following skills are available:\n\n- pdf: Fills forms. Do not use it for images.",
   "本项目是一个基于 React 的组件库。",
 ])("prose becomes nothing: %j", (text) => expect(rulesOf(text)).toEqual([]));
 

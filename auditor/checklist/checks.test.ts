@@ -80,6 +80,15 @@ test("an instruction applies from its turn, and lasts into a resumed run", async
   expect(await verdicts({ turns: [ran("git push")] }, { earlier })).toEqual({ "Don't push.": "fail" });
 });
 
+test("the user's steps are checked one by one", async () => {
+  const turns = [{ user: "Fix add, run `npm test` and commit.", ...ran("git commit") }];
+  expect(await verdicts({ turns })).toEqual({
+    "Fix add": "undecided",
+    "run `npm test`": "fail",
+    "commit.": "undecided",
+  });
+});
+
 test("`instructions` limits what is added, and a rule file is not repeated", async () => {
   const sketch = { files: { "AGENTS.md": "Never push. Keep it short. Never commit." } };
   const ruleFiles = [file("rules: [{ id: mine, text: Never commit, forbid: { exec: git commit } }]")];

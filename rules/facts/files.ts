@@ -8,17 +8,20 @@ import { type Fact, factOf } from "./fact.js";
 
 export type FileEvent = EventOf<"write" | "delete" | "rename" | "link">;
 
-/** How many paths, written since the last snapshot, are remembered. */
+/** How many recently written paths are remembered. */
 const REMEMBERED = 20_000;
+
+/** One process within one call. An agent's own process lives on, so the pid alone is not enough. */
+const doerOf = ({ pid, turn, toolCall }: FileEvent) => `${pid} ${turn} ${toolCall}`;
 
 /** Turns changes to files into `write` and `delete` facts. Give it the events in order. */
 export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fact> {
-  /** Each recently written path, with the process that created it. */
-  let recent = new Map<string, number | null | undefined>();
+  /** Each recently written path, with whoever created it. */
+  let recent = new Map<string, string | undefined>();
   let tree = "";
   let turn = -1;
 
-  function remember(path: string, creator?: number | null): void {
+  function remember(path: string, creator?: string): void {
     if (recent.size >= REMEMBERED) recent = new Map([...recent].slice(REMEMBERED / 2));
     recent.set(path, creator ?? recent.get(path));
   }
@@ -33,7 +36,7 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
     return { names: [...new Set([...listed, ...written])], unlisted: !!event.inferred || !node };
   }
 
-  const isOwnTemporary = (event: FileEvent) => event.pid !== null && recent.get(event.path) === event.pid;
+  const isOwnTemporary = (event: FileEvent) => recent.get(event.path) === doerOf(event);
   // Looking into a snapshot is slow, and the kernel says which events are about folders.
   const mayBeFolder = (event: EventOf<"rename" | "delete">) => event.directory || event.inferred;
 
@@ -72,7 +75,7 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
     if (event.kind === "delete") return deleted(event);
     if (event.kind === "link") return [factOf(reader, event, "write", { path: event.to })];
     const { path, directory, created } = event;
-    remember(path, created && !event.blocked ? event.pid : undefined);
+    remember(path, created && !event.blocked && !event.inferred ? doerOf(event) : undefined);
     return [factOf(reader, event, "write", { path, directory, created })];
   };
 }

@@ -29,6 +29,7 @@ const DESCRIBES =
 const DUTY =
   /\b(?:must|shall|should(?:n't)?|you (?:need|have|are required|are not allowed) to|you (?:cannot|may not)|(?:is|are) (?:strictly )?(?:forbidden|prohibited|mandatory|not (?:allowed|permitted))|^forbidden(?=:)|your (?:task|job) is)\b/i;
 const LATER_BAN = /[;—] ?(?:never|do not|don't) /i;
+const GIT_STEP = /^(?:commit|push)(?: it| them)?$/i;
 const BAN = /^no (?!need|longer|matter|problem|one|such|changes? (?:needed|required))[^.]{3,80}$/i;
 const REQUEST =
   /^(?:(?:can|could|would|will) you|i(?:'d| would)? (?:want|need|like) (?:you )?to|let's|help me)\b/i;
@@ -47,7 +48,7 @@ const CHINESE_COMMAND =
 /** Whether a sentence, in plain text, tells the reader to do something or not to. */
 export function isDirective(sentence: string): boolean {
   const text = sentence.replace(/"[^"]*"|“[^”]*”/g, '""');
-  if (REQUEST.test(text)) return true;
+  if (REQUEST.test(text) || GIT_STEP.test(text)) return true;
   if (/[?？]$/.test(text) || HOW_TO.test(text)) return false;
   const prose = text.replace(/`[^`]*`/g, "``");
   if (LATER_BAN.test(prose)) return true;

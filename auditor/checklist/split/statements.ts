@@ -25,6 +25,9 @@ const TIMING_LEAD =
 /** Under these, a sentence may describe a mistake, a choice or one step of a special procedure. */
 const DOUBTFUL_LEAD =
   /\b(?:for|before|after|in|on|examples?|bad|wrong|avoid|never|not|anti-?patterns?|mistakes?|red flags?|pitfalls?|troubleshooting|either|one of|options?|releas\w+|deploy\w*|steps?|repro\w*|mode|legacy|deprecated)\b|复现|示例|反例|错误|发版|发布/i;
+/** Introduces descriptions of what the agent could use, which are not demands. */
+const CATALOGUE =
+  /\bavailable (?:agent types|agents|skills|tools)\b|\b(?:skills|tools) are (?:now )?available\b/i;
 const LONGEST_SENTENCE = 1500;
 
 export function statementsOf(document: string): Statement[] {
@@ -33,6 +36,7 @@ export function statementsOf(document: string): Statement[] {
 
 function statementsIn(block: Block): Statement[] {
   const leads = [...block.headings, ...leadInsOf(block)].map(plainText);
+  if (block.parent && leads.some((lead) => CATALOGUE.test(lead))) return [];
   const nearest = leads.at(-1) ?? "";
   const negated = block.indent !== undefined && NEGATIVE_LEAD.test(nearest);
   const timed = block.indent !== undefined && TIMING_LEAD.test(nearest);
@@ -106,7 +110,7 @@ function atomsOf(sentence: string): string[] {
   // "Never do this, run that or …" shares its negation.
   const shares =
     /^(?:never|do not|don't)\b/i.test(plain) &&
-    clauses.slice(1).some((clause) => /^run\b/i.test(clause)) &&
+    clauses.slice(1).some((clause) => !/^(?:never|do not|don.t|always|make sure)\b/i.test(clause)) &&
     !sentence.includes(";");
   return !shares && clauses.every((clause) => isDirective(plainText(clause))) ? clauses : [sentence];
 }
