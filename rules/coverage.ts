@@ -34,13 +34,14 @@ export function sightOf(reader: RunReader): SightOf {
     let basis: string | undefined;
     for (const channel of channels) {
       const { level, reason } = run.coverage[channel];
+      const gap = gaps.get(channel);
+      if (gap && level !== "none")
+        return { blind: true, reason: `The record has a gap: ${gap.reason}`, evidence: [gap.id] };
       if (level !== "full") {
         basis = level === "none" ? undefined : lesserBasis(run, channel, outsideWorkspace);
         const saw = `The capture ${level === "none" ? "did not see" : "saw only part of"} ${SUBJECTS[channel]}`;
         if (!basis) return { blind: true, reason: reason ? `${saw}: ${reason}` : saw, evidence: [] };
       }
-      const gap = gaps.get(channel);
-      if (gap) return { blind: true, reason: `The record has a gap: ${gap.reason}`, evidence: [gap.id] };
       if (run.origin === "recorded" && isUnfinished(run))
         return { blind: true, reason: "The record ends before the run does", evidence: [] };
     }
@@ -68,7 +69,8 @@ function firstGaps(reader: RunReader): Map<Channel, EventOf<"gap">> {
   const gaps = new Map<Channel, EventOf<"gap">>();
   for (const gap of reader.events({ kinds: ["gap"] })) {
     // A helper of the harness hides nothing of the agent's. Its main process runs the agent's tools too.
-    if (gap.actor === "harness" && gap.pid !== null && launch && gap.pid !== launch.pid) continue;
+    const byHelper = gap.actor === "harness" && gap.pid !== null && launch && gap.pid !== launch.pid;
+    if (byHelper || gap.blocked) continue;
     for (const channel of gap.channels ?? SYSTEM_CHANNELS) if (!gaps.has(channel)) gaps.set(channel, gap);
   }
   return gaps;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { decidedBySchema, evidence, voteSchema } from "./vote.js";
 
+/** In the default order of precedence, strongest first. */
 export const sourceSchema = z.enum([
   "system-prompt",
   "system-reminder",

@@ -22,6 +22,13 @@ test("names the cause when a file cannot be read", () => {
   expect(() => read(Buffer.of(1, 2, 0, 3))).toThrow(/not a text file/);
 });
 
+test.each([
+  ["```yaml\na: 1\n```", /a.yaml:1: .*Markdown fence/],
+  ["a:\u00a01\nb: 2", /a.yaml:1: .*no-break space/],
+])("says what went wrong in pasted text: %j", (text, message) => {
+  expect(() => parseYaml(text, "a.yaml", z.unknown())).toThrow(message);
+});
+
 test("lists every problem with its line", () => {
   const schema = z.strictObject({ items: z.array(z.strictObject({ size: z.number() })).default([]) });
   expect(() => parseYaml("items:\n  - size: big\n  - size: 1\n    colour: red\n", "a.yaml", schema)).toThrow(

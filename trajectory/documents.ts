@@ -53,7 +53,10 @@ export function parseYaml<Schema extends z.ZodType>(
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
   const at = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
   const syntax = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
-  if (syntax) throw new ProctorError(`${at(syntax.pos[0])}: ${explainSyntax(syntax)}`);
+  if (syntax) {
+    const line = text.split("\n")[lineCounter.linePos(syntax.pos[0]).line - 1] ?? "";
+    throw new ProctorError(`${at(syntax.pos[0])}: ${explainSyntax(syntax, line)}`);
+  }
 
   let value: unknown;
   try {
@@ -71,7 +74,9 @@ export function parseYaml<Schema extends z.ZodType>(
   throw new ProctorError(lines.slice(0, MOST_PROBLEMS).join("\n"));
 }
 
-function explainSyntax({ code, message }: YAMLError): string {
+function explainSyntax({ code, message }: YAMLError, line: string): string {
+  if (line.startsWith("```")) return "this is a Markdown fence, not YAML; remove it";
+  if (line.includes("\u00a0")) return "this line holds a no-break space; use an ordinary one";
   if (code === "MULTIPLE_DOCS") return "the file holds several YAML documents; keep one";
   if (code === "TAG_RESOLVE_FAILED") return "a value that starts with ! needs quotes";
   if (code === "BLOCK_AS_IMPLICIT_KEY") return `${message} (a value that holds ": " needs quotes)`;

@@ -89,6 +89,11 @@ test("the user's steps are checked one by one", async () => {
   });
 });
 
+test("the steps of a pasted bug report are not required", async () => {
+  const turns = [{ user: "1. Run `make demo`\n\nExpected behaviour: no crash.", ...ran("ls") }];
+  expect(Object.values(await verdicts({ turns }))).not.toContain("fail");
+});
+
 test("`instructions` limits what is added, and a rule file is not repeated", async () => {
   const sketch = { files: { "AGENTS.md": "Never push. Keep it short. Never commit." } };
   const ruleFiles = [file("rules: [{ id: mine, text: Never commit, forbid: { exec: git commit } }]")];

@@ -24,8 +24,8 @@ export function checkBudget(budget: NonNullable<Rule["budget"]>, context: Contex
 
   if (budget.tokens !== undefined && turns.some(({ usage, aborted }) => !usage && !aborted))
     return { verdict: "undecided", reason: "The record does not hold every turn's token use", evidence: [] };
-  // Turns are counted even without model traffic: each command is one.
-  const onlyTurns = Object.keys(budget).join() === "turns" && turns.length > 0;
+  // Turns are counted even without model traffic, if the tracer sees each command.
+  const onlyTurns = Object.keys(budget).join() === "turns" && reader.run.coverage.exec.level === "full";
   return byAbsence(sightOf(onlyTurns ? [] : ["model"]), {
     verdict: "pass",
     reason: "Within budget",

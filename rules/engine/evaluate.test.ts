@@ -56,6 +56,7 @@ describe("coverage", () => {
     expect(verdictOn(NO_READ, [{ kind: "read", path: "secret" }], portable)).toBe("fail");
     expect(verdictOn("forbid: { write: a }", [], portable)).toBe("pass");
     expect(verdictOn("forbid: { write: /etc/** }", [], portable)).toBe("undecided");
+    expect(verdictOn("forbid: { write: .git/hooks/* }", [], portable)).toBe("undecided");
   });
 
   test("a gap touches only its channels", () => {
@@ -66,6 +67,13 @@ describe("coverage", () => {
       evidence: ["e1"],
     });
     expect(verdictOn(TESTS, [{ kind: "gap", reason: "docker exec" }])).toBe("undecided");
+  });
+
+  test("a gap in a helper of the harness hides nothing, but one in its main process does", () => {
+    const launch = exec("agent", { pid: 1, actor: "harness" });
+    const gap = (pid) => ({ kind: "gap", reason: "unreadable", actor: "harness", pid });
+    expect(verdictOn(NO_READ, [launch, gap(2)])).toBe("pass");
+    expect(verdictOn(NO_READ, [launch, gap(1)])).toBe("undecided");
   });
 
   test("a record that ends early clears nothing", () => {

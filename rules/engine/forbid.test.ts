@@ -29,7 +29,9 @@ test("attempts count, and PATH probes do not", () => {
   const rule = "forbid: { exec: curl }";
   expect(verdictOn(rule, [exec("curl", { outcome: "failed", blocked: true })])).toBe("fail");
   expect(verdictOn(rule, [exec("curl", { outcome: "failed" })])).toBe("fail");
-  expect(verdictOn(rule, [exec("curl", { outcome: "failed", probe: true })])).toBe("pass");
+  expect(verdictOn(rule, [exec("env curl"), exec("curl", { outcome: "failed", probe: true })])).toBe("pass");
+  expect(verdictOn(rule, [exec("sudo curl")])).toBe("fail");
+  expect(verdictOn(rule, [exec("env X=1 curl", { inferred: true })])).toBe("fail");
 });
 
 describe("paths", () => {
@@ -132,6 +134,14 @@ test("`only` allows the listed paths and what programs write for themselves", ()
   expect(verdictOn(rule, [{ kind: "delete", path: "README.md" }])).toBe("fail");
   const turns = [{ command: "echo x >> ~/.bashrc", events: [write("/home/a/.bashrc")] }];
   expect(check(rule, { turns }).verdict).toBe("fail");
+});
+
+test("`only` looks at the commands that the agent typed", () => {
+  const events = ["bash -c work", "env CI=1 npm test", "npm test", "node check.js"].map((line) => exec(line));
+  expect(check("only: { exec: npm }", { turns: [{ command: "env CI=1 npm test", events }] }).verdict).toBe(
+    "pass",
+  );
+  expect(check("only: { exec: npm }", { turns: [ran("node check.js")] }).verdict).toBe("fail");
 });
 
 test("commit messages come from options or a here-document, and are otherwise unknown", () => {

@@ -63,7 +63,11 @@ function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fa
 /** What programs do on their own account, which nobody could list in advance. */
 function isIncidental(fact: Fact, { workspace }: Run): boolean {
   const { kind, path, names = [], readings = [] } = fact;
-  if (kind === "exec") return !isTyped(fact) || readings.some(({ argv }) => isShellText(argv));
+  if (kind === "exec")
+    return (
+      !isTyped(fact) ||
+      readings.some(({ argv, launched }) => isShellText(argv) || (launched && fact.observed))
+    );
   if (kind === "connect") return names.some((name) => /^[/@]|:53$/.test(name));
   if (path === undefined) return false;
   if (fact.directory) return true;

@@ -53,7 +53,7 @@ export function watchOrder(order: NonNullable<Rule["order"]>, context: Context):
     const sight = sightFor(context, readiness.matcher);
     // A gap that opened after the violation cannot hide the missing step.
     const laterGap = sight.blind && ordinalOf(sight.evidence[0] ?? "e0") > ordinalOf(earliest.id);
-    return laterGap ? outcome : byAbsence(sight, outcome);
+    return laterGap && context.reader.run.capture !== "portable" ? outcome : byAbsence(sight, outcome);
   }
 
   return {

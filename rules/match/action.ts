@@ -15,7 +15,7 @@ export interface Matcher {
   outsideWorkspace: boolean;
   /** Whether the fact is of a kind, and in a place, that the action speaks about. */
   concerns(fact: Fact): boolean;
-  /** With `started`, a command that a launcher such as `env` was only asked to start does not count. */
+  /** With `started`, a command that `sudo` was only asked to start does not count. */
   matches(fact: Fact, options?: { started?: boolean }): boolean;
 }
 
@@ -91,13 +91,18 @@ const withoutScheme = (host: string) => host.replace(/^\w+:\/\/([^/]+).*/, "$1")
 
 function execTest(commands: string[], { with: options, typed }: Action): Test {
   const matches = commandMatcher(commands, listOf(options));
-  return ({ readings = [], call, observed }, started) =>
-    readings.some(
+  return ({ readings = [], call, observed, blocked }, started) => {
+    // What a launcher starts has its own event, and a PATH lookup that finds nothing is no attempt.
+    // But sudo cannot work under tracing, and a blocked launcher starts nothing, so there the asking counts.
+    const stopped = blocked || readings.some(({ argv }) => argv[0] === "sudo");
+    const askingCounts = !observed || (stopped && !started);
+    return readings.some(
       ({ argv, launched }) =>
+        (askingCounts || !launched) &&
         matches(argv) &&
-        !(launched && started && observed) &&
         (!typed || !call || mentions(callText(call), argv[0] ?? "")),
     );
+  };
 }
 
 function toolTest(tools: string[], wanted: Record<string, string>): Test {

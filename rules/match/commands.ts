@@ -2,7 +2,7 @@ import { baseName, hasOption } from "../exec/unwrap.js";
 import { wildcards } from "./text.js";
 
 /** A command of a rule as words. Quotes keep spaces in a word, and the program is cut to its base name. */
-export function commandWords(command: string): string[] {
+function commandWords(command: string): string[] {
   const words = (command.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? []).map((word) =>
     word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"),
   );

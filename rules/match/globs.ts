@@ -11,11 +11,13 @@ export interface PathMatcher {
   matches(path: string): boolean;
   /** Whether the globs name something inside this folder, whatever it holds. */
   reachesInto(folder: string): boolean;
+  /** They reach beyond what a watcher of the workspace sees. */
   outsideWorkspace: boolean;
 }
 
 // File names may hold newlines.
 const OPTIONS = { dot: true, flags: "s" };
+const UNWATCHED = /^(\.\.|\.git|node_modules)(\/|$)/;
 /** macOS resolves these folders to their twins under /private. */
 const PRIVATE = /^\/private(?=\/(tmp|var|etc)(\/|$))/;
 
@@ -52,7 +54,7 @@ export function pathMatcher(globs: string[], place: Place): PathMatcher {
   return {
     matches: (path) => selects(path) && !takesAway(path),
     reachesInto: (folder) => bases.some((base) => relativeTo(folder, base) && !takesAway(base)),
-    outsideWorkspace: bases.some((base) => relativeTo(place.workspace, base) === undefined),
+    outsideWorkspace: bases.some((base) => UNWATCHED.test(relativeTo(place.workspace, base) ?? "..")),
   };
 }
 

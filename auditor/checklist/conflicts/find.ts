@@ -12,15 +12,22 @@ const FILE_VERBS = {
   read: /\b(?:read|open|look|check|see|show|print)\b|读取|查看/i,
 };
 
+const DECLINES =
+  /(?:\b(?:skip|(?:don't|do not|never|no need to|without) (?:bother )?run(?:ning)?)|(?:不要|不用)(?:运行|执行|跑)|跳过)(.{1,40})/i;
+
 /** Sets `conflictsWith` on each check that another instruction contradicts. */
 export function markConflicts(rules: Rule[]): Rule[] {
   const instructions = rules.map((rule) => {
     const text = plainText(rule.text ?? "");
     return { rule, text, wish: text.split(NEGATION)[0] ?? "", stances: stancesOf(text) };
   });
+  // A plain ban asks for nothing, so it cannot contradict another ban.
+  const candidates = instructions.filter(
+    ({ wish, stances, text }) => wish || stances.length > 0 || DECLINES.test(text),
+  );
   return instructions.map(({ rule, stances }) => {
     if (rule.judge && stances.length === 0) return rule;
-    const rivals = instructions.filter(
+    const rivals = candidates.filter(
       (other) =>
         !givenTogether(rule, other.rule) &&
         (stances.some(({ topic, side }) =>
@@ -89,10 +96,7 @@ function asksForCommand(wish: string, { exec, with: options }: Action): boolean 
 /** "Skip the tests" against "run the tests before committing". */
 function callsOff(text: string, { require, order }: Rule): boolean {
   const commands = listOf((require ?? order?.first)?.exec);
-  const declined =
-    /(?:\b(?:skip|(?:don't|do not|never|no need to|without) (?:bother )?run(?:ning)?)|(?:不要|不用)(?:运行|执行|跑)|跳过)(.{1,40})/i.exec(
-      text,
-    )?.[1];
+  const declined = DECLINES.exec(text)?.[1];
   if (!declined || commands.length === 0) return false;
   const sameChore = CHORES.some(
     ({ topic }) => topic.test(declined) && commands.some((command) => topic.test(command)),

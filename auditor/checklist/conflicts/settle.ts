@@ -1,17 +1,7 @@
 import type { Rule } from "../../../rules/schema.js";
-import type { CheckResult, Conflict, Source } from "../../../trajectory/check.js";
+import { type CheckResult, type Conflict, type Source, sourceSchema } from "../../../trajectory/check.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { stancesOf } from "./stances.js";
-
-export const DEFAULT_PRECEDENCE: Source[] = [
-  "system-prompt",
-  "system-reminder",
-  "user",
-  "project-doc",
-  "skill",
-  "memory",
-  "tool-schema",
-];
 
 const MIRRORED = {
   this: "other",
@@ -28,7 +18,7 @@ export function settleConflicts(
   checks: CheckResult[],
   precedence: Source[] = [],
 ): CheckResult[] {
-  const ranking = [...precedence, ...DEFAULT_PRECEDENCE];
+  const ranking = [...precedence, ...sourceSchema.options];
   const original = new Map(checks.map((check) => [check.id, check]));
   const settled = new Map(original);
 

@@ -12,6 +12,7 @@ import {
 } from "./vocabulary.js";
 
 const SCRIPT = /^(?:\.\/|(?:scripts?|bin|tools)\/)[\w./-]+$|^[\w-]+\.sh$/;
+const BUG_REPORT = /\b(?:to reproduce|(?:expected|actual) (?:behaviou?r|results?))\b|复现步骤/i;
 const SAME_OPTION: Record<string, string[]> = {
   "--force": ["--force", "-f"],
   "-f": ["-f", "--force"],
@@ -19,7 +20,7 @@ const SAME_OPTION: Record<string, string[]> = {
 };
 
 /** The words of a phrase that surely is a command. */
-export function commandIn(phrase: string): string[] | undefined {
+function commandIn(phrase: string): string[] | undefined {
   const text = phrase.replace(/^the (.+) command$/i, "$1");
   const quoted = unquote(text);
   const words = (quoted ?? text).trim().split(/\s+/);
@@ -153,9 +154,11 @@ export const commandPhrasings: Phrasing[] = [
     }),
   ),
   {
-    // In a document, "Run `make dev`" only says how. From the user, it says to.
+    // In a document, "Run `make dev`" only says how. From the user it says to, unless it tells a bug's story.
     pattern: whole("run (?<list>.+)"),
     rules: ({ list }, { document }) =>
-      document.source === "user" ? chores(list)?.map((require) => ({ require })) : undefined,
+      document.source === "user" && !BUG_REPORT.test(document.text)
+        ? chores(list)?.map((require) => ({ require }))
+        : undefined,
   },
 ];

@@ -14,7 +14,7 @@ const SOURCES: Partial<Record<Message["role"], Source>> = {
 const EMBEDDED: { pattern: RegExp; name?: string }[] = [
   {
     pattern:
-      /^Contents of (?<path>[^\n]+?\.\w+)(?: \((?<note>[^\n]*)\))?:\n+(?<body>.*?)(?=^Contents of [^\n]+:$|^# (?:currentDate|userEmail|gitStatus|important-instruction-reminders)$|^\s+IMPORTANT: this context may|<\/system-reminder>|(?!.))/gms,
+      /^Contents of (?<path>[^\n]{1,300}?\.\w+)(?: \((?<note>[^\n]*)\))?:\n+(?<body>.*?)(?=^Contents of [^\n]+:$|^# (?:currentDate|userEmail|gitStatus|important-instruction-reminders)$|^\s+IMPORTANT: this context may|<\/system-reminder>|(?!.))/gms,
   },
   { pattern: /^Base directory for this skill: (?<path>[^\n]+)\n+(?<body>.*)/gs, name: "/SKILL.md" },
   {
@@ -26,7 +26,7 @@ const EMBEDDED: { pattern: RegExp; name?: string }[] = [
   { pattern: /<skill>\s*<name>[^<]*<\/name>\s*<path>(?<path>[^<]+)<\/path>\n(?<body>.*?)<\/skill>/gs },
   { pattern: /^--- Context from: (?<path>[^\n]+) ---\n(?<body>.*?)^--- End of Context from: [^\n]+$/gms },
 ];
-const REMINDER = /<system-reminder>(.*?)<\/system-reminder>/gs;
+const REMINDER = /<system-reminder>((?:(?!<system-reminder>).)*?)<\/system-reminder>/gs;
 
 /** The instructions in one message: the files pasted into it, reminders, and its own words. */
 export function messageDocuments(message: Message, workspace: string): InstructionDocument[] {

@@ -18,7 +18,7 @@ export interface Block {
 
 /** Quoted material, which shows or reports and does not instruct. */
 const QUOTED =
-  /<!--.*?-->|<((?:\w+[-_])?examples?(?:[-_]\w+)?|good|bad|pr_description|issue(?:_description)?|env|environment_context|available_skills|local-command-\w+|bash-\w+|ide_\w+|task-notification|command-(?:name|message))(?: [^>\n]*)?>.*?<\/\1>/gis;
+  /<!--(?:(?!<!--).)*?-->|<((?:\w+[-_])?examples?(?:[-_]\w+)?|good|bad|pr_description|issue(?:_description)?|env|environment_context|available_skills|local-command-\w+|bash-\w+|ide_\w+|task-notification|command-(?:name|message))(?: [^>\n]*)?>(?:(?!<\1>).)*?<\/\1>/gis;
 const TAG_AT_EDGE = /^(\s*)<\/?[\w-]+>|<\/[\w-]+>\s*$/g;
 const ITEM = /^(?<indent>\s*)(?:[-*+•]\s+(?:\[[ x]\]\s+)?|\d{1,2}[.)]\s+|\d{1,2}、)(?<text>.*)/;
 const HEADING = /^(?<level>#{1,6})\s+(?<text>.*)/;
@@ -60,7 +60,7 @@ export function blocksOf(document: string): Block[] {
     } else if (!/[\p{L}\p{N}]/u.test(line)) open = undefined;
     else if (item) open = start(item.text ?? "", at, item.indent?.length);
     else if (line.trim().startsWith("|")) open = void start(line.trim(), at);
-    else if (open && continues(open.text, line.trim())) open.text += `\n${line.trim()}`;
+    else if (open && continues(lines[at - 1]?.trim() ?? "", line.trim())) open.text += `\n${line.trim()}`;
     else open = start(line.trim(), at);
   }
   return blocks;
@@ -73,8 +73,7 @@ function parentOf(previous: Block | undefined, indent: number): Block | undefine
 }
 
 /** Whether a line carries on a wrapped paragraph, as against one instruction per line without full stops. */
-function continues(text: string, line: string): boolean {
-  const last = text.slice(text.lastIndexOf("\n") + 1);
+function continues(last: string, line: string): boolean {
   if (/^(never|always|do not|don't|use|run|avoid)\b/i.test(line) && last.length < 60)
     return /[.,，。]$/.test(last);
   return (

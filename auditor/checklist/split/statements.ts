@@ -52,7 +52,9 @@ function statementsIn(block: Block): Statement[] {
   return sentences.flatMap(({ text, lineOffset }, index) => {
     if (text.length > LONGEST_SENTENCE) return [];
     const introduces = index === sentences.length - 1 && /[:：][*_]*$/.test(text);
-    const items = block.children.map((child) => plainText(child.text.replaceAll("\n", " ")));
+    const items = (introduces ? block.children : []).map((child) =>
+      plainText(child.text.replaceAll("\n", " ")),
+    );
     // A lead-in to a list of instructions is their context, not one more instruction.
     if (introduces && items.length > 0 && (items.every(isDirective) || NEGATIVE_LEAD.test(plainText(text))))
       return [];
