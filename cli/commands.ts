@@ -25,6 +25,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "write the workspace as it was after a turn",
     load: () => import("./commands/restore.js"),
   },
+  replay: { summary: "step through a run in the terminal", load: () => import("./commands/replay.js") },
   checklist: { summary: "turn instructions into a rule file", load: () => import("./commands/checklist.js") },
   audit: {
     summary: "score runs against rules, tests, detectors and judges",
@@ -33,6 +34,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   review: { summary: "record a person's decision on a verdict", load: () => import("./commands/review.js") },
   report: { summary: "compare many runs", load: () => import("./commands/report.js") },
   export: { summary: "write a run in another format", load: () => import("./commands/export.js") },
+  view: { summary: "open the viewer", load: () => import("./commands/view.js") },
   verify: { summary: "check that a record is unaltered", load: () => import("./commands/verify.js") },
   doctor: { summary: "check what this machine can record", load: () => import("./commands/doctor.js") },
   demo: {

@@ -32,6 +32,9 @@ export const EXPORTERS: Record<string, Exporter> = {
     toFolder: async (store, run, folder) =>
       (await import("../formats/git/export.js")).exportGit(store.reader(run), folder),
   },
+  html: {
+    toFile: async (store, run) => [(await import("../viewer/export-html.js")).exportHtml(store, run)],
+  },
   asciicast: {
     toFile: async (store, run) =>
       jsonLines((await import("../formats/asciicast/export.js")).asciicastOf(store.reader(run))),
