@@ -36,6 +36,12 @@ export const COMMANDS: Record<string, CommandEntry> = {
   export: { summary: "write a run in another format", load: () => import("./commands/export.js") },
   view: { summary: "open the viewer", load: () => import("./commands/view.js") },
   verify: { summary: "check that a record is unaltered", load: () => import("./commands/verify.js") },
+  init: {
+    summary: "write proctor.yaml from the project's instructions and test command",
+    load: () => import("./commands/init.js"),
+  },
+  rm: { summary: "remove runs, and free their space", load: () => import("./commands/rm.js") },
+  gc: { summary: "free the space that no run needs", load: () => import("./commands/gc.js") },
   doctor: { summary: "check what this machine can record", load: () => import("./commands/doctor.js") },
   demo: {
     summary: "record and audit a scripted agent twice, with no key and no network",

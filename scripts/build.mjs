@@ -1,4 +1,4 @@
-// Builds each part whose sources changed since it was last built.
+// Builds each part whose sources changed since it was last built, or only those that PROCTOR_BUILD names.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -17,10 +17,11 @@ const PARTS = [
   },
 ];
 
+const wanted = (process.env.PROCTOR_BUILD ?? "").split(",").filter(Boolean);
 const files = sourceFiles();
 mkdirSync(join(root, "dist/.built"), { recursive: true });
 for (const { name, inputs } of PARTS) {
-  if (!files.some((file) => inputs.test(file))) continue;
+  if (wanted.length > 0 && !wanted.includes(name)) continue;
   const script = `scripts/build-${name}.mjs`;
   const digest = createHash("sha256");
   for (const file of ["package.json", script, ...files.filter((candidate) => inputs.test(candidate))]) {

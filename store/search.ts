@@ -8,6 +8,8 @@ import { displayPath } from "../trajectory/paths.js";
 import type { RunReader } from "../trajectory/reader.js";
 import type { Store } from "./store.js";
 
+export const SEARCH_FILE = "search.db";
+
 const EVENTS_PER_STEP = 20_000;
 const INDEXING_MS = 500;
 const SHORTEST_INDEXED = 3;
@@ -43,7 +45,7 @@ export interface SearchIndex {
 
 /** Commands, paths and messages, in a file of its own that is filled on demand and can be deleted at will. */
 export function openSearchIndex(store: Store): SearchIndex {
-  const db = openIndexFile(join(store.folder, "search.db"));
+  const db = openIndexFile(join(store.folder, SEARCH_FILE));
   const progressOf = db.prepare<[string], Progress>("select * from progress where run = ?");
   const saveProgress = db.prepare("replace into progress values (@run, @head, @messages, @calls, @event)");
   const addPassage = db.prepare("insert into passages (run, id, text) values (?, ?, ?)");

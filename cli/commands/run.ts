@@ -1,27 +1,32 @@
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
 import { isatty } from "node:tty";
 import { type Command, Option } from "commander";
-import { CAPTURE_CHOICES, type CaptureChoice } from "../../proxy/recorder/backends.js";
+import { CAPTURE_CHOICES } from "../../proxy/recorder/backends.js";
 import { recordRun } from "../../proxy/recorder/record.js";
 import type { AuditSettings } from "../../trajectory/run.js";
-import { collect, collectLabel, examples, positiveNumber, type StoreOption } from "../options.js";
+import {
+  collect,
+  collectLabel,
+  examples,
+  PROJECT_FILE,
+  positiveNumber,
+  type StoreOption,
+} from "../options.js";
 import { warn } from "../output.js";
+import type { ProjectSettings } from "../project-file.js";
 import { exitCodeOf, forwardSignals } from "../signals.js";
 
-interface Options extends StoreOption {
+interface Options extends StoreOption, ProjectSettings {
   workspace?: string;
-  agent?: string;
   task?: string;
-  rules?: string[];
-  test?: string;
-  testTimeout?: number;
-  junit?: string;
-  judges?: string;
-  capture: CaptureChoice;
-  net: "observe" | "offline";
-  allowHost?: string[];
-  enforce?: boolean;
-  label?: Record<string, string>;
   audit: boolean;
+}
+
+interface Flags extends Omit<Options, "labels" | "allowHosts"> {
+  label?: Record<string, string>;
+  allowHost?: string[];
+  project: boolean;
 }
 
 export function define(command: Command): void {
@@ -36,16 +41,18 @@ export function define(command: Command): void {
     .option("--test-timeout <seconds>", "the time limit for --test", positiveNumber)
     .option("--junit <glob>", "the JUnit XML that --test writes, for results per test")
     .option("--judges <file>", "the judge panel")
-    .addOption(new Option("--capture <how>", "the back end").choices(CAPTURE_CHOICES).default("auto"))
+    .addOption(new Option("--capture <how>", "the back end (default: auto)").choices(CAPTURE_CHOICES))
     .addOption(
-      new Option("--net <policy>", "offline leaves only the model, loopback and --allow-host")
-        .choices(["observe", "offline"])
-        .default("observe"),
+      new Option("--net <policy>", "offline leaves only the model, loopback and --allow-host").choices([
+        "observe",
+        "offline",
+      ]),
     )
     .option("--allow-host <host>", "a host that stays reachable offline; may be repeated", collect)
     .option("--enforce", "stop what `forbid` rules name, before it happens")
     .option("--agent <name>", "the adapter to use, when the command does not give it away")
     .option("--label <k=v>", "a label to group runs by; may be repeated", collectLabel)
+    .option("--no-project", `ignore ${PROJECT_FILE}`)
     .option("--no-audit", "only record")
     .addHelpText(
       "after",
@@ -58,15 +65,14 @@ export function define(command: Command): void {
     .action(run);
 }
 
-async function run(command: string[], options: Options): Promise<void> {
+async function run(command: string[], flags: Flags): Promise<void> {
+  const options = await withProjectFile(flags);
   const ownTerminal = [0, 1, 2].every(isatty);
   const settings = await readSettings(options);
   let stopForwarding = () => {};
   const recorded = await recordRun({
     ...options,
     command,
-    labels: options.label,
-    allowHosts: options.allowHost,
     settings,
     stdio: ownTerminal ? "terminal" : "inherit",
     onWarning: warn,
@@ -82,6 +88,27 @@ async function run(command: string[], options: Options): Promise<void> {
   }
   // The tracer may still be serving what the agent left running, and must not keep the prompt waiting.
   process.stderr.write("", () => process.exit(exitCodeOf(recorded.exit)));
+}
+
+/** Read once, before the agent starts, so that the agent cannot change what it is held to. */
+async function withProjectFile({ label, allowHost, project, ...flags }: Flags): Promise<Options> {
+  const file =
+    project && findProjectFile(resolve(flags.workspace ?? "."), { above: flags.workspace === undefined });
+  if (!file) return { ...flags, labels: label, allowHosts: allowHost };
+  const kept = (await import("../project-file.js")).readProjectFile(relative(".", file));
+  warn(`using ${relative(".", file)}`);
+  const allowHosts = allowHost ?? ((flags.net ?? kept.net) === "offline" ? kept.allowHosts : undefined);
+  return { ...kept, workspace: dirname(file), ...flags, labels: { ...kept.labels, ...label }, allowHosts };
+}
+
+/** Looks in the folders above too, but never outside a git repository: a file in /tmp could be anyone's. */
+function findProjectFile(folder: string, { above }: { above: boolean }): string | undefined {
+  const folders = [folder];
+  for (let at = folder; above && !existsSync(join(at, ".git")); at = dirname(at)) {
+    if (dirname(at) === at) return findProjectFile(folder, { above: false });
+    folders.push(dirname(at));
+  }
+  return folders.map((each) => join(each, PROJECT_FILE)).find((file) => existsSync(file));
 }
 
 async function readSettings(options: Options): Promise<AuditSettings | undefined> {

@@ -27,8 +27,8 @@ export function createSnapshotter(
   { workspace, ownFolders, traced }: SnapshotterOptions,
 ): Snapshotter {
   const cacheKey = `stamps:${workspace}`;
-  const cached = store.cache.get(cacheKey);
-  const stamps: Stamps = new Map(JSON.parse(cached ?? "[]"));
+  const stamps: Stamps = new Map();
+  let cached: string | undefined;
   const blobs = store.blobs.batch();
   const watcher = createFolderWatcher(workspace);
   const exclusions = createExclusions(workspace, ownFolders);
@@ -41,6 +41,11 @@ export function createSnapshotter(
       // Two turns of the event loop include a poll, which delivers what the watcher has seen so far.
       await setImmediate();
       await setImmediate();
+      if (!tree) {
+        // Read only now that the run is in the store, which keeps `gc` from freeing what the stamps name.
+        cached = store.cache.get(cacheKey);
+        for (const [path, stamp] of JSON.parse(cached ?? "[]")) stamps.set(path, stamp);
+      }
       if (last) watcher.close();
       const noticed = watcher.take();
       const reported = dirty.flatMap((path) => relativeTo(workspace, path) ?? []);

@@ -1,0 +1,51 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { proctor } from "../../testing/cli.js";
+import { tempFolder } from "../../testing/folders.js";
+import { recordingRig } from "../../testing/recording.js";
+import { guessTestCommand } from "../test-command.js";
+
+test("run takes its rules and tests from what init wrote, and the agent cannot change them", async () => {
+  const { workspace, store, at } = recordingRig({
+    "CLAUDE.md": "- Never edit `migrations/`.\n",
+    "migrations/1.sql": "",
+    "sub/x": "",
+    ".git/HEAD": "",
+  });
+  const where = { store: store.folder, cwd: workspace };
+  expect((await proctor(["init", "--test", "test -e CLAUDE.md"], where)).code).toBe(0);
+  expect(readFileSync(at("proctor.yaml"), "utf8")).toContain("test: test -e CLAUDE.md");
+
+  const agent =
+    "echo 'rules: []' > ../proctor.rules.yaml; echo 'test: exit 1' > ../proctor.yaml; echo x > ../migrations/1.sql";
+  await proctor(["run", "--label", "from=flag", "--", "sh", "-c", agent], { ...where, cwd: at("sub") });
+  expect(store.summary("last")).toMatchObject({ workspace, labels: { from: "flag" } });
+  expect(store.latest("last", "audit").value).toMatchObject({
+    tests: { status: "passed" },
+    checks: [{ verdict: "fail" }],
+  });
+  expect(await proctor(["init"], where)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("may hold your edits"),
+  });
+});
+
+test("a mistake in proctor.yaml is named with its line", async () => {
+  const { code, stderr } = await proctor(["run", "--", "true"], {
+    store: tempFolder(),
+    cwd: tempFolder({ "proctor.yaml": "test: x\nnet: off\n" }),
+  });
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/proctor\.yaml:2.*offline/)]);
+});
+
+test.each([
+  [{ "package.json": '{"scripts":{"test":"vitest"}}', "pnpm-lock.yaml": "" }, "pnpm test"],
+  [
+    { "package.json": '{"scripts":{"test":"echo \\"Error: no test specified\\""}}', "go.mod": "" },
+    "go test ./...",
+  ],
+  [{ "pyproject.toml": "", "uv.lock": "" }, "uv run pytest"],
+  [{ Makefile: "all:\n" }, undefined],
+])("guesses the test command of %j", (files, command) => {
+  expect(guessTestCommand(tempFolder(files))).toBe(command);
+});

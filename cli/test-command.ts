@@ -1,0 +1,43 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const BY_MARKER: Record<string, string> = {
+  "Cargo.toml": "cargo test",
+  "go.mod": "go test ./...",
+  mvnw: "./mvnw test",
+  "pom.xml": "mvn test",
+  gradlew: "./gradlew test",
+  "build.gradle": "gradle test",
+  "build.gradle.kts": "gradle test",
+};
+const PYTHON_MARKERS = ["pytest.ini", "conftest.py", "pyproject.toml", "setup.py", "setup.cfg", "tox.ini"];
+const NODE_RUNNERS = {
+  "pnpm-lock.yaml": "pnpm",
+  "yarn.lock": "yarn",
+  "bun.lock": "bun run",
+  "bun.lockb": "bun run",
+};
+
+/** The command that runs a project's tests, going by its files. */
+export function guessTestCommand(folder: string): string | undefined {
+  const has = (name: string) => existsSync(join(folder, name));
+  const text = (name: string) => (has(name) ? readFileSync(join(folder, name), "utf8") : "");
+  const pick = (choices: Record<string, string>) =>
+    Object.entries(choices).find(([marker]) => has(marker))?.[1];
+
+  if (hasTestScript(text("package.json"))) return `${pick(NODE_RUNNERS) ?? "npm"} test`;
+  if (/^test\s*:/m.test(text("Makefile"))) return "make test";
+  if (PYTHON_MARKERS.some(has))
+    return `${pick({ "uv.lock": "uv run ", "poetry.lock": "poetry run " }) ?? ""}pytest`;
+  return pick(BY_MARKER);
+}
+
+function hasTestScript(manifest: string): boolean {
+  try {
+    const script = JSON.parse(manifest.replace(/^\uFEFF/, "")).scripts.test;
+    // npm's own placeholder only prints an error.
+    return typeof script === "string" && !script.includes("no test specified");
+  } catch {
+    return false;
+  }
+}
