@@ -28,10 +28,10 @@ function installOnce(name, files, install) {
   writeFileSync(stamp, pins);
 }
 
-export function installPython(name, requirements) {
+export function installPython(name, requirements, flags = []) {
   installOnce(name, { "requirements.txt": requirements }, (folder) => {
     run(folder, "python3", "-m", "venv", ".");
-    run(folder, join(folder, "bin/pip"), "install", "--quiet", "--requirement", "requirements.txt");
+    run(folder, join(folder, "bin/pip"), "install", "--quiet", ...flags, "--requirement", "requirements.txt");
   });
 }
 
@@ -53,7 +53,7 @@ export function installAgents() {
   installOnce("agents", agents, (folder) => run(folder, "npm", "ci"));
 }
 
-/** A tool is a file `tools/NAME.json` with any of `apt`, `pip` (lists) and `npm` (name to version). */
+/** A tool is a file `tools/NAME.json` with any of `apt`, `pip`, `pipFlags` (lists) and `npm` (name to version). */
 export function installTools() {
   const tools = readdirSync(join(here, "tools")).map((file) => ({
     name: basename(file, ".json"),
@@ -64,8 +64,8 @@ export function installTools() {
   installAgents();
   installPython("python", read("requirements.txt"));
 
-  for (const { name, pip, npm, allowScripts } of tools) {
-    if (pip) installPython(name, pip.join("\n"));
+  for (const { name, pip, pipFlags, npm, allowScripts } of tools) {
+    if (pip) installPython(name, pip.join("\n"), pipFlags);
     if (!npm) continue;
     const manifest = JSON.stringify({ private: true, dependencies: npm, allowScripts });
     installOnce(name, { "package.json": manifest }, (folder) => run(folder, "npm", "install"));

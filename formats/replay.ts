@@ -1,5 +1,5 @@
-import { argumentsOf, pathsOf } from "../trajectory/actions.js";
-import type { ToolCall } from "../trajectory/conversation.js";
+import { isTyped, pathsOf } from "../trajectory/actions.js";
+
 import type { Observation } from "../trajectory/event.js";
 import { resolvePath } from "../trajectory/shell/scope.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
@@ -64,8 +64,4 @@ export function replayCalls(transcript: Transcript, trajectory: Trajectory, infe
     seen.push(result?.text ?? "");
   }
   return history.changes;
-}
-
-function isTyped(call: ToolCall): boolean {
-  return call.name === "bash_session" || "keystrokes" in argumentsOf(call);
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { commandOf, pathsOf } from "../trajectory/actions.js";
+import { commandOf, isTyped, pathsOf } from "../trajectory/actions.js";
 import { groupBy } from "../trajectory/collections.js";
 import { relativeTo } from "../trajectory/paths.js";
 import { printedText } from "./infer/shown.js";
@@ -35,7 +35,8 @@ function shownByResults({ calls, results }: Transcript): string | undefined {
     const command = commandOf(call) ?? "";
     const [, prompt, reported] = SHOWN.exec(output) ?? [];
     if (prompt ?? reported) return prompt ?? reported;
-    if (/(^|[\s;&])cd\s/.test(command)) return undefined;
+    // A screen starts with the prompt from before its commands.
+    if (!isTyped(call) && /(^|[\s;&])cd\s/.test(command)) return undefined;
     if (/^pwd\b/.test(command) && output.startsWith("/")) return output.split("\n")[0]?.trim();
     const [path] = pathsOf(call);
     const end = path && !path.startsWith("/") ? output.slice(0, 500).indexOf(`/${path}`) : -1;

@@ -8,6 +8,8 @@ type Call = Pick<ToolCall, "name" | "input">;
 export type Action =
   | { kind: "shell"; command: string; cwd?: string }
   | { kind: "python"; code: string }
+  /** JavaScript that calls other tools, as in Codex's code mode. */
+  | { kind: "tools"; code: string }
   | { kind: "read"; path: string; partial: boolean }
   | { kind: "write"; path: string; content?: string }
   /** With `lines`, `newText` replaces that range: `[5, 4]` inserts after line 4. */
@@ -33,7 +35,7 @@ export interface Fragment {
 
 const TOOLS = {
   shell:
-    /^(bash(_command|_session)?|shell(_command)?|exec(_command)?|local_shell|container\.exec|run_(shell_command|terminal_cmd|command)|execute_(bash|command)|terminal|run)$/,
+    /^(bash(_command|_session)?|shell(_command)?|exec_command|local_shell|container\.exec|run_(shell_command|terminal_cmd|command)|execute_(bash|command)|terminal|run)$/,
   python: /^(python|execute_ipython_cell|run_ipython)$/,
   editor: /^(str_replace_editor|str_replace_based_edit_tool|file_editor|text_editor)$/,
   read: /^(read|read_file|read_many_files|view|view_file|view_image|open|notebookread)$/,
@@ -71,6 +73,11 @@ export function commandOf(call: Call): string | undefined {
   return argv.length === 3 && /^-\w*c$/.test(argv[1] ?? "") ? argv[2] : quoteCommand(argv);
 }
 
+/** Whether the call types into a terminal, so that its result is a screen and not one command's output. */
+export function isTyped(call: Call): boolean {
+  return call.name === "bash_session" || "keystrokes" in argumentsOf(call);
+}
+
 /** The paths that a file tool names, as the model wrote them. */
 export function pathsOf(call: Call): string[] {
   const input = argumentsOf(call);
@@ -92,6 +99,7 @@ export function actionsOf(call: Call): Action[] {
   const ownName = call.name.toLowerCase();
   const name = TOOLS.editor.test(ownName) ? (text("command") ?? "") : ownName;
   const paths = pathsOf(call);
+  if (name === "exec" && typeof call.input === "string") return [{ kind: "tools", code: call.input }];
   if (TOOLS.patch.test(name)) return [{ kind: "patch", files: patchOf(call) }];
   if (TOOLS.python.test(name)) return [{ kind: "python", code: text("code") ?? "" }];
   if (TOOLS.read.test(name)) {

@@ -30,5 +30,7 @@ export function filesUnder(folder: string, onUnreadable: (path: string, error: u
 
 /** Files that are likely to be part of another's run come last, by when that run has claimed them. */
 export function isLikelyPart(path: string): boolean {
-  return /(^|\/)agent-[^/]*$|\/subagents\/|(trajectory\.[^/]+|\.cont-\d+|subagent[^/]*)\.json$/.test(path);
+  return /(^|\/)agent-[^/]*$|\/(subagents|chats\/[^/]+)\/|(trajectory\.[^/]+|\.cont-\d+|subagent[^/]*)\.json$/.test(
+    path,
+  );
 }

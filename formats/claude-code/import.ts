@@ -1,14 +1,14 @@
 import { groupBy } from "../../trajectory/collections.js";
-import { messageOf } from "../../trajectory/error.js";
+
 import { type Fields, fields, number, string } from "../../trajectory/json.js";
 import type { Format } from "../format.js";
 import { blocksOf } from "../messages/anthropic.js";
 import { textIn, timeOf, usageOf } from "../messages/values.js";
-import type { Log } from "../source/log.js";
+
 import { Transcript, type Where } from "../transcript.js";
 import { createConversation } from "./conversation.js";
 import { agentReportedBy, type Line, sessionsIn } from "./lines.js";
-import { agentIdOf, subagentLogs } from "./subagents.js";
+import { subagentLines } from "./subagents.js";
 
 const SPAWNING_TOOLS = /^(Task|Agent)$/;
 
@@ -50,22 +50,6 @@ export const claudeCode: Format = {
     }
   },
 };
-
-async function subagentLines(log: Log, session: string, transcript: Transcript): Promise<Line[]> {
-  const files: Line[][] = [];
-  for (const part of await subagentLogs(log, session)) {
-    try {
-      for await (const lines of sessionsIn(part.records(), agentIdOf(part))) files.push(lines);
-      if (part.cutOffAt) transcript.warnings.add(`The last line of ${part.name} is cut off and was left out`);
-      log.claim(part);
-      const about = part.neighbour(`agent-${agentIdOf(part)}.meta.json`);
-      if (about) log.claim(about);
-    } catch (error) {
-      transcript.warnings.add(`A sub-agent's log was left out: ${messageOf(error)}`);
-    }
-  }
-  return files.flat();
-}
 
 /** Claude Code also uses sub-agents for chores of its own. */
 function housekeepingOf(agent: string, lines: Line[]): string | undefined {

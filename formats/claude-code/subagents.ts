@@ -1,46 +1,32 @@
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { string } from "../../trajectory/json.js";
-import { firstRecord, type Log, type LogFolder } from "../source/log.js";
+import type { Log } from "../source/log.js";
+import { readPart, siblingFinder } from "../source/siblings.js";
+import type { Transcript } from "../transcript.js";
+import { type Line, sessionsIn } from "./lines.js";
 
-const AGENT_FILE = /^agent-.+\.jsonl(\.gz)?$/;
+const AGENT_FILE = /^agent-(.+)\.jsonl(\.gz)?$/;
 const MAX_FOLDER_DEPTH = 3;
 
-/** For each folder of an import, the names of its sub-agent files by session. */
-const siblingIndexes = new WeakMap<LogFolder, Map<string, Map<string, string[]>>>();
+const siblingsOfSession = siblingFinder(AGENT_FILE, ({ sessionId }) => string(sessionId));
 
-/** A session's sub-agent files: those in `SESSION/subagents/` (2.1), and those beside its log (2.0). */
-export async function subagentLogs(log: Log, session: string): Promise<Log[]> {
+/** The lines of a session's sub-agent files: those in `SESSION/subagents/` (2.1) and beside its log (2.0). */
+export async function subagentLines(log: Log, session: string, transcript: Transcript): Promise<Line[]> {
   const stem = basename(log.path).replace(/\.jsonl(\.gz)?$/, "");
   const nested = [...new Set([stem, session])].flatMap((folder) => filesIn(log, `${folder}/subagents`, 1));
-  const beside = (await siblingsBySession(log)).get(session) ?? [];
-  return [...nested, ...beside].flatMap((path) => log.neighbour(path) ?? []);
+  const files: Line[][][] = [];
+  for (const part of [...nested, ...(await siblingsOfSession(log, session))]) {
+    const agent = AGENT_FILE.exec(basename(part.path))?.[1];
+    files.push(await readPart(part, (records) => sessionsIn(records, agent), { log, transcript }));
+    const about = part.neighbour(`agent-${agent}.meta.json`);
+    if (about) log.claim(about);
+  }
+  return files.flat(2);
 }
 
-export function agentIdOf(log: Log): string {
-  return basename(log.path).replace(/^agent-|\.jsonl(\.gz)?$/g, "");
-}
-
-function filesIn(log: Log, folder: string, depth: number): string[] {
+function filesIn(log: Log, folder: string, depth: number): Log[] {
   return log.namesIn(folder).flatMap((name) => {
-    if (AGENT_FILE.test(name)) return [`${folder}/${name}`];
+    if (AGENT_FILE.test(name)) return log.neighbour(`${folder}/${name}`) ?? [];
     return depth < MAX_FOLDER_DEPTH ? filesIn(log, `${folder}/${name}`, depth + 1) : [];
   });
-}
-
-async function siblingsBySession(log: Log): Promise<Map<string, string[]>> {
-  const indexes = siblingIndexes.get(log.folder) ?? new Map<string, Map<string, string[]>>();
-  siblingIndexes.set(log.folder, indexes);
-  const known = indexes.get(dirname(log.path));
-  if (known) return known;
-
-  const index = new Map<string, string[]>();
-  for (const name of log.namesIn(".").filter((candidate) => AGENT_FILE.test(candidate))) {
-    const sibling = log.neighbour(name);
-    // A broken file is reported when the batch comes to it.
-    const first = sibling && (await firstRecord(sibling).catch(() => undefined));
-    const session = string(first?.sessionId);
-    if (session) index.set(session, [...(index.get(session) ?? []), name]);
-  }
-  indexes.set(dirname(log.path), index);
-  return index;
 }

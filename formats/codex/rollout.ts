@@ -1,9 +1,15 @@
-import type { Turn, Usage } from "../../trajectory/conversation.js";
-import { type Fields, fields, objects, string } from "../../trajectory/json.js";
+import { type Fields, fields, string } from "../../trajectory/json.js";
 import type { Format } from "../format.js";
-import { addModelItem, isCallOutput, isModelItem, outputText } from "../messages/responses.js";
-import { textIn, timeOf, usageOf } from "../messages/values.js";
+import { textIn, timeOf } from "../messages/values.js";
+import type { Log } from "../source/log.js";
+import { readPart, siblingFinder } from "../source/siblings.js";
 import { Transcript } from "../transcript.js";
+import { createThread } from "./thread.js";
+
+interface Rollout {
+  meta: Fields;
+  records: Fields[];
+}
 
 const WRAPPERS = /^(session_meta|response_item|turn_context|event_msg)$/;
 
@@ -11,91 +17,88 @@ const WRAPPERS = /^(session_meta|response_item|turn_context|event_msg)$/;
 const isLegacyHeader = (record: Fields) =>
   "id" in record && "timestamp" in record && "instructions" in record;
 
+const childrenOfThread = siblingFinder(/^rollout-.*\.jsonl(\.gz)?$/, ({ payload }) => {
+  const spawn = fields(fields(fields(fields(payload).source).subagent).thread_spawn);
+  return string(spawn.parent_thread_id ?? fields(payload).parent_thread_id);
+});
+
 export const codexRollout: Format = {
   name: "codex",
   recognises: (record) =>
     (WRAPPERS.test(String(record.type)) && "payload" in record) ||
     isLegacyHeader(record) ||
     "record_type" in record,
-
-  async *read(records) {
-    let session = createSession();
-    for await (const record of records) {
-      const meta =
-        record.type === "session_meta" ? fields(record.payload) : isLegacyHeader(record) ? record : undefined;
-      const { facts, turns } = session.transcript;
-      // A fork repeats its parent's header at once. A new header after replies is another file joined on.
-      if (meta && turns.length > 0 && meta.id !== facts.key && /^[\da-f-]{36}$/.test(String(meta.id))) {
-        yield session.transcript;
-        session = createSession();
-      }
-      if (meta) session.describe(meta);
-      else session.add(record);
-    }
-    yield session.transcript;
+  async *read(records, log) {
+    for await (const rollout of rolloutsIn(records)) yield await transcriptOf(rollout, log);
   },
 };
 
-function createSession() {
-  const transcript = new Transcript({ agent: "codex" });
-  const { facts } = transcript;
-  let context: Fields = {};
-  /** The reply that is still being read. */
-  let open: Turn | undefined;
-  let counted: unknown;
-  let early: Usage | undefined;
-
-  function describe(meta: Fields): void {
-    if (facts.key) return;
-    facts.key = string(meta.id);
-    facts.conversationId = string(meta.session_id ?? meta.id);
-    facts.agentVersion = string(meta.cli_version);
-    facts.workspace = string(meta.cwd);
-    facts.baseCommit = string(fields(meta.git).commit_hash);
-    transcript.tell("system", textIn(meta.base_instructions), { time: timeOf(meta.timestamp) });
+async function* rolloutsIn(records: AsyncIterable<Fields>): AsyncGenerator<Rollout> {
+  let rollout: Rollout = { meta: {}, records: [] };
+  for await (const record of records) {
+    const meta =
+      record.type === "session_meta" ? fields(record.payload) : isLegacyHeader(record) ? record : undefined;
+    if (!meta) rollout.records.push(record);
+    else if (!rollout.meta.id) rollout.meta = meta;
+    // A fork repeats its parent's header at once. Another id further on is another file, joined to this one.
+    else if (
+      rollout.records.length > 0 &&
+      meta.id !== rollout.meta.id &&
+      /^[\da-f-]{36}$/.test(String(meta.id))
+    ) {
+      yield rollout;
+      rollout = { meta, records: [] };
+    }
   }
+  yield rollout;
+}
 
-  function addItem(item: Fields, time: number | null): void {
-    if (isModelItem(item)) {
-      open ??= transcript.turn({ time, model: string(context.model), usage: early });
-      early = undefined;
-      open.endedAt = time;
-      addModelItem(transcript, open, item, { cwd: string(context.cwd) });
-    } else if (isCallOutput(item)) {
-      open = undefined;
-      transcript.result(transcript.callNamed(string(item.call_id)), { text: outputText(item), time });
-    } else if (item.type === "message" || item.type === "agent_message") {
-      open = undefined;
-      for (const block of typeof item.content === "string" ? [item.content] : objects(item.content)) {
-        if (item.role === "user") transcript.user(textIn(block), { time });
-        else transcript.tell(item.role ? "system" : "reminder", textIn(block), { time });
+async function transcriptOf(main: Rollout, log: Log): Promise<Transcript> {
+  const { meta } = main;
+  const transcript = new Transcript({
+    agent: "codex",
+    key: string(meta.id),
+    conversationId: string(meta.session_id ?? meta.id),
+    agentVersion: string(meta.cli_version),
+    workspace: string(meta.cwd),
+    baseCommit: string(fields(meta.git).commit_hash),
+  });
+  transcript.tell("system", textIn(meta.base_instructions), { time: timeOf(meta.timestamp) });
+
+  const rollouts = new Map([[meta.id, main]]);
+  for (const parent of rollouts.values()) {
+    for (const part of await childrenOfThread(log, String(parent.meta.id))) {
+      for (const child of await readPart(part, rolloutsIn, { log, transcript })) {
+        if (!rollouts.has(child.meta.id)) rollouts.set(child.meta.id, withoutHistory(child, parent));
       }
     }
   }
-
-  /** Most events repeat an item. These few add something. */
-  function addEvent(event: Fields): void {
-    const last = transcript.turns.at(-1);
-    if (event.type === "token_count") {
-      // The count is repeated when the next request starts, and some versions log it before its reply.
-      const info = fields(event.info);
-      const total = fields(info.total_token_usage).total_tokens;
-      if (total === undefined || total === counted) return;
-      counted = total;
-      if (last && !last.usage && !early) last.usage = usageOf(info.last_token_usage);
-      else early = usageOf(info.last_token_usage);
-    } else if (event.type === "turn_aborted" && open) open.aborted = true;
-    else if (event.type === "task_complete") open = undefined;
+  const ordered = [...rollouts.values()].flatMap((rollout) => {
+    let order = 0;
+    return rollout.records.map((record) => {
+      order = Math.max(order, timeOf(record.timestamp) ?? 0);
+      return { rollout, record, order };
+    });
+  });
+  const threads = new Map([[main, createThread(transcript)]]);
+  for (const { rollout, record } of ordered.sort((a, b) => a.order - b.order)) {
+    const add =
+      threads.get(rollout) ?? createThread(transcript, String(rollout.meta.id), spawningCall(transcript));
+    threads.set(rollout, add);
+    add(record);
   }
+  return transcript;
+}
 
-  function add(record: Fields): void {
-    const payload = fields(record.payload);
-    const time = timeOf(record.timestamp);
-    if (record.type === "turn_context") context = payload;
-    else if (record.type === "event_msg") addEvent(payload);
-    else if (record.type === "compacted") transcript.tell("summary", textIn(payload.message), { time });
-    else addItem(record.type === "response_item" ? payload : record, time);
-  }
+/** A forked sub-agent's file starts with a copy of its parent's conversation. */
+function withoutHistory(child: Rollout, parent: Rollout): Rollout {
+  const itemOf = ({ type, payload }: Fields) =>
+    type === "response_item" ? JSON.stringify(payload) : undefined;
+  const inherited = new Set(parent.records.map(itemOf).filter(Boolean));
+  return { ...child, records: child.records.filter((record) => !inherited.has(itemOf(record))) };
+}
 
-  return { transcript, describe, add };
+function spawningCall({ calls, turns }: Transcript): string | undefined {
+  const taken = new Set(turns.map(({ parentCall }) => parentCall));
+  return calls.findLast(({ id, name }) => name.endsWith("spawn_agent") && !taken.has(id))?.id;
 }

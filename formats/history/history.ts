@@ -109,9 +109,14 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
     }
   }
 
+  function isNewFileName(path: string): boolean {
+    return !current.has(path) && !folders.has(path) && !GLOB.test(path) && posix.extname(path) !== "";
+  }
+
   function apply(effect: Effect): void {
     const { kind, contents, outcome } = effect;
     if (kind === "read" && contents?.is === "text") see(effect.path, contents.text);
+    else if (kind === "read" && outcome === "ok" && isNewFileName(effect.path)) existing(effect.path);
     else if (kind === "list" && !posix.extname(effect.path) && !current.has(effect.path))
       folders.add(effect.path);
     else if (kind === "delete") remove(effect.path, outcome === "ok");

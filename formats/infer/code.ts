@@ -55,7 +55,7 @@ export function codeSteps(source: string, syntax: ReadSyntax, place: Place): Cod
   });
 }
 
-function bind(assignment: SyntaxNode, bindings: Bindings): void {
+export function bind(assignment: SyntaxNode, bindings: Bindings): void {
   const parts = childrenOf(assignment);
   bindings.set(parts[0]?.text ?? "", literalOf(parts.at(-1), bindings));
 }
@@ -81,7 +81,7 @@ function parameterBindings(root: SyntaxNode, nodes: SyntaxNode[]): Bindings {
   return given;
 }
 
-function isConditional(node: SyntaxNode): boolean {
+export function isConditional(node: SyntaxNode): boolean {
   for (let outer = node.parent; outer; outer = outer.parent) if (CONDITIONAL.test(outer.type)) return true;
   return false;
 }

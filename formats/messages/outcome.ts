@@ -27,7 +27,7 @@ const REFUSALS = [
   /^\s*(<exception>|\{[^}]*"exception_info": ")action was not executed/,
 ];
 const FAILED_EDITS =
-  /^(ERROR:|Error:|No replacement was performed|Invalid `|The path \S+ (does not exist|is not an absolute)|File already exists at|apply_patch verification failed|<tool_use_error>|Your proposed edit has introduced|Your edit was not applied|No file open|File \S+ not found)/;
+  /^(ERROR:|Script failed|Error:|No replacement was performed|Invalid `|The path \S+ (does not exist|is not an absolute)|File already exists at|apply_patch verification failed|<tool_use_error>|Your proposed edit has introduced|Your edit was not applied|No file open|File \S+ not found)/;
 
 /** What the text of a result says about how the call ended. */
 export function outcomeIn(

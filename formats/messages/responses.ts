@@ -17,7 +17,8 @@ export function addModelItem(transcript: Transcript, turn: Turn, item: Fields, n
   if (type === "reasoning") transcript.say(turn, "reasoning", textIn(item.content) || textIn(item.summary));
   else if (!type.endsWith("_call")) transcript.say(turn, "assistant", textIn(item.content));
   else {
-    const name = string(item.name) ?? type.replace(/_call$/, "");
+    const namespace = item.namespace === "functions" ? undefined : string(item.namespace)?.replace(/__$/, "");
+    const name = [namespace, string(item.name) ?? type.replace(/_call$/, "")].filter(Boolean).join("__");
     const input = parseIfJson(item.arguments ?? item.input ?? item.action);
     const call = transcript.call(turn, string(item.call_id ?? item.id), name, input, notes);
     // The provider runs these itself, so no output follows.

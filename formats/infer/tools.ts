@@ -1,0 +1,87 @@
+import { type Action, actionsOf } from "../../trajectory/actions.js";
+import type { ToolCall, ToolResult } from "../../trajectory/conversation.js";
+import { resolvePath } from "../../trajectory/shell/scope.js";
+import { editContents, patchEffects } from "./edits.js";
+import { type Effect, onPaths, type Place, textContents } from "./effect.js";
+import { searchEffects } from "./file-programs.js";
+import { connectTo } from "./network-programs.js";
+import { placeOf, type ShellContext, scriptEffects, shellEffects } from "./shell.js";
+import { wholeFile, wholeNumberedFile } from "./shown.js";
+import { callsInScript } from "./tool-script.js";
+
+export type Result = Omit<ToolResult, "toolCall" | "time">;
+
+const DENIED = /EACCES|EPERM|EROFS|permission denied|read-only|not permitted/i;
+
+/** What a call did. A `cd` in a shell tool moves `context.cwd`. */
+export function* callEffects(
+  call: Pick<ToolCall, "name" | "input">,
+  result: Result | undefined,
+  context: ShellContext,
+): Generator<Effect> {
+  const { cwd, home } = context;
+  for (const action of actionsOf(call)) {
+    if (action.kind === "shell") {
+      const after = yield* shellEffects(action.command, {
+        ...context,
+        cwd: resolvePath(cwd, action.cwd ?? ".", home),
+      });
+      if (!action.cwd) context.cwd = after;
+    } else if (action.kind === "python") {
+      yield* scriptEffects("python", action.code, { ...context, certain: !!result && !result.isError });
+    } else if (action.kind === "tools") yield* toolScriptEffects(action.code, result, context);
+    else {
+      const outcome = !result ? "unknown" : result.isError || result.exitCode ? "failed" : "ok";
+      const text = result?.text ?? "";
+      // An edit whose old text is not found never opens the file for writing.
+      if (outcome === "failed" && /write|edit|patch/.test(action.kind) && !DENIED.test(text)) continue;
+      for (const effect of actionEffects(action, call.name, text, placeOf(cwd, home)))
+        yield { ...effect, outcome };
+    }
+  }
+}
+
+function* toolScriptEffects(
+  code: string,
+  result: Result | undefined,
+  context: ShellContext,
+): Generator<Effect> {
+  for (const call of callsInScript(code, context.parsers.javascript)) {
+    if (call.computed) yield { kind: "gap", reason: `a script computed its argument to ${call.name}` };
+    if (call.computed || call.name === "exec") continue;
+    const certain = context.certain && !call.conditional;
+    // The script decides what is printed, so its output is no file's contents.
+    const inner = { ...context, certain, screen: true, exitCode: undefined };
+    yield* callEffects(call, certain && result ? { text: "" } : undefined, inner);
+  }
+}
+
+function actionEffects(action: Action, tool: string, result: string, place: Place): Effect[] {
+  switch (action.kind) {
+    case "read": {
+      if (result.startsWith("Here's the files and directories")) return onPaths("list", [action.path], place);
+      const isPlain = tool === "read_file" && !/^\s*L?1\b/.test(result);
+      const text = action.partial ? undefined : isPlain ? wholeFile(result) : wholeNumberedFile(result);
+      return onPaths("read", [action.path], place, { contents: textContents(text) });
+    }
+    case "write": {
+      const created = /^(File created successfully|Successfully created)/.test(result) || undefined;
+      return onPaths("write", [action.path], place, { created, contents: textContents(action.content) });
+    }
+    case "edit":
+      return onPaths("write", [action.path], place, { contents: editContents(action) });
+    case "patch":
+      return patchEffects(action.files, place);
+    case "list":
+      return onPaths("list", [action.path], place);
+    case "search":
+      return searchEffects(action.path, result, place);
+    case "fetch":
+      if (action.url) return connectTo(action.url);
+      return [
+        { kind: "connect", address: "web search", port: null, protocol: "provider", query: action.query },
+      ];
+    default:
+      return [];
+  }
+}
