@@ -46,7 +46,9 @@ export function createLiveFinder(store: Store): (log: RunReader) => RunSummary |
       ? recorded.findLast((run) => run.conversationId === conversationId)
       : undefined;
     const alike = (run: RunSummary) =>
-      run.turns === log.turns().length && run.toolCalls === log.calls().length;
+      !(conversationId && run.conversationId) &&
+      run.turns === log.turns().length &&
+      run.toolCalls === log.calls().length;
     return named ?? recorded.findLast((run) => alike(run) && isSameConversation(log, store.reader(run.id)));
   };
 }

@@ -1,5 +1,6 @@
 import { UnknownFormatError } from "../../formats/format.js";
 import { cutOffWarning, isZip, readLog } from "../../formats/read.js";
+import { LIMITS } from "../../formats/source/limits.js";
 import { bytesOf, linesOf } from "../../formats/source/lines.js";
 import type { Log } from "../../formats/source/log.js";
 import { NotJsonError } from "../../formats/source/records.js";
@@ -91,6 +92,7 @@ async function holdsBundle(log: Log): Promise<boolean> {
 
 async function allLines(log: Log): Promise<string[]> {
   const batches: string[][] = [];
-  for await (const batch of linesOf(bytesOf(log.path, log.head, log.name), log.name)) batches.push(batch);
+  for await (const batch of linesOf(bytesOf(log.path, log.head, log.name, LIMITS.freeBundleBytes), log.name))
+    batches.push(batch);
   return batches.flat();
 }

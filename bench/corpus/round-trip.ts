@@ -19,9 +19,13 @@ export async function roundTripDiffers(run: RunReader, scratch: string): Promise
 function outline(reader: RunReader): string {
   return canonicalJson([
     reader.turns().map(({ number, thread, parentCall }) => ({ number, thread, parentCall })),
-    reader.calls().map(({ id, turn, name, input }) => {
-      const { text, exitCode, isError, rejected } = reader.result(id) ?? {};
-      return { id, turn, name, input, text, exitCode, isError, rejected };
-    }),
+    // Calls of sub-agents that ran at the same time are interleaved in a log, and grouped by turn in ATIF.
+    reader
+      .calls()
+      .toSorted((a, b) => a.turn - b.turn)
+      .map(({ id, turn, name, input }) => {
+        const { text, exitCode, isError, rejected } = reader.result(id) ?? {};
+        return { id, turn, name, input, text, exitCode, isError, rejected };
+      }),
   ]);
 }

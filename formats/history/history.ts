@@ -135,7 +135,8 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
     changes,
     see,
     startTurn(number) {
-      turn = number;
+      // A reply can go on making calls after a sub-agent has had later turns.
+      turn = Math.max(turn, number);
     },
     apply(effect, id) {
       event = id;

@@ -11,6 +11,8 @@ export const LIMITS = {
   /** How many times its own size deflated data may grow to, once it is past `freeExpansionBytes`. */
   expansion: 200,
   freeExpansionBytes: 32 * MIB,
+  /** A bundle holds a workspace's files, which can pack far better than a log does. */
+  freeBundleBytes: 1024 * MIB,
 };
 
 export function inMebibytes(bytes: number): string {
@@ -21,14 +23,14 @@ export function checkExpansion(
   name: string,
   packed: number,
   unpacked: number,
-  ratio = LIMITS.expansion,
+  { ratio = LIMITS.expansion, freeBytes = LIMITS.freeExpansionBytes } = {},
 ): void {
   if (unpacked > LIMITS.fileBytes) {
     throw new ProctorError(
       `${name}: it holds more than ${inMebibytes(LIMITS.fileBytes)}, the limit for one file`,
     );
   }
-  if (unpacked > LIMITS.freeExpansionBytes && unpacked > packed * ratio) {
+  if (unpacked > freeBytes && unpacked > packed * ratio) {
     throw new ProctorError(
       `${name}: it expands to more than ${ratio} times its size, the limit for an archive`,
     );

@@ -9,7 +9,12 @@ export function isGzip(head: Buffer): boolean {
 }
 
 /** The bytes of a file, unpacked if it is gzip. */
-export async function* bytesOf(path: string, head: Buffer, name: string): AsyncGenerator<Buffer> {
+export async function* bytesOf(
+  path: string,
+  head: Buffer,
+  name: string,
+  freeBytes?: number,
+): AsyncGenerator<Buffer> {
   const file = createReadStream(path, { highWaterMark: 1 << 18 });
   const gunzip = isGzip(head) ? createGunzip({ chunkSize: 1 << 18 }) : undefined;
   if (gunzip) file.on("error", (error) => gunzip.destroy(error)).pipe(gunzip);
@@ -17,7 +22,7 @@ export async function* bytesOf(path: string, head: Buffer, name: string): AsyncG
   try {
     for await (const chunk of gunzip ?? file) {
       size += chunk.length;
-      checkExpansion(name, gunzip?.bytesWritten ?? size, size);
+      checkExpansion(name, gunzip?.bytesWritten ?? size, size, { freeBytes });
       yield chunk;
     }
   } catch (cause) {

@@ -31,7 +31,7 @@ export async function openArchive(path: string, name: string): Promise<Archive> 
     for await (const entry of zip.eachEntry()) {
       total += entry.uncompressedSize;
       checkSize(entry, name);
-      checkExpansion(name, zip.fileSize, total, ratioFor(entry));
+      checkExpansion(name, zip.fileSize, total, { ratio: ratioFor(entry) });
       entries.set(entry.fileName, entry);
     }
   } catch (cause) {
@@ -66,7 +66,7 @@ function checkSize(entry: Entry, name: string): void {
   if (entry.uncompressedSize > LIMITS.recordBytes) {
     throw new ProctorError(`${where}: it is larger than ${inMebibytes(LIMITS.recordBytes)}, the limit`);
   }
-  checkExpansion(where, entry.compressedSize, entry.uncompressedSize, ratioFor(entry));
+  checkExpansion(where, entry.compressedSize, entry.uncompressedSize, { ratio: ratioFor(entry) });
 }
 
 async function* unpack(zip: ZipFile, entry: Entry): AsyncGenerator<Buffer> {
