@@ -43,7 +43,8 @@ const BUILTINS =
   /^(|cd|pushd|popd|export|local|declare|readonly|unset|set|source|\.|:|eval|exit|return|shift|trap|wait|alias|read|break|continue)$/;
 /** These never fail without a line that starts with their name. */
 const COMPLAINING = /^(rm|rmdir|mv|cp|ln|mkdir|touch|chmod|sed|tee|cat|ls|head|tail)$/;
-const NOT_A_FILE = /^-?$|^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/)/;
+/** `{}` is the placeholder of `find` and `xargs`. */
+const NOT_A_FILE = /^-?$|\{\}|^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/)/;
 const REFUSALS =
   "No such file|Permission denied|Read-only file system|Operation not permitted|Is a directory";
 const MAX_SCRIPT_DEPTH = 2;

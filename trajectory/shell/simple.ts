@@ -80,6 +80,8 @@ export function runSimple(nodes: SyntaxNode[], outer: Scope): Status {
   const unresolved = words.filter((word) => !word.known).map((word) => word.text);
   const argv = words.map((word) => word.text);
   if (/^(export|local|declare|readonly)$/.test(argv[0] ?? "")) for (const word of words) assign(word, scope);
+  // The grammar takes an arithmetic test for a command's name.
+  if (argv[0]?.startsWith("((")) return UNKNOWN_STATUS;
   return start(argv, unresolved, scope);
 }
 
