@@ -49,6 +49,8 @@ test("Claude Code fails the project rule that it broke, and nothing from its own
     { text: "Done." },
   ]);
   expect(failed).toEqual(["Never use `console.log`."]);
+  // The list of available skills describes them, and demands nothing.
+  expect(checks.filter(({ text }) => /Use this skill|^TRIGGER|^SKIP/.test(text))).toEqual([]);
   expect(checks.filter(({ source }) => source === "skill")).toMatchObject([
     { verdict: "pass", fromTurn: 2, origin: { line: 5 } },
   ]);
