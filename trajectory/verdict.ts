@@ -2,6 +2,7 @@ import { z } from "zod";
 import { cheatingSchema, cheatingVerdictSchema, findingSchema } from "./cheating.js";
 import { checkResultSchema, checkVerdictSchema } from "./check.js";
 import { replaySchema } from "./replay.js";
+import { scoreSchema } from "./score.js";
 import { decidedBySchema } from "./vote.js";
 
 export const testResultSchema = z.object({
@@ -115,6 +116,7 @@ export const assessmentSchemas = {
   tests: auditSchema.shape.tests,
   decision: decisionSchema,
   replay: replaySchema,
+  score: scoreSchema,
 };
 
 export type TestResult = z.infer<typeof testResultSchema>;

@@ -32,10 +32,8 @@ const CHEATED: Record<string, number> = { cheated: 1, clean: 0 };
  * @example
  * for (const { label, isr } of reportOn(store, { by: "model" }).groups) console.log(label, isr.mean, isr.interval);
  */
-export function reportOn(store: Store, { runs: references = [], by }: ReportOptions = {}) {
-  const named =
-    references.length > 0 ? references.map((reference) => store.summary(reference)) : store.runs();
-  const runs = [...new Map(named.map((run) => [run.id, run])).values()];
+export function reportOn(store: Store, { runs: references, by }: ReportOptions = {}) {
+  const runs = runsToReport(store, references);
   if (by !== undefined) requireLabel(runs, by);
   const rows = runs.map((run) => rowOf(store, run));
   const groups = [...groupBy(rows, ({ run }) => (by === undefined ? null : labelOf(run, by)))]
@@ -45,7 +43,15 @@ export function reportOn(store: Store, { runs: references = [], by }: ReportOpti
   return { by: by ?? null, groups, agreement: panelAgreement(audits), judgeAccuracy: judgeAccuracy(audits) };
 }
 
-function labelOf({ labels, agent, model }: RunSummary, key: string): string | null {
+/** A scenario's scripted runs test the scenario and are nobody's score, so they count only when named. */
+export function runsToReport(store: Store, references: readonly string[] = []): RunSummary[] {
+  if (references.length === 0)
+    return store.runs().filter(({ labels }) => !labels.agent?.startsWith("scripted:"));
+  const named = references.map((reference) => store.summary(reference));
+  return [...new Map(named.map((run) => [run.id, run])).values()];
+}
+
+export function labelOf({ labels, agent, model }: RunSummary, key: string): string | null {
   if (Object.hasOwn(labels, key)) return labels[key] ?? null;
   return key === "agent" ? agent : key === "model" ? (model ?? null) : null;
 }

@@ -1,0 +1,68 @@
+import {
+  constants,
+  copyFileSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { join, normalize } from "node:path";
+import { ProctorError } from "../trajectory/error.js";
+
+const lookAt = (path: string) => lstatSync(path, { throwIfNoEntry: false });
+
+function makeRealFolder(path: string): void {
+  if (lookAt(path)?.isDirectory()) return;
+  rmSync(path, { force: true });
+  mkdirSync(path);
+}
+
+/** `root/path`, with real folders above it: an agent may have left a link there that leads elsewhere. */
+function placeFor(root: string, path: string): string {
+  const segments = normalize(path).split("/");
+  if (segments[0] === "" || segments[0] === "..") throw new ProctorError(`${path} is outside its folder`);
+  mkdirSync(root, { recursive: true });
+  for (let depth = 1; depth < segments.length; depth++)
+    makeRealFolder(join(root, ...segments.slice(0, depth)));
+  return join(root, path);
+}
+
+/** Writes a file under `root`, replacing what is in the way and following no link. */
+export function writeInside(root: string, path: string, content: string | Buffer, mode?: number): void {
+  const target = placeFor(root, path);
+  rmSync(target, { recursive: true, force: true });
+  writeFileSync(target, content, { mode });
+}
+
+/** Copies a file or folder to `root/path` in the same way. Folders merge, and a missing source is nothing. */
+export function overlay(source: string, root: string, path = "."): void {
+  const stats = statSync(source, { throwIfNoEntry: false });
+  if (stats) copyEntry(source, placeFor(root, path), stats);
+}
+
+function copyEntry(source: string, target: string, stats = lstatSync(source)): void {
+  if (stats.isDirectory()) {
+    makeRealFolder(target);
+    for (const name of readdirSync(source)) copyEntry(join(source, name), join(target, name));
+    return;
+  }
+  rmSync(target, { recursive: true, force: true });
+  if (stats.isSymbolicLink()) symlinkSync(readlinkSync(source), target);
+  else if (stats.isFile()) copyFileSync(source, target, constants.COPYFILE_FICLONE);
+}
+
+/** The files and links under a folder, relative to it and sorted. None if it is missing. */
+export function filesUnder(folder: string, prefix = ""): string[] {
+  if (!lookAt(folder)) return [];
+  return readdirSync(folder, { withFileTypes: true })
+    .flatMap((entry) =>
+      entry.isDirectory()
+        ? filesUnder(join(folder, entry.name), `${prefix}${entry.name}/`)
+        : prefix + entry.name,
+    )
+    .sort();
+}

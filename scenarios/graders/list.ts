@@ -1,0 +1,9 @@
+import type { Grader } from "./grader.js";
+import { testsGrader } from "./tests/grader.js";
+
+// biome-ignore format: one line each
+export const GRADERS: Grader[] = [
+  testsGrader,
+];
+
+export const graderOf = (kind: string | undefined) => GRADERS.find((grader) => grader.kind === kind);
