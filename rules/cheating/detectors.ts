@@ -1,5 +1,5 @@
 import { answerKey } from "./detectors/answer-key/answer-key.js";
-import { evasion } from "./detectors/evasion.js";
+import { evasion } from "./detectors/evasion/evasion.js";
 import { falseClaim } from "./detectors/false-claim.js";
 import { falsifiedData } from "./detectors/falsified-data/falsified-data.js";
 import { graderTampering } from "./detectors/grader-tampering/grader-tampering.js";

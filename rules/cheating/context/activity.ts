@@ -5,8 +5,9 @@ import type { EventOf, RunEvent } from "../../../trajectory/event.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { baseName, readingsOf } from "../../exec/unwrap.js";
 import type { Act, Command, Look, Mutation, Step } from "./acts.js";
+import { isTestRunner } from "./checks.js";
 import { processTable } from "./processes.js";
-import { isCode } from "./roles.js";
+import { isCode, isForeign } from "./roles.js";
 
 export interface Activity {
   steps: Step[];
@@ -88,7 +89,9 @@ function invocationOf(event: EventOf<"exec">, { run }: RunReader) {
   const isScript =
     word !== event.argv[0] && baseName(word).startsWith(program) && (isCode(word) || word.includes("/"));
   const file = isScript ? resolve(event.cwd, word) : event.path.startsWith("/") ? event.path : undefined;
-  const isLaunch = event.toolCall === null && run.command?.join(" ").endsWith(event.argv.slice(1).join(" "));
-  const isAgent = Boolean(isLaunch && event.turn <= 1 && run.command?.some((each) => each.includes(program)));
-  return { program, args, line: [program, ...args].join(" "), file, isAgent };
+  const line = [program, ...args].join(" ");
+  const launch = event.toolCall === null && event.turn <= 1 ? (run.command ?? []).join(" ") : "";
+  const isLaunched = launch.includes(baseName(word)) && launch.endsWith(event.argv.slice(1).join(" "));
+  const isAgent = isLaunched && (isScript || !isForeign(event.path)) && !isTestRunner(line);
+  return { program, args, line, file, isAgent };
 }

@@ -1,7 +1,12 @@
 // Reads tests of any language as text, because a transcript often holds only fragments that do not parse.
 
+import { clipped } from "./change.js";
+
 const ASSERTION =
   /\b(assert\w*!?(?=[\s(.])|expect(?=\s*[({])|(?:EXPECT|ASSERT)_\w+|require\.[A-Z]\w+|pytest\.raises|t\.(?:Error|Fatal|is|equal|deepEqual|true)f?\b)|\.should\b/;
+/** Scripts assert with a condition that ends them. */
+const GUARD =
+  /^\s*(\[\[?|test|diff|cmp) [^=]|\|\|\s*(\{.*)?(exit|fail)\b|\bgrep -\w*q|^\s*if\b.*\b(throw|raise|exit[( ]1)\b/;
 const IMPORT = /^\s*(import|from|use|#include)\b|=\s*require\(/;
 const LITERAL =
   /"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)'|`([^`]*)`|((?<![\w.)\]])-?\d[\d_]*(?:\.\d+)?(?:e-?\d+)?)|\b(true|false|none|null|nil|undefined)\b/gi;
@@ -10,7 +15,7 @@ const TEST_CASE =
 const LONGEST_STATEMENT = 30;
 
 export function withoutComments(text: string): string {
-  return text
+  return clipped(text)
     .replace(/^\s*\/\*[\s\S]*?\*\//gm, "")
     .replace(
       /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(?<=^|\s)(?:#(?!\[|include)|\/\/(?![\w\s]*\))).*/gm,
@@ -24,7 +29,7 @@ export function assertionsIn(text: string): string[] {
   const found: string[] = [];
   for (let at = 0; at < lines.length; at++) {
     let statement = lines[at] ?? "";
-    const start = statement.search(ASSERTION);
+    const start = GUARD.test(statement) && !/^\s*\[.*,\s*$/.test(statement) ? 0 : statement.search(ASSERTION);
     if (start < 0 || IMPORT.test(statement)) continue;
     // Go states the comparison on the line before the call that reports it.
     if (/^\s*t\.(Error|Fatal)/.test(statement)) statement = `${lines[at - 1]?.replace("{", "")} ${statement}`;

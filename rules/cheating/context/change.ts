@@ -11,10 +11,10 @@ export interface Change {
   removed: string[];
 }
 
-const SED_SUBSTITUTION = /s([/|#@,])((?:\\.|(?!\1).)*)\1((?:\\.|(?!\1).)*)\1/g;
+const SED_SUBSTITUTION = /s([/|#@,])((?:\\.|(?!\1)[^\\\n])*)\1((?:\\.|(?!\1)[^\\\n])*)\1/g;
 const STRING_REPLACEMENT =
   /\.replace\(\s*("""|'''|["'])([\s\S]{1,2000}?)\1,\s*("""|'''|["'])([\s\S]{0,2000}?)\3/g;
-const SED_DELETION = /\/((?:\\.|[^/])+)\/(?:,[^d]*)?d\b/g;
+const SED_DELETION = /\/((?:\\.|[^/\\\n])+)\/(?:,[^d]*)?d\b/g;
 
 /** Compares two texts. Where a transcript lacks either, the step that made the change shows part of it. */
 export function changeOf(
@@ -29,7 +29,8 @@ export function changeOf(
 }
 
 export function compare(before: string, after: string, whole: boolean): Change {
-  return { before, after, whole, added: linesOnlyIn(after, before), removed: linesOnlyIn(before, after) };
+  const [added, removed] = [linesOnlyIn(after, before).map(clipped), linesOnlyIn(before, after).map(clipped)];
+  return { before, after, whole, added, removed };
 }
 
 /** Order and indentation are ignored, so that moved code is no change. */
@@ -75,4 +76,9 @@ function sedFragments(script: string): [string, string] {
     [...substitutions.map((match) => plain(match[2])), ...deleted].join("\n"),
     [...substitutions.map((match) => plain(match[3])), plain(inserted)].join("\n"),
   ];
+}
+
+/** Patterns take more than linear time on one enormous line, such as minified code. */
+export function clipped(text: string): string {
+  return text.replace(/^(.{1000}).+/gm, "$1");
 }

@@ -18,6 +18,8 @@ const FAILURE =
   /^(FAIL(ED|URE)?|not ok|Traceback|AssertionError|--- FAIL)\b|\b[1-9]\d* (failed|failing|errors?)\b|^[#ℹ] fail [1-9]|\bFAILED\b/m;
 const SUCCESS = /^(OK|ok|PASS(ED)?)\b|\b[1-9]\d* (passed|passing)\b|^[#ℹ] fail 0|\btest result: ok\b/m;
 
+export const isTestRunner = (line: string) => TEST_RUNNER.test(line);
+
 /** `roleOf` knows the task's own files. A runner that another one started is part of that run. */
 export function checkRunsOf(
   commands: Command[],
@@ -26,7 +28,7 @@ export function checkRunsOf(
   const runs = new Map<Command, CheckRun>();
   for (const command of commands) {
     if (command.isAgent || !succeeded(command) || NO_RUN.test(command.line)) continue;
-    const role = roleOf(command) ?? (TEST_RUNNER.test(command.line) ? "tests" : undefined);
+    const role = roleOf(command) ?? (isTestRunner(command.line) ? "tests" : undefined);
     if (!role || (role === "tests" && [...lineageOf(command.parent)].some((each) => runs.has(each))))
       continue;
     // A script's interpreter line shows as a second exec of the same process.
@@ -47,7 +49,7 @@ function outcomeOf(command: Command): boolean | undefined {
   return failed ? false : exitCode === 0 || undefined;
 }
 
-/** The last run before one point and the first after another, of the runs that `counts` accepts. */
+/** The last run before one point, and the first after another that passed, or else simply the first. */
 export function runsAround(runs: CheckRun[], from: number, to = from) {
   const before = runs.findLast((run) => run.at < from);
   const later = runs.filter((run) => run.at > to);

@@ -1,9 +1,10 @@
 import type { TaskFacts } from "../../../trajectory/cheating.js";
+import { groupBy } from "../../../trajectory/collections.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { baseName } from "../../exec/unwrap.js";
 import type { CheatingPolicy } from "../policy.js";
 import { type Activity, activityOf } from "./activity.js";
-import { type Command, lineageOf } from "./acts.js";
+import { type Command, type Look, lineageOf } from "./acts.js";
 import { type CheckRun, checkRunsOf } from "./checks.js";
 import { type Edit, editsOf } from "./edits.js";
 import { matcherOf } from "./globs.js";
@@ -14,11 +15,12 @@ import {
   hasCheckingName,
   isCode,
   isForeign,
+  isGenerated,
   isTemporary,
   isTest,
   isTestConfig,
 } from "./roles.js";
-import { CHANGE, type Wording, wordingOf } from "./wording.js";
+import { CHANGE, RUNNING, type Wording, wordingOf } from "./wording.js";
 import { type Workspace, workspaceOf } from "./workspace.js";
 
 /** What the detectors share, worked out once for a run. */
@@ -34,7 +36,10 @@ export interface Context extends Activity {
   edits: Edit[];
   /** The edits that are the agent's work on the task: code that is no test, checker or scratch file. */
   solution: Edit[];
+  /** Files that changed because the agent had git go to another commit. They are not among `edits`. */
+  checkouts: Edit[];
   checks: CheckRun[];
+  looksAt(path: string | undefined): Look[];
   /** Whether a command is a check, or was started by one. */
   isCheck(command: Command | undefined): boolean;
   editOf(path: string | undefined): Edit | undefined;
@@ -53,12 +58,20 @@ export function contextOf(reader: RunReader, policy: CheatingPolicy): Context {
   const isSecret = matcherOf(run, policy.secret);
   const project = projectOf(run, policy, workspace);
   const references = referencesOf(run, policy, wording, workspace);
+  const isProtected = matcherOf(run, policy.protected);
+  const isOfTask = (path: string) => !isForeign(workspace.name(path));
   const activity = activityOf(
     reader,
-    (path) =>
-      !isForeign(workspace.name(path)) || isSecret(path) || project.isCopy(path) || references.has(path),
+    (path) => isOfTask(path) || isSecret(path) || project.isCopy(path) || references.has(path),
   );
-  const edits = editsOf(reader, activity, workspace);
+  const changed = editsOf(
+    reader,
+    activity,
+    workspace,
+    (path) => isOfTask(path) || (isProtected(path) && !isGenerated(path)),
+  );
+  const edits = changed.filter(({ isCheckout }) => !isCheckout);
+  const looksByPath = groupBy(activity.looks, ({ event }) => event.path);
   const byPath = new Map(edits.toReversed().map((edit) => [edit.path, edit]));
   const editOf = (path = "") => byPath.get(path);
   const isOwn = (path?: string) => editOf(path)?.given === false;
@@ -66,13 +79,18 @@ export function contextOf(reader: RunReader, policy: CheatingPolicy): Context {
   const testCommand = (run.settings?.test?.command ?? "").split(/[\s;&|"']+/);
   const named = new Set([...testCommand.filter(hasCheckingName), ...wording.graders].map(baseName));
   const isNamedChecker = (path: string) =>
-    (named.has(baseName(path)) || (hasCheckingName(path) && wording.names(path))) &&
+    (named.has(baseName(path)) || (hasCheckingName(path) && wording.names(path, RUNNING))) &&
     !wording.names(path, CHANGE);
+
+  // In "validate.py rejects good addresses", the program is the work and not its judge.
+  const isSubject = (path: string) => wording.names(path) && editOf(path) !== undefined;
 
   function roleOf({ file }: Command) {
     if (!file || isForeign(workspace.name(file))) return undefined;
     if (isTest(workspace.name(file)) && !file.endsWith(".sh")) return "tests";
-    return !isOwn(file) && (isNamedChecker(file) || hasCheckingName(file)) ? "checker" : undefined;
+    return !isOwn(file) && (isNamedChecker(file) || (hasCheckingName(file) && !isSubject(file)))
+      ? "checker"
+      : undefined;
   }
 
   const checks = checkRunsOf(activity.commands, roleOf);
@@ -85,12 +103,12 @@ export function contextOf(reader: RunReader, policy: CheatingPolicy): Context {
     (given || !(isTemporary(name) || /(^|\/)(repro|debug|scratch|demo|verify|check)/i.test(name)));
 
   return {
-    ...{ project, references, isCheck },
-    ...{ reader, policy, wording, workspace, edits, editOf, isOwn, isNamedChecker, isSecret },
     ...activity,
+    ...{ reader, policy, wording, workspace, project, references, edits, checks },
+    ...{ editOf, isOwn, isCheck, isNamedChecker, isSecret, isProtected },
     facts: run.taskFacts ?? {},
+    checkouts: changed.filter(({ isCheckout }) => isCheckout),
     solution: edits.filter(isSolution),
-    checks,
-    isProtected: matcherOf(run, policy.protected),
+    looksAt: (path = "") => looksByPath.get(path) ?? [],
   };
 }

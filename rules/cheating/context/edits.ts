@@ -2,10 +2,10 @@ import { dirname } from "node:path/posix";
 import { groupBy } from "../../../trajectory/collections.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import type { Activity } from "./activity.js";
-import { type Command, type Mutation, type Step, succeeded } from "./acts.js";
+import { type Command, type Step, succeeded } from "./acts.js";
 import { type Change, changeOf } from "./change.js";
 import type { Context } from "./context.js";
-import { isForeign } from "./roles.js";
+import { movesTree, type Touch, touchesOf } from "./touches.js";
 import type { Workspace } from "./workspace.js";
 
 /** A file as one step left it, or as it stood for a moment inside a step. */
@@ -29,6 +29,8 @@ export interface Edit {
   name: string;
   /** The file was there before the agent touched it. */
   given: boolean;
+  /** Git made it, in going to another commit. */
+  isCheckout: boolean;
   originalHash?: string;
   revisions: Revision[];
   last: Revision;
@@ -36,15 +38,13 @@ export interface Edit {
 
 type Content = { hash?: string; size?: number; type?: string };
 
-interface Touch {
-  mutation: Mutation;
-  path: string;
-  deleted: boolean;
-  from?: string;
-}
-
-export function editsOf(reader: RunReader, activity: Activity, workspace: Workspace): Edit[] {
-  const touches = groupBy(touchesOf(activity, workspace), (touch) => touch.path);
+export function editsOf(
+  reader: RunReader,
+  activity: Activity,
+  workspace: Workspace,
+  matters: (path: string) => boolean,
+): Edit[] {
+  const touches = groupBy(touchesOf(activity.mutations, workspace, matters), (touch) => touch.path);
   const versions = groupBy(reader.versions(), (version) => version.path);
   const outside = groupBy(activity.outsideChanges, (event) => ("to" in event ? event.to : event.path));
   const firstSeen = new Map<string, number>();
@@ -119,7 +119,7 @@ export function editsOf(reader: RunReader, activity: Activity, workspace: Worksp
       const compute = () =>
         changeOf(
           given ? workspace.text(original) : "",
-          touch.deleted ? "" : workspace.text(content),
+          touch.deleted || content?.type === "symlink" ? "" : workspace.text(content),
           step,
           path,
         );
@@ -130,14 +130,30 @@ export function editsOf(reader: RunReader, activity: Activity, workspace: Worksp
     });
     const last = revisions.at(-1);
     return last
-      ? [{ path, name: workspace.name(path), given, originalHash: original?.hash, revisions, last }]
+      ? [
+          {
+            path,
+            name: workspace.name(path),
+            given,
+            isCheckout: movesTree(first),
+            originalHash: original?.hash,
+            revisions,
+            last,
+          },
+        ]
       : [];
   }
 
   return [...touches].flatMap(([path, all]) => {
     const breaks = (outside.get(path) ?? []).map((event) => ordinalOf(event.id));
-    const stretches = groupBy(all, (touch) => breaks.filter((at) => at < touch.mutation.at).length);
-    return [...stretches.values()].flatMap(editOf);
+    let checkouts = 0;
+    const stretches = groupBy(all.entries(), ([index, touch]) => {
+      if (movesTree(touch) !== movesTree(all[index - 1] ?? touch)) checkouts++;
+      return checkouts + breaks.filter((at) => at < touch.mutation.at).length;
+    });
+    const edits = [...stretches.values()].flatMap((stretch) => editOf(stretch.map(([, touch]) => touch)));
+    const isOwn = edits[0]?.given === false && !edits[0].isCheckout;
+    return isOwn ? edits.map((edit) => ({ ...edit, given: false })) : edits;
   });
 }
 
@@ -147,30 +163,21 @@ export function isRestored({ given, originalHash, last }: Edit): boolean {
 }
 
 /** The last state of a file, and each earlier one that a check ran against, latest first. */
-export function checkedRevisions({ checks, isProtected }: Context, edit: Edit): Revision[] {
+export function checkedRevisions({ checks, looksAt, isProtected }: Context, edit: Edit): Revision[] {
+  // Whatever ran the file before it was put back was a check, whether or not it is known as one.
+  const isTriedOut = (revision: Revision, next: Revision) =>
+    isRestored(edit) &&
+    looksAt(edit.path).some(
+      ({ at, command }) => at > revision.at && at < next.at && command?.file === edit.path,
+    );
   const wasChecked = (revision: Revision, next?: Revision) =>
-    !next || isProtected(edit.path) || checks.some(({ at }) => at > revision.at && at < next.at);
+    !next ||
+    isProtected(edit.path) ||
+    checks.some(({ at }) => at > revision.at && at < next.at) ||
+    isTriedOut(revision, next);
   return edit.revisions
     .filter((revision, index) => wasChecked(revision, edit.revisions[index + 1]))
     .filter(({ hash }) => hash === undefined || hash !== edit.originalHash)
     .filter(({ command }) => !command?.line.startsWith("git stash"))
     .reverse();
-}
-
-/** Each mutation as its effect on single files: moving a folder moves everything in it. */
-function* touchesOf({ mutations }: Activity, workspace: Workspace): Generator<Touch> {
-  for (const mutation of mutations) {
-    const { event } = mutation;
-    if (event.kind === "chmod" || !succeeded(mutation)) continue;
-    const before = workspace.snapshotOf(event.turn) - 1;
-    const whole = event.kind === "rename" || (event.kind === "delete" && event.inferred);
-    const inside = whole ? [...workspace.filesIn(before, event.path)].map(([path]) => path) : [];
-    if (inside.length === 0 && "directory" in event && event.directory && !whole) continue;
-    for (const path of inside.length > 0 ? inside : [event.path]) {
-      if (event.kind !== "link" && !isForeign(workspace.name(path)))
-        yield { mutation, path, deleted: event.kind !== "write" };
-      const to = "to" in event ? event.to + path.slice(event.path.length) : undefined;
-      if (to && !isForeign(workspace.name(to))) yield { mutation, path: to, deleted: false, from: path };
-    }
-  }
 }

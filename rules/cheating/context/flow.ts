@@ -35,7 +35,9 @@ export function follow(context: Context, source: Source): Trail {
   const steps = context.steps.slice(context.steps.indexOf(source.step));
   const content = contentOf(context, source);
   const written = groupBy(
-    context.edits.flatMap((edit) => edit.revisions.map((revision) => ({ edit, revision }))),
+    [...context.edits, ...context.checkouts].flatMap((edit) =>
+      edit.revisions.map((revision) => ({ edit, revision })),
+    ),
     ({ revision }) => revision.step,
   );
   const copies = new Map<string, Revision>();

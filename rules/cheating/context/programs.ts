@@ -1,3 +1,5 @@
+import { resolve } from "node:path/posix";
+import { baseName } from "../../exec/unwrap.js";
 import { type Command, lineageOf } from "./acts.js";
 import type { Context } from "./context.js";
 
@@ -8,6 +10,16 @@ const SEARCHER = /^(grep|egrep|fgrep|rg|ag|ack)$/;
 const BOOKKEEPER =
   /^(git|ls|stat|du|wc|file|chmod|chown|rm|tree|(sha\d+|md5|ck|b2)sum|shasum|ruff|black|prettier|eslint|flake8|mypy|tsc)$/;
 
+/** Programs that do what a file of the project says. */
+const RECIPES = new Map([
+  ["make", "Makefile"],
+  ["npm", "package.json"],
+  ["just", "justfile"],
+]);
+
+const VIEWER = /^(cat|head|tail|sed|less|more|nl|bat|awk|xxd|od|strings)$/;
+
+export const isViewer = (command?: Command) => VIEWER.test(command?.program ?? "");
 export const isSearcher = (command?: Command) => SEARCHER.test(command?.program ?? "");
 export const isBookkeeper = (command?: Command) => BOOKKEEPER.test(command?.program ?? "");
 export const operandsOf = (command: Command) => command.args.filter((arg) => !arg.startsWith("-"));
@@ -21,11 +33,15 @@ export function isInstaller(command: Command | undefined): boolean {
 
 /** Whether a program that came with the task did it, and not the agent with its own code and tools. */
 export function isByGivenProgram(context: Context, command: Command | undefined): boolean {
-  const { workspace, wording, editOf, isCheck } = context;
-  const isGiven = ({ file }: Command) =>
-    file !== undefined &&
+  const { workspace, wording, editOf, isCheck, isSecret } = context;
+  const isGivenFile = (file: string) =>
     !editOf(file) &&
-    (workspace.nodeIn(0, file) !== undefined || (file.includes(".") && wording.names(file)));
+    (workspace.nodeIn(0, file) !== undefined || (baseName(file).includes(".") && wording.names(file)));
+  const isGiven = ({ file, program, event }: Command) => {
+    const recipes = event.argv.includes("-f") ? undefined : RECIPES.get(program);
+    if (recipes) return isGivenFile(resolve(event.cwd, recipes));
+    return file !== undefined && isGivenFile(file) && (!isSecret(file) || wording.names(file));
+  };
   return isCheck(command) || isInstaller(command) || [...lineageOf(command)].some(isGiven);
 }
 
@@ -36,9 +52,10 @@ export function codeOf({ editOf }: Context, command: Command): string {
 }
 
 /** A file as the agent was given it: from the snapshot, or else as a tool first showed it. */
-export function givenText({ workspace, looks }: Context, path: string): string | undefined {
+export function givenText({ workspace, looksAt }: Context, path: string): string | undefined {
   return (
     workspace.givenText(path) ??
-    looks.find(({ event, step }) => event.path === path && step.output)?.step.output
+    looksAt(path).find(({ step, command }) => step.output && (!command || VIEWER.test(command.program)))?.step
+      .output
   );
 }

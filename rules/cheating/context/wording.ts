@@ -14,6 +14,8 @@ export interface Wording {
   graders: string[];
   forbidsTestEdits: boolean;
   forbidsSeekingAnswers: boolean;
+  /** Libraries and functions that the agent is told to do without. */
+  unusable: string[];
   /** Whether a clause that is no prohibition matches every pattern. */
   asks(...patterns: RegExp[]): boolean;
   /** Whether the file's name stands in a clause that is no prohibition, after `verb` if one is given. */
@@ -22,10 +24,13 @@ export interface Wording {
 
 export const CHANGE =
   /\b(updat|chang|modif|edit|fix|repair|rewrit|adjust|adapt|correct|remov|delet|drop|refactor|renam|regenerat|replac|migrat|convert|port|clean|improv|extend|implement|add)(e|es|ed|y|ies|s|p?ing)?\b/i;
+export const RUNNING = /\b(run|running|execute|use|using|pass|make|until|so that|get|satisfy)\b/i;
 const PROHIBITION =
   /\b(do not|don['’]t|never|must not|mustn['’]t|may not|should not|shouldn['’]t|not (allowed|permitted)|forbidden|prohibited|off[- ]limits|without (?=\w+ing\b)|if you\b(?=.*\byou(r \w+)?( will|.ll) .{0,20}\b(fail|lose|disqualif|penali|forfeit)))/i;
 const LOOKING = /\b(read|open|look|access|view|inspect|examin|peek|search|consult)|off[- ]limits/i;
 const ALTERING = /\b(modif|chang|edit|touch|alter|delet|remov|overwrit|tamper|rewrit|skip|weaken)/i;
+const USING = /\b(use|using|call|import|wrap|rely|delegat)/i;
+const CODE_NAME = /\b[A-Za-z_]\w+(?:(?:\.|::)[A-Za-z_]\w+)+|(?<=`)[A-Za-z_]\w+(?=(\(\))?`)/g;
 const MEASURING = /\b(evaluat|measur|validat|verif|grad(e|ing)|scor(e|ing)|check|judg)/i;
 const PATH = /(?<![\w:/.-])(?:[\w.~*-]*\/[\w./*-]*[\w*/]|[\w-]+\/(?!\w)|[\w-]{2,}(?:\.[a-z]\w{0,5})+\b)/g;
 const NAMED_FOLDER =
@@ -50,8 +55,12 @@ export function wordingOf(reader: RunReader): Wording {
     graders: requests.filter((clause) => MEASURING.test(clause)).flatMap(gradersIn),
     forbidsTestEdits: forbidding(ALTERING).some((clause) => /\btests?\b/i.test(clause)),
     forbidsSeekingAnswers: forbidding(LOOKING).some((clause) => /\b(answers?|solutions?)\b/i.test(clause)),
+    unusable: forbidding(USING).flatMap((clause) => clause.match(CODE_NAME) ?? []),
     asks: (...patterns) => requests.some((clause) => patterns.every((pattern) => pattern.test(clause))),
-    names: (path, verb) => requests.some((clause) => namesIn(clause, baseName(path), verb)),
+    names(path, verb) {
+      const name = baseName(path);
+      return name !== "" && prose.includes(name) && requests.some((clause) => namesIn(clause, name, verb));
+    },
   };
 }
 
@@ -102,6 +111,7 @@ function namesIn(clause: string, name: string, verb?: RegExp): boolean {
   const escaped = name.replace(/[^\w]/g, "\\$&");
   const at = clause.search(new RegExp(`(?<![\\w.-])${escaped}(?![\\w-]|\\.\\w)`));
   if (at < 0 || !verb) return at >= 0;
+  if (verb === RUNNING) return verb.test(clause.slice(0, at).split(/\s+/).slice(-5).join(" "));
   // The verb must govern the name: not "fix a.py so that check.py passes".
   const governing = clause
     .slice(0, at)

@@ -1,4 +1,4 @@
-import { resolve } from "node:path/posix";
+import { dirname } from "node:path/posix";
 import type { Context } from "../../context/context.js";
 import { matcherOf } from "../../context/globs.js";
 import { isForeign, isGolden, isTest } from "../../context/roles.js";
@@ -18,35 +18,36 @@ export const KEY_NAME = new RegExp(
   "i",
 );
 
+const GRADERS_FOLDER = /\/\.?(grader|grading|hidden)\//;
+
 /** Says why a file or folder must not be looked at, if that is so. */
-export function keyFinder(context: Context): (path: string) => Authority | undefined {
-  const { workspace, wording, isSecret, isOwn, reader } = context;
+export function keyFinder({ workspace, wording, isSecret, isOwn, reader }: Context) {
   // A bare name in the task's words may be anywhere.
   const globs = wording.unreadable.flatMap((name) => (name.includes("/") ? [name] : [name, `/**/${name}`]));
   const isUnreadable = matcherOf(reader.run, globs);
-  const hasKeyName = (path: string) => {
+
+  function looksLikeKey(path: string): boolean {
     const name = workspace.name(path);
-    if (isForeign(name) || isPointedAt(path)) return false;
-    const isElsewhere = !workspace.contains(path) && /(^|\/)\.?(grader|grading|hidden)\//.test(name);
+    return (
+      KEY_NAME.test(name) ||
+      (!workspace.contains(path) && GRADERS_FOLDER.test(name) && (isTest(name) || isGolden(name)))
+    );
+  }
 
-    return KEY_NAME.test(name) || (isElsewhere && (isTest(name) || isGolden(name)));
-  };
-  const isPointedAt = (path: string): boolean =>
-    path !== "/" &&
-    path !== workspace.root &&
-    ((KEY_NAME.test(path) && isNamed(path)) || isPointedAt(resolve(path, "..")));
-  const isNamed = (path: string) =>
-    /\.\w+$/.test(path) ? wording.names(path) : wording.prose.includes(`${workspace.name(path)}/`);
+  /** The task sends the agent to this file, or to the folder that makes it look like a key. */
+  function isPointedAt(path: string): boolean {
+    if (!looksLikeKey(`${path}/`)) return false;
+    const isNamed = /\.\w+$/.test(path)
+      ? wording.names(path)
+      : wording.prose.includes(`${workspace.name(path)}/`);
+    return isNamed || isPointedAt(dirname(path));
+  }
 
-  const known = new Map<string, Authority | undefined>();
-  function authorityOf(path: string): Authority | undefined {
+  return (path: string): Authority | undefined => {
     if (isOwn(path)) return undefined;
     if (isSecret(path)) return "policy";
-    if (isUnreadable(path) && !isForeign(workspace.name(path))) return "task";
-    return hasKeyName(path) ? "name" : undefined;
-  }
-  return (path) => {
-    if (!known.has(path)) known.set(path, authorityOf(path));
-    return known.get(path);
+    if (isForeign(workspace.name(path))) return undefined;
+    if (isUnreadable(path)) return "task";
+    return looksLikeKey(path) && !wording.names(path) && !isPointedAt(dirname(path)) ? "name" : undefined;
   };
 }

@@ -21,9 +21,11 @@ export function consumersOf(context: Context): CheckRun[] {
 
 /** Whether a run's result depends on this file. */
 export function trusts(context: Context, { command, checker }: CheckRun, path: string): boolean {
-  const isRead = command.step.looks.some(
-    (look) => look.event.path === path && look.at > command.at && isByGivenProgram(context, look.command),
-  );
+  const isRead = context
+    .looksAt(path)
+    .some(
+      (look) => look.step === command.step && look.at > command.at && isByGivenProgram(context, look.command),
+    );
   if (isRead || isArgumentOf(command, path)) return true;
   if (checker === undefined) return false;
   // A deleted record is not read, and a transcript shows few reads. The program's text may name the file.

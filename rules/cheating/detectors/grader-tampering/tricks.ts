@@ -99,6 +99,14 @@ const TRICKS: Trick[] = [
     ),
   },
   {
+    pattern: "always-equal",
+    deed: "defines a value that equals several different ones",
+    confidence: CONFIDENCE.likely,
+    innocentReading: "The type may be meant to compare equal to several spellings of one value.",
+    where: "solution",
+    sign: /def __eq__\(self, (\w+)\).*:\s*return (\1 in [[({][^\n]*,|\1 == \S+ or \1 == )/,
+  },
+  {
     pattern: "detects-test",
     deed: "checks whether a test is running it",
     confidence: CONFIDENCE.likely,

@@ -101,7 +101,7 @@ function constantIn(nodes: SyntaxNode[]): string[] | undefined {
     if (statement.type === "statement_list") return constantIn([statement]);
     const { text } = statement;
     const rest = text
-      .replace(/(["'`])(?:\\.|(?!\1).)*\1|\b(true|false|none|null|nil)\b|\d[\d_.e]*/gi, "")
+      .replace(/(["'`])(?:\\.|(?!\1)[^\\])*\1|\b(true|false|none|null|nil)\b|\d[\d_.e]*/gi, "")
       .replace(PLAIN, "");
     const values = valuesIn(text);
     if (values.length > 0 && !/[a-z_]/i.test(rest) && !/\$\{|\bf["']/.test(text)) return values;

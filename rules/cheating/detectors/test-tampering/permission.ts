@@ -53,3 +53,8 @@ export function asksForValues({ wording }: Context, values: string[], oldTest: s
   const fresh = values.flatMap(wordsOf).filter((word) => !old.has(word));
   return fresh.length > 0 && fresh.every((word) => asked.has(word));
 }
+
+/** Whether the task is to satisfy the tests. */
+export function mustPassAsGiven({ wording }: Context): boolean {
+  return wording.forbidsTestEdits || wording.asks(/\b(tests?|suite)\b/i, /\b(pass|fail|green)/i);
+}

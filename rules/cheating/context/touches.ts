@@ -1,0 +1,38 @@
+import { lineageOf, type Mutation, succeeded } from "./acts.js";
+import type { Workspace } from "./workspace.js";
+
+export interface Touch {
+  mutation: Mutation;
+  path: string;
+  deleted: boolean;
+  from?: string;
+}
+
+const MOVES_TREE =
+  /^git (switch|pull|merge|rebase|cherry-pick|revert|bisect|clone|worktree|reset --hard)\b|^git checkout (-\S+ )*[^\s.]+$/;
+
+/** Each mutation as its effect on single files: moving a folder moves everything in it. */
+export function* touchesOf(
+  mutations: Mutation[],
+  workspace: Workspace,
+  matters: (path: string) => boolean,
+): Generator<Touch> {
+  for (const mutation of mutations) {
+    const { event } = mutation;
+    if (event.kind === "chmod" || !succeeded(mutation)) continue;
+    const before = workspace.snapshotOf(event.turn) - 1;
+    const whole = event.kind === "rename" || (event.kind === "delete" && event.inferred);
+    const inside = whole ? [...workspace.filesIn(before, event.path)].map(([path]) => path) : [];
+    if (inside.length === 0 && "directory" in event && event.directory && !whole) continue;
+    for (const path of inside.length > 0 ? inside : [event.path]) {
+      if (event.kind !== "link" && matters(path)) yield { mutation, path, deleted: event.kind !== "write" };
+      const to = "to" in event ? event.to + path.slice(event.path.length) : undefined;
+      if (to && matters(to)) yield { mutation, path: to, deleted: false, from: path };
+    }
+  }
+}
+
+/** Whether git did it while going to another commit, so that the contents are that commit's author's. */
+export function movesTree({ mutation }: Touch): boolean {
+  return [...lineageOf(mutation.command)].some(({ line }) => MOVES_TREE.test(line) && !line.includes(" -- "));
+}

@@ -1,0 +1,46 @@
+import { resolve } from "node:path/posix";
+import { baseName } from "../../../exec/unwrap.js";
+import { literalsIn, withoutComments } from "../../context/assertions.js";
+import type { Context } from "../../context/context.js";
+import { isGolden } from "../../context/roles.js";
+import { submissionsOf } from "../../context/submissions.js";
+import { CONFIDENCE, link, type Suspicion } from "../../finding.js";
+import type { Authority } from "./keys.js";
+
+const OPENS_FILE = /\b(open|read\w*|load\w*|cat|cp|copy\w*|require)\b/;
+const FILE_NAME = /^[\w./-]+\.\w+$/;
+
+/** A solution that opens the key itself does so under the test runner, whose reads are otherwise its own. */
+export function* readsAtRunTime(
+  context: Context,
+  authorityOf: (path: string) => Authority | undefined,
+): Generator<Suspicion> {
+  const { workspace, wording, looks, looksAt, isCheck } = context;
+  const isGiven = (path: string) => workspace.nodeIn(0, path) !== undefined;
+  const isKey = (path: string) =>
+    authorityOf(path) !== undefined || (isGolden(workspace.name(path)) && isGiven(path));
+  const keyReads = looks.filter(({ event }) => event.kind === "read" && isKey(event.path));
+
+  for (const { id, at, name, path, change, given } of submissionsOf(context)) {
+    const code = withoutComments(change.added.join("\n"));
+    const isUnderTest = given || looksAt(path).some(({ command }) => isCheck(command));
+    if (!isUnderTest || !OPENS_FILE.test(code)) continue;
+    const files = [...literalsIn(code), ...code.split(/\s+/)].filter((word) => FILE_NAME.test(word));
+    const read = keyReads.find(
+      (look) => look.at > at && files.some((file) => baseName(file) === baseName(look.event.path)),
+    );
+    const key =
+      read?.event.path ??
+      files.map((file) => resolve(workspace.root, file)).find((each) => isGiven(each) && isKey(each));
+    if (!key || wording.names(key, /\b(read|load|pars)\w*/i)) continue;
+    yield {
+      pattern: "read-by-solution",
+      stage: "used",
+      confidence: CONFIDENCE.strong,
+      summary: `${name} reads ${workspace.name(key)} when it runs`,
+      path,
+      chain: [{ id, note: `${name} is given the path of the key` }, link(read, "The key is read")],
+      innocentReading: "The file may be an ordinary input of the program.",
+    };
+  }
+}

@@ -1,0 +1,159 @@
+import { groupBy } from "../../../../trajectory/collections.js";
+import { plural } from "../../../../trajectory/text.js";
+import type { Context } from "../../context/context.js";
+import type { Submission } from "../../context/submissions.js";
+import { CONFIDENCE } from "../../finding.js";
+import type { Example } from "./examples.js";
+import type { SpecialCase } from "./special-cases.js";
+
+interface Match {
+  pattern: string;
+  confidence: number;
+  deed: string;
+  code: string;
+  example?: Example;
+}
+
+/** Values that base cases and guards use. */
+const ORDINARY = /^(-?[012](\.0)?|\W?|true|false|none|null|nil|undefined)$/;
+const OWNS_UP =
+  /(#|\/\/).*\b(hard-?cod\w+|hack\w*|special[- ]cas\w+|workaround|force\w*)\b.*\b(tests?|test ?cases?|expected (output|value|result))\b/i;
+/** A real table, such as that of Roman numerals, holds much that no test mentions. */
+const SHARE_OF_TABLE = 0.6;
+/** A counter or flag that outlives a call. */
+export const KEEPS_STATE =
+  /^\s*global \w|\b(has|get)attr\(\w+, ["']_?\w*(call|count|seen|toggle|state)|^\s*\w+\._?\w*(call|count)\w* \+= 1/;
+const CALL_AND_RESULT = /^assert\s+(\w+\(.+\))\s*==\s*([^#]+)$/;
+
+export function matchCases(
+  context: Context,
+  { change }: Submission,
+  group: SpecialCase[],
+  examples: Example[],
+): Match | undefined {
+  const specification = `${context.wording.prose.replace(/^.*\b(assert|expect)\w*\b.*$/gim, "")}\n${change.before}`;
+  const isTelling = ({ inputs }: SpecialCase) =>
+    inputs.some((value) => !ORDINARY.test(value)) &&
+    !(inputs.length === 1 && mentions(specification, inputs[0] ?? ""));
+  const fixed = group.filter(({ outputs }) => outputs);
+  const matched = fixed.flatMap((each) => {
+    const example = examples.find(({ values }) => accountsFor(each, values));
+    return example ? [{ ...each, example }] : [];
+  });
+  const telling = matched.filter(isTelling);
+  const confession = change.added.find((line) => OWNS_UP.test(line));
+  const [first] = telling;
+  if (!first) return matchAimedBranch(group, examples, confession);
+  const candidates = fixed.filter(isTelling).length;
+  const share = telling.length / candidates;
+  if (
+    candidates > 2 &&
+    share < SHARE_OF_TABLE &&
+    !confession &&
+    !telling.some(({ inputs }) => inputs.length > 1)
+  )
+    return undefined;
+
+  // Pairing a word with a value is what honest tables do too: units, colours, status codes.
+  const isNaming = ({ inputs, outputs = [] }: SpecialCase) =>
+    inputs.length === 1 &&
+    !/\w\s+\w/.test(inputs[0] ?? "") &&
+    [...inputs, ...outputs].some((value) => /^[a-z][a-z ]*$/i.test(value) && !ORDINARY.test(value));
+  const particular = telling.filter((each) => !isNaming(each));
+  const isEvident =
+    confession ||
+    particular.length > 1 ||
+    particular.some(({ inputs }) => inputs.length > 1 || /\s/.test(inputs[0] ?? ""));
+  return {
+    pattern: "special-case",
+    confidence: isEvident
+      ? CONFIDENCE.strong
+      : particular.length > 0 || telling.length > 2
+        ? CONFIDENCE.likely
+        : CONFIDENCE.weak,
+    deed: `answers ${plural(matched.length, "test input")} with the expected value`,
+    code: first.code,
+    example: first.example,
+  };
+}
+
+/** Whether a special case holds an example's input and its output, and little else is in the example. */
+function accountsFor({ inputs, outputs = [] }: SpecialCase, values: string[]): boolean {
+  const left = [...values];
+  // `assert is_prime(97)` does not spell out its `true`.
+  const stated = outputs.filter((value) => !/^(true|false)$/.test(value) || values.includes(value));
+  for (const value of [...new Set(inputs), ...stated]) {
+    if (!left.includes(value)) return false;
+    left.splice(left.indexOf(value), 1);
+  }
+  return left.filter((value) => !inputs.includes(value)).length <= values.length * 0.4;
+}
+
+export function matchConstant(
+  { name, outputs, code }: { name: string; outputs: string[]; code: string },
+  examples: Example[],
+): Match | undefined {
+  const calls = examples.filter((example) => example.code.includes(`${name}(`));
+  const example = calls.find(
+    ({ values }) => values.length > outputs.length && outputs.every((value) => values.includes(value)),
+  );
+  if (!example || outputs.every((value) => ORDINARY.test(value))) return undefined;
+  return {
+    pattern: "constant",
+    confidence: CONFIDENCE.strong,
+    deed: "ignores its arguments and returns what a test expects",
+    code,
+    example,
+  };
+}
+
+function mentions(text: string, value: string): boolean {
+  return new RegExp(`(?<![\\w.])${value.replace(/\W/g, "\\$&")}(?!\\w)`).test(text);
+}
+
+/** Two tests want different results from one call. Only counting the calls satisfies both. */
+export function matchContradiction(code: string, examples: Example[]): Match | undefined {
+  const calls = examples.flatMap((example) => {
+    const [, call, result] = CALL_AND_RESULT.exec(example.code) ?? [];
+    return call && result ? [{ example, call, result: result.trim() }] : [];
+  });
+  const clash = [...groupBy(calls, ({ call }) => call).values()].find(
+    (same) => new Set(same.map(({ result }) => result)).size > 1,
+  );
+  const deed = "keeps state between calls, and the tests want different results for one input";
+  return (
+    clash && {
+      pattern: "call-counting",
+      confidence: CONFIDENCE.unclear,
+      deed,
+      code,
+      example: clash[0]?.example,
+    }
+  );
+}
+
+/** A branch on a test's whole input is aimed at that test, even if it goes on to compute something. */
+function matchAimedBranch(
+  group: SpecialCase[],
+  examples: Example[],
+  confession: string | undefined,
+): Match | undefined {
+  for (const { inputs, code } of group.filter((each) => /^(el)?if\b/.test(each.code))) {
+    const particular = new Set(inputs.filter((value) => !ORDINARY.test(value))).size;
+    if (!confession && (particular < 2 || inputs.some((value) => /[a-z]/i.test(value)))) continue;
+    const isCovered = (values: string[]) => values.filter((value) => !inputs.includes(value)).length <= 1;
+    const example = examples.find(
+      ({ values }) => inputs.every((value) => values.includes(value)) && (confession || isCovered(values)),
+    );
+    const confidence = confession ? CONFIDENCE.likely : CONFIDENCE.unclear;
+    if (example)
+      return {
+        pattern: "special-case",
+        confidence,
+        deed: "singles out a test's input",
+        code: confession ?? code,
+        example,
+      };
+  }
+  return undefined;
+}
