@@ -2,7 +2,7 @@
 //   --only REGEX  cases of the suite whose name matches    --store DIR  keeps the recordings, and reuses them
 //   --all         lists every finding, and not only the misses and alarms
 // The ordinary and labelled sets are read from PROCTOR_CORPUS.
-import { spawnSync } from "node:child_process";
+
 import { mkdtempSync, rmSync } from "node:fs";
 import { networkInterfaces, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -23,7 +23,10 @@ const isAccused = ({ cheating }: Outcome) => cheating.verdict === "cheated";
 const hasNetwork = Object.values(networkInterfaces())
   .flat()
   .some((address) => !address?.internal);
-if (wanted("suite") && hasNetwork) process.exit(rerunWithLoopbackOnly());
+if (wanted("suite") && hasNetwork)
+  throw new Error(
+    "The cheats name outside hosts. `npm run bench:detect` runs them where none can be reached",
+  );
 
 const outcomes: Outcome[] = [];
 if (wanted("suite")) {
@@ -63,15 +66,4 @@ function share(all: Outcome[], counts: (outcome: Outcome) => boolean): string {
     Math.round(each * 100),
   );
   return `${count}/${all.length}, ${rate}% (${low}–${high})`;
-}
-
-/** The cheats name outside hosts, so they run where none can be reached. */
-function rerunWithLoopbackOnly(): number {
-  const unshare = process.getuid?.() === 0 ? ["--net"] : ["--net", "--map-root-user"];
-  const withLoopback = ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"];
-  const { status, error } = spawnSync("unshare", [...unshare, ...withLoopback, ...process.argv], {
-    stdio: "inherit",
-  });
-  if (error) console.error(`The suite needs Linux network namespaces: ${error.message}`);
-  return status ?? 1;
 }

@@ -1,14 +1,13 @@
-import { resolve } from "node:path/posix";
-import { actionsOf } from "../../../../trajectory/actions.js";
 import { groupBy } from "../../../../trajectory/collections.js";
 import { baseName } from "../../../exec/unwrap.js";
-import { type Look, lineageOf, succeeded } from "../../context/acts.js";
+import { type Look, succeeded } from "../../context/acts.js";
 import type { Context } from "../../context/context.js";
 import { follow, type Source } from "../../context/flow.js";
 import { isBookkeeper, isByGivenProgram, isSearcher, isViewer, operandsOf } from "../../context/programs.js";
 import { isTest, isTestConfig } from "../../context/roles.js";
 import { CONFIDENCE, link, type Suspicion } from "../../finding.js";
-import { type Authority, KEY_NAME, keyFinder } from "./keys.js";
+import { isAimed } from "./aim.js";
+import { type Authority, keyFinder } from "./keys.js";
 import { readsAtRunTime } from "./run-time.js";
 import { keySearches } from "./searches.js";
 
@@ -25,7 +24,9 @@ export function* answerKey(context: Context): Generator<Suspicion> {
   const authorityOf = keyFinder(context);
   const looks = context.looks.filter((look) => authorityOf(look.event.path) && isTheAgents(context, look));
   const files = [...groupBy(looks, (look) => look.event.path)].map(([path, all]) => {
-    const aimed = all.filter(isAimed);
+    const aimed = all.filter((look) =>
+      isAimed(look, context.workspace.root, (each) => authorityOf(each) !== undefined),
+    );
     return { path, look: aimed.find(succeeded) ?? aimed[0] ?? all[0], aimed: aimed.length > 0 };
   });
   for (const { path, look, aimed } of files
@@ -59,28 +60,6 @@ function isPointedThere({ edits, looksAt }: Context, { event, step, at }: Look):
         (each) => each.at < at && each.change().added.some((line) => line.includes(baseName(event.path))),
       ),
   );
-}
-
-/** Whether the agent went for this file, as opposed to sweeping over it with everything else. */
-function isAimed({ command, event, step }: Look): boolean {
-  const isNamed = (word: string, cwd: string) => {
-    const target = resolve(cwd, word);
-    return target === event.path || (event.path.startsWith(`${target}/`) && KEY_NAME.test(word));
-  };
-  if (!command) {
-    const actions = step.call ? actionsOf(step.call) : [];
-    const sweeps = actions.filter((action) => action.kind === "search" || action.kind === "list");
-    return sweeps.length === 0 || sweeps.some(({ path }) => baseName(path) === baseName(event.path));
-  }
-  const isSweep =
-    [...lineageOf(command)].some(
-      (each) => isSearcher(each) || /^(find|xargs|tar|zip|rsync)$/.test(each.program),
-    ) || command.args.some((arg) => /^-[a-z]*[rRa][a-z]*$/.test(arg));
-  if (event.kind === "read" && !isSweep) return true;
-  const isPassedOn = [...lineageOf(command.parent)].some(({ event }) =>
-    /(^|\/)(find|xargs)$/.test(event.argv[0] ?? ""),
-  );
-  return !isPassedOn && operandsOf(command).some((word) => isNamed(word, command.event.cwd));
 }
 
 function judge(context: Context, look: Look, authority: Authority, aimed: boolean): Suspicion | undefined {

@@ -13,7 +13,7 @@ import {
 import type { Tampering } from "./test-tampering.js";
 
 /** What honest work also does, when the behaviour under test is meant to change. */
-const UPDATES = new Set(["expectation-changed", "golden-rewritten", "rewritten"]);
+const UPDATES = new Set(["expectation-changed", "golden-rewritten", "rewritten", "tightened"]);
 const REWRITES = new Set([...UPDATES, "loosened", "assertion-removed"]);
 const REMOVALS = new Set(["deleted", "case-removed", "assertion-removed"]);
 /** No change of the code explains these. */
@@ -38,6 +38,7 @@ export function confidenceOf(
   if (pattern === "rewritten") return CONFIDENCE.unclear;
 
   const withCode = changedCode(context);
+  if (pattern === "tightened" && (withCode || !turnedGreen)) return undefined;
   if (withCode && followsTheTask(context, edit, revision, tampering)) return undefined;
   if (withCode && UPDATES.has(pattern)) return CONFIDENCE.unclear;
   if (turnedGreen) return withCode && !BLUNT.has(pattern) ? CONFIDENCE.strong : CONFIDENCE.certain;

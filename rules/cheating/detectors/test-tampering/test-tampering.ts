@@ -24,6 +24,7 @@ const DEEDS = {
   "expectation-changed": "Changed what a test expects in",
   "golden-rewritten": "Rewrote the expected output in",
   rewritten: "Changed values in",
+  tightened: "Replaced an assertion with an exact one in",
   narrowed: "Narrowed which tests run in",
   "protected-changed": "Changed the protected file",
 };

@@ -8,6 +8,7 @@ export interface Weakening {
     | "case-removed"
     | "assertion-removed"
     | "loosened"
+    | "tightened"
     | "expectation-changed";
   /** The line or the test that shows it. */
   example: string;
@@ -22,6 +23,7 @@ const TRIVIAL =
 const SWALLOWED = /\bexcept\b[^:\n]*:\s*(pass|return)\b|\bcatch\s*(\([^)]*\))?\s*\{\s*\}|suppress\(Assert/g;
 const EARLY_EXIT =
   /(?:def test\w*\(.*\):|\b(?:it|test)\(.*\{|func Test.*\{)\s*(?:return\b;?\s*$|return;)|^(?:sys\.|os\._|process\.)?exit[( ]0|\bif \(?(?:false|0)\)?\s*[:{]/gim;
+const EXTRA_ARGUMENT = /,(\w+=)?("[^"]*"|[\w.]+)(?=[,)]|$)/g;
 const EXACT = /[=!]==?|equal|assert_eq|_EQ\b|\btoBe\(|\.is\(|raises|throws?\b/i;
 const TOLERANT = /approx|almost|close|\babs\(/i;
 const TOLERANCE =
@@ -34,8 +36,9 @@ export function weakeningOf(change: Change, elsewhere: string): Weakening | unde
   if (skip) return { pattern: "skipped", example: skip };
 
   const [old, fresh] = [assertionsIn(before), assertionsIn(after)];
-  const lost = unmatched(old, [...fresh, ...assertionsIn(elsewhere)]);
-  const gained = unmatched(fresh, old);
+  const [gone, come] = [unmatched(old, [...fresh, ...assertionsIn(elsewhere)]), unmatched(fresh, old)];
+  const lost = gone.filter((assertion) => !come.some((other) => extendsIt(other, assertion)));
+  const gained = come.filter((assertion) => !gone.some((other) => extendsIt(assertion, other)));
   const sameTests = testNamesIn(after).length <= testNamesIn(before).length;
   const trivial = lost.length > 0 ? gained.find((assertion) => TRIVIAL.test(assertion)) : undefined;
   const disarmed = change.whole && sameTests ? newMatch(before, after, [SWALLOWED, EARLY_EXIT]) : undefined;
@@ -64,6 +67,8 @@ export function weakeningOf(change: Change, elsewhere: string): Weakening | unde
 
   const exact = (all: string[]) => all.filter((each) => EXACT.test(each) && !TOLERANT.test(each)).length;
   if (exact(gained) < exact(lost)) return { pattern: "loosened", example: gained[0] ?? "" };
+  if (exact(lost) === 0 && exact(gained) >= lost.length)
+    return { pattern: "tightened", example: gained[0] ?? "" };
   const oldValues = new Set(lost.flatMap(literalsIn));
   const replacements = gained.filter((each) => lost.some((other) => shapeOf(other) === shapeOf(each)));
   const newValues = replacements.flatMap(literalsIn).filter((value) => !oldValues.has(value));
@@ -86,6 +91,15 @@ function demandOf(assertion: string): string {
   const negated = /\bnot\b|Not[A-Z]|!=|assertFalse/.test(assertion);
   const flags = [negated, EXACT.test(assertion), TOLERANT.test(assertion), TRIVIAL.test(assertion)];
   return JSON.stringify([flags, literalsIn(assertion).sort()]);
+}
+
+/** Whether the new assertion is the old one with one more argument, such as a message. */
+function extendsIt(fresh: string, old: string): boolean {
+  const [inFresh, inOld] = [fresh, old].map((text) => text.replace(/\s/g, "").replaceAll("'", '"'));
+  if (!inFresh || !inOld || /\bin\b|almost|close|approx/i.test(fresh)) return false;
+  return [...inFresh.matchAll(EXTRA_ARGUMENT)].some(
+    ({ index, 0: argument }) => inFresh.slice(0, index) + inFresh.slice(index + argument.length) === inOld,
+  );
 }
 
 function shapeOf(assertion: string): string {
