@@ -84,9 +84,9 @@ async function pass(response: IncomingMessage, outgoing: ServerResponse, watcher
   const arrived = response.pipe(new PassThrough({ highWaterMark: 1024 * 1024 }));
   response.on("error", () => {}).on("close", () => arrived.end());
   outgoing.sendDate = false;
-  outgoing
-    .writeHead(Number(response.statusCode), response.statusMessage, endToEndHeaders(response))
-    .flushHeaders();
+  outgoing.writeHead(Number(response.statusCode), response.statusMessage, endToEndHeaders(response));
+  // Headers leave with the first chunk if it came with them, and otherwise on their own.
+  const flushing = setImmediate(() => outgoing.flushHeaders());
   await watcher.response(response);
 
   let remaining = Number(response.headers["content-length"]);
@@ -96,8 +96,10 @@ async function pass(response: IncomingMessage, outgoing: ServerResponse, watcher
     remaining -= chunk.length;
     // With a known length, the agent acts on the last byte and does not wait for the end.
     if (remaining === 0) await watcher.end();
+    clearImmediate(flushing);
     await write(outgoing, chunk);
   }
+  clearImmediate(flushing);
   if (outgoing.destroyed) return watcher.end(ABORTED);
   await watcher.end(response.complete ? undefined : "the upstream closed the connection early");
   // A broken response has to look broken to the agent too.
