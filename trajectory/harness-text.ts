@@ -17,6 +17,8 @@ const SUMMARY =
 
 /** Splits a user message into what the person wrote and what the agent's harness put there. */
 export function splitUserText(text: string): Pick<Message, "role" | "text">[] {
+  // A summary can quote a reminder, and stays whole.
+  if (SUMMARY.test(text.trimStart())) return [{ role: "summary", text: text.trim() }];
   return text
     .split(REMINDER)
     .map((part) => part.trim())

@@ -109,7 +109,7 @@ function fromCsv(text: string, file: string): [string, TestResult][] {
       if (id < 0 || result < 0) continue;
       return rows
         .slice(index + 1)
-        .filter((row) => row.cells[id] && row.cells[id] !== cells[id])
+        .filter((row) => row.cells.length > 1 && row.cells[id] && row.cells[id] !== cells[id])
         .map((row) => [row.cells[id] ?? "", { status: statusOf(row.cells[result], `${file}:${row.line}`) }]);
     }
   }

@@ -4,7 +4,7 @@ import { encodingOf } from "../../trajectory/documents.js";
 import { codeOf, messageOf, ProctorError } from "../../trajectory/error.js";
 import { checkExpansion, inMebibytes, LIMITS } from "./limits.js";
 
-export function isGzip(head: Buffer): boolean {
+function isGzip(head: Buffer): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
 }
 

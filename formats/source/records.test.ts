@@ -16,6 +16,7 @@ describe("a log that was saved another way", () => {
     ["unknown records", `{"type":"new-thing"}\n${LOG}{"later":[1]}\n`],
     ["a notice before it", `Reading from stdin...\n${LOG}`],
     ["gzip", gzipSync(LOG)],
+    ["Python's NaN", LOG.replaceAll('"cwd":', '"a": NaN, "b": [-Infinity], "cwd":')],
     ["indented records", RECORDS.map((record) => JSON.stringify(record, null, 2)).join("\n")],
     ["one array", JSON.stringify(RECORDS)],
   ])("imports with %s", async (_, contents) => {

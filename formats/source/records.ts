@@ -52,7 +52,7 @@ export async function* recordsOf(
       pending = [];
       let value: unknown;
       try {
-        value = JSON.parse(text);
+        value = parseJson(text);
       } catch (error) {
         broken = syntaxError(error, text, name, start);
         if (depth > 0) continue;
@@ -72,6 +72,18 @@ export async function* recordsOf(
     JSON.parse(text);
   } catch (error) {
     throw syntaxError(error, text, name, start);
+  }
+}
+
+/** Python writes NaN and Infinity, which JSON does not have. They read as null. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    if (!/NaN|Infinity/.test(text)) throw error;
+    return JSON.parse(
+      text.replace(/("[^"\\\n]*(?:\\.[^"\\\n]*)*"?)|NaN|-?Infinity/g, (_, quoted) => quoted ?? "null"),
+    );
   }
 }
 
