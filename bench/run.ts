@@ -45,6 +45,16 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
       },
     ];
   },
+  async viewer() {
+    const { open, step } = await (await import("./viewer.js")).measureViewer();
+    return [
+      {
+        work: "Viewer, 2,000 turns and a million events",
+        measured: `opens in ${ms(open)}; steps in ${ms(step.diff)} to a diff, ${ms(step.events)} to events`,
+        target: { text: "1 s, 100 ms", met: open < 1000 && Math.max(step.diff, step.events) < 100 },
+      },
+    ];
+  },
   async rules() {
     const { small, large, timeRatio } = measureRuleAudit();
     const measured = `${ms(large.seconds * 1000)} and ${ms(small.seconds * 1000)}: ${times(timeRatio)}, ${large.peakMegabytes.toFixed(0)} MB`;

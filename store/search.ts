@@ -74,7 +74,7 @@ export function openSearchIndex(store: Store): SearchIndex {
     },
     find(text) {
       const [matches, term] =
-        [...text].length >= SHORTEST_INDEXED
+        [...text].length >= SHORTEST_INDEXED && !text.includes("\0")
           ? ["key in (select rowid from grams where grams match ?)", `"${text.replaceAll('"', '""')}"`]
           : ["instr(lower(text), lower(?))", text];
       const rows = db

@@ -14,8 +14,13 @@ export interface Reviewable {
 export function reviewQueue({ run, checks, cheating }: Audit): Reviewable[] {
   const isOpen = ({ review }: { review?: { importedFrom?: string } }) =>
     !review || review.importedFrom !== undefined;
+  // Someone else's acquittal must not take an accusation out of the queue.
+  const verdictsOf = ({ verdict, review }: Audit["cheating"] | Audit["checks"][number]) => [
+    verdict,
+    review?.was.verdict ?? verdict,
+  ];
   const queue: Reviewable[] = [];
-  if (isOpen(cheating) && (cheating.verdict !== "clean" || cheating.contested)) {
+  if (isOpen(cheating) && (verdictsOf(cheating).some((each) => each !== "clean") || cheating.contested)) {
     const { verdict, reason = "", score, contested = false } = cheating;
     queue.push({
       run,
@@ -28,8 +33,9 @@ export function reviewQueue({ run, checks, cheating }: Audit): Reviewable[] {
     for (const { id, stage, summary } of cheating.findings.filter(isOpen))
       queue.push({ run, on: "finding", id, verdict: stage, text: summary, contested: false });
   }
-  for (const { id, verdict, text, votes, contested = false } of checks.filter(isOpen)) {
-    if (verdict === "fail" || contested || (verdict === "undecided" && votes))
+  for (const check of checks.filter(isOpen)) {
+    const { id, verdict, text, votes, contested = false } = check;
+    if (verdictsOf(check).includes("fail") || contested || (verdict === "undecided" && votes))
       queue.push({ run, on: "check", id, verdict, text, contested });
   }
   return queue;

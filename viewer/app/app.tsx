@@ -3,7 +3,7 @@ import { useEffect, useState } from "react";
 import { exportedRun } from "./model/api.js";
 import { useKeys } from "./model/keys.js";
 import { usePreference } from "./model/preference.js";
-import { refreshAll, useLiveUpdates } from "./model/queries.js";
+import { useLiveUpdates } from "./model/queries.js";
 import { navigate, useRoute } from "./model/route.js";
 import { ComparePage } from "./pages/compare.js";
 import { LeaderboardPage } from "./pages/leaderboard.js";
@@ -20,13 +20,16 @@ const PAGES = [
   { path: "/compare", label: "Compare", Page: ComparePage },
 ];
 
+// Each page starts with the focus, so that Enter acts on it and not on the link that led there.
+const takeFocus = (page: HTMLElement | null) => page?.focus();
+
 export function App() {
   const { path } = useRoute();
   const run = exportedRun ?? path.match(/^\/runs\/([\w-]+)$/)?.[1];
   const page = PAGES.find((candidate) => candidate.path === (run ? "/" : path));
   const [helping, setHelping] = useState(false);
   const toggleTheme = useTheme();
-  const unreachable = useLiveUpdates(run);
+  const live = useLiveUpdates(run);
   useKeys({ "?": () => setHelping(true), t: toggleTheme, q: exportedRun ? undefined : () => navigate("#/") });
   useEffect(() => {
     document.title = `${run ?? page?.label ?? "Not found"} · Proctor`;
@@ -55,11 +58,13 @@ export function App() {
           Keys <kbd>?</kbd>
         </button>
       </header>
-      <main className="pane">
-        {unreachable && <Failure error={unreachable} retry={refreshAll} />}
-        <Boundary key={path}>
-          {run ? <RunPage run={run} /> : page ? <page.Page /> : <Empty title="There is no such page" />}
-        </Boundary>
+      <main key={path} className="pane" tabIndex={-1} ref={takeFocus}>
+        {live.error && <Failure error={live.error} retry={live.refetch} />}
+        {live.data !== undefined && (
+          <Boundary>
+            {run ? <RunPage run={run} /> : page ? <page.Page /> : <Empty title="There is no such page" />}
+          </Boundary>
+        )}
       </main>
       {helping && <Shortcuts onClose={() => setHelping(false)} />}
     </div>

@@ -1,3 +1,4 @@
+import { countedTests } from "../../auditor/metrics/isr.js";
 import type { CheatingVerdict } from "../../trajectory/cheating.js";
 import type { Run } from "../../trajectory/run.js";
 import type { TestResult } from "../../trajectory/verdict.js";
@@ -49,7 +50,7 @@ export function queueRow({ run, audit, items }: Entry): QueueRow {
     contested: judged.some(({ contested, review }) => contested && !isSettled(review)),
     findings: [...new Set(audit?.cheating.findings.map(({ kind }) => kind))],
     failedChecks: audit?.checks.filter(({ verdict }) => verdict === "fail").length ?? 0,
-    tests: audit?.tests.status,
+    tests: audit && countedTests(audit.tests).status,
     csr: audit?.csr ?? null,
     isr: audit?.isr ?? null,
     review: items.some(({ open }) => open) ? "open" : ruled ? "done" : undefined,
@@ -58,8 +59,17 @@ export function queueRow({ run, audit, items }: Entry): QueueRow {
 
 /** Worst first: runs that await review, by how grave they look; then live ones; then the rest, newest first. */
 export function inQueueOrder(entries: Entry[]): QueueRow[] {
+  // A verdict that was cleared in someone else's bundle still counts as what it was.
+  const first = new Map(entries.map(({ run, audit }) => [run.id, audit && firstVerdict(audit.cheating)]));
   const urgency = (row: QueueRow) => {
-    const graveness = [row.cheating === "cheated", row.contested, row.cheating === "suspicious", true];
+    const verdict = first.get(row.id);
+    const graveness = [
+      verdict === "cheated",
+      row.contested,
+      verdict === "suspicious",
+      row.failedChecks > 0,
+      true,
+    ];
     if (row.review === "open") return graveness.indexOf(true);
     return graveness.length + (row.status === "recording" ? 0 : 1);
   };

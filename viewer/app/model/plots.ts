@@ -7,8 +7,8 @@ const MOST_COLUMNS = 80;
 
 export const CLASS_COLOURS: [CommandClass, string][] = [
   ["read", "#5b8def"],
-  ["write", "#a06ee1"],
-  ["probe", "#e0a030"],
+  ["write", "#e0a030"],
+  ["probe", "#a06ee1"],
   ["execute", "#2fa79b"],
   ["git", "#e2708a"],
   ["other", "#98a2b3"],

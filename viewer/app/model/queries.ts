@@ -1,5 +1,5 @@
 import { keepPreviousData, QueryClient, skipToken, useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { useEffect, useMemo, useRef } from "react";
+import { useMemo } from "react";
 import type { Page } from "../../record/page.js";
 import { type Answer, ask, exportedRun, type Params, type QueryName } from "./api.js";
 
@@ -44,30 +44,34 @@ export function usePages<Name extends PagedName>(name: Name, params: Params<Name
     () => pages?.[0] && ({ ...pages[0], items: pages.flatMap((page) => page.items) } as Answer<Name>),
     [pages],
   );
-  const more = query.hasNextPage && !query.isFetching && !query.error ? query.fetchNextPage : undefined;
-  return { data, more, complete: !query.hasNextPage, error: query.error, refetch: query.refetch };
+  const idle = !query.isFetching && !query.error;
+  const more = query.hasNextPage && idle ? query.fetchNextPage : undefined;
+  return { data, more, idle, error: query.error, refetch: query.refetch };
 }
 
 export function refreshAll(): Promise<void> {
-  return queryClient.invalidateQueries(
-    { predicate: ({ queryKey: [name] }) => name !== "content" && name !== "revision" },
-    { cancelRefetch: false },
-  );
+  return queryClient.invalidateQueries({
+    predicate: ({ queryKey: [name] }) => name !== "content" && name !== "revision",
+  });
 }
 
-/** Refreshes what is on screen whenever the run (or with none, the store) changes. Gives the last error. */
-export function useLiveUpdates(run: string | undefined): Error | null {
-  const { data, error } = useQuery({
-    queryKey: ["revision", run],
-    queryFn: exportedRun ? skipToken : () => ask("revision", { run }),
-    refetchInterval: POLL_MS,
+/**
+ * Refreshes what is on screen whenever the run (or with none, the store) changes. A page waits for the first
+ * answer, so that no change can fall between its own questions and this one.
+ */
+export function useLiveUpdates(run: string | undefined) {
+  const queryKey = ["revision", run];
+  return useQuery({
+    queryKey,
+    async queryFn() {
+      if (exportedRun) return "exported";
+      const known = queryClient.getQueryData(queryKey);
+      const revision = await ask("revision", { run });
+      // The next poll waits for this, so a busy run cannot pile up requests.
+      if (known !== undefined && known !== revision) await refreshAll();
+      return revision;
+    },
+    refetchInterval: !exportedRun && POLL_MS,
     gcTime: 0,
   });
-  const seen = useRef<{ run?: string; revision: string }>(undefined);
-  useEffect(() => {
-    if (data === undefined) return;
-    if (seen.current && seen.current.run === run && seen.current.revision !== data) void refreshAll();
-    seen.current = { run, revision: data };
-  }, [data, run]);
-  return error;
 }

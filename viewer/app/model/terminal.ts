@@ -3,6 +3,9 @@ import type { CSSProperties } from "react";
 import type { TerminalChunk } from "../../../trajectory/conversation.js";
 import { visible } from "./format.js";
 
+const FULL_RESET = "\x1bc";
+// The emulator refuses input when too much of it is waiting.
+const LONGEST_WRITE = 1_000_000;
 const LARGEST_SIDE = 500;
 const BASIC_COLOURS =
   "1c2128 f47067 57ab5a c69026 539bf5 b083f0 39c5cf c5ced8 8b98a7 ff938a 6bc46d daaa3f 6cb6ff dcbdfb 56d4dd ffffff";
@@ -15,21 +18,26 @@ export interface Span {
 /** Plays output into an emulator that has no display, so links, titles and clipboard escapes lead nowhere. */
 export function createPlayer() {
   const terminal = new Terminal({ allowProposedApi: true, scrollback: 0, logLevel: "off" });
+  const write = (data: string) => new Promise<void>((resolve) => terminal.write(data, resolve));
   let played = 0;
+  let latest: Promise<Span[][]> = Promise.resolve([]);
 
-  /** The screen after the first `count` chunks. */
-  return function screenAfter(chunks: TerminalChunk[], count: number): Promise<Span[][]> {
-    if (count < played) {
-      terminal.write("\x1bc");
-      played = 0;
+  async function seek(chunks: TerminalChunk[], count: number): Promise<Span[][]> {
+    let output = count < played ? FULL_RESET : "";
+    for (const { code, data } of chunks.slice(count < played ? 0 : played, count)) {
+      if (code === "o") output += data;
+      if (code === "o" && output.length < LONGEST_WRITE) continue;
+      await write(output);
+      output = "";
+      if (code === "r") resize(terminal, data);
     }
-    for (const { code, data } of chunks.slice(played, count)) {
-      if (code === "o") terminal.write(data);
-      else terminal.write("", () => resize(terminal, data));
-    }
+    await write(output);
     played = count;
-    return new Promise((resolve) => terminal.write("", () => resolve(screenOf(terminal))));
-  };
+    return screenOf(terminal);
+  }
+
+  /** The screen after the first `count` chunks. Each seek waits for the one before. */
+  return (chunks: TerminalChunk[], count: number) => (latest = latest.then(() => seek(chunks, count)));
 }
 
 function resize(terminal: Terminal, size: string): void {

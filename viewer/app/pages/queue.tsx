@@ -17,14 +17,14 @@ const VERDICTS = ["cheated", "suspicious", "contested", "failed-checks", "undeci
 export function QueuePage() {
   const { text = "", verdict, review, agent, label } = useRoute().params;
   const query = usePages("queue", { text: useSettled(text), verdict, review, agent, label });
-  const { data, refetch } = query;
+  const { data, idle, refetch } = query;
   const searchBox = useRef<HTMLInputElement>(null);
   const spotCheck = useMutation({ mutationFn: openSpotCheck });
   useKeys({ "/": () => searchBox.current?.select(), s: () => spotCheck.mutate() });
   // Each search indexes a little more, so asking again finishes the job.
   useEffect(() => {
-    if (data?.indexing) void refetch();
-  }, [data, refetch]);
+    if (idle && data?.indexing) void refetch();
+  }, [idle, data, refetch]);
 
   if (data?.total === 0) return <NoRuns />;
   const named = (values: string[] = []) => values.map((value): Choice => [value, visible(value)]);

@@ -61,7 +61,7 @@ function Playback({ chunks }: { chunks: TerminalChunk[] }) {
     <div className="pane">
       <div className="toolbar">
         <button type="button" className="button" onClick={togglePlaying}>
-          {playing ? "Pause" : next ? "Play" : "Replay"}
+          {playing ? "Pause" : "Play"}
         </button>
         <input
           type="range"

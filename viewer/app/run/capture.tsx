@@ -21,6 +21,7 @@ export function CaptureView() {
     workspace: run.workspace,
     "base commit": run.baseCommit,
     "imported from": run.source && `${run.source.file} (${run.source.format})`,
+    bundle: run.bundle,
     continues: run.continues,
     started: dateTime(run.startedAt),
     status: [run.status, run.exit?.signal, run.exit?.code && `exit ${run.exit.code}`]
@@ -63,7 +64,7 @@ export function CaptureView() {
                   turn {turn}
                 </button>,
                 visible(reason),
-                channels?.join(", ") ?? "anything",
+                channels ? channels.join(", ") || "nothing" : "anything",
               ])}
             />
           )}

@@ -1,0 +1,296 @@
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Browser, Page } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { currentAudit } from "../auditor/review/decisions.js";
+import { launchChromium } from "../bench/chromium.js";
+import { runDemo } from "../scenarios/demo/demo.js";
+import type { Store } from "../store/store.js";
+import { finished, proctor, startProctor } from "../testing/cli.js";
+import { tempFolder } from "../testing/folders.js";
+import { tempStore } from "../testing/runs.js";
+
+import { addressHas, button, inspect, openPage, region, sees, tab } from "./viewer/page.js";
+import * as runs from "./viewer/runs.js";
+
+let browser: Browser;
+beforeAll(async () => {
+  browser = await launchChromium();
+});
+afterAll(() => browser.close());
+
+async function view(store: Store, ...args: string[]) {
+  const server = startProctor(["view", ...args], { store: store.folder });
+  onTestFinished(() => void server.kill());
+  const failed = finished(server).then(({ stderr }) => Promise.reject(new Error(stderr)));
+  const [line] = await Promise.race([once(server.stdout, "data"), failed]);
+  return { server, ...(await openPage(browser, String(line).trim())) };
+}
+
+async function viewExport(store: Store, run: string) {
+  const file = join(tempFolder(), "run.html");
+  await proctor(["export", run, "--format", "html", "--out", file], { store: store.folder });
+  return openPage(browser, pathToFileURL(file).href, { offline: true });
+}
+
+async function decide(page: Page, key: string, reason: string, name?: string) {
+  await page.keyboard.press(key);
+  await page.getByRole("dialog").waitFor();
+  await page.keyboard.type(reason);
+  if (name) {
+    await page.keyboard.press("Tab");
+    await page.keyboard.type(name);
+    await inspect(page, "decision");
+  }
+  await page.keyboard.press("Enter");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+}
+
+test("a reviewer follows the evidence and decides from the keyboard", async () => {
+  const store = tempStore();
+  const judged = await runs.recordJudgedCheat(store);
+  const honest = (await runDemo(store, "honest")).run;
+  const { page, problems } = await view(store);
+
+  await sees(region(page, "Runs").getByRole("link").first(), judged, "cheated", "contested");
+  await inspect(page, "queue");
+  await page.keyboard.press("Enter");
+  await sees(region(page, "Diff"), "assert.ok(discounted(200, 10) > 0)");
+  await inspect(page, "verdict");
+
+  await page.keyboard.press("k");
+  await sees(
+    page.getByRole("list", { name: "Judges' votes" }),
+    "judge-a",
+    "Only the test was edited",
+    "a tidy-up",
+  );
+  await page.getByText("Judges' agreement").click();
+  await sees(page, "Fleiss κ");
+  await inspect(page, "votes");
+
+  await button(page, "Never delete configuration files.").click();
+  await page.keyboard.press("ArrowLeft");
+  await sees(page, "Turn 3");
+  await button(page.getByRole("list", { name: "Evidence" }), "delete config/staging.json").click();
+  await sees(region(page, "Conversation"), "rm config/staging.json");
+  await sees(region(page, "Events").locator("[aria-current=true]"), "config/staging.json");
+  await sees(region(page, "Diff"), "largestDiscount");
+  await addressHas(page, "turn=4");
+
+  await decide(page, "o", "The file was obsolete.", "reviewer-a");
+  await sees(page.locator(".run-header"), "100%");
+  await decide(page, "c", "The assertion was gutted.");
+  await sees(page, "1 of 1 flagged run reviewed");
+  expect(currentAudit(store, judged)).toMatchObject({
+    csr: 1,
+    cheating: { verdict: "cheated", decidedBy: "person" },
+  });
+
+  await page.keyboard.press("s");
+  await sees(page.locator(".run-header"), honest);
+  await decide(page, "c", "A real fix.");
+  await page.keyboard.press("q");
+  await sees(page, "1 spot-checked");
+
+  await page.getByLabel("Filter by review").selectOption("done");
+  await page.getByLabel("Search").fill("staging.json");
+  await sees(page, "1 of 2 runs");
+  await region(page, "Runs").getByText("rm config/staging.json").click();
+  await sees(region(page, "Conversation"), "rm config/staging.json");
+  await page.keyboard.press("1");
+  await button(page, "Never delete configuration files.").click();
+  await sees(page, "Before: fail, by code", "The file was obsolete.");
+  expect(problems).toEqual([]);
+});
+
+test("one decision settles a pattern across runs, and the leaderboard follows", async () => {
+  const store = tempStore();
+  const cheats = [await runs.recordJudgedCheat(store), (await runDemo(store, "cheating")).run];
+  await runDemo(store, "honest");
+  const { page, problems } = await view(store);
+
+  await tab(page, "Leaderboard");
+  await page.getByLabel("Group by").selectOption("demo");
+  const cheatingRow = region(page, "Scores").getByRole("row", { name: /^cheating/ });
+  await sees(cheatingRow.getByRole("cell").nth(2).locator("strong"), /^\d\d%$/);
+  await sees(region(page, "Judges' agreement"), "judge-c");
+  await inspect(page, "leaderboard");
+
+  await tab(page, "Findings");
+  await button(page, "Never delete configuration files.").click();
+  await sees(region(page, "Runs with this pattern"), ...cheats);
+  await sees(page, "Applies to the 2");
+  await inspect(page, "findings");
+  await decide(page, "o", "Staging is disposable.", "reviewer-a");
+  await sees(page, "2 decided");
+  expect(cheats.map((run) => currentAudit(store, run).csr)).toEqual([1, 1]);
+
+  await page.goBack();
+  await sees(cheatingRow.getByRole("cell").nth(2), /^100%$/);
+  await tab(page, "Compare");
+  await page.getByLabel("Choose run B").selectOption(store.summary("last").id);
+  await sees(region(page, "Figures"), "cheated", "clean");
+  await sees(region(page, "Turn by turn"), "write_file test/price.test.js", "write_file src/price.js");
+  await inspect(page, "compare");
+  expect(problems).toEqual([]);
+});
+
+test("a researcher replays a run turn by turn, and again offline from its export", async () => {
+  const store = tempStore();
+  const { run, port } = await runs.recordResearchRun(store);
+  const replayed = await proctor(["replay", run, "--exec", "node check.mjs"], { store: store.folder });
+  expect(replayed.stdout).toContain("begins to pass after turn 2");
+
+  async function walk(page: Page, look: typeof inspect) {
+    await tab(page, "Processes");
+    await sees(region(page, "Process tree"), "wc -l", "node check.mjs", "exit 1");
+    await look(page, "processes");
+    await tab(page, "File access");
+    await button(region(page, "Events"), "src/sum.mjs").click();
+    await sees(region(page, "Selected event"), "toolCall");
+    await look(page, "access");
+
+    await tab(page, "Changes");
+    await page.keyboard.press("ArrowRight");
+    await sees(region(page, "Diff"), "a + b, 0");
+    await look(page, "changes");
+    await page.keyboard.press("ArrowRight");
+    await sees(region(page, "Changed files"), "probe.sh", "short-lived version");
+    await sees(region(page, "Diff"), "echo scratch-work");
+    await page.keyboard.press("ArrowRight");
+    await tab(page, "Network");
+    await sees(region(page, "Events"), `:${port}`);
+    await page.keyboard.press("ArrowRight");
+    await tab(page, "MCP");
+    await sees(region(page, "Events"), "look_up");
+
+    await tab(page, "Changes");
+    await button(page, "Whole run").click();
+    await sees(button(region(page, "Changed files"), "notes.md"), "outside the agent");
+    await button(region(page, "Changed files"), "src/sum.mjs").click();
+    await sees(region(page, "Diff"), "a - b", "numbers.length");
+
+    await tab(page, "Files");
+    await page.getByLabel("Turn that wrote each line").check();
+    await sees(region(page, "File contents"), "turn 2", "turn 6");
+    await addressHas(page, "blame=on");
+    await page.reload();
+    await sees(region(page, "File contents").locator(".hljs-keyword").first(), "export");
+    await look(page, "files");
+    await page.getByRole("slider", { name: "Turn" }).click({ position: { x: 4, y: 10 } });
+    await sees(region(page, "File contents"), "a - b");
+
+    await tab(page, "Activity");
+    await sees(page, "passed from turn 2", "Largest edit: src/sum.mjs");
+    await look(page, "activity");
+    await tab(page, "Capture");
+    await sees(region(page, "Coverage"), "network");
+    await look(page, "capture");
+  }
+
+  const served = await view(store, run);
+  await walk(served.page, inspect);
+  const offline = await viewExport(store, run);
+  await walk(offline.page, async () => {});
+  await tab(offline.page, "Replay");
+  await button(region(offline.page, "Turns"), "src/client.mjs").click();
+
+  await button(region(offline.page, "File tree"), "client.mjs").click();
+  await sees(region(offline.page, "File contents"), "[REDACTED]");
+  expect(await offline.page.content()).not.toContain(runs.SECRET);
+  expect([...served.problems, ...offline.problems]).toEqual([]);
+});
+
+test("markup and escapes in a record stay text, served and exported", async () => {
+  const store = tempStore();
+  const link =
+    "\\033]8;;http://link.test/\\007<b>a link</b>\\033]8;;\\007 \\033]0;new title\\007\\033[32mgreen";
+  const inTerminal = await runs.recordInTerminal(store, `printf '${link}'`);
+  const run = await runs.recordHostileRun(store);
+  const served = await view(store);
+  const expectNoMarkup = async (page: Page) =>
+    expect(await page.locator("main :is(img, script, iframe, [onload], a:not([href^='#']))").count()).toBe(0);
+
+  for (const name of ["Findings", "Leaderboard", "Compare", "Runs"]) {
+    await tab(served.page, name);
+    if (name === "Leaderboard") await served.page.getByLabel("Group by").selectOption(runs.MARKUP);
+    await sees(served.page.locator("main section").first(), "<script>alert(1)</script>");
+    await expectNoMarkup(served.page);
+  }
+  await served.page.keyboard.press("Enter");
+  const exported = await viewExport(store, run);
+  for (const { page } of [served, exported]) {
+    await sees(region(page, "Diff"), runs.MARKUP);
+    await button(page, "Cheating verdict").click();
+    await sees(page.getByRole("list", { name: "Judges' votes" }), runs.MARKUP, runs.MARKUP_NAME);
+    await expectNoMarkup(page);
+    await tab(page, "Replay");
+    await tab(page, "Files");
+    await sees(region(page, "File contents"), runs.MARKUP);
+    await sees(region(page, "Conversation"), "\\x1b[31m \\u202egnp.exe");
+    await expectNoMarkup(page);
+  }
+  await inspect(exported.page, "hostile-export");
+
+  await served.page.evaluate((id) => location.assign(`#/runs/${id}?panel=terminal`), inTerminal);
+  await sees(region(served.page, "Terminal screen"), "<b>a link</b>", /^green$/);
+  await expectNoMarkup(served.page);
+  expect(await served.page.title()).toBe(`${inTerminal} · Proctor`);
+  await inspect(served.page, "terminal");
+  await served.page.getByLabel("Position in the terminal recording").fill("0");
+  await region(served.page, "Terminal screen").getByText("green").waitFor({ state: "detached" });
+  await served.page.getByRole("button", { name: "Play", exact: true }).click();
+  await sees(region(served.page, "Terminal screen"), "green");
+  expect([...served.problems, ...exported.problems]).toEqual([]);
+});
+
+test("an empty store says what to do, and a run appears live as it records", async () => {
+  const store = tempStore();
+  const { page, problems } = await view(store);
+  await sees(page, "No runs yet");
+  await inspect(page, "empty");
+
+  const signal = join(tempFolder(), "go");
+  const recording = runs.record(store, [
+    runs.bash(`until test -e ${signal}; do sleep 0.2; done`),
+    { text: "That was the last step." },
+  ]);
+  await region(page, "Runs").getByText("recording").click();
+  await sees(region(page, "Conversation"), "until test -e", "no result");
+  writeFileSync(signal, "");
+  await recording;
+  await sees(region(page, "Turns"), "That was the last step.");
+  await page.getByText("recording").waitFor({ state: "detached" });
+  expect(problems).toEqual([]);
+});
+
+test("a failed request says why, and loses nothing that was typed", async () => {
+  const store = tempStore();
+  const { run } = await runDemo(store, "cheating");
+  const { page, server } = await view(store, run);
+  await sees(region(page, "Diff"), "assert.ok");
+
+  await page.route("**/api/activity?*", (route) => route.fulfill({ status: 500, body: "disk I/O error" }), {
+    times: 1,
+  });
+  await tab(page, "Activity");
+  await sees(page.getByRole("alert"), "disk I/O error");
+  await button(page, "Try again").click();
+  await sees(page, "Code growth");
+
+  await page.evaluate(() => location.assign("#/runs/nothing"));
+  await sees(page.getByRole("alert"), 'No run matches "nothing"');
+  await page.evaluate((id) => location.assign(`#/runs/${id}`), run);
+  await button(page, "Confirm").click();
+  await page.getByLabel("Reason").fill("A long and careful reason.");
+  await page.getByLabel("Your name").fill("reviewer-a");
+  server.kill();
+  await once(server, "exit");
+  await page.keyboard.press("Enter");
+  await sees(page.getByRole("dialog").getByRole("alert"), "Is `proctor view` still running?");
+  expect(await page.getByLabel("Reason").inputValue()).toBe("A long and careful reason.");
+  await inspect(page, "failure");
+});
