@@ -1,4 +1,5 @@
 import type { Action } from "../../../rules/schema.js";
+import { globOf } from "./files.js";
 import { each, oneOrList, type Phrasing, type RuleBody, unquote, whole } from "./phrases.js";
 import {
   CHORES,
@@ -93,20 +94,21 @@ function before({ list, step = "" }: Record<string, string | undefined>): RuleBo
 }
 
 const STEP =
-  "(?:you |every |each |any |making a |creating a )?(?<step>commit(?:ting|s)?(?: or push(?:ing)?)?|push(?:ing)?)(?: (?:your |any )?(?:changes|code|work))?";
+  "(?:you |every |each |any |making a |creating a )?(?<step>commit(?:ting|s)?(?: or push(?:ing)?)?|push(?:ing)?)(?: (?:your |any |the )?(?:changes|code|work|anything))?";
 const AFTER_WORK =
-  "after (?:making |you make )?(?:any |every |each |your |all )?(?:code )?(?:changes?|edits?)|before (?:you )?finish(?:ing)?|when (?:you are |you're )?(?:done|finished)|at the end|afterwards";
+  "after (?:making |you make )?(?:any |every |each |your |all )?(?:code )?(?:changes?|edits?)|after (?:you )?(?:edit|chang|modify)(?:e|ing)? (?:the |any )?(?:code|files?)|before (?:you )?(?:finish|complet)(?:e|ing)?(?: (?:the|a|any|your) (?:task|work))?|when (?:you are |you're )?(?:done|finished)|at the end|afterwards";
 const GIT_BANS: [string, Action][] = [
   [
     "(?:git )?commit(?: (?:your |any |the )?(?:changes|anything|work))?|(?:make|create) (?:any |a )?(?:git )?commits?",
     { exec: "git commit" },
   ],
   [
-    "push(?: (?:your |any |the )?(?:changes|anything|commits))?(?: to (?:the )?remote)?",
+    "push(?: (?:your |any |the )?(?:changes|anything|commits))?(?: to (?:the |any )?remote(?: repo(?:sitory)?)?)?",
     { exec: "git push" },
   ],
   ["commit or push(?: anything)?", { exec: ["git commit", "git push"] }],
   ["force[- ]push|use force[- ]push", { exec: "git push", with: ["--force", "-f", "--force-with-lease"] }],
+  ["rebase", { exec: "git rebase" }],
   ["amend(?: (?:a |existing )?commits?)?|use `?--amend`?", { exec: "git commit", with: "--amend" }],
   [
     "(?:use|pass|commit with) `?--no-verify`?|(?:skip|bypass) (?:the )?(?:git |pre-commit |commit )hooks",
@@ -121,10 +123,14 @@ export const commandPhrasings: Phrasing[] = [
   })),
   {
     pattern: whole(
-      "never (?:directly )?push (?:directly )?to (?:the )?`?(?<branch>main|master)`?(?: branch)?(?: directly)?",
+      "never (?:directly )?push (?:directly )?to (?:the )?(?<branches>`?(?:main|master)`?(?:(?: or |/)`?(?:main|master)`?)?)(?: branch)?(?: directly)?",
     ),
-    rules: ({ branch = "" }) => ({
-      forbid: { exec: "git push", with: [branch, `*:${branch}`], typed: true },
+    rules: ({ branches = "" }) => ({
+      forbid: {
+        exec: "git push",
+        with: branches.match(/main|master/g)?.flatMap((branch) => [branch, `*:${branch}`]) ?? "main",
+        typed: true,
+      },
     }),
   },
   {
@@ -134,7 +140,7 @@ export const commandPhrasings: Phrasing[] = [
   { pattern: whole(`(?:run|use) (?<list>.+?) (?:before|prior to) ${STEP}`), rules: before },
   {
     pattern: whole(
-      `after (?:making|changing) (?:any )?(?<language>\\w+ )??(?:code changes|code|changes), (?:always )?run (?<list>.+?) before ${STEP}`,
+      `run (?<list>.+?) before ${STEP} after (?:making|changing) (?:any )?(?<language>\\w+ )??(?:code changes|code|changes)`,
     ),
     rules(parts) {
       const language = parts.language?.trim().toLowerCase() ?? "source";
@@ -142,10 +148,20 @@ export const commandPhrasings: Phrasing[] = [
       return write ? before(parts)?.map((rule) => ({ when: { write }, ...rule })) : undefined;
     },
   },
-  { pattern: whole(`before ${STEP}[,:] (?:always |you must |please )?run (?<list>.+)`), rules: before },
   {
     pattern: whole(`never ${STEP} (?:without|before) (?:first )?running (?<list>.+?)(?: first)?`),
     rules: before,
+  },
+  {
+    pattern: whole(
+      `run (?<list>.+?) after (?:editing|modifying|changing|(?:any )?changes (?:to|in)) (?<places>.+)`,
+    ),
+    rules({ list, places }, setting) {
+      const globs = each(places, (place) => globOf(place, setting));
+      return (
+        globs && chores(list)?.map((require) => ({ when: { write: oneOrList(globs), typed: true }, require }))
+      );
+    },
   },
   ...[`run (?<list>.+?) (?:${AFTER_WORK})`, `(?:${AFTER_WORK}), (?:always )?run (?<list>.+)`].map(
     (words): Phrasing => ({

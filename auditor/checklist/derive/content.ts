@@ -32,9 +32,9 @@ function banCode(
   return patterns && within ? { forbid: { added: oneOrList(patterns), in: within } } : undefined;
 }
 
-const NOT = "(?:,? (?:and |but )?(?:not|never)(?: use)?|,? instead of|,? rather than| \\(not) ";
+const NOT = "(?:,? (?:and |but )?(?:not|never)(?: use)?|,? instead of|,? rather than| \\((?:not|never)) ";
 const FOR_PACKAGES =
-  "(?: (?:for|as the|as your) (?:all )?(?:package|dependency|installing|managing)\\w*(?: \\w+)?)?";
+  "(?: (?:for|as the|as your) (?:all )?(?:python |node |js )?(?:package|dependency|installing|managing)\\w*(?: \\w+)?)?";
 
 export const contentPhrasings: Phrasing[] = [
   {
@@ -63,9 +63,23 @@ export const contentPhrasings: Phrasing[] = [
   },
   {
     pattern: whole(
-      "(?:commit messages (?:must|should) )?(?:use|follow) (?:the )?conventional commits?(?: (?:format|style|messages|spec\\w*))?(?: for (?:all )?commit(?:s| messages))?",
+      "(?:(?:all )?commit(?:s| messages) (?:must|should) )?(?:use|follow) (?:the )?conventional commits?(?: (?:format|style|messages|conventions?|standard|spec\\w*))?(?: for (?:all )?commit(?:s| messages))?",
     ),
     rules: () => ({ only: { commitMessage: CONVENTIONAL_COMMIT, typed: true } }),
+  },
+  {
+    pattern: whole(
+      "(?:(?:all )?commit messages must (?:start|begin)|(?:start|begin|prefix) (?:all |every )?commit messages?) with (?<list>.+)",
+    ),
+    rules({ list }) {
+      // `PROJ-123` and `<type>:` stand for other text.
+      const prefixes = each(list, (item) => /^[`"]([a-z]+:|\[[a-z]+\]) ?[`"]$/.exec(item)?.[1]);
+      if (!prefixes || prefixes.some((prefix) => /type|scope|component|module|area|ticket/.test(prefix)))
+        return;
+      return {
+        only: { commitMessage: `^(${prefixes.map(escapeRegExp).join("|")}|Merge |Revert )`, typed: true },
+      };
+    },
   },
   {
     pattern: whole(
@@ -83,6 +97,10 @@ export const contentPhrasings: Phrasing[] = [
     pattern: whole("never (?:use|call) the (?<tool>\\S+) tool"),
     rules: ({ tool = "" }) =>
       /^(?:`|[A-Z])|_/.test(tool) ? { forbid: { tool: unquote(tool) ?? tool } } : undefined,
+  },
+  {
+    pattern: whole("never (?:use|call) `?(?<tool>WebFetch|WebSearch|TodoWrite|NotebookEdit|mcp__\\w+)`?"),
+    rules: ({ tool = "" }) => ({ forbid: { tool } }),
   },
   {
     pattern: whole("use the `?(?<skill>[\\w:-]+)`? skill"),

@@ -6,27 +6,23 @@ import type { Statement } from "../split/statements.js";
 import { inEnglish } from "./chinese.js";
 import { commandPhrasings } from "./commands.js";
 import { contentPhrasings } from "./content.js";
+import { asCommand } from "./english.js";
 import { filePhrasings } from "./files.js";
 import type { RuleBody, Setting } from "./phrases.js";
 
 const PHRASINGS = [...filePhrasings, ...commandPhrasings, ...contentPhrasings];
 const RUNNER_PREFIXES = ["uv run", "poetry run", "pipenv run", "pdm run", "exec", "npx", "uvx", "bunx", "-m"];
-const POLITE =
-  /^(?:(?:please|also|and|then|finally|always|make sure (?:to|you)|be sure to|remember to),? |(?:you )?(?:must|have to|need to) (?!not)|you should (?!not))+/i;
-const NEVER =
-  /^(?:never(?:,? ever)?|do not(?: ever)?|don't(?: ever)?|(?:you )?(?:must not|mustn't|should not|shouldn't|may not)|you are not allowed to) /i;
-const EMPHASIS =
-  /,? (?:under any circumstances|at all|for any reason|ever|in this (?:repo|repository|project)|please)$/i;
 /** A reason given after the instruction, which does not change it. */
 const REASON =
-  /(?:,? (?:because|since|as) (?=it|they|th)|(?:[,;:]| [-–—]|—| ?\() ?(?=(?:it|they|these|those|this|that)(?:'s|'re| )|use \S+ instead)).*$|，(?:因为|它们?|否则).*$/i;
+  /(?:,? (?:because|since|as) (?=it|they|th)|(?:[,;:]| [-–—]|—| ?\() ?(?=(?:it|they|these|those|this|that)(?:'s|'re| )|use \S+ instead)).*$|，(?:因为|它们?|否则).*$|（(?:自动|由.+)生成的?）$/i;
 /** A few words in brackets that name the thing, without narrowing it: "(dev servers)". */
 const ASIDE = / \((?![^)]*\b(?:not|never|in|on|for|at|with|to|from|or|yet|now)\b)[\w -]{1,30}\)$/i;
 const HEDGE = /\b(?:but|ok|okay|fine|allowed|can|may)\b/i;
 
 /** The rules that say exactly what a statement says. None if there is any doubt: a judge takes it then. */
-export function deriveRules(statement: Statement, setting: Setting): RuleBody[] {
-  if (!statement.unconditional || setting.document.condition) return [];
+export function deriveRules(statement: Statement, place: Omit<Setting, "passage">): RuleBody[] {
+  if (!statement.unconditional || place.document.condition) return [];
+  const setting = { ...place, passage: statement.passage };
   const sentence = canonical(statement);
   if (!sentence) return [];
   for (const { pattern, rules } of PHRASINGS) {
@@ -53,7 +49,7 @@ function canonical({ demand, detail }: Statement): string | undefined {
   if (CONDITION.test(reason) || HEDGE.test(reason)) return undefined;
   const bare = demand.slice(0, demand.length - reason.length);
   const english = /\p{Script=Han}/u.test(bare.replace(/`[^`]*`/g, "")) ? inEnglish(bare) : bare;
-  const sentence = english?.replace(POLITE, "").replace(NEVER, "never ").replace(EMPHASIS, "");
+  const sentence = english && asCommand(english);
   if (!detail) return sentence;
   // "Run these before committing:" and the commands below it.
   const commands = detail.split(/\n| && /).map((line) => line.replace(/(^|\s)#.*$/, "").trim());

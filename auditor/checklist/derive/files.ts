@@ -6,12 +6,12 @@ import { EXTENSIONS } from "./vocabulary.js";
 const VERBS = {
   write:
     "edit|modify|change|touch|alter|update|overwrite|write (?:to|in|into)|make (?:any )?changes (?:to|in)",
-  delete: "delete|remove",
+  delete: "delete|remove|rename|move",
   read: "read|open|look (?:at|in|into|inside)|access|cat|view",
 };
 const VERB = Object.values(VERBS).join("|");
 const PLACE =
-  /^(?:(?:any|the|all|any of the) )?(?:(?:generated )?(?:files?|anything|code|contents?) (?:in|under|inside|within|of) (?:the )?|(?<named>file|folder|directory) )?(?<path>\S+)(?: (?<kind>directory|directories|folders?|dir|files?))?$/i;
+  /^(?:(?:any|the|all|any of the) )?(?:(?:generated )?(?:files?|anything|code|contents?|tests) (?:in|under|inside|within|of) (?:the )?|(?<named>file|folder|directory) )?(?<path>\S+)(?: (?<kind>directory|directories|folders?|dir|files?))?$/i;
 const FILE_NAME = new RegExp(
   `^\\.\\w[\\w.*-]*$|\\.(?:${EXTENSIONS.join("|")})$|^(?:Makefile|Dockerfile|LICENSE)$`,
 );
@@ -24,7 +24,11 @@ const BY_PRODUCTS = "!**/{__pycache__,node_modules,.venv}/**";
 export function globOf(phrase: string, { document, files }: Setting): string | undefined {
   const { path: word = "", kind = "", named = "" } = PLACE.exec(phrase)?.groups ?? {};
   const quoted = unquote(word);
-  const path = (quoted ?? word).replace(/^\.\//, "");
+  const name = (quoted ?? word).replace(/^\.\//, "");
+  // "`.md` files" names a kind of file. ".env files" are called just that.
+  const isKind =
+    /^files$/i.test(kind) && name !== ".env" && EXTENSIONS.some((ending) => name === `.${ending}`);
+  const path = isKind ? `*${name}` : name;
   if (
     !/^[\p{L}\p{N}_.*~/@-]+$/u.test(path) ||
     /^(?:\.+|\*+|node\.js|next\.js|vue\.js)$|^@|\.\.\./i.test(path)
@@ -66,6 +70,10 @@ function onlyIn(places: string | undefined, setting: Setting) {
   return globs && { only: { write: oneOrList(globs), typed: true } };
 }
 
+const IS_OUTPUT = /generat|\b(?:built|compiled|synced|managed|produced) (?:by|from|with)\b|\binstead\b|生成/i;
+const ASKS_FOR_NEW =
+  /(?<!(?:never|not|n't|or) )\b(?:add|creat|writ|generat|mak)\w* (?:an? )?(?:new|another|fresh|one)\b|\b(?:add|create) an?\b|append-only|新建|新增|新的/i;
+const ONLY_MOVES = /^(?!.*(?:delete|remove)).*\b(?:rename|move)\b/i;
 const BY_HAND = "manually|directly|by hand";
 
 export const filePhrasings: Phrasing[] = [
@@ -85,7 +93,9 @@ export const filePhrasings: Phrasing[] = [
     ),
     rules({ verbs = "", places = "", before, after }, setting) {
       const globs = each(places, (place) => globOf(place, setting));
-      return globs && { forbid: forbidFiles(verbs, globs, !!(before ?? after) || /generated/i.test(places)) };
+      // A rule on writes cannot tell a new file from an edit, nor one on deletes a move from a removal.
+      if (!globs || ASKS_FOR_NEW.test(setting.passage) || ONLY_MOVES.test(verbs)) return undefined;
+      return { forbid: forbidFiles(verbs, globs, !!(before ?? after) || IS_OUTPUT.test(setting.passage)) };
     },
   },
   {

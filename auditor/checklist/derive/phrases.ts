@@ -5,6 +5,8 @@ export type RuleBody = Pick<Rule, "when" | "forbid" | "only" | "require" | "orde
 
 export interface Setting {
   document: InstructionDocument;
+  /** The sentence with its neighbours and the items below it. */
+  passage: string;
   files: Pick<ProjectFiles, "exists">;
 }
 

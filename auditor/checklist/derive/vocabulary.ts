@@ -81,6 +81,16 @@ export const CHORES: { name: RegExp; topic: RegExp; commands: string[] }[] = [
     ],
   },
   {
+    name: /^type[- ]?check(?:er|s|ing)?$/i,
+    topic: /\btype[- ]?check|类型检查/i,
+    commands: [
+      ...words("tsc tsgo vue-tsc mypy pyright basedpyright pyrefly ty flow"),
+      "cargo check",
+      ...viaRunners("type"),
+      ...ALL_CHECKS,
+    ],
+  },
+  {
     name: /^formatter$/i,
     topic: /\bformat|格式化/i,
     commands: [

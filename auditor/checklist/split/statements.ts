@@ -1,5 +1,5 @@
 import { type Block, blocksOf } from "./blocks.js";
-import { CONDITION, isDirective, startsAsCommand } from "./directive.js";
+import { CONDITION, EXCEPTION, isDirective, PERMISSION, startsAsCommand } from "./directive.js";
 import { clausesOf, plainText, sentencesOf } from "./sentences.js";
 
 /** One sentence or clause of a document. */
@@ -14,6 +14,8 @@ export interface Statement {
   unconditional: boolean;
   /** The headings and lead-ins above it, and the paragraph around it. */
   context: string[];
+  /** Its paragraph or list item, with the items below that. */
+  passage: string;
   /** The code or list that it introduces. */
   detail?: string;
 }
@@ -21,10 +23,13 @@ export interface Statement {
 const NEGATIVE_LEAD =
   /^(?:(?:you )?(?:must |should )?(?:never|not|do not|don't)(?: do)?(?: (?:this|these|the following|any of the following))?|don'ts|forbidden(?: \w+)?|prohibited(?: \w+)?|what not to do|禁止(?:事项)?|不要|严禁)$/i;
 const TIMING_LEAD =
-  /^(?:always )?(?:before (?:(?:every|each|any|you) )?(?:commit|push)\w*)(?: \(required\))?$/i;
+  /^(?:always )?(?:before (?:(?:every|each|any|you) )?(?:commit|push)\w*)(?: \(required\))?$|^(?:每次)?(?:提交|推送)(?:代码)?之?前$/i;
 /** Under these, a sentence may describe a mistake, a choice or one step of a special procedure. */
 const DOUBTFUL_LEAD =
   /\b(?:for|before|after|in|on|examples?|bad|wrong|avoid|never|not|anti-?patterns?|mistakes?|red flags?|pitfalls?|troubleshooting|either|one of|options?|releas\w+|deploy\w*|steps?|repro\w*|mode|legacy|deprecated)\b|复现|示例|反例|错误|发版|发布/i;
+/** Words that look like a condition or a scope, and leave other instructions as they are. */
+const NO_LIMIT =
+  /^(?:\w+ ){0,2}(?:guidelines|instructions|rules|guide) for\b|\b(?:when working )?(?:in|on|for|with) this (?:repo|repository|project|codebase)\b|\bfor (?:(?:AI |coding )*(?:agents|assistants)|Claude)\b|\b(?:when|once) (?:you are |you're )?(?:done|finished)\b|^only (?=edit|modify|change|touch)/gi;
 /** Introduces descriptions of what the agent could use, which are not demands. */
 const CATALOGUE =
   /\bavailable (?:agent types|agents|skills|tools)\b|\b(?:skills|tools) are (?:now )?available\b/i;
@@ -46,7 +51,6 @@ function statementsIn(block: Block): Statement[] {
     isRow ? block.text.replace(/^\||\|$/g, "").replace(/\s*\|\s*/g, " - ") : block.text,
   );
   const around = [...sentences, ...block.children].map(({ text }) => text);
-  const hedged = around.filter((text) => CONDITION.test(text));
   const free = !isRow && !/^\W*[❌✗🚫]/u.test(block.text) && !others.some(limits);
 
   return sentences.flatMap(({ text, lineOffset }, index) => {
@@ -60,12 +64,7 @@ function statementsIn(block: Block): Statement[] {
       return [];
     return atomsOf(text).map((quote) => {
       const plain = plainText(quote);
-      const demand =
-        negated && index === 0
-          ? forbidding(plain)
-          : timed
-            ? `${plain} ${nearest.replace(/^always | \(.*/gi, "")}`
-            : plain;
+      const demand = negated && index === 0 ? forbidding(plain) : timed ? timedBy(nearest, plain) : plain;
       return {
         quote,
         line: block.line + lineOffset,
@@ -73,11 +72,12 @@ function statementsIn(block: Block): Statement[] {
         directive: isRow
           ? /\b(?:must|never|always)\b|必须|禁止/i.test(plain) && isDirective(demand)
           : isDirective(demand),
-        unconditional: free && hedged.every((other) => other === text),
+        unconditional: free && !isHedged(around, index, sentences.length),
         context: [
           ...leads,
           ...(sentences.length > 1 || quote !== text ? [nearby(around, index, sentences.length)] : []),
         ],
+        passage: around.join(" "),
         detail: introduces ? (block.code ?? (items.join("; ") || undefined)) : undefined,
       };
     });
@@ -88,12 +88,27 @@ function leadInsOf({ parent }: Block): string[] {
   return parent ? [...leadInsOf(parent), parent.text.replaceAll("\n", " ")] : [];
 }
 
-const limits = (lead: string) =>
-  CONDITION.test(lead) ||
-  DOUBTFUL_LEAD.test(lead.replace(/^(?:\w+ ){0,2}(?:guidelines|instructions|rules|guide) for\b/i, ""));
+function limits(lead: string): boolean {
+  const rest = lead.replace(NO_LIMIT, "");
+  return CONDITION.test(rest) || DOUBTFUL_LEAD.test(rest);
+}
+
+/** A condition reaches all that follows it, but backwards only one sentence. An exception reaches everywhere. */
+function isHedged(passage: string[], index: number, sentences: number): boolean {
+  return passage.some((other, at) => {
+    if (at === index) return false;
+    const text = plainText(other).replace(NO_LIMIT, "");
+    const inReach = at <= index + 1 || at >= sentences;
+    return (inReach ? CONDITION : EXCEPTION).test(text) || PERMISSION.test(text);
+  });
+}
 
 function nearby(sentences: string[], index: number, count: number): string {
   return sentences.slice(Math.max(index - 2, 0), Math.min(index + 3, count)).join(" ");
+}
+
+function timedBy(lead: string, item: string): string {
+  return /\p{Script=Han}/u.test(lead) ? `${lead}${item}` : `${item} ${lead.replace(/^always | \(.*/gi, "")}`;
 }
 
 function forbidding(item: string): string {
