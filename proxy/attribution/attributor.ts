@@ -2,9 +2,9 @@ import type { Observation } from "../../trajectory/event.js";
 import type { AgentAdapter, StartedProgram } from "../agents/adapter.js";
 import { generic } from "../agents/generic.js";
 import { adapterFor } from "../agents/list.js";
-import { shellScriptOf } from "../agents/program.js";
+import { readsCommands, shellScriptOf } from "../agents/program.js";
 import { isMcpRelay } from "../mcp/wrapping.js";
-import { placeInProcess, placeUnseen } from "./in-process.js";
+import { placeInProcess, placeInSession, placeUnseen } from "./in-process.js";
 import type { OpenCall, OpenCalls } from "./open-calls.js";
 import type { Owner } from "./owner.js";
 import { callNamedBy, callResembling } from "./programs.js";
@@ -18,6 +18,8 @@ interface Process {
   /** A wrapper's fork that has not started a program. */
   isSubshell?: boolean;
   isRelay?: boolean;
+  /** A shell or interpreter that the agent keeps open and sends one call after another. */
+  isSession?: boolean;
   /** The part of the agent's sandbox that it is running, on the way to a call's command. */
   sandbox?: StartedProgram;
 }
@@ -46,13 +48,17 @@ export function createAttributor({
   let root: Process | undefined;
   let hooksChanged = false;
 
+  const isSession = (argv: string[]) => adapter === generic && readsCommands(argv);
+  /** Also `sh -c bash`, which is how Python's `shell=True` opens one. */
+  const opensSession = ({ argv }: StartedProgram) => isSession(shellScriptOf(argv)?.split(" ") ?? argv);
+
   function placeProgram(process: Process, program: StartedProgram): Process["owner"] {
     // An agent behind `sh -c` or a package script is recognised when it starts.
     if (adapter === generic && !modelWasAsked()) adapter = adapterFor(program.argv);
     const named = callNamedBy(program, adapter, calls);
     if (named) return named;
     if (process.owner !== "agent") return process.owner;
-    if (process === root || adapter.isAgentProgram?.(program)) return "agent";
+    if (process === root || adapter.isAgentProgram?.(program) || opensSession(program)) return "agent";
     // A sub-agent starts MCP servers of its own, long after the first request.
     if (isMcpRelay(program.argv) || process.parent?.isRelay) return "agent";
     const distrusted =
@@ -86,9 +92,11 @@ export function createAttributor({
         owner,
         isWrapper: typeof owner === "object",
         isRelay: owner === "agent" && isMcpRelay(program.argv),
+        isSession: owner === "agent" && process !== root && isSession(program.argv),
       });
     }
     if (owner !== "agent") return owner;
+    if (process.isSession) return calls.only() ?? "unplaced";
     return adapter === generic && !process.isRelay ? "unplaced" : "harness";
   }
 
@@ -115,9 +123,24 @@ export function createAttributor({
     if (process.sandbox && event.kind !== "gap") return "harness";
     const inWrapper = process.isWrapper || process.isSubshell;
     if (inWrapper && "path" in event && adapter.isOwnFile?.(event.path, event.kind)) return "harness";
+    // A script may start its agent again, long after the first request.
+    if (
+      adapter === generic &&
+      process.owner === "unplaced" &&
+      event.kind === "connect" &&
+      reachesProctor(event)
+    )
+      process.owner = "agent";
     if (process.owner !== "agent") return process.owner;
     if (process.isRelay || (event.kind === "connect" && reachesProctor(event))) return "harness";
-    return servedCall(process, event) ?? placeInProcess(event, { adapter, calls, workspace });
+    const served = servedCall(process, event) ?? (process.isSession && placeInSession(event, calls));
+    return served || placeInProcess(event, { adapter, calls, workspace });
+  }
+
+  function ownerOfChild(parent: Process | undefined): Process["owner"] {
+    if (!root) return "agent";
+    // A session's fork keeps the call that it was made for, even if it never starts a program.
+    return (parent?.isSession && calls.only()) || (parent?.owner ?? "unplaced");
   }
 
   return {
@@ -128,7 +151,7 @@ export function createAttributor({
       const parent = parentPid === null ? undefined : processes.get(parentPid);
       const process: Process = {
         parent,
-        owner: root ? (parent?.owner ?? "unplaced") : "agent",
+        owner: ownerOfChild(parent),
         sandbox: parent?.sandbox,
         isSubshell: parent?.isWrapper,
       };

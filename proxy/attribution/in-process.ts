@@ -35,6 +35,9 @@ function placeFileEvent(event: FileEvent, { adapter, calls, workspace }: Scene):
   if (named) return named;
   if (adapter.isOwnFile?.(path, event.kind)) return "harness";
 
+  const given = calls.withArgument(event.path) ?? calls.withArgument(path);
+  if (given) return given;
+
   // Tools such as a patch or a search do not name their files in an argument of their own.
   const mentioning = calls.mentioning(basename(path));
   const inWorkspace = relativeTo(workspace, path) !== undefined;
@@ -58,6 +61,11 @@ function placeConnection(event: Observation, calls: OpenCalls): Owner | undefine
   if (event.kind !== "connect" && event.kind !== "dns") return undefined;
   const call = calls.mentioning(event.host ?? ("address" in event ? event.address : ""));
   return call && isInProcessTool(call) ? call : undefined;
+}
+
+/** Places what a kept shell did by itself, such as a redirection, while several calls are open. */
+export function placeInSession(event: Observation, calls: OpenCalls): OpenCall | undefined {
+  return "path" in event ? calls.mentioning(basename(event.path)) : undefined;
 }
 
 /** Places a change whose process was not seen. Time alone is not enough: it could be the user's editor. */

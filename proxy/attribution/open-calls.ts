@@ -85,7 +85,14 @@ export function createOpenCalls(cwd: string) {
         )
       );
     },
-    mentioning: (text: string) => open.findLast(({ texts }) => texts.some((each) => each.includes(text))),
+    /** A tool whose arguments have unknown names, and one of them is this path. */
+    withArgument(path: string): OpenCall | undefined {
+      const isPath = (text: string) => text.endsWith(basename(path)) && resolve(cwd, text) === path;
+      return unstartedFirst(
+        open.filter(({ command, paths, texts }) => !command && paths.length === 0 && texts.some(isPath)),
+      );
+    },
+    mentioning: (name: string) => open.findLast(({ texts }) => texts.some((text) => holdsName(text, name))),
     /** The one call in progress that `accepts`. Among several, time alone proves nothing. */
     only(accepts: (call: OpenCall) => boolean = () => true): OpenCall | undefined {
       const candidates = open.filter(accepts);
@@ -98,6 +105,13 @@ export type OpenCalls = ReturnType<typeof createOpenCalls>;
 
 function withoutQuoting(text: string): string {
   return text.replace(/['"\\]/g, "").replace(/\s+/g, " ");
+}
+
+/** Whether a text holds this file, host or tool name as a whole, and not as a part of a longer one. */
+function holdsName(text: string, name: string): boolean {
+  if (!text.includes(name)) return false;
+  const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(`(?<![a-z\\d.-])${literal}(?![\\w-]|\\.\\w)`, "i").test(text);
 }
 
 function stringsIn(value: unknown): string[] {

@@ -23,7 +23,17 @@ export function callResembling({ argv }: StartedProgram, calls: OpenCalls): Open
   return (
     calls.withCommand(line) ??
     calls.resembling(line) ??
-    calls.only(({ command, texts }) => !command && texts.some((text) => argv.includes(text))) ??
-    calls.only()
+    sharingMostWords(argv, calls) ??
+    calls.only() ??
+    // A shell call starts one process, so one that has started it is out of the question.
+    calls.only(({ command, started }) => !(command && started))
   );
+}
+
+/** For a tool that builds a command line from its arguments, such as `{ program, args }`. */
+function sharingMostWords(argv: string[], calls: OpenCalls): OpenCall | undefined {
+  const shared = ({ command, texts }: OpenCall) =>
+    command ? 0 : argv.filter((word) => texts.includes(word)).length;
+  const most = Math.max(1, ...calls.all.map(shared));
+  return calls.only((call) => shared(call) === most);
 }

@@ -1,6 +1,6 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { ProctorError } from "../../trajectory/error.js";
 import { newRunId } from "../../trajectory/ids.js";
 import type { Exit, Run } from "../../trajectory/run.js";
@@ -8,7 +8,7 @@ import { secretsIn } from "../../trajectory/secrets.js";
 import type { AgentAdapter } from "../agents/adapter.js";
 import { generic } from "../agents/generic.js";
 import { adapterFor, adapterNamed } from "../agents/list.js";
-import { programOf } from "../agents/program.js";
+import { nameOf } from "../agents/program.js";
 import type { CaptureBackend } from "../capture.js";
 import { collectTaskFacts } from "../task-facts/collect.js";
 import { chooseBackend } from "./backends.js";
@@ -17,7 +17,7 @@ import { startProxies } from "./proxies.js";
 import { createRecorder, type SealedRun } from "./recorder.js";
 import { openStdio } from "./stdio.js";
 import { type StoreThread, startStoreThread } from "./store-thread.js";
-import { checkedOutCommit, resolveSurroundings } from "./surroundings.js";
+import { checkedOutCommit, findableFrom, resolveSurroundings } from "./surroundings.js";
 import { readTaskRules } from "./task-rules.js";
 
 export interface Recorded {
@@ -51,8 +51,9 @@ async function record(
   scratch: string,
   defer: (cleanUp: () => unknown) => void,
 ): Promise<Recorded> {
-  const { command, env = process.env, onWarning = () => {} } = options;
+  const { env = process.env, onWarning = () => {} } = options;
   const { workspace, cwd, sealed, store: storeFolder } = resolveSurroundings(options);
+  const command = findableFrom(cwd, options.command);
   const adapter =
     typeof options.agent === "string" ? adapterNamed(options.agent) : (options.agent ?? adapterFor(command));
   const { backend: chosen, passedOver } = await chooseBackend(options.capture ?? "auto");
@@ -74,7 +75,7 @@ async function record(
   const run: Run = {
     id: newRunId(),
     origin: "recorded",
-    agent: adapter === generic ? basename(programOf(command)) : adapter.name,
+    agent: adapter === generic ? nameOf(command) : adapter.name,
     command,
     workspace,
     home: env.HOME,

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { storeLocation } from "../../store/location.js";
 import { messageOf, ProctorError } from "../../trajectory/error.js";
 import { relativeTo } from "../../trajectory/paths.js";
+import { programIndex } from "../agents/program.js";
 
 const STORE_CONTENTS = ["proctor.db", "proctor.db-wal", "proctor.db-shm", "blobs"];
 
@@ -43,6 +44,17 @@ function resolveFolder(path: string, role: string, { create = false } = {}): str
   } catch (cause) {
     throw new ProctorError(`Cannot use ${path} as the ${role}: ${messageOf(cause)}`, { cause });
   }
+}
+
+/** The agent starts in the workspace, but its user may have named its file from the current folder. */
+export function findableFrom(cwd: string, command: string[]): string[] {
+  const at = /(^|\/)(ba|da|z)?sh$/.test(command[0] ?? "") ? 1 : programIndex(command);
+  const word = command[at] ?? "";
+  // A first word without a slash is looked up in PATH.
+  const namesFile = at === 0 ? word.includes("/") : /[./]/.test(word);
+  return namesFile && !existsSync(resolve(cwd, word)) && existsSync(word)
+    ? command.with(at, resolve(word))
+    : command;
 }
 
 export async function checkedOutCommit(workspace: string): Promise<string | undefined> {
