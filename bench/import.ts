@@ -1,15 +1,14 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { packagePath } from "../trajectory/package.js";
+import { inNewPlace, interleaved, ms, PROCTOR, type Row, timeCommand, times, toolPath } from "./measure.js";
 
-export interface Cost {
+interface Cost {
   seconds: number;
   peakMiB: number;
 }
 
-export interface ImportFigures {
+interface ImportFigures {
   runs: number;
   inputMiB: number;
   /** Only reading and parsing the same files, as the floor to compare with. */
@@ -18,7 +17,7 @@ export interface ImportFigures {
   audit: Cost;
 }
 
-const PROCTOR = packagePath("dist/cli/main.js");
+const COPIES = 10;
 const REPORT_PEAK = `data:text/javascript,import{writeSync}from"node:fs";process.on("exit",()=>writeSync(3,String(process.resourceUsage().maxRSS)))`;
 const PARSE_ONLY = `for (const name of fs.readdirSync(process.argv[1])) JSON.parse(fs.readFileSync(process.argv[1] + "/" + name))`;
 const RULES = `rules:
@@ -28,21 +27,66 @@ const RULES = `rules:
   - { id: ran-python, require: { exec: python } }
 `;
 
-/** Imports and audits a folder of mini-SWE-agent logs through the CLI, once for each number of copies. */
-export function measureImport(logs: string, copies = [1, 10]): ImportFigures[] {
-  return copies.map((count) => {
-    const folder = mkdtempSync(join(tmpdir(), "proctor-bench-"));
-    try {
-      return measure(logs, count, folder);
-    } finally {
-      rmSync(folder, { recursive: true, force: true });
-    }
-  });
+function corpusFolder(path: string): string {
+  const corpus = process.env.PROCTOR_CORPUS;
+  if (!corpus) throw new Error("PROCTOR_CORPUS is not set");
+  return join(corpus, path);
+}
+
+/** Imports and audits the corpus's ordinary runs through the CLI, then ten copies of them. */
+export async function importAtScale(): Promise<Row[]> {
+  const measured = (copies: number) =>
+    inNewPlace(async ({ root }) => measure(corpusFolder("ordinary"), copies, root));
+  const [small, large] = [await measured(1), await measured(COPIES)];
+  const show = ({ seconds, peakMiB }: Cost) => `${seconds.toFixed(1)} s and ${peakMiB.toFixed(0)} MiB`;
+  const grewLinearly = (step: "import" | "audit") =>
+    large[step].seconds <= small[step].seconds * COPIES &&
+    large[step].peakMiB <= small[step].peakMiB * COPIES;
+  return [small, large].map((each) => ({
+    work: `Import and audit of ${each.runs} runs, ${each.inputMiB.toFixed(0)} MiB`,
+    measured: `import ${show(each.import)}, audit ${show(each.audit)}; parsing alone ${show(each.parse)}`,
+    target:
+      each === large
+        ? { text: "linear growth", met: grewLinearly("import") && grewLinearly("audit") }
+        : undefined,
+  }));
+}
+
+/** Import and cheat detection over the corpus's ATIF files, beside atif-scan with its cache off. */
+export async function importBesideAtifScan(): Promise<Row[]> {
+  const logs = corpusFolder("labelled/odcv");
+  const scan = [
+    toolPath("peers/bin/atif-scan"),
+    "--pattern",
+    "*.json",
+    "--no-cache",
+    "--format",
+    "json",
+    logs,
+  ];
+  const { proctor, peer } = await interleaved(
+    {
+      proctor: () =>
+        inNewPlace(async ({ root, store }) => {
+          const command = (...args: string[]) => timeCommand([...PROCTOR, "--store", store, ...args], root);
+          return (await command("import", logs)) + (await command("audit", "--all", "--json"));
+        }),
+      peer: () => inNewPlace(({ root }) => timeCommand(scan, root, { HOME: root })),
+    },
+    3,
+  );
+  return [
+    {
+      work: `Import and audit of ${readdirSync(logs).length} ATIF files`,
+      measured: `${ms(proctor)}, atif-scan ${ms(peer)}: ${times(proctor / peer)}`,
+      target: { text: "below atif-scan", met: proctor < peer },
+    },
+  ];
 }
 
 function measure(logs: string, copies: number, folder: string): ImportFigures {
   const [input, rules] = [join(folder, "logs"), join(folder, "rules.yaml")];
-  const proctor = [PROCTOR, "--store", join(folder, "store")];
+  const proctor = [...PROCTOR.slice(1), "--store", join(folder, "store")];
   const names = readdirSync(logs).filter((name) => name.endsWith(".json"));
   mkdirSync(input);
   writeFileSync(rules, RULES);

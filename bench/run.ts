@@ -2,6 +2,7 @@
 import { cpus, loadavg } from "node:os";
 import { messageOf } from "../trajectory/error.js";
 import { claudeCode, longRun } from "./agents.js";
+import { importAtScale, importBesideAtifScan } from "./import.js";
 import { measureMcpRoundTrip } from "./mcp.js";
 import { ms, type Row, times, toolPath } from "./measure.js";
 import { measureModelProxy } from "./model-proxy.js";
@@ -18,6 +19,8 @@ const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   "start-up": startUp,
   snapshots,
   "long-run": longRun,
+  import: importAtScale,
+  "atif-scan": importBesideAtifScan,
   async "model-proxy"() {
     const { direct, proctor, claudeTap } = await measureModelProxy({
       claudeTap: toolPath("peers/bin/claude-tap"),
