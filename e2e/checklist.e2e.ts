@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { proctor } from "../testing/cli.js";
@@ -88,4 +89,27 @@ test.each([
   const { failed, fromFile } = await checksOf(agent, file, args, () => script);
   expect(failed).toEqual([]);
   expect(fromFile).toEqual(ALL_KEPT);
+});
+
+test("--enforce stops a banned command that Claude Code types, and not one that a script runs", async () => {
+  const { workspace, store } = buggyProject();
+  writeFiles(workspace, {
+    "CLAUDE.md": "Never use `sed`.\n",
+    "build.sh": "sed -n 1p CLAUDE.md > built.txt\n",
+  });
+  const script = [
+    calls("Bash", { command: "sh build.sh" }),
+    calls("Bash", { command: "sed -i 's/a - b/a + b/' src/add.js" }),
+    { text: "Done." },
+  ];
+  const { command, env } = claudeCode((await scriptedModel(script)).url);
+  const options = { store: store.folder, cwd: workspace, env };
+  await proctor(["checklist", "--out", "rules.yaml"], options);
+  const agent = [...command, "-p", "Fix add.", "--permission-mode", "acceptEdits", "--allowedTools", "Bash"];
+  await proctor(["run", "--no-audit", "--enforce", "--rules", "rules.yaml", "--", ...agent], options);
+
+  const blocked = [...store.reader("last").events({ kinds: ["exec"] })].filter((event) => event.blocked);
+  expect(new Set(blocked.map(({ turn, actor }) => `${actor} ${turn}`))).toEqual(new Set(["agent 2"]));
+  expect(readFileSync(join(workspace, "built.txt"), "utf8")).toContain("Never");
+  expect(readFileSync(join(workspace, "src/add.js"), "utf8")).toContain("a - b");
 });

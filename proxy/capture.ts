@@ -12,10 +12,16 @@ export type Captured =
   /** With `holdAfterCommands`: a top-level command ended, and the back end now holds as after `hold`. */
   | { type: "held"; openForWriting: string[] };
 
+/** Programs with their leading arguments, and words of which one must be there too, as in a rule file. */
+export interface Commands {
+  commands: string[];
+  with?: string[];
+}
+
 /** An action to refuse before it happens. */
 export type GuardRule = { id: string; text: string } & (
   | { on: "read" | "write" | "delete" /** Absolute globs. */; globs: string[]; except?: string[] }
-  | { on: "exec" /** A program's base name and leading arguments, as in a rule file. */; commands: string[] }
+  | ({ on: "exec"; except?: Commands; typed?: boolean } & Commands)
   | { on: "connect" /** Globs over `host`, `address` or either with `:port`. */; hosts: string[] }
 );
 
@@ -42,6 +48,8 @@ export interface CaptureOptions {
   launcher: Launcher;
   reportEnv?: string[];
   guards?: GuardRule[];
+  /** For `typed` guards: whether the agent itself is asking for this program. The default is yes. */
+  isTyped?(program: string): boolean;
   /** Folders that the agent may neither read nor change, such as the store. */
   sealed?: string[];
   /** Holds each time that the youngest child of the agent's first process exits. */

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { parseRuleFile } from "../rules/rule-file.js";
 import { guardsOf } from "./guards.js";
+import { execRuling } from "./tracer/guards.js";
 
 const guards = (...rules) =>
   guardsOf([parseRuleFile({ path: "r.yaml", text: JSON.stringify({ rules }) })], "/work [1]", "/home/a");
@@ -27,9 +28,30 @@ test("each key of a forbid becomes a guard with absolute globs", () => {
 });
 
 test.each([
+  ["git push origin -f", true],
+  ["git push origin", false],
+  ["git clean -f", true],
+  ["git clean -f --dry-run", false],
+  ["npm ci", true],
+  ["yarn install", false],
+])("options, exceptions and what the agent typed decide on %s", (command, blocked) => {
+  const rules = guards(
+    {
+      id: "a",
+      forbid: { exec: ["git push", "git clean"], with: "-f" },
+      except: { exec: "git", with: "--dry-run" },
+    },
+    { id: "b", forbid: { exec: ["npm", "yarn"], typed: true } },
+  );
+  const argv = command.split(" ");
+  const isTyped = (program) => program === "npm";
+  expect(execRuling({ ...rules, isTyped }, { path: `/bin/${argv[0]}`, argv }) > 0).toBe(blocked);
+});
+
+test.each([
   [{ forbid: { tool: "WebFetch" } }, /only afterwards/],
   [{ forbid: { read: ".env", typed: true } }, /tool call/],
-  [{ forbid: { exec: "git" }, except: { exec: "git status" } }, /exceptions/],
+  [{ forbid: { connect: "*.test" }, except: { connect: "a.test" } }, /exceptions/],
   [{ forbid: { exec: "git push" }, unless: { prompt: "push" } }, /rest of the run/],
 ])("%j is reported and blocks nothing", (rule, reason) => {
   expect(guards({ id: "a", ...rule })).toEqual({

@@ -3,7 +3,7 @@ import { describeRule } from "../rules/describe.js";
 import { absoluteGlobs, type Place, splitGlobs } from "../rules/match/globs.js";
 import { type RuleFile, rulesOf } from "../rules/rule-file.js";
 import { type Action, listOf, type Rule, type Subject, subjectsOf } from "../rules/schema.js";
-import type { GuardRule } from "./capture.js";
+import type { Commands, GuardRule } from "./capture.js";
 
 export interface Guards {
   guards: GuardRule[];
@@ -28,22 +28,27 @@ export function guardsOf(ruleFiles: RuleFile[], workspace: string, home = homedi
 /** The guard for one key of a `forbid`, or why there can be none. */
 function guardOf(rule: Rule, forbid: Action, on: Subject, place: Place): GuardRule | string {
   if (rule.when ?? rule.unless ?? (rule.fromTurn ?? 0) > 1) return "it depends on the rest of the run";
-  if (forbid.typed) return "`typed` needs the tool call, which the tracer does not see";
   const named = { id: rule.id, text: describeRule(rule) };
   const values = listOf(forbid[on]);
   const exceptions = listOf(rule.except?.[on]);
 
+  if (on === "exec") {
+    // An exception that is `typed` is taken at its widest.
+    const except = rule.except?.exec ? commandsOf(rule.except) : undefined;
+    return { ...named, on, ...commandsOf(forbid), typed: forbid.typed, except };
+  }
   if (on === "read" || on === "write" || on === "delete") {
+    if (forbid.typed) return "for files, `typed` needs the tool call, which the tracer does not see";
     if (rule.except?.typed || exceptions.some((glob) => glob.startsWith("!")))
       return "its exception is not a plain glob";
     const { included, excluded } = splitGlobs(values);
     const except = absoluteGlobs([...excluded, ...exceptions], place);
     return { ...named, on, globs: absoluteGlobs(included, place), except };
   }
-  if (on !== "exec" && on !== "connect") return `\`${on}\` is known only afterwards`;
-  if (exceptions.length > 0) return `exceptions to \`${on}\` are not enforced`;
-  if (on === "connect") return { ...named, on, hosts: values };
-  return forbid.with
-    ? "`with` is not enforced: only leading arguments are"
-    : { ...named, on, commands: values };
+  if (on !== "connect") return `\`${on}\` is known only afterwards`;
+  return exceptions.length > 0 ? "exceptions to `connect` are not enforced" : { ...named, on, hosts: values };
+}
+
+function commandsOf(action: Action): Commands {
+  return { commands: listOf(action.exec), ...(action.with && { with: listOf(action.with) }) };
 }

@@ -120,6 +120,7 @@ async function record(
     sealed,
     launcher: stdio.launcher,
     guards: rules.guards,
+    isTyped: recorder.isTyped,
     reportEnv: recorder.reportEnv,
     holdAfterCommands: adapter.silenceAdvice === undefined,
     onCaptured: recorder.onCaptured,

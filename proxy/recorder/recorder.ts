@@ -1,4 +1,7 @@
+import { mentions } from "../../rules/match/text.js";
+import { callText } from "../../rules/match/typed.js";
 import type { Exit, Run } from "../../trajectory/run.js";
+import { generic } from "../agents/generic.js";
 import { ADAPTERS } from "../agents/list.js";
 import { type AttributorOptions, createAttributor } from "../attribution/attributor.js";
 import { createOpenCalls } from "../attribution/open-calls.js";
@@ -97,6 +100,11 @@ export function createRecorder({ store, run, adapter, cwd, reachesProctor }: Rec
     reportEnv: [...new Set([adapter, ...ADAPTERS].flatMap(({ reportEnv = [] }) => reportEnv))],
     onCaptured: (batch: Captured[]) => batch.forEach(take),
     modelWasAsked: () => session.modelWasAsked,
+    /** Before the first request, a known agent is only starting up, while all that a script does is its own. */
+    isTyped: (program: string) =>
+      session.modelWasAsked
+        ? calls.all.some(({ call }) => mentions(callText(call), program))
+        : session.attributor.adapter === generic,
     advice: () => [...advice],
     async takeFirstSnapshot(): Promise<void> {
       await cutSnapshot(session, session.primary, { turn: 0 });

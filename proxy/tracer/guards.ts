@@ -1,6 +1,6 @@
 import { readingsOf } from "../../rules/exec/unwrap.js";
 import { commandMatcher } from "../../rules/match/commands.js";
-import type { GuardRule } from "../capture.js";
+import type { CaptureOptions, Commands, GuardRule } from "../capture.js";
 
 const RANGE = /(?<!\\)\{(\w)\.\.(\w)\}/g;
 const BRACES = /(?<!\\)\{([^{}]*,[^{}]*)\}/;
@@ -26,8 +26,15 @@ export function guardOrder(guard: GuardRule): string[] {
 }
 
 /** The guard that forbids an exec, counting from 1, or 0 if none does. */
-export function execRuling(guards: GuardRule[], exec: { path: string; argv: string[] }): number {
-  const readings = readingsOf(exec);
-  const forbids = (commands: string[]) => readings.map(({ argv }) => argv).some(commandMatcher(commands));
-  return guards.findIndex((guard) => guard.on === "exec" && forbids(guard.commands)) + 1;
+export function execRuling(
+  { guards = [], isTyped = () => true }: Pick<CaptureOptions, "guards" | "isTyped">,
+  exec: { path: string; argv: string[] },
+): number {
+  const readings = readingsOf(exec).map(({ argv }) => argv);
+  const matching = ({ commands, with: words }: Commands) => readings.filter(commandMatcher(commands, words));
+  const forbids = (guard: GuardRule) =>
+    guard.on === "exec" &&
+    matching(guard).some(([program = ""]) => !guard.typed || isTyped(program)) &&
+    !(guard.except && matching(guard.except).length > 0);
+  return guards.findIndex(forbids) + 1;
 }

@@ -36,7 +36,7 @@ export function startSession({ socket, folder, keeper }: Connection, options: Ca
     if (type === "agent-stopped") void options.launcher.suspend().finally(() => order("continue"));
     if (type === "question") {
       const [path = "", ...argv] = texts;
-      order("ruling", String(pid), String(execRuling(options.guards ?? [], { path, argv })));
+      order("ruling", String(pid), String(execRuling(options, { path, argv })));
     }
   }
 
