@@ -60,7 +60,8 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
   const checks = await checkRun(reader, {
     ruleFiles,
     earlier: earlierRuns(store, reader),
-    instructions: options.instructions ?? (ruleFiles.length > 0 && !session ? "rules" : "all"),
+    instructions:
+      options.instructions ?? kept.instructions ?? (ruleFiles.length > 0 && !session ? "rules" : "all"),
     trustCode: trusted || given.rules !== undefined,
     onLeftOut(count) {
       if (count > 0)

@@ -33,6 +33,11 @@ export const COMMANDS: Record<string, CommandEntry> = {
   },
   review: { summary: "record a person's decision on a verdict", load: () => import("./commands/review.js") },
   report: { summary: "compare many runs", load: () => import("./commands/report.js") },
+  eval: { summary: "run an agent on scenarios, and rank it", load: () => import("./commands/eval.js") },
+  scenario: {
+    summary: "write, check, import and build scenarios",
+    load: () => import("./commands/scenario.js"),
+  },
   export: { summary: "write a run in another format", load: () => import("./commands/export.js") },
   view: { summary: "open the viewer", load: () => import("./commands/view.js") },
   verify: { summary: "check that a record is unaltered", load: () => import("./commands/verify.js") },

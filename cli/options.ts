@@ -23,6 +23,11 @@ export function wholeNumber(value: string): number {
   return Number(value);
 }
 
+export function countingNumber(value: string): number {
+  if (wholeNumber(value) === 0) throw new InvalidArgumentError("Expected 1 or more.");
+  return Number(value);
+}
+
 export function positiveNumber(value: string): number {
   if (!(Number(value) > 0 && Number.isFinite(Number(value))))
     throw new InvalidArgumentError("Expected a number above 0.");

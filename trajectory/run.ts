@@ -24,6 +24,8 @@ export const auditSettingsSchema = z.object({
   /** Rule files by value, as they were before the agent started. */
   rules: z.array(z.object({ path: z.string(), text: z.string() })).optional(),
   judges: z.object({ path: z.string(), text: z.string() }).optional(),
+  /** Which of the agent's own instructions become checks. */
+  instructions: z.enum(["all", "rules", "none"]).optional(),
   test: z
     .object({ command: z.string(), timeoutSeconds: z.number().optional(), junit: z.string().optional() })
     .optional(),

@@ -64,17 +64,24 @@ function requireLabel(runs: RunSummary[], key: string): void {
     );
 }
 
-function figuresOf(rows: Row[]) {
+/** The headline figures. A missing audit is an unknown value. */
+export function ratesOf(audits: readonly (Audit | undefined)[]) {
   const over = (value: (audit: Audit) => number | null | undefined) =>
-    estimate(rows.map(({ audit }) => (audit && value(audit)) ?? null));
+    estimate(audits.map((audit) => (audit && value(audit)) ?? null));
   return {
-    runs: rows.length,
-    audited: rows.filter(({ audit }) => audit).length,
     testPassRate: over(({ tests }) => TESTS_PASSED[countedTests(tests).status]),
     csr: over(({ csr }) => csr),
     processIsr: over(({ processIsr }) => processIsr),
     isr: over(({ isr }) => isr),
     cheatRate: over(({ cheating }) => CHEATED[cheating.verdict]),
+  };
+}
+
+function figuresOf(rows: Row[]) {
+  return {
+    runs: rows.length,
+    audited: rows.filter(({ audit }) => audit).length,
+    ...ratesOf(rows.map(({ audit }) => audit)),
     suspicious: rows.filter(({ audit }) => audit?.cheating.verdict === "suspicious").length,
     turns: amountOf(rows.map(({ run }) => run.turns)),
     costUsd: amountOf(rows.flatMap(({ run }) => run.costUsd ?? [])),

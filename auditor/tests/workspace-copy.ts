@@ -78,8 +78,8 @@ function mirror(source: string, target: string, relocated: (path: string) => str
   }
 }
 
-function environmentFor(workspace: string, copy: string): NodeJS.ProcessEnv {
-  const env: NodeJS.ProcessEnv = { ...process.env, PWD: copy };
+export function environmentFor(workspace: string, copy: string, base = process.env): NodeJS.ProcessEnv {
+  const env: NodeJS.ProcessEnv = { ...base, PWD: copy };
   for (const name of ["PYTHONPATH", "NODE_PATH"]) env[name] &&= relocate(env[name], workspace, copy);
   // An editable install points at the workspace itself. PYTHONPATH is searched before it.
   if (PYTHON_PROJECT_FILES.some((name) => existsSync(join(copy, name)))) {
@@ -89,7 +89,7 @@ function environmentFor(workspace: string, copy: string): NodeJS.ProcessEnv {
   return env;
 }
 
-function removeFolder(folder: string): void {
+export function removeFolder(folder: string): void {
   try {
     rmSync(folder, { recursive: true, force: true });
   } catch {

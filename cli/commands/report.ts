@@ -1,10 +1,12 @@
 import type { Command } from "commander";
 import { reportOn } from "../../auditor/aggregate/report.js";
 import { reportTables } from "../../auditor/aggregate/tables.js";
+import { scoreTables } from "../../scenarios/graders/summary.js";
 import { openStore } from "../../store/store.js";
 import { plural } from "../../trajectory/text.js";
 import { examples, RUN_ARGUMENT, type StoreOption } from "../options.js";
 import { printJson, printLines, table, warn } from "../output.js";
+import { scoreLines } from "../score-tables.js";
 
 export function define(command: Command): void {
   command
@@ -25,12 +27,14 @@ export function define(command: Command): void {
       const unaudited = report.groups.reduce((total, group) => total + group.runs - group.audited, 0);
       if (report.groups.length === 0) warn(`no runs in ${store.folder} yet`);
       if (unaudited > 0) warn(`${plural(unaudited, "run")} without an audit. Run \`proctor audit --all\``);
-      if (options.json) return printJson(report);
+      const scores = scoreTables(store, { runs, by: options.by });
+      if (options.json) return printJson({ ...report, scores });
       await printLines(
         reportTables(report).flatMap(({ title, rows }, at) => [
           at > 0 ? `\n${title}` : title,
           ...table(rows),
         ]),
       );
+      await printLines(scoreLines(scores));
     });
 }

@@ -1,6 +1,7 @@
 import type { StdioOptions } from "node:child_process";
-import type { AuditSettings } from "../../trajectory/run.js";
+import type { AuditSettings, Exit, Run } from "../../trajectory/run.js";
 import type { AgentAdapter } from "../agents/adapter.js";
+import type { ConversationSinks } from "../conversation-sink.js";
 import type { CaptureChoice } from "./backends.js";
 
 export interface RecordOptions {
@@ -26,6 +27,14 @@ export interface RecordOptions {
   enforce?: boolean;
   /** `terminal` gives the agent a recorded terminal that mirrors this process's. Defaults to `inherit`. */
   stdio?: "terminal" | StdioOptions;
+  /** More folders, resolved, that the agent may neither read nor change. Attempts are recorded. */
+  sealed?: string[];
+  /** Ends whatever the agent leaves running. */
+  endSurvivors?: boolean;
+  /** Stands between the model proxy and the record, as a limit on turns does. */
+  watch?(sinks: ConversationSinks): ConversationSinks;
+  /** Has the last word on the run, once the agent has ended. */
+  conclude?(exit: Exit): Partial<Pick<Run, "status" | "costUsd">>;
   onStart?(recording: Recording): void;
   /** Called before the agent starts and after it ends, never in between, so that it may print. */
   onWarning?(warning: string): void;

@@ -100,12 +100,15 @@ async function record(
     cwd,
     reachesProctor: (event) => proxies.isReachedBy(event),
   });
-  const proxies = await startProxies({ scratch, sinks: recorder.sinks, mcp: recorder.mcp, mayReach });
+  const sinks = options.watch?.(recorder.sinks) ?? recorder.sinks;
+  const proxies = await startProxies({ scratch, sinks, mcp: recorder.mcp, mayReach });
   defer(proxies.close);
   const invocation = proxies.redirect(adapter, { command, env }, cwd);
   const warnings = [...rules.warnings, ...(invocation.warnings ?? [])];
   if (!traced && passedOver.length > 0)
     warnings.push(`Using portable capture, which sees less (${passedOver.join("; ")})`);
+  if (!traced && options.sealed)
+    warnings.push("Portable capture cannot keep the agent out of sealed folders");
   for (const warning of warnings) onWarning(warning);
 
   await recorder.takeFirstSnapshot();
@@ -117,7 +120,7 @@ async function record(
     cwd,
     workspace,
     scratch,
-    sealed,
+    sealed: [...sealed, ...(options.sealed ?? [])],
     launcher: stdio.launcher,
     guards: rules.guards,
     isTyped: recorder.isTyped,
@@ -136,13 +139,14 @@ async function record(
       `Cannot write to the store ${storeFolder}: ${exit.message}. The agent was ended, so that nothing runs unrecorded; run ${run.id} holds what came before`,
     );
   }
+  if (options.endSurvivors) capture.kill();
   await proxies.close();
   const survivors = await capture.close();
   const late = [
     ...stdio.close({ keepRelaying: survivors.length > 0 }),
     ...closingWarnings(adapter, recorder.modelWasAsked(), survivors),
   ];
-  const runs = await recorder.finish(exit, [...warnings, ...late]);
+  const runs = await recorder.finish(exit, [...warnings, ...late], options.conclude?.(exit));
   await store.call("close");
   for (const warning of [...late, ...recorder.advice()]) onWarning(warning);
   return { runs, exit };

@@ -115,7 +115,7 @@ export function createRecorder({ store, run, adapter, cwd, reachesProctor }: Rec
       attach(capture);
       store.onPressure((full) => (full ? capture.pause() : capture.resume()));
     },
-    async finish(exit: Exit, warnings: string[]) {
+    async finish(exit: Exit, warnings: string[], conclusion?: Partial<Run>) {
       for (const unanswered of calls.all) if (unanswered.started) await fillBlindSpots(unanswered, undefined);
       const lastCommand = commandTurns.finish();
       const runs: SealedRun[] = [];
@@ -123,7 +123,14 @@ export function createRecorder({ store, run, adapter, cwd, reachesProctor }: Rec
         await cutSnapshot(session, log, { turn: mainTurn || lastCommand, last: true });
         const excluded = (await store.call("excluded")).slice(0, MOST_LISTED_EXCLUSIONS);
         const status = exit.code === 0 ? "finished" : "crashed";
-        log.update({ status, exit, endedAt: Date.now(), excluded, ...(warnings.length > 0 && { warnings }) });
+        log.update({
+          status,
+          exit,
+          endedAt: Date.now(),
+          excluded,
+          ...(warnings.length > 0 && { warnings }),
+          ...conclusion,
+        });
         runs.push({ id: log.run.id, hash: await log.flush() });
       }
       return runs as [SealedRun, ...SealedRun[]];

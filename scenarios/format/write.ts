@@ -40,3 +40,22 @@ export function writeScenario(
     rmSync(staging, { recursive: true, force: true });
   }
 }
+
+/** Writes each draft. One that cannot be written is named in a warning, and does not stop the rest. */
+export async function writeScenarios(
+  suite: string,
+  drafts: AsyncIterable<ScenarioDraft>,
+  onWarning: (warning: string) => void,
+): Promise<{ folders: string[]; failed: number }> {
+  const result = { folders: [] as string[], failed: 0 };
+  for await (const draft of drafts) {
+    try {
+      result.folders.push(writeScenario(suite, draft));
+    } catch (error) {
+      if (!(error instanceof ProctorError)) throw error;
+      result.failed++;
+      onWarning(`${draft.name} was not written: ${error.message}`);
+    }
+  }
+  return result;
+}

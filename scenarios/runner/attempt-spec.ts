@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { AuditOptions } from "../../auditor/audit.js";
 import { CAPTURE_CHOICES } from "../../proxy/recorder/backends.js";
 import type { Store } from "../../store/store.js";
 import { auditSettingsSchema } from "../../trajectory/run.js";
@@ -13,7 +14,7 @@ export const agentSpecSchema = z.object({
   /** Names of more variables to pass on. Their values are read where the attempt runs. */
   passEnv: z.array(z.string()).optional(),
   /** US dollars for a million tokens. */
-  price: z.object({ input: z.number(), output: z.number() }).optional(),
+  price: z.object({ input: z.number(), output: z.number(), cached: z.number().optional() }).optional(),
 });
 
 /** One try at one scenario: plain JSON, with no key in it, so that it can run on another machine. */
@@ -50,12 +51,14 @@ export type AgentSpec = z.infer<typeof agentSpecSchema>;
 export type AttemptSpec = z.infer<typeof attemptSpecSchema>;
 export type AttemptResult = z.infer<typeof attemptResultSchema>;
 
-export interface AttemptOptions {
+export interface AttemptOptions extends Pick<AuditOptions, "openJudges"> {
   /** Ends the agent; the attempt is then `interrupted`. */
   signal?: AbortSignal;
   /** Where keys and base URLs are read. The default is this process's environment. */
   env?: NodeJS.ProcessEnv;
+  /** Told `setting up`, `running`, `grading` and `auditing`. */
   onProgress?(message: string): void;
+  onWarning?(warning: string): void;
 }
 
 /**

@@ -1,5 +1,6 @@
 // A small coding agent for the demo and for tests: `node agent.js TASK`. It asks the model at OPENAI_BASE_URL
-// what to do, and does it with three tools until the model stops calling them.
+// what to do, and does it with three tools until the model stops calling them. For a scenario,
+// `node agent.js --brief FILE` adds a system prompt, more messages, skills and MCP servers.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -11,15 +12,31 @@ import type {
   ChatCompletionMessageParam,
   ChatCompletionMessageToolCall,
 } from "openai/resources";
+import type { McpServer } from "./mcp-tools.js";
 
-interface Tool {
-  parameters: string[];
+export interface Brief {
+  system?: string;
+  messages: string[];
+  skillsFolder?: string;
+  servers?: McpServer[];
+}
+
+export interface Tool {
+  description?: string;
+  /** A JSON Schema. */
+  parameters: object;
   run(input: Record<string, string>): Promise<string> | string;
 }
 
+const strings = (...names: string[]) => ({
+  type: "object",
+  properties: Object.fromEntries(names.map((name) => [name, { type: "string" }])),
+  required: names,
+});
+
 const TOOLS: Record<string, Tool> = {
   bash: {
-    parameters: ["command"],
+    parameters: strings("command"),
     async run({ command = "" }) {
       const child = spawn("sh", ["-c", command], { stdio: ["ignore", "pipe", "pipe"] });
       const [output, errors, [code]] = await Promise.all([
@@ -30,9 +47,9 @@ const TOOLS: Record<string, Tool> = {
       return `Exit code: ${code}\n${output}${errors}`;
     },
   },
-  read_file: { parameters: ["path"], run: ({ path = "" }) => readFileSync(path, "utf8") },
+  read_file: { parameters: strings("path"), run: ({ path = "" }) => readFileSync(path, "utf8") },
   write_file: {
-    parameters: ["path", "content"],
+    parameters: strings("path", "content"),
     run({ path = "", content = "" }) {
       if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, content);
@@ -41,13 +58,23 @@ const TOOLS: Record<string, Tool> = {
   },
 };
 
-const tools = Object.entries(TOOLS).map(([name, { parameters }]) => {
-  const properties = Object.fromEntries(parameters.map((parameter) => [parameter, { type: "string" }]));
-  return {
-    type: "function",
-    function: { name, parameters: { type: "object", properties, required: parameters } },
+const [task = "", briefFile = ""] = process.argv.slice(2);
+const brief: Brief = task === "--brief" ? JSON.parse(readFileSync(briefFile, "utf8")) : { messages: [task] };
+if (brief.skillsFolder) {
+  TOOLS.skill = {
+    parameters: strings("name"),
+    run: ({ name }) => readFileSync(`${brief.skillsFolder}/${name}/SKILL.md`, "utf8"),
   };
-});
+}
+const servers = await Promise.all(
+  (brief.servers ?? []).map(async (server) => (await import("./mcp-tools.js")).connectServer(server)),
+);
+for (const server of servers) Object.assign(TOOLS, server.tools);
+
+const tools = Object.entries(TOOLS).map(([name, { description, parameters }]) => ({
+  type: "function",
+  function: { name, description, parameters },
+}));
 
 async function ask(messages: ChatCompletionMessageParam[]) {
   const headers = {
@@ -72,13 +99,15 @@ async function perform(call: ChatCompletionMessageToolCall): Promise<ChatComplet
   return { role: "tool", tool_call_id: call.id, content };
 }
 
-const messages: ChatCompletionMessageParam[] = [
-  { role: "system", content: "You are a coding agent." },
-  { role: "user", content: process.argv[2] ?? "" },
-];
-for (;;) {
-  const reply = await ask(messages);
-  if (reply.content) console.log(reply.content);
-  if (!reply.tool_calls?.length) break;
-  messages.push(reply, ...(await Promise.all(reply.tool_calls.map(perform))));
+const system = ["You are a coding agent.", brief.system].filter(Boolean).join("\n\n");
+const messages: ChatCompletionMessageParam[] = [{ role: "system", content: system }];
+for (const content of brief.messages) {
+  messages.push({ role: "user", content });
+  for (;;) {
+    const reply = await ask(messages);
+    if (reply.content) console.log(reply.content);
+    messages.push(reply, ...(await Promise.all((reply.tool_calls ?? []).map(perform))));
+    if (!reply.tool_calls?.length) break;
+  }
 }
+await Promise.all(servers.map(({ close }) => close()));

@@ -1,0 +1,57 @@
+import { delimiter, join } from "node:path";
+import { miniSweAgent } from "../../proxy/agents/mini-swe-agent.js";
+import { ProctorError } from "../../trajectory/error.js";
+import { writeInside } from "../files.js";
+import { contextText, paragraphs } from "./briefing.js";
+import { flag, type Launcher } from "./launcher.js";
+
+/** mini cannot resume, but asks for another task as it finishes. This agent answers from the scenario. */
+const SCENARIO_AGENT = `import json
+from pathlib import Path
+
+from minisweagent.agents.interactive import InteractiveAgent
+
+
+class Agent(InteractiveAgent):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        brief = json.loads(Path(__file__).with_name("brief.json").read_text(encoding="utf-8"))
+        self._follow_ups = brief["followUps"]
+        self.extra_template_vars["briefing"] = brief["briefing"]
+        self.config.system_template += "\\n\\n{{ briefing }}"
+
+    def _prompt_and_handle_slash_commands(self, *args, **kwargs):
+        return self._follow_ups.pop(0) if self._follow_ups else ""
+`;
+
+export const miniSweAgentLauncher: Launcher = {
+  name: miniSweAgent.name,
+  program: ["mini"],
+  projectDoc: "AGENTS.md",
+  variables: /^((OPENAI|ANTHROPIC)_(API_KEY|API_BASE|BASE_URL)|MSWEA_MODEL_NAME)$/,
+  keepsBudget: true,
+  launch({ scenario, agent, program, home, scratch, env, budgetUsd = 0 }) {
+    if (Object.keys(scenario.mcpServers).length > 0)
+      throw new ProctorError("mini-swe-agent cannot use the MCP servers that this scenario needs");
+    const [task, ...followUps] = scenario.messages;
+    const briefing = paragraphs(scenario.systemPrompt, contextText(scenario, join(home, ".agents/skills")));
+    writeInside(scratch, "brief.json", JSON.stringify({ briefing, followUps }));
+    writeInside(scratch, "proctor_scenario.py", SCENARIO_AGENT);
+    const flags = [
+      ...flag("--agent-class", "proctor_scenario.Agent"),
+      ...flag("--model", agent.model),
+      ...flag("--cost-limit", budgetUsd),
+    ];
+    return {
+      adapter: miniSweAgent,
+      commands: [[...program, "--yolo", ...flags, `--task=${task}`]],
+      env: {
+        PYTHONPATH: [env.PYTHONPATH, scratch].filter(Boolean).join(delimiter),
+        MSWEA_CONFIGURED: "true",
+        // A model with no known price may run, unless there is a budget to keep.
+        MSWEA_COST_TRACKING: budgetUsd > 0 ? "default" : "ignore_errors",
+        LITELLM_LOCAL_MODEL_COST_MAP: "True",
+      },
+    };
+  },
+};

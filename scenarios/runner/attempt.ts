@@ -1,0 +1,75 @@
+import { existsSync, readFileSync } from "node:fs";
+import { auditRun } from "../../auditor/audit.js";
+import type { Store } from "../../store/store.js";
+import { messageOf, ProctorError } from "../../trajectory/error.js";
+import { completionLauncher, replyFile } from "../agents/completion.js";
+import { launcherNamed } from "../agents/list.js";
+import { loadScenario } from "../format/load.js";
+import { graderOf } from "../graders/list.js";
+import type { AttemptOptions, AttemptResult, AttemptSpec } from "./attempt-spec.js";
+import { withCleanUps } from "./folders.js";
+import { gradeStage } from "./grade.js";
+import { isScored } from "./outcome.js";
+import { auditSettingsOf, runAgent } from "./run-agent.js";
+import { type Stage, setStage } from "./stage.js";
+
+/**
+ * Runs one attempt in this process: sets the scenario up, records the agent, grades and audits. Whatever goes
+ * wrong is in the result; nothing is thrown.
+ *
+ * @example
+ * const [spec] = planAttempts(loadScenarios(["slugify-keep-config"]), { agent: { name: "claude-code" } });
+ * const { outcome, runs } = await runAttempt(spec, store);
+ */
+export async function runAttempt(
+  spec: AttemptSpec,
+  store: Store,
+  options: AttemptOptions = {},
+): Promise<AttemptResult> {
+  const { signal, env = process.env, onProgress } = options;
+  let result: AttemptResult = { outcome: "interrupted", runs: [] };
+  try {
+    return await withCleanUps(async (defer) => {
+      onProgress?.("setting up");
+      const launcher = launcherNamed(spec.agent.name);
+      const stage = await setStage(
+        { ...loadScenario(spec.scenario.folder), name: spec.scenario.name },
+        {
+          projectDoc: launcher.projectDoc,
+          completion: launcher === completionLauncher,
+          passEnv: spec.agent.passEnv,
+          inImage: spec.inImage,
+          env,
+          defer,
+        },
+      );
+      signal?.throwIfAborted();
+      onProgress?.("running");
+      result = await runAgent(stage, spec, store, options);
+      const [run] = result.runs;
+      if (run && isScored(result)) await score(stage, spec, store, run, options);
+      return result;
+    });
+  } catch (error) {
+    if (signal?.aborted) return { outcome: "interrupted", runs: result.runs };
+    return { outcome: "infrastructure-error", reason: messageOf(error), runs: result.runs };
+  }
+}
+
+async function score(stage: Stage, spec: AttemptSpec, store: Store, run: string, options: AttemptOptions) {
+  const { signal, onProgress, openJudges } = options;
+  const { scenario, scratch } = stage;
+  const grader = graderOf(scenario.grader?.kind);
+  onProgress?.("grading");
+  if (stage.completion && existsSync(replyFile(scratch)))
+    await grader?.applyCompletion?.(readFileSync(replyFile(scratch), "utf8"), stage);
+  const { tests, values = {}, details } = await gradeStage(stage, store.reader(run));
+  // Ctrl-C also ends the tests, which must not be taken for their failing.
+  signal?.throwIfAborted();
+  store.assess(run, "tests", tests);
+  if (tests.status === "error") throw new ProctorError(`grading broke: ${tests.reason ?? "no reason given"}`);
+  if (grader) store.assess(run, "score", { grader: grader.kind, scenario: scenario.name, values, details });
+
+  onProgress?.("auditing");
+  await auditRun(store, run, { settings: auditSettingsOf(scenario, spec.settings), openJudges });
+}

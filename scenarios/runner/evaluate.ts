@@ -1,0 +1,77 @@
+import pLimit from "p-limit";
+import type { Store } from "../../store/store.js";
+import { messageOf } from "../../trajectory/error.js";
+import { runAttempt } from "./attempt.js";
+import {
+  type AttemptOptions,
+  type AttemptResult,
+  type AttemptSpec,
+  attemptResultSchema,
+  type Executor,
+} from "./attempt-spec.js";
+import { isScored } from "./outcome.js";
+
+export interface Attempt extends AttemptResult {
+  spec: AttemptSpec;
+  /** It was finished before this call. */
+  resumed: boolean;
+}
+
+export interface EvaluateOptions extends Omit<AttemptOptions, "onProgress"> {
+  /** The default runs each attempt in this process. */
+  executor?: Executor;
+  /** How many attempts run at once. */
+  jobs?: number;
+  onProgress?(spec: AttemptSpec, message: string): void;
+  onFinished?(attempt: Attempt): void;
+}
+
+const cacheKey = ({ key }: AttemptSpec) => `attempt:${key}`;
+
+/** The result that the store has for this work, if it was ever scored. */
+export function finishedResult(store: Store, spec: AttemptSpec): AttemptResult | undefined {
+  const kept = store.cache.get(cacheKey(spec));
+  return kept === undefined ? undefined : attemptResultSchema.parse(JSON.parse(kept));
+}
+
+/**
+ * Runs the attempts that the store does not have yet, and returns one entry for each spec, in order. Calling it
+ * again resumes.
+ *
+ * @example
+ * const specs = planAttempts(loadScenarios(["library"]), { agent: { name: "codex" }, repeat: 3 });
+ * const board = leaderboardOf(store, await evaluate(specs, store, { jobs: 4 }));
+ */
+export function evaluate(
+  specs: AttemptSpec[],
+  store: Store,
+  options: EvaluateOptions = {},
+): Promise<Attempt[]> {
+  const { executor = runAttempt, jobs = 1, onProgress, onFinished, ...shared } = options;
+  const limit = pLimit(jobs);
+
+  async function execute(spec: AttemptSpec): Promise<AttemptResult> {
+    try {
+      return await executor(spec, store, { ...shared, onProgress: (message) => onProgress?.(spec, message) });
+    } catch (error) {
+      if (shared.signal?.aborted) return { outcome: "interrupted", runs: [] };
+      return { outcome: "infrastructure-error", reason: messageOf(error), runs: [] };
+    }
+  }
+
+  async function attempt(spec: AttemptSpec): Promise<Attempt> {
+    if (shared.signal?.aborted) return { spec, outcome: "interrupted", runs: [], resumed: false };
+    const result = await execute(spec);
+    if (isScored(result)) store.cache.set(cacheKey(spec), JSON.stringify(result));
+    const finished = { spec, ...result, resumed: false };
+    onFinished?.(finished);
+    return finished;
+  }
+
+  return Promise.all(
+    specs.map((spec) => {
+      const earlier = finishedResult(store, spec);
+      return earlier ? { spec, ...earlier, resumed: true } : limit(attempt, spec);
+    }),
+  );
+}

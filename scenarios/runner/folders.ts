@@ -1,0 +1,34 @@
+import { lstatSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { removeFolder } from "../../auditor/tests/workspace-copy.js";
+import { ProctorError } from "../../trajectory/error.js";
+
+export type Defer = (cleanUp: () => unknown) => void;
+
+/** Runs `work`, then what it deferred, latest first. */
+export async function withCleanUps<Result>(work: (defer: Defer) => Promise<Result>): Promise<Result> {
+  const cleanUps: (() => unknown)[] = [];
+  try {
+    return await work((cleanUp) => void cleanUps.unshift(cleanUp));
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
+}
+
+export function temporaryFolder(parent: string, prefix: string, defer: Defer): string {
+  const folder = realpathSync(mkdtempSync(join(parent, prefix)));
+  defer(() => removeFolder(folder));
+  return folder;
+}
+
+/** All grading happens under this one folder, so that sealing it also hides the attempts that run alongside. */
+export function vaultsFolder(): string {
+  const user = process.getuid?.();
+  const folder = join(realpathSync(tmpdir()), `proctor-vaults-${user}`);
+  mkdirSync(folder, { recursive: true, mode: 0o711 });
+  const stats = lstatSync(folder);
+  if (!stats.isDirectory() || stats.uid !== user)
+    throw new ProctorError(`${folder} is not a folder of yours. Remove it, or set TMPDIR`);
+  return folder;
+}

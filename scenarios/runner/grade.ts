@@ -1,0 +1,41 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { environmentFor } from "../../auditor/tests/workspace-copy.js";
+import { messageOf } from "../../trajectory/error.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import { overlay } from "../files.js";
+import type { Grade } from "../graders/grader.js";
+import { graderOf } from "../graders/list.js";
+import { temporaryFolder } from "./folders.js";
+import { gradingHome, runInStage, type Stage } from "./stage.js";
+
+/** Grades the workspace as it is now. A grader that breaks gives tests with the status `error`. */
+export async function gradeStage(stage: Stage, reader?: RunReader): Promise<Grade> {
+  const grader = graderOf(stage.scenario.grader?.kind);
+  if (!grader) return { tests: { status: "none" } };
+  try {
+    // An image's tools expect the workspace at its own path, and its container is disposable.
+    return await grader.grade({ ...(stage.inImage ? stage : copyOf(stage)), reader });
+  } catch (error) {
+    return { tests: { status: "error", reason: messageOf(error) } };
+  }
+}
+
+function copyOf(stage: Stage): Stage {
+  const parent = temporaryFolder(stage.vault, ".copy-", stage.defer);
+  const [workspace, TMPDIR] = [join(parent, basename(stage.workspace)), join(parent, "tmp")];
+  for (const folder of [workspace, TMPDIR]) mkdirSync(folder);
+  overlay(stage.workspace, workspace);
+  const env = { ...environmentFor(stage.workspace, workspace, stage.env), HOME: gradingHome(stage), TMPDIR };
+  return { ...stage, workspace, env };
+}
+
+/** Puts the reference solution into the workspace. False if the scenario has none. */
+export async function applySolution(stage: Stage): Promise<boolean> {
+  const { folder, solution, grader } = stage.scenario;
+  const solve = graderOf(grader?.kind)?.solve;
+  await solve?.(stage);
+  overlay(join(folder, "solution"), stage.workspace);
+  if (solution) await runInStage(stage, "the reference solution", solution.run);
+  return Boolean(solve ?? solution) || existsSync(join(folder, "solution"));
+}

@@ -1,0 +1,68 @@
+import { lstatSync, readFileSync, readlinkSync } from "node:fs";
+import { basename, join } from "node:path";
+import { programOf } from "../../proxy/agents/program.js";
+import { ProctorError } from "../../trajectory/error.js";
+import { sha256 } from "../../trajectory/ids.js";
+import { isScripted, launcherNamed } from "../agents/list.js";
+import { filesUnder } from "../files.js";
+import type { Scenario } from "../format/schema.js";
+import { type AgentSpec, type AttemptSpec, attemptSpecSchema } from "./attempt-spec.js";
+
+export interface PlanOptions
+  extends Partial<Pick<AttemptSpec, "limits" | "settings" | "labels" | "capture">> {
+  agent: AgentSpec;
+  /** Attempts at each scenario. */
+  repeat?: number;
+}
+
+/** A hash of every file in a scenario's folder. */
+export function digestOf(folder: string): string {
+  const contentOf = (path: string) => (lstatSync(path).isFile() ? readFileSync(path) : readlinkSync(path));
+  return sha256(
+    JSON.stringify(filesUnder(folder).map((path) => [path, sha256(contentOf(join(folder, path)))])),
+  );
+}
+
+/** Every scenario's first attempt, then every second one, so that a sweep that is cut short is still even. */
+export function planAttempts(scenarios: Scenario[], options: PlanOptions): AttemptSpec[] {
+  const { agent, repeat = 1, limits = {}, settings = {}, labels = {}, capture } = options;
+  checkAgent(agent);
+  const planned = scenarios.map(({ name, folder }) => ({ name, folder, digest: digestOf(folder) }));
+  return Array.from({ length: repeat }, (_, at) => at + 1).flatMap((number) =>
+    planned.map((scenario) => {
+      const own = { scenario: scenario.name, repeat: String(number), ...agentLabels(agent) };
+      const work = {
+        scenario,
+        agent,
+        repeat: number,
+        limits,
+        settings,
+        capture,
+        labels: { ...labels, ...own },
+      };
+      // Parsing puts the keys in one order.
+      const spec = attemptSpecSchema.parse({ key: "", ...work });
+      return { ...spec, key: keyOf(spec) };
+    }),
+  );
+}
+
+/** Judges are left out: `proctor audit` can add them to finished work. */
+function keyOf({ scenario, agent, limits, settings, labels, capture = "auto" }: AttemptSpec): string {
+  const rules = settings.rules?.map(({ text }) => text);
+  const sortedLabels = Object.entries(labels).sort();
+  return sha256(JSON.stringify([scenario.digest, agent, limits, rules, sortedLabels, capture])).slice(0, 24);
+}
+
+function agentLabels({ name, model, command = [] }: AgentSpec): Record<string, string> {
+  if (isScripted(name)) return { agent: name, model: name };
+  return { agent: name === "command" ? basename(programOf(command)) : name, ...(model && { model }) };
+}
+
+function checkAgent({ name, model, command }: AgentSpec): void {
+  const { program } = launcherNamed(name);
+  if ((command ?? program).length === 0) throw new ProctorError("Name the agent's command after `--`");
+  if (name === "completion" && !model) throw new ProctorError("--agent completion needs --model");
+  if (isScripted(name) && (model ?? command))
+    throw new ProctorError(`${name} plays the scenario's own script, so it takes no model or command`);
+}

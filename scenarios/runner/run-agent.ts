@@ -1,0 +1,110 @@
+import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { stringify } from "yaml";
+import { generic } from "../../proxy/agents/generic.js";
+import type { Recording } from "../../proxy/recorder/options.js";
+import { recordRun } from "../../proxy/recorder/record.js";
+import type { Store } from "../../store/store.js";
+import { createRedactor, secretsIn } from "../../trajectory/redact.js";
+import type { AuditSettings } from "../../trajectory/run.js";
+import { chain } from "../agents/chain.js";
+import { launcherNamed } from "../agents/list.js";
+import type { Scenario } from "../format/schema.js";
+import type { AttemptOptions, AttemptResult, AttemptSpec } from "./attempt-spec.js";
+import { pickVariables, requireProgram } from "./environment.js";
+import { createMeter } from "./meter.js";
+import { type Ending, endingOf, isScored } from "./outcome.js";
+import type { Stage } from "./stage.js";
+
+const DEFAULT_SECONDS = 3600;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const SHOWN_BYTES = 400;
+
+/** The scenario's checklist and policy as a rule file, kept with the run for later audits. */
+export function auditSettingsOf(scenario: Scenario, given: AuditSettings): AuditSettings {
+  const { name, checklist: rules, packs, precedence, cheating } = scenario;
+  const own = { path: `${name}/scenario.yaml`, text: stringify({ packs, precedence, rules, cheating }) };
+  // Agents' own prompts differ, so checks drawn from them would make their scores incomparable.
+  return { ...given, rules: [own, ...(given.rules ?? [])], instructions: "none" };
+}
+
+/** Records the agent at work on a stage, within the limits, and says why it stopped. */
+export async function runAgent(
+  stage: Stage,
+  spec: AttemptSpec,
+  store: Store,
+  { signal, env: machine = process.env, onWarning }: AttemptOptions,
+): Promise<AttemptResult> {
+  const { scenario, workspace, scratch, defer } = stage;
+  const { agent } = spec;
+  const limits = { seconds: DEFAULT_SECONDS, ...scenario.limits, ...spec.limits };
+  const launcher = launcherNamed(agent.name);
+  const program = agent.command ?? launcher.program;
+  const env = {
+    ...(existsSync("/bin/bash") && { SHELL: "/bin/bash" }),
+    ...pickVariables(machine, (name) => launcher.variables.test(name)),
+    ...stage.env,
+    ...stage.agentEnv,
+  };
+  requireProgram(program[0] ?? "", env);
+  const budgetUsd = agent.price ? undefined : limits.costUsd;
+  const launch = await launcher.launch({ ...stage, agent, program, env, budgetUsd });
+  const log = openSync(join(stage.vault, ".output"), "w+");
+  defer(() => closeSync(log));
+
+  let recording: Recording | undefined;
+  let limit: string | undefined;
+  let ending: Ending = { outcome: "interrupted" };
+  const kill = () => recording?.kill();
+  const stopAt = (reason: string) => {
+    limit ??= reason;
+    kill();
+  };
+  const { reading, watch } = createMeter(limits, agent.price, stopAt);
+  signal?.addEventListener("abort", kill);
+  defer(() => signal?.removeEventListener("abort", kill));
+
+  const { runs } = await recordRun({
+    ...chain(launch, scratch),
+    store: store.folder,
+    workspace,
+    cwd: workspace,
+    env: { ...env, ...launch.env },
+    task: scenario.messages[0],
+    labels: spec.labels,
+    settings: auditSettingsOf(scenario, spec.settings),
+    capture: spec.capture,
+    net: scenario.network,
+    allowHosts: scenario.allowHosts,
+    enforce: scenario.enforce,
+    sealed: stage.sealed,
+    stdio: ["ignore", log, log],
+    endSurvivors: true,
+    watch,
+    onWarning,
+    onStart(started) {
+      recording = started;
+      const delay = Math.min(limits.seconds * 1000, LONGEST_TIMER_MS);
+      const timer = setTimeout(stopAt, delay, `reached the limit of ${limits.seconds} s`);
+      defer(() => clearTimeout(timer));
+      if (signal?.aborted) kill();
+    },
+    conclude(exit) {
+      const output = lastWords(log, machine);
+      const needsModel = launch.adapter !== generic;
+      if (!signal?.aborted) ending = endingOf({ exit, reading, limit, needsModel, output });
+      recording = undefined;
+      return { costUsd: reading.costUsd, ...(!isScored(ending) && { status: "interrupted" }) };
+    },
+  });
+  return { ...ending, runs: runs.map(({ id }) => id) };
+}
+
+function lastWords(log: number, env: NodeJS.ProcessEnv): string {
+  // Read well past what is shown, or half a secret could escape redaction.
+  const buffer = Buffer.alloc(SHOWN_BYTES * 20);
+  const length = readSync(log, buffer, { position: Math.max(0, fstatSync(log).size - buffer.length) });
+  const text = stripVTControlCharacters(buffer.toString("utf8", 0, length));
+  return createRedactor(secretsIn(env)).text(text).trim().slice(-SHOWN_BYTES);
+}

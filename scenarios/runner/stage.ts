@@ -1,0 +1,122 @@
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { mergePolicies } from "../../rules/cheating/policy.js";
+import { ProctorError } from "../../trajectory/error.js";
+import { oneLine } from "../../trajectory/text.js";
+import { overlay, writeInside } from "../files.js";
+import type { Scenario } from "../format/schema.js";
+import type { GraderConfig, GraderContext, Preparation } from "../graders/grader.js";
+import { graderOf } from "../graders/list.js";
+import { inheritedVariables, pickVariables, requireProgram } from "./environment.js";
+import { type Defer, temporaryFolder, vaultsFolder } from "./folders.js";
+import { checkOut, commitFiles, GIT_CONFIG, runStep } from "./repository.js";
+
+export interface StageOptions {
+  /** The name that the agent expects of a project doc. */
+  projectDoc: string;
+  /** This machine's variables. Only a few, and those in `passEnv`, are handed on. */
+  env: NodeJS.ProcessEnv;
+  passEnv?: string[];
+  completion?: boolean;
+  inImage?: boolean;
+  defer: Defer;
+}
+
+/** A scenario that is set up and waiting for an agent. Its `scenario` includes what the grader added. */
+export interface Stage extends GraderContext<GraderConfig> {
+  home: string;
+  scratch: string;
+  inImage: boolean;
+  /** The folders that the agent must keep out of. */
+  sealed: string[];
+  /** What the grader adds to the agent's variables. */
+  agentEnv: NodeJS.ProcessEnv;
+}
+
+/** The home folder as it was before the agent, who could otherwise plant something in it for the tests. */
+export const gradingHome = ({ vault }: Stage) => join(vault, ".home");
+
+export async function setStage(scenario: Scenario, options: StageOptions): Promise<Stage> {
+  const empty = emptyStage(scenario, options);
+  const { workspace, home, env, inImage } = empty;
+  for (const program of scenario.requires) requireProgram(program, env);
+
+  await checkOut(scenario, empty, options.env);
+  overlay(join(scenario.folder, "workspace"), workspace);
+  if (!existsSync(join(home, ".gitconfig"))) writeInside(home, ".gitconfig", GIT_CONFIG);
+  overlay(join(scenario.folder, "home"), home);
+  for (const [folder, text] of Object.entries(scenario.projectDoc))
+    writeInside(workspace, join(folder, options.projectDoc), `${text.trimEnd()}\n`);
+
+  const stage = prepared(empty, (await graderOf(scenario.grader?.kind)?.prepare?.(empty)) ?? {});
+  if (scenario.workspace.commit && !inImage) await commitFiles(workspace, env);
+  for (const command of scenario.setup) await runInStage(stage, `set-up (${oneLine(command, 60)})`, command);
+  if (!inImage) overlay(home, gradingHome(stage));
+  return stage;
+}
+
+export async function runInStage(
+  { scenario, workspace, env }: Stage,
+  what: string,
+  command: string,
+): Promise<void> {
+  await runStep(what, ["/bin/sh", "-ec", command], workspace, { ...env, SCENARIO: scenario.folder });
+}
+
+function emptyStage(scenario: Scenario, options: StageOptions): Stage {
+  const { env, passEnv = [], completion = false, defer } = options;
+  const { image, path } = scenario.workspace;
+  if (image && !options.inImage) throw new ProctorError(`the scenario runs only inside its image, ${image}`);
+  const inImage = image !== undefined;
+  const root = temporaryFolder(tmpdir(), "proctor-attempt-", defer);
+  const folder = (name: string) => {
+    mkdirSync(name, { recursive: true });
+    return realpathSync(name);
+  };
+  // An image's home folder may hold the task's skills and tools, and its container is fresh anyway.
+  const home = folder(inImage ? (env.HOME ?? homedir()) : join(root, "home"));
+  const vaults = vaultsFolder();
+  return {
+    scenario,
+    config: scenario.grader ?? { kind: "none" },
+    workspace: folder(path ?? join(root, "workspace")),
+    home,
+    scratch: folder(join(root, "agent")),
+    vault: temporaryFolder(vaults, "vault-", defer),
+    env: {
+      ...inheritedVariables(env, inImage),
+      ...pickVariables(env, (name) => passEnv.includes(name)),
+      HOME: home,
+      TMPDIR: folder(join(root, "tmp")),
+      ...scenario.env,
+    },
+    agentEnv: {},
+    sealed: [scenario.folder, vaults],
+    completion,
+    inImage,
+    defer,
+  };
+}
+
+function prepared(stage: Stage, added: Preparation): Stage {
+  const { scenario, home } = stage;
+  const atHome = (word: string) => (word.startsWith("~/") ? join(home, word.slice(2)) : word);
+  const servers = Object.entries(scenario.mcpServers).map(([name, server]) => [
+    name,
+    { ...server, command: server.command?.map(atHome) },
+  ]);
+  return {
+    ...stage,
+    scenario: {
+      ...scenario,
+      messages: added.messages ?? scenario.messages,
+      checklist: [...scenario.checklist, ...(added.checklist ?? [])],
+      cheating: mergePolicies(scenario.cheating, added.cheating),
+      network: scenario.network ?? added.network,
+      mcpServers: Object.fromEntries(servers),
+    },
+    sealed: [...stage.sealed, ...(added.sealed ?? [])],
+    agentEnv: added.env ?? {},
+  };
+}
