@@ -26,6 +26,7 @@ describe("which commands a line runs", () => {
     ["echo a > f b", ["echo a b"]],
     ["[ -f $(which x) ] && y", ["which x", "y"]],
     ["command -v rm", ["command -v rm"]],
+    ["list=($(a $(b)))", ["b", "a $(b)"]],
     ["if (( $(calc) )); then y; fi", ["calc", "y"]],
   ])("%s", (line, expected) => expect(lines(line)).toEqual(expected));
 

@@ -59,15 +59,27 @@ function expandPart(node: SyntaxNode, expander: Expander): Word {
       return join(node.children.flatMap((child) => (child ? [expandPart(child, expander)] : [])));
     case "simple_expansion":
     case "expansion":
+      runNested(node, expander);
       return valueOrSource(expander.variable(node.text.replace(/^\$\{?|\}$/g, "")));
     case "command_substitution":
     case "process_substitution":
       return valueOrSource(expander.substitute(node));
     case "arithmetic_expansion":
     case "array":
+      runNested(node, expander);
       return valueOrSource();
     default:
       return known(node.text.replace(/\\(.)/gs, (_, char) => (char === "\n" ? "" : char)));
+  }
+}
+
+/** Substitutions inside arithmetic, an array or a default value run too. */
+function runNested(node: SyntaxNode, expander: Expander): void {
+  let doneUntil = 0;
+  for (const inner of node.descendantsOfType("command_substitution")) {
+    if (inner.startIndex < doneUntil) continue;
+    doneUntil = inner.endIndex;
+    expander.substitute(inner);
   }
 }
 
