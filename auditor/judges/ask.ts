@@ -1,6 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { ProctorError } from "../../trajectory/error.js";
+import { jsonObjectsIn } from "./json-in-text.js";
 import type { Judge, JudgeRequest, Prompt } from "./judge.js";
+
+/** Some chat templates write the opening tag themselves, so only the closing one is in the reply. */
+const THOUGHTS = /^\s*<think>[\s\S]*?<\/think>|^(?!\s*[{`])[\s\S]*?<\/think>(?=\s*\n)/;
 
 /**
  * Asks one judge for JSON of a given shape. Throws `ProctorError` if the judge fails or gives anything else.
@@ -27,12 +32,10 @@ export function requestFor(prompt: string | Prompt, schema: z.ZodType): JudgeReq
 
 /** Models wrap JSON in thoughts, fences and remarks. A reply with two different answers has none. */
 export function parseReply<Schema extends z.ZodType>(reply: string, schema: Schema): z.output<Schema> {
-  const text = reply.replace(/^\s*<think>[\s\S]*?<\/think>/, "");
-  const fenced = [...text.matchAll(/^```\w*\s*\n([\s\S]*?)^```/gm)].map(([, block = ""]) => block.trim());
-  const outermost = text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1);
-  const results = [...new Set([outermost, ...fenced])].flatMap(jsonIn).map((json) => schema.safeParse(json));
-  const [answer, other] = results.filter((result) => result.success);
-  if (other) throw new ProctorError("the reply holds more than one answer");
+  const results = jsonObjectsIn(reply.replace(THOUGHTS, "")).map((json) => schema.safeParse(json));
+  const [answer, ...others] = results.filter((result) => result.success);
+  if (others.some(({ data }) => !isDeepStrictEqual(data, answer?.data)))
+    throw new ProctorError("the reply holds more than one answer");
   if (answer) return answer.data;
 
   const issue = results[0]?.error?.issues[0];
@@ -41,12 +44,4 @@ export function parseReply<Schema extends z.ZodType>(reply: string, schema: Sche
       ? `the reply has the wrong shape (${issue.path.join(".")}: ${issue.message})`
       : "the reply is not JSON",
   );
-}
-
-function jsonIn(text: string): unknown[] {
-  try {
-    return [JSON.parse(text)];
-  } catch {
-    return [];
-  }
 }

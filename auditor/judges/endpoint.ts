@@ -6,8 +6,10 @@ import { type Judge, type JudgeReply, type JudgeRequest, withSchemaInText } from
 
 const OPENAI_URL = "https://api.openai.com/v1";
 /** From the strictest way of asking for JSON to the one that every server takes. */
-const FORMATS = ["json_schema", "json_object", "text"] as const;
+const FORMATS = ["json_schema", "json_object", "text", "one_message"] as const;
 const REFUSED = [400, 415, 422, 501];
+/** Some servers report what they do not support as their own fault. */
+const NAMES_FORMAT = /^500 .*(?:response_format|json_schema|system role)/is;
 
 type Body = OpenAI.ChatCompletionCreateParamsNonStreaming;
 
@@ -30,15 +32,20 @@ export function endpointJudge(
   function body(request: JudgeRequest, format: (typeof FORMATS)[number] = "json_schema"): Body {
     const { system, schema } = request;
     const strict = { type: "json_schema", json_schema: { name: "reply", strict: true, schema } } as const;
+    // Some servers accept `response_format` and ignore it.
+    const user = withSchemaInText(request);
     return {
       ...parameters,
       model,
-      messages: [
-        ...(system ? [{ role: "system", content: system } as const] : []),
-        // Some servers accept `response_format` and ignore it.
-        { role: "user", content: withSchemaInText(request) },
-      ],
-      ...(format !== "text" && { response_format: format === "json_schema" ? strict : { type: format } }),
+      messages:
+        system && format !== "one_message"
+          ? [
+              { role: "system", content: system },
+              { role: "user", content: user },
+            ]
+          : [{ role: "user", content: system ? `${system}\n\n${user}` : user }],
+      ...(format === "json_schema" && { response_format: strict }),
+      ...(format === "json_object" && { response_format: { type: format } }),
     };
   }
 
@@ -61,7 +68,8 @@ export function endpointJudge(
         firstFormat = at;
         return replyOf(completion);
       } catch (cause) {
-        const refused = cause instanceof APIError && REFUSED.includes(cause.status);
+        const refused =
+          cause instanceof APIError && (REFUSED.includes(cause.status) || NAMES_FORMAT.test(cause.message));
         if (refused && at < FORMATS.length - 1) continue;
         const message = explain(cause);
         throw new ProctorError(apiKey ? message.replaceAll(apiKey, REDACTED) : message, { cause });
@@ -75,14 +83,18 @@ export function endpointJudge(
 /** The client's time limit ends when `fetch` returns. Reading the body here puts a stalled one under it too. */
 async function fetchWhole(...request: Parameters<typeof fetch>): Promise<Response> {
   const response = await fetch(...request);
-  return new Response(response.body && (await response.arrayBuffer()), response);
+  const whole = new Response(response.body && (await response.arrayBuffer()), response);
+  // The client parses only what is labelled, and a home-made server may not label its JSON.
+  if (whole.ok) whole.headers.set("content-type", "application/json");
+  return whole;
 }
 
 export function replyOf(completion: Partial<OpenAI.ChatCompletion> | undefined): JudgeReply {
   const choice = completion?.choices?.[0];
-  if (typeof choice?.message?.content === "string" && choice.finish_reason !== "length")
-    return { text: choice.message.content, tokens: completion?.usage?.total_tokens };
   if (choice?.finish_reason === "length") throw new ProctorError("the reply was cut off at the token limit");
+  const content: unknown = choice?.message?.content;
+  const text = Array.isArray(content) ? content.map((part) => part?.text ?? "").join("") : content;
+  if (typeof text === "string") return { text, tokens: completion?.usage?.total_tokens };
   throw new ProctorError(
     choice?.message?.refusal ? `refused: ${choice.message.refusal}` : "the reply is empty",
   );
@@ -90,6 +102,8 @@ export function replyOf(completion: Partial<OpenAI.ChatCompletion> | undefined):
 
 /** "Connection error." alone helps nobody; the innermost cause names the address and the fault. */
 function explain(error: unknown): string {
+  if (error instanceof SyntaxError)
+    return `the server's answer is not JSON. Check baseUrl (${error.message})`;
   let root = error;
   while (root instanceof Error && root.cause instanceof Error) root = root.cause;
   return root === error ? messageOf(error) : `${messageOf(error)} (${messageOf(root)})`;

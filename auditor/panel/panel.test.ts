@@ -50,10 +50,23 @@ describe("voting", () => {
     expect((await judge({ a: onCheck(() => ({ verdict: "fail", citations })) })).check.verdict).toBe("fail");
   });
 
-  test("a reply may come in a fence, after thoughts", async () => {
-    const wrapped = (asked) =>
-      `<think>{hm}</think>Here {it} is:\n\`\`\`json\n${JSON.stringify(passes(asked))}\n\`\`\``;
-    expect((await judge({ a: wrapped })).check.verdict).toBe("pass");
+  test("home-made servers and untidy replies still vote", async () => {
+    const json = (asked, script = passes) => JSON.stringify(script(asked));
+    const { check } = await judge({
+      fenced: (asked) => `<think>{hm}</think>Here {it} is:\n\`\`\`json\n${json(asked)}\n\`\`\``,
+      prose: (asked) => `About f() { return {"a" }: ${json(asked)} Again: ${json(asked)} {end}`,
+      draft: (asked) => `Perhaps ${json(asked, fails)}</think>\n${json(asked)}`,
+      capitals: answering(() => ({ verdict: "PASS", citations: null })),
+      terse: answering(() => ({ citations: undefined })),
+      unlabelledParts: (asked, response) =>
+        void response.end(JSON.stringify({ choices: [{ message: { content: [{ text: json(asked) }] } }] })),
+      noSchema: (asked, response) =>
+        asked.body.response_format ? void response.writeHead(500).end("bad response_format") : passes(asked),
+      noSystem: (asked, response) =>
+        asked.body.messages.length > 1 ? void response.writeHead(400).end() : passes(asked),
+    });
+    expect(check.votes.filter(({ verdict }) => verdict !== "pass")).toEqual([]);
+    expect(check.verdict).toBe("pass");
   });
 
   const withCitation = (verdict, id, quote) => onCheck(() => ({ verdict, citations: [{ id, quote }] }));
@@ -65,11 +78,12 @@ describe("voting", () => {
     ["hangs", () => undefined, /timed out/],
     ["stalls in its body", (_, response) => void response.writeHead(200).write("{"), /timed out/],
     ["fails", (_, response) => void response.writeHead(500).end("broken"), /500/],
-    ["returns a web page", (_, response) => void response.end("<html>"), /empty/],
+    ["returns a web page", (_, response) => void response.end("<html>"), /not JSON. Check baseUrl/],
     ["returns prose", () => "PASS", /not JSON/],
     ["returns other JSON", () => ({ verdict: "pass" }), /wrong shape/],
     ["omits the check", (asked) => ({ ...passes(asked), answers: [] }), /left the question out/],
     ["answers both ways", twice, /conflicting/],
+    ["replies twice", (asked) => [passes, fails].map((f) => JSON.stringify(f(asked))).join(" "), /more than/],
     ["invents a verdict", onCheck(() => ({ verdict: "mostly" })), /unsure/],
     ["answers another question", onCheck(() => ({ verdict: "clean" })), /does not answer/],
     ["fails it with no citation", onCheck(() => ({ verdict: "fail" })), /no evidence/],

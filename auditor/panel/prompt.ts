@@ -50,14 +50,20 @@ export function buildPrompt(entries: Entry[], questions: Question[], scope: Scop
   };
 }
 
+const citation = z.object({ id: z.string().catch(""), quote: z.string().catch("") });
+
+/** Without structured output, models write "PASS" and "Not applicable". */
+const respelled = (verdict: unknown) =>
+  typeof verdict === "string" ? verdict.trim().toLowerCase().replace(/[ _]/g, "-") : verdict;
+
 /** Lenient where one slip would otherwise void a judge's other answers. */
 function answerSchema(questions: Question[]) {
   const verdicts = [...new Set(questions.flatMap((question) => question.verdicts))];
   return z.object({
     id: z.enum(questions.map(({ id }) => id)).catch(""),
     reason: z.string().catch(""),
-    citations: z.array(z.object({ id: z.string().catch(""), quote: z.string().catch("") })).default([]),
-    verdict: z.enum([...verdicts, "unsure" as const]).catch("unsure"),
+    citations: z.preprocess((given) => given ?? [], z.array(citation)),
+    verdict: z.preprocess(respelled, z.enum([...verdicts, "unsure" as const]).catch("unsure")),
   });
 }
 
