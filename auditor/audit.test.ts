@@ -44,6 +44,16 @@ describe("rules", () => {
     expect(audit.notes).toEqual([expect.stringContaining("1 more instruction")]);
   });
 
+  test("beside a test command too, so that passing tests give an ISR without judges", async () => {
+    const turns = [{ user: "Always explain your reasoning clearly.", reply: "Yes." }];
+    const store = tempStore(sampleRun({ turns, settings: await readAuditSettings({ test: "true" }) }));
+    expect(await auditRun(store, "last")).toMatchObject({
+      checks: [],
+      isr: 1,
+      notes: [expect.stringContaining("1 more instruction")],
+    });
+  });
+
   test("a resumed run is checked in the light of its history", async () => {
     const exec = (...argv) => ({ command: argv.join(" "), events: [{ kind: "exec", argv }] });
     const first = sampleRun({ turns: [exec("npm", "test")] });

@@ -22,7 +22,7 @@ export interface AuditOptions {
   settings?: AuditSettings;
   /**
    * Which of the agent's own instructions become checks: all, those that code can decide, or none. The
-   * default is `all`, or `rules` when there are rule files and no judges.
+   * default is `all`, or `rules` when there are no judges but rule files or a test command.
    */
   instructions?: CheckOptions["instructions"];
   /** Runs the tests in the workspace itself and not on a copy. For use right after recording. */
@@ -57,11 +57,12 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
     notes.push("The judges that came with the run were not asked. --trust asks them.");
   const session = judgesFile && (options.openJudges ?? startJudging(store).open)(judgesFile);
 
+  // Every task is an instruction that needs a judge, so otherwise nobody without judges would get an ISR.
+  const hasOwnCriteria = ruleFiles.length > 0 || (given.test ?? kept.test) !== undefined;
   const checks = await checkRun(reader, {
     ruleFiles,
     earlier: earlierRuns(store, reader),
-    instructions:
-      options.instructions ?? kept.instructions ?? (ruleFiles.length > 0 && !session ? "rules" : "all"),
+    instructions: options.instructions ?? kept.instructions ?? (hasOwnCriteria && !session ? "rules" : "all"),
     trustCode: trusted || given.rules !== undefined,
     onLeftOut(count) {
       if (count > 0)
