@@ -69,6 +69,13 @@ test.each([
   expect([code, stderr, readdirSync(cwd)]).toEqual([2, expect.stringMatching(message), ["mine.txt"]]);
 });
 
+test("restore names only what this turn really lacks", async () => {
+  const excluded = ["a", "node_modules"].map((path) => ({ path, reason: "left out once" }));
+  const { folder } = tempStore(sampleRun({ excluded, turns: [{ files: { a: "" } }] }));
+  const { stderr } = await proctor(["restore", "last", "--to", tempFolder()], { store: folder });
+  expect(stderr).toBe("proctor: not in the record: node_modules (left out once)\n");
+});
+
 test("recorded escapes never reach the terminal", async () => {
   const hostile = "\x1b]0;title\x07\x9b2J";
   const store = tempStore(

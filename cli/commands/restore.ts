@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Command } from "commander";
 import { restoreSnapshot } from "../../store/restore.js";
 import { openStore } from "../../store/store.js";
@@ -17,9 +19,9 @@ export function define(command: Command): void {
       const turn = resolveTurn(reader, options.turn);
       const { files, missing } = restoreSnapshot(reader, turn, options.to);
       console.log(`Restored ${plural(files, "file")} of turn ${turn} to ${options.to}`);
-      const leftOut = new Map(
-        [...(reader.run.excluded ?? []), ...missing].map(({ path, reason }) => [path, reason]),
-      );
+      // The run lists what any snapshot left out, which this one may hold after all.
+      const excluded = (reader.run.excluded ?? []).filter(({ path }) => !existsSync(join(options.to, path)));
+      const leftOut = new Map([...excluded, ...missing].map(({ path, reason }) => [path, reason]));
       for (const [path, reason] of [...leftOut].slice(0, 20))
         warn(`not in the record: ${oneLine(path)} (${oneLine(reason)})`);
       if (leftOut.size > 20) warn(`and ${leftOut.size - 20} more`);

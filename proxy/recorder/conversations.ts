@@ -8,6 +8,8 @@ import { cutSnapshot } from "./cut-snapshot.js";
 import { createRunLog, type RunLog } from "./run-log.js";
 import type { Session } from "./session.js";
 
+const UNANSWERED = { level: "none", reason: "The model was asked, but no reply of it arrived" } as const;
+
 export interface Conversation {
   log: RunLog;
   /** The latest turn of the main thread, which names the next snapshot. */
@@ -36,6 +38,8 @@ export function createConversations(
       actor: actor === "agent" && adapter !== generic ? "harness" : actor,
     }));
     if (adapter !== generic) primary.update({ agent: adapter.name });
+    const { coverage } = primary.run;
+    if (coverage.model.level === "none") primary.update({ coverage: { ...coverage, model: UNANSWERED } });
   }
 
   async function mainRequest(conversation: Conversation): Promise<void> {
