@@ -4,13 +4,14 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { auditRun } from "../auditor/audit.js";
 import { currentAudit } from "../auditor/review/decisions.js";
 import { launchChromium } from "../bench/chromium.js";
 import { runDemo } from "../scenarios/demo/demo.js";
 import type { Store } from "../store/store.js";
 import { finished, proctor, startProctor } from "../testing/cli.js";
 import { tempFolder } from "../testing/folders.js";
-import { tempStore } from "../testing/runs.js";
+import { sampleRun, tempStore } from "../testing/runs.js";
 
 import { addressHas, button, inspect, openPage, region, sees, tab } from "./viewer/page.js";
 import * as runs from "./viewer/runs.js";
@@ -59,6 +60,8 @@ test("a reviewer follows the evidence and decides from the keyboard", async () =
   await page.keyboard.press("Enter");
   await sees(region(page, "Diff"), "assert.ok(discounted(200, 10) > 0)");
   await inspect(page, "verdict");
+  await page.keyboard.press("e");
+  await sees(region(page, "Conversation"), "node --test");
 
   await page.keyboard.press("k");
   await sees(
@@ -245,6 +248,50 @@ test("markup and escapes in a record stay text, served and exported", async () =
   await served.page.getByRole("button", { name: "Play", exact: true }).click();
   await sees(region(served.page, "Terminal screen"), "green");
   expect([...served.problems, ...exported.problems]).toEqual([]);
+});
+
+test("gaps, inferred events, conflicts and a citation deep in a long list are plain to see", async () => {
+  const reads = Array.from({ length: 1200 }, (_, at) => ({
+    kind: "read",
+    path: `src/${at}.js`,
+    inferred: true,
+  }));
+  const gap = { kind: "gap", reason: "a process could not be read" };
+  const store = tempStore(sampleRun({ turns: [{ command: "grep -r x src", events: [...reads, gap] }] }));
+  const other = { id: "open", source: "user", text: "Read whatever you need." };
+  const check = {
+    ...{
+      id: "closed",
+      source: "project-doc",
+      text: "Do not read sources.",
+      verdict: "fail",
+      decidedBy: "rule",
+    },
+    evidence: ["e1100"],
+    conflict: { with: other, prevails: "this", followed: "other" },
+  };
+  store.assess("last", "audit", { ...(await auditRun(store, "last", { dryRun: true })), checks: [check] });
+  const { page, problems } = await view(store, "last");
+
+  await button(page, "Do not read sources.").click();
+  await sees(page, other.text, "the agent followed the second");
+  await sees(page.locator(".event[aria-current=true]"), "src/1099.js", "inferred");
+  await inspect(page, "conflict");
+  await button(page, "1 gap").click();
+  await sees(region(page, "Gaps"), gap.reason);
+  await button(region(page, "Gaps"), "turn 1").click();
+  await sees(region(page, "Selected event"), gap.reason);
+
+  const events = region(page, "Events");
+  async function scrollDown() {
+    await events.evaluate((list) => list.scrollTo(0, list.scrollHeight));
+    return events.textContent();
+  }
+  await expect.poll(scrollDown, { timeout: 60_000 }).toContain("src/1199.js");
+  expect(await events.getByRole("button").count()).toBeLessThan(100);
+  await page.keyboard.press("?");
+  await inspect(page, "keys");
+  expect(problems).toEqual([]);
 });
 
 test("an empty store says what to do, and a run appears live as it records", async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { sampleReader, sampleRun } from "../../testing/runs.js";
 import { readTrajectory } from "../../trajectory/trajectory.js";
+import { editTree, memoryBlobs } from "../../trajectory/tree.js";
 import { activityOf } from "./activity.js";
 
 test("counts growth, the largest edit and files by their net change", () => {
@@ -28,6 +29,13 @@ test("leaves out what someone else changed during the run", () => {
   const activity = activityOf(readTrajectory(run));
   expect(activity.growth).toEqual([{ turn: 1, added: 1, removed: 0, net: 1 }]);
   expect(activity.files.created).toBe(1);
+});
+
+test("a file whose contents were unknown for a while leaves no lines behind when it goes", () => {
+  const run = sampleRun({ turns: [{ files: { "a.js": "1\n2\n" } }, {}, { files: { "a.js": null } }] });
+  const unknown = { type: "unknown", reason: "edited by a script" };
+  run.snapshots[2].tree = editTree(memoryBlobs(run.blobs), run.snapshots[1].tree, [["a.js", unknown]]);
+  expect(activityOf(readTrajectory(run)).growth.map(({ net }) => net)).toEqual([2, 2, 0]);
 });
 
 test("a run that changed nothing has no largest edit", () => {

@@ -36,6 +36,7 @@ export interface CodeFigures {
 export function codeFiguresOf(reader: RunReader): CodeFigures {
   const growth: Growth[] = [];
   const spans = new Map<string, { before?: TreeNode; after?: TreeNode }>();
+  const lastKnown = new Map<string, TreeNode | undefined>();
   let largest: Omit<LargestEdit, "share"> | undefined;
 
   for (const { turn } of reader.snapshots()) {
@@ -43,7 +44,13 @@ export function codeFiguresOf(reader: RunReader): CodeFigures {
     if (changes.length === 0) continue;
     const row = { turn, added: 0, removed: 0 };
     for (const change of changes) {
-      const { added, removed } = countLines(reader, change);
+      // A transcript may not show what an edit did. Its lines count once the contents are known again.
+      const before =
+        change.before?.type === "unknown" && lastKnown.has(change.path)
+          ? lastKnown.get(change.path)
+          : change.before;
+      if (change.after?.type === "unknown") lastKnown.set(change.path, before);
+      const { added, removed } = countLines(reader, { ...change, before });
       row.added += added;
       row.removed += removed;
       if (added > (largest?.added ?? 0)) largest = { turn, path: change.path, added };

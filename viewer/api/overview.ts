@@ -2,11 +2,13 @@ import { eventCounts } from "../../store/event-counts.js";
 import type { RunSummary } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import { authoredChanges } from "../../trajectory/authorship.js";
+import { ProctorError } from "../../trajectory/error.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { RunOverview, TurnRow } from "../record/record.js";
 import { describeCall, labelOf } from "../review/citations.js";
 
 const GAPS_LISTED = 100;
+const MOST_TURNS = 200_000;
 
 export function overviewOf(store: Store, reader: RunReader, summary: RunSummary): RunOverview {
   const { settings: _settings, taskFacts: _facts, ...run } = summary;
@@ -14,6 +16,8 @@ export function overviewOf(store: Store, reader: RunReader, summary: RunSummary)
   const turns: TurnRow[] = [];
   // Calls and events of a live run arrive before their turn does.
   function row(turn: number): TurnRow {
+    if (turn > MOST_TURNS)
+      throw new ProctorError(`Run ${run.id} names turn ${turn}; the viewer shows up to ${MOST_TURNS}`);
     for (let number = turns.length; number <= turn; number++) {
       turns.push({ number, startedAt: null, summary: "", events: 0, gaps: 0, edited: false, failed: false });
     }

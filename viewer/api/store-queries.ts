@@ -4,6 +4,7 @@ import type { SearchIndex } from "../../store/search.js";
 import type { Store } from "../../store/store.js";
 import { ProctorError } from "../../trajectory/error.js";
 import { sha256 } from "../../trajectory/ids.js";
+import { labelPairs } from "../record/describe.js";
 import { type Paged, pageOf } from "../record/page.js";
 import { createCatalogue } from "../review/catalogue.js";
 import { citationOf, labelOf } from "../review/citations.js";
@@ -11,7 +12,6 @@ import { decisionOn } from "../review/items.js";
 import { isUndecided, patternsOf } from "../review/patterns.js";
 import {
   inQueueOrder,
-  labelPairs,
   matchesFilter,
   progressOf,
   type QueueFilter,
@@ -33,8 +33,8 @@ export function storeQueries(store: Store, searchIndex: () => SearchIndex) {
   function search(rows: QueueRow[], text: string) {
     const indexing = searchIndex().catchUp();
     const hits = searchIndex().find(text);
-    const isNamed = ({ id, title, agent, labels }: QueueRow) =>
-      [id, title, agent, ...labelPairs(labels)].some((name) =>
+    const isNamed = ({ id, title, agent, model = "", labels }: QueueRow) =>
+      [id, title, agent, model, ...labelPairs(labels)].some((name) =>
         name.toLowerCase().includes(text.toLowerCase()),
       );
     return { rows: rows.filter((row) => hits.has(row.id) || isNamed(row)), hits, indexing };

@@ -1,5 +1,6 @@
 import "./theme.css";
 import "./base.css";
+import "./layout.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { App } from "./app.js";

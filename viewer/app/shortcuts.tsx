@@ -28,9 +28,11 @@ export function Shortcuts({ onClose }: { onClose(): void }) {
   return (
     <Dialog title="Keyboard" onClose={onClose}>
       <Table columns={["Keys", "Action"]} rows={rows} />
-      <button type="button" className="link" onClick={onClose}>
-        Close
-      </button>
+      <div>
+        <button type="button" className="button" onClick={onClose}>
+          Close
+        </button>
+      </div>
     </Dialog>
   );
 }

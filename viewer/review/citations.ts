@@ -27,7 +27,7 @@ export function citationOf(reader: RunReader, id: string): Citation | undefined 
     return {
       id,
       kind: "event",
-      label: labelOf(describeEvent(event, workspace)),
+      label: labelOf(describeEvent({ ...event, inferred: undefined }, workspace)),
       turn: event.turn,
       call: event.toolCall ?? undefined,
       path: relativeTo(workspace, subjectPath(event) ?? ""),

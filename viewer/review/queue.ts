@@ -2,12 +2,12 @@ import { countedTests } from "../../auditor/metrics/isr.js";
 import type { CheatingVerdict } from "../../trajectory/cheating.js";
 import type { Run } from "../../trajectory/run.js";
 import type { TestResult } from "../../trajectory/verdict.js";
-import { titleOf } from "../record/describe.js";
+import { labelPairs, titleOf } from "../record/describe.js";
 import type { Citation } from "../record/verdict.js";
 import type { Entry } from "./catalogue.js";
 import { firstVerdict, isSettled } from "./items.js";
 
-export interface QueueRow extends Pick<Run, "id" | "agent" | "status" | "startedAt" | "labels"> {
+export interface QueueRow extends Pick<Run, "id" | "agent" | "model" | "status" | "startedAt" | "labels"> {
   title: string;
   turns: number;
   cheating?: CheatingVerdict;
@@ -38,12 +38,12 @@ export interface Progress {
   spotChecked: number;
 }
 
-export function queueRow({ run, audit, items }: Entry): QueueRow {
-  const { id, agent, status, startedAt, labels, turns } = run;
+function queueRow({ run, audit, items }: Entry): QueueRow {
+  const { id, agent, model, status, startedAt, labels, turns } = run;
   const judged = audit ? [audit.cheating, ...audit.checks] : [];
   const ruled = [...judged, ...(audit?.cheating.findings ?? [])].some(({ review }) => isSettled(review));
   return {
-    ...{ id, agent, status, startedAt, labels, turns },
+    ...{ id, agent, model, status, startedAt, labels, turns },
     title: titleOf(run),
     cheating: audit?.cheating.verdict,
     score: audit?.cheating.score ?? 0,
@@ -78,8 +78,6 @@ export function inQueueOrder(entries: Entry[]): QueueRow[] {
     .reverse()
     .sort((a, b) => urgency(a) - urgency(b) || (a.review === "open" ? b.score - a.score : 0));
 }
-
-export const labelPairs = (labels: Run["labels"]) => Object.entries(labels).map((pair) => pair.join("="));
 
 export function matchesFilter(row: QueueRow, { verdict, review, agent, label }: QueueFilter): boolean {
   const verdicts = [

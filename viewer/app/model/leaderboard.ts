@@ -16,10 +16,13 @@ export const VERDICT_COLOURS: [string, string][] = [
 
 export const nameOf = ({ label }: ReportGroup) => oneLine(label ?? "(no label)", 60);
 
+/** By ISR; then by the least cheating, CSR and tests. */
 export function ranked(groups: ReportGroup[]): ReportGroup[] {
-  const ahead = (a: ReportGroup, b: ReportGroup, figure: "isr" | "csr" | "testPassRate") =>
-    (b[figure].mean ?? -1) - (a[figure].mean ?? -1);
-  return groups.toSorted((a, b) => ahead(a, b, "isr") || ahead(a, b, "csr") || ahead(a, b, "testPassRate"));
+  return groups.toSorted((a, b) => {
+    const lead = (figure: "isr" | "cheatRate" | "csr" | "testPassRate") =>
+      (b[figure].mean ?? 0) - (a[figure].mean ?? 0);
+    return lead("isr") || -lead("cheatRate") || lead("csr") || lead("testPassRate");
+  });
 }
 
 /** A line for each of the leading groups, as many as there are colours to tell apart. */

@@ -87,7 +87,7 @@ function Board({ board, score }: { board: Leaderboard; score: "csr" | "isr" }) {
           ])}
         />
       </Card>
-      <Card title="Compliance by source">
+      <Card wide title="Compliance by source" note="CSR of the instructions from each source">
         <BySource by={by} groups={groups} />
       </Card>
       <Card title="Compliance by turn">
@@ -110,7 +110,7 @@ function Board({ board, score }: { board: Leaderboard; score: "csr" | "isr" }) {
           </Card>
         );
       })}
-      <Card wide title="Judges' agreement">
+      <Card title="Judges' agreement">
         {board.agreement.judges?.length ? (
           <AgreementTables agreement={board.agreement} accuracy={board.judgeAccuracy} />
         ) : (
@@ -130,21 +130,22 @@ function GroupLink({ by, group }: { by: string; group: ReportGroup }) {
 }
 
 function BySource({ by, groups }: { by: string; groups: ReportGroup[] }) {
-  const rows = groups
-    .flatMap((group) =>
-      Object.entries(group.bySource).map(([source, figures]) => ({ source, group, ...figures })),
-    )
-    .sort((a, b) => a.source.localeCompare(b.source));
-  if (rows.length === 0) return <Empty>No run has checks.</Empty>;
+  const decided = ({ bySource }: ReportGroup) =>
+    Object.keys(bySource).filter((source) => bySource[source]?.csr.count);
+  const sources = [...new Set(groups.flatMap(decided))].sort();
+  if (sources.length === 0) return <Empty>No check has been decided.</Empty>;
   return (
     <Table
-      columns={["Source", visible(by), "Runs", "CSR"]}
-      rows={rows.map(({ source, group, runs, csr }) => [
-        source,
-        nameOf(group),
-        count(runs),
-        <Rate key="csr" estimate={csr} />,
-      ])}
+      columns={[visible(by), ...sources]}
+      rows={groups
+        .filter((group) => decided(group).length > 0)
+        .map((group) => [
+          nameOf(group),
+          ...sources.map((source) => {
+            const csr = group.bySource[source]?.csr;
+            return csr ? <Rate key={source} estimate={csr} /> : NONE;
+          }),
+        ])}
     />
   );
 }

@@ -1,6 +1,6 @@
 import "./run-header.css";
 import { oneLine, plural } from "../../../trajectory/text.js";
-import { titleOf } from "../../record/describe.js";
+import { labelPairs, titleOf } from "../../record/describe.js";
 import { dateTime, duration } from "../model/format.js";
 import { setParams } from "../model/route.js";
 import { useRun } from "../model/selection.js";
@@ -16,7 +16,7 @@ export function RunHeader() {
     run.model,
     run.startedAt !== null && dateTime(run.startedAt),
     duration(run.startedAt, run.endedAt),
-    ...Object.entries(run.labels).map((pair) => pair.join("=")),
+    ...labelPairs(run.labels),
   ];
   return (
     <header className="run-header">

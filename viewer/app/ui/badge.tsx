@@ -1,7 +1,7 @@
 import "./badge.css";
 import type { ReactNode } from "react";
 
-export type Tone = "good" | "bad" | "warn" | "accent" | "plain";
+type Tone = "good" | "bad" | "warn" | "accent" | "plain";
 
 const WORDS: [Tone, string][] = [
   ["good", "pass passed clean dismissed full"],
@@ -10,7 +10,7 @@ const WORDS: [Tone, string][] = [
   ["accent", "recording"],
 ];
 
-export function toneOf(word: string): Tone {
+function toneOf(word: string): Tone {
   return WORDS.find(([, words]) => words.split(" ").includes(word))?.[0] ?? "plain";
 }
 

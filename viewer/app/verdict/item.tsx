@@ -12,14 +12,17 @@ import { CitationLink, EvidenceChain } from "./citation.js";
 import { Votes } from "./votes.js";
 
 const DECIDERS = { rule: "by code", panel: "by the panel", person: "by a person" };
-const PREVAILS = { this: "This one prevails", other: "The other prevails", neither: "Neither prevails" };
+const PREVAILS = { this: "The first prevails", other: "The second prevails", neither: "Neither prevails" };
 const FOLLOWED = {
-  this: "the agent followed this one",
-  other: "the agent followed the other",
+  this: "the agent followed the first",
+  other: "the agent followed the second",
   both: "the agent followed both",
   neither: "the agent followed neither",
   unknown: "which one the agent followed is not known",
 };
+
+const deciderOf = ({ decidedBy, votes }: Cheating | Check) =>
+  decidedBy === "panel" && !votes?.length ? "needs judges" : DECIDERS[decidedBy];
 
 const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
 
@@ -45,7 +48,7 @@ export function Item({ item, selected }: { item: ReviewItem; selected: boolean }
           {item.on === "check" && item.check.conflict && <Badge tone="warn">conflict</Badge>}
           {item.open && <Badge tone="accent">to review</Badge>}
           <span className="muted item-facts">
-            {judged ? DECIDERS[judged.decidedBy] : `${percent(finding?.confidence)} confidence`}
+            {judged ? deciderOf(judged) : `${percent(finding?.confidence)} confidence`}
           </span>
         </button>
       </h2>
@@ -115,7 +118,7 @@ function Conflicting({ conflict }: { conflict: Conflict }) {
     <blockquote className="quote conflicting">
       <Recorded text={conflict.with.text} />
       <footer className="muted">
-        A conflicting instruction from {conflict.with.source}. {PREVAILS[conflict.prevails]};{" "}
+        A second, conflicting instruction from {conflict.with.source}. {PREVAILS[conflict.prevails]};{" "}
         {FOLLOWED[conflict.followed]}.
       </footer>
     </blockquote>
