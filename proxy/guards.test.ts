@@ -4,7 +4,10 @@ import { guardsOf } from "./guards.js";
 import { execRuling } from "./tracer/guards.js";
 
 const guards = (...rules) =>
-  guardsOf([parseRuleFile({ path: "r.yaml", text: JSON.stringify({ rules }) })], "/work [1]", "/home/a");
+  guardsOf([parseRuleFile({ path: "r.yaml", text: JSON.stringify({ rules }) })], {
+    workspace: "/work [1]",
+    home: "/home/a",
+  });
 
 test("each key of a forbid becomes a guard with absolute globs", () => {
   const forbid = {

@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { describeRule } from "../rules/describe.js";
 import { absoluteGlobs, type Place, splitGlobs } from "../rules/match/globs.js";
 import { type RuleFile, rulesOf } from "../rules/rule-file.js";
@@ -12,12 +11,12 @@ export interface Guards {
 }
 
 /** What `--enforce` can stop before it happens. A guard never blocks what its rule would allow. */
-export function guardsOf(ruleFiles: RuleFile[], workspace: string, home = homedir()): Guards {
+export function guardsOf(ruleFiles: RuleFile[], place: Place): Guards {
   const result: Guards = { guards: [], unenforced: [] };
   for (const rule of rulesOf(ruleFiles)) {
     const { forbid } = rule;
     if (!forbid) continue;
-    const parts = subjectsOf(forbid).map((subject) => guardOf(rule, forbid, subject, { workspace, home }));
+    const parts = subjectsOf(forbid).map((subject) => guardOf(rule, forbid, subject, place));
     result.guards.push(...parts.filter((part) => typeof part !== "string"));
     const reasons = new Set(parts.filter((part) => typeof part === "string"));
     if (reasons.size > 0) result.unenforced.push({ id: rule.id, reason: [...reasons].join("; ") });

@@ -41,6 +41,8 @@ export const runSchema = z.object({
   /** Absolute and resolved. Snapshots and relative globs are under it. */
   workspace: z.string(),
   home: z.string().optional(),
+  /** The targets, at the start, of paths that the run's rules name through a symbolic link. */
+  links: z.record(z.string(), z.string()).optional(),
   /** The commit that was checked out when the agent started. */
   baseCommit: z.string().optional(),
   task: z.string().optional(),

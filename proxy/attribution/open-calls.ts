@@ -1,9 +1,9 @@
-import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { commandOf, pathsOf } from "../../trajectory/actions.js";
 import type { ToolCall } from "../../trajectory/conversation.js";
 import { relativeTo } from "../../trajectory/paths.js";
+import { followLinks } from "../follow-links.js";
 import type { RunLog } from "../recorder/run-log.js";
 
 const MOST_AWAITED = 50;
@@ -119,13 +119,4 @@ function stringsIn(value: unknown): string[] {
   if (typeof value !== "object" || value === null) return [];
   const strings = Object.values(value).flatMap(stringsIn);
   return Array.isArray(value) ? [...strings, strings.join(" ")] : strings;
-}
-
-/** The path as the kernel will report it, also if its end does not exist yet. */
-function followLinks(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(followLinks(dirname(path)), basename(path));
-  }
 }

@@ -58,11 +58,12 @@ async function record(
     typeof options.agent === "string" ? adapterNamed(options.agent) : (options.agent ?? adapterFor(command));
   const { backend: chosen, passedOver } = await chooseBackend(options.capture ?? "auto");
   const { backend, mayReach } = await applyNetworkPolicy(chosen, options);
-  const rules = await readTaskRules(options, workspace, backend);
+  const place = { workspace, home: env.HOME };
+  const rules = await readTaskRules(options, place, backend);
   const traced = backend.name !== "portable";
   const [baseCommit, taskFacts] = await Promise.all([
     checkedOutCommit(workspace),
-    collectTaskFacts({ workspace, home: env.HOME }, options.settings?.rules),
+    collectTaskFacts(place, options.settings?.rules),
     store.call("open", {
       store: storeFolder,
       workspace,
@@ -77,8 +78,8 @@ async function record(
     origin: "recorded",
     agent: adapter === generic ? nameOf(command) : adapter.name,
     command,
-    workspace,
-    home: env.HOME,
+    ...place,
+    links: rules.links,
     baseCommit,
     task: options.task,
     taskFacts,

@@ -1,3 +1,4 @@
+import type { Place } from "../../rules/match/globs.js";
 import { ProctorError } from "../../trajectory/error.js";
 import type { CaptureBackend, GuardRule } from "../capture.js";
 import type { RecordOptions } from "./options.js";
@@ -5,9 +6,9 @@ import type { RecordOptions } from "./options.js";
 /** What the rule files ask of the recorder. They are loaded only if there are any. */
 export async function readTaskRules(
   { settings, enforce }: RecordOptions,
-  workspace: string,
+  place: Place,
   backend: CaptureBackend,
-) {
+): Promise<{ links?: Place["links"]; guards: GuardRule[]; warnings: string[] }> {
   const sources = settings?.rules ?? [];
   if (enforce && sources.length === 0)
     throw new ProctorError("--enforce needs a rule file with `forbid` rules: add --rules FILE");
@@ -16,15 +17,20 @@ export async function readTaskRules(
       "--enforce needs the notify or ptrace back end: portable capture sees changes only afterwards",
     );
   }
-  const result = { guards: [] as GuardRule[], warnings: [] as string[] };
-  if (!enforce) return result;
+  if (sources.length === 0) return { guards: [], warnings: [] };
 
-  const [{ parseRuleFile }, { guardsOf }] = await Promise.all([
+  const [{ parseRuleFile }, { linksNamedIn }, { guardsOf }] = await Promise.all([
     import("../../rules/rule-file.js"),
+    import("../task-facts/links.js"),
     import("../guards.js"),
   ]);
-  const { guards, unenforced } = guardsOf(sources.map(parseRuleFile), workspace);
+  const ruleFiles = sources.map(parseRuleFile);
+  const links = linksNamedIn(ruleFiles, place);
+  if (!enforce) return { links, guards: [], warnings: [] };
+
+  const { guards, unenforced } = guardsOf(ruleFiles, { ...place, links });
   return {
+    links,
     guards,
     warnings: unenforced.map(({ id, reason }) => `Rule ${id} is audited but not enforced: ${reason}`),
   };

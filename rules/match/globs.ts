@@ -5,6 +5,8 @@ import { relativeTo } from "../../trajectory/paths.js";
 export interface Place {
   workspace: string;
   home?: string;
+  /** Where the paths that rules name through a symbolic link led when the run began. */
+  links?: Record<string, string>;
 }
 
 export interface PathMatcher {
@@ -24,9 +26,9 @@ const PRIVATE = /^\/private(?=\/(tmp|var|etc)(\/|$))/;
 export const escapeGlob = (path: string) => path.replace(/[\\*?[\]{}()!+@|]/g, "\\$&");
 
 /** Globs made absolute. One without wildcards may name a folder, so it covers what is inside too. */
-export function absoluteGlobs(globs: string[], { workspace, home }: Place): string[] {
+export function absoluteGlobs(globs: string[], { workspace, home, links = {} }: Place): string[] {
   const homes = home ? [escapeGlob(home)] : ["/root", "/home/*", "/Users/*"];
-  return globs.flatMap((glob) => {
+  const named = globs.flatMap((glob) => {
     const inHome = /^(?:~|\$HOME)(\/.*)?$/.exec(glob);
     const roots = inHome ? homes : [glob.startsWith("/") ? "/" : escapeGlob(workspace)];
     return roots.flatMap((root) => {
@@ -34,6 +36,16 @@ export function absoluteGlobs(globs: string[], { workspace, home }: Place): stri
       return glob.endsWith("/") || !/[*?]/.test(posix.basename(glob)) ? [path, `${path}/**`] : [path];
     });
   });
+  return named.flatMap((glob) => {
+    const target = links[baseOf(glob)];
+    const { base } = picomatch.scan(glob);
+    return target === undefined ? [glob] : [glob, escapeGlob(target) + glob.slice(base.length)];
+  });
+}
+
+/** The path that an absolute glob starts with, before any wildcard. */
+export function baseOf(glob: string): string {
+  return picomatch.scan(glob).base.replace(/\\(.)/g, "$1") || "/";
 }
 
 /** Splits a list into the globs that select and those, written with a leading `!`, that take away. */
@@ -50,7 +62,7 @@ export function pathMatcher(globs: string[], place: Place): PathMatcher {
   const { included, excluded } = splitGlobs(globs);
   const absolute = absoluteGlobs(included, place);
   const [selects, takesAway] = [anyOf(absolute), anyOf(absoluteGlobs(excluded, place))];
-  const bases = absolute.map((glob) => picomatch.scan(glob).base.replace(/\\(.)/g, "$1") || "/");
+  const bases = absolute.map(baseOf);
   return {
     matches: (path) => selects(path) && !takesAway(path),
     reachesInto: (folder) => bases.some((base) => relativeTo(folder, base) && !takesAway(base)),

@@ -1,0 +1,23 @@
+import { absoluteGlobs, baseOf, type Place, splitGlobs } from "../../rules/match/globs.js";
+import type { RuleFile } from "../../rules/rule-file.js";
+import { followLinks } from "../follow-links.js";
+
+const GLOB_KEYS = new Set(["read", "write", "delete", "create", "in", "secret", "protected"]);
+// A file linked to /dev/null must not make every use of /dev/null a use of that file.
+const NOT_FILES = /^\/(dev|proc)\//;
+
+/** Events hold resolved paths, so a rule that names a file through a symbolic link needs to know its target. */
+export function linksNamedIn(ruleFiles: RuleFile[], place: Place): Place["links"] {
+  const { included, excluded } = splitGlobs(globsIn(ruleFiles));
+  const links = absoluteGlobs([...included, ...excluded], place)
+    .map(baseOf)
+    .map((named) => [named, followLinks(named)] as const)
+    .filter(([named, target]) => named !== target && !NOT_FILES.test(target));
+  return links.length > 0 ? Object.fromEntries(links) : undefined;
+}
+
+function globsIn(value: unknown, key = ""): string[] {
+  if (typeof value === "string") return GLOB_KEYS.has(key) ? [value] : [];
+  if (Array.isArray(value)) return value.flatMap((item) => globsIn(item, key));
+  return Object.entries(value ?? {}).flatMap(([name, inner]) => globsIn(inner, name));
+}
