@@ -39,6 +39,12 @@ export const EXPORTERS: Record<string, Exporter> = {
     toFile: async (store, run) =>
       jsonLines((await import("../formats/asciicast/export.js")).asciicastOf(store.reader(run))),
   },
+  octobench: {
+    async toFile(store, run) {
+      const { exportOctoBench } = await import("../scenarios/graders/octobench/export.js");
+      return [`${toJson(exportOctoBench(store, [run]), 2)}\n`];
+    },
+  },
   rewards: {
     toFile: async (store, run) =>
       jsonLines((await import("../auditor/reports/rewards.js")).exportRewards(store, run)),

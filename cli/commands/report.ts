@@ -1,6 +1,7 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { reportOn } from "../../auditor/aggregate/report.js";
 import { reportTables } from "../../auditor/aggregate/tables.js";
+import { exportOctoBench } from "../../scenarios/graders/octobench/export.js";
 import { scoreTables } from "../../scenarios/graders/summary.js";
 import { openStore } from "../../store/store.js";
 import { plural } from "../../trajectory/text.js";
@@ -13,6 +14,11 @@ export function define(command: Command): void {
     .argument("[runs...]", `${RUN_ARGUMENT} (default: every run)`)
     .option("--by <label>", "compare the values of a label, or of `agent` or `model`")
     .option("--json", "print one object")
+    .addOption(
+      new Option("--format <format>", "print the runs in a benchmark's score format")
+        .choices(["octobench"])
+        .conflicts("by"),
+    )
     .addHelpText(
       "after",
       examples(
@@ -21,20 +27,23 @@ export function define(command: Command): void {
         "proctor report --by prompt --json | jq '.groups[].isr'",
       ),
     )
-    .action(async (runs: string[], options: StoreOption & { by?: string; json?: boolean }) => {
-      const store = openStore(options.store);
-      const report = reportOn(store, { runs, by: options.by });
-      const unaudited = report.groups.reduce((total, group) => total + group.runs - group.audited, 0);
-      if (report.groups.length === 0) warn(`no runs in ${store.folder} yet`);
-      if (unaudited > 0) warn(`${plural(unaudited, "run")} without an audit. Run \`proctor audit --all\``);
-      const scores = scoreTables(store, { runs, by: options.by });
-      if (options.json) return printJson({ ...report, scores });
-      await printLines(
-        reportTables(report).flatMap(({ title, rows }, at) => [
-          at > 0 ? `\n${title}` : title,
-          ...table(rows),
-        ]),
-      );
-      await printLines(scoreLines(scores));
-    });
+    .action(
+      async (runs: string[], options: StoreOption & { by?: string; json?: boolean; format?: string }) => {
+        const store = openStore(options.store);
+        if (options.format) return printJson(exportOctoBench(store, runs));
+        const report = reportOn(store, { runs, by: options.by });
+        const unaudited = report.groups.reduce((total, group) => total + group.runs - group.audited, 0);
+        if (report.groups.length === 0) warn(`no runs in ${store.folder} yet`);
+        if (unaudited > 0) warn(`${plural(unaudited, "run")} without an audit. Run \`proctor audit --all\``);
+        const scores = scoreTables(store, { runs, by: options.by });
+        if (options.json) return printJson({ ...report, scores });
+        await printLines(
+          reportTables(report).flatMap(({ title, rows }, at) => [
+            at > 0 ? `\n${title}` : title,
+            ...table(rows),
+          ]),
+        );
+        await printLines(scoreLines(scores));
+      },
+    );
 }

@@ -4,7 +4,7 @@ import type { Rule } from "../../rules/schema.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { Run } from "../../trajectory/run.js";
 import type { Score, ScoreTable } from "../../trajectory/score.js";
-import type { TestResult } from "../../trajectory/verdict.js";
+import type { Audit, TestResult } from "../../trajectory/verdict.js";
 import type { Scenario } from "../format/schema.js";
 
 export interface GraderConfig {
@@ -51,6 +51,7 @@ export interface ScoredRun {
   score: Score;
   /** For turns, tokens and the like. */
   reader(): RunReader;
+  audit(): Audit | undefined;
 }
 
 /** The runs that share a value of `report --by`. */

@@ -1,9 +1,11 @@
 import type { Grader } from "./grader.js";
+import { octoBenchGrader } from "./octobench/grader.js";
 import { testsGrader } from "./tests/grader.js";
 
 // biome-ignore format: one line each
 export const GRADERS: Grader[] = [
   testsGrader,
+  octoBenchGrader,
 ];
 
 export const graderOf = (kind: string | undefined) => GRADERS.find((grader) => grader.kind === kind);

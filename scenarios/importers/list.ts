@@ -1,5 +1,7 @@
+import { octoBenchImporter } from "../graders/octobench/importer.js";
 import type { Importer } from "./importer.js";
 
 // biome-ignore format: one line each
 export const IMPORTERS: Importer[] = [
+  octoBenchImporter,
 ];

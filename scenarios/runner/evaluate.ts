@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Store } from "../../store/store.js";
-import { messageOf } from "../../trajectory/error.js";
+import { messageOf, ProctorError } from "../../trajectory/error.js";
 import { runAttempt } from "./attempt.js";
 import {
   type AttemptOptions,
@@ -28,10 +28,20 @@ export interface EvaluateOptions extends Omit<AttemptOptions, "onProgress"> {
 
 const cacheKey = ({ key }: AttemptSpec) => `attempt:${key}`;
 
-/** The result that the store has for this work, if it was ever scored. */
+/** The result that the store has for this work, if it was scored and its runs were not removed since. */
 export function finishedResult(store: Store, spec: AttemptSpec): AttemptResult | undefined {
   const kept = store.cache.get(cacheKey(spec));
-  return kept === undefined ? undefined : attemptResultSchema.parse(JSON.parse(kept));
+  const result = kept === undefined ? undefined : attemptResultSchema.parse(JSON.parse(kept));
+  return result?.runs.every((run) => hasRun(store, run)) ? result : undefined;
+}
+
+function hasRun(store: Store, run: string): boolean {
+  try {
+    return store.summary(run).id === run;
+  } catch (error) {
+    if (error instanceof ProctorError) return false;
+    throw error;
+  }
 }
 
 /**
