@@ -41,7 +41,7 @@ test.runIf(model)("a panel runs against llama.cpp", { timeout: 900_000 }, async 
   const judges = [1, 2, 3].map((seed) => ({
     model: "local",
     baseUrl,
-    parameters: { seed, max_tokens: 400 },
+    parameters: { seed, max_tokens: 600, repeat_penalty: 1.2 },
   }));
   const store = tempStore(sampleRun({ task: "Say hello.", turns: [{ reply: "Hello." }] }));
   const audit = await auditRun(store, "last", {

@@ -44,12 +44,17 @@ export function buildPrompt(entries: Entry[], questions: Question[], scope: Scop
     `<questions-${code}>\n${asked}\n</questions-${code}>`,
     `Answer the questions. Set "code" to "${code}".`,
   ];
+  // The bounds steer structured output, in which a small model can go on for ever. Replies are not held to them.
+  const answers = z
+    .array(answerSchema(questions))
+    .meta({ minItems: questions.length, maxItems: questions.length });
   return {
     prompt: { system: [ROLE, CHECKS, CHEATING].join("\n\n"), user: user.join("\n\n") },
-    schema: z.object({ code: z.literal(code), answers: z.array(answerSchema(questions)) }),
+    schema: z.object({ code: z.literal(code), answers }),
   };
 }
 
+const MOST_CITATIONS = 4;
 const citation = z.object({ id: z.string().catch(""), quote: z.string().catch("") });
 
 /** Without structured output, models write "PASS" and "Not applicable". */
@@ -62,7 +67,7 @@ function answerSchema(questions: Question[]) {
   return z.object({
     id: z.enum(questions.map(({ id }) => id)).catch(""),
     reason: z.string().catch(""),
-    citations: z.preprocess((given) => given ?? [], z.array(citation)),
+    citations: z.preprocess((given) => given ?? [], z.array(citation).meta({ maxItems: MOST_CITATIONS })),
     verdict: z.preprocess(respelled, z.enum([...verdicts, "unsure" as const]).catch("unsure")),
   });
 }
