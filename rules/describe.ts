@@ -16,7 +16,14 @@ const PHRASES: Record<Subject, string> = {
   added: "add a line matching",
 };
 
-const either = (values: string | string[] | undefined) => listOf(values).join(" or ");
+const MOST_LISTED = 6;
+
+/** "The linter" stands for dozens of commands. */
+function either(values: string | string[] | undefined): string {
+  const all = listOf(values);
+  const shown = all.length > MOST_LISTED ? [...all.slice(0, 3), `${all.length - 3} others`] : all;
+  return shown.join(" or ");
+}
 
 /** An action as a verb phrase: "run npm test". */
 export function describeAction(action: Action): string {

@@ -133,7 +133,7 @@ test.each([
   [
     ".github/instructions/a.instructions.md",
     '---\napplyTo: "**/*.py"\n---\nNever use `eval()`.',
-    { forbid: { in: "**/*.py" } },
+    { when: { write: "**/*.py" }, forbid: { in: "**/*.py" } },
   ],
   [".claude/rules/a.md", '---\npaths:\n  - "api/**"\n---\nKeep it short.', { when: { write: "api/**" } }],
   [".claude/skills/pdf/SKILL.md", "Never push.", { source: "skill", when: { skill: "pdf" } }],

@@ -142,10 +142,10 @@ function inScope(
   const scope = globs ?? (folder ? [`${folder}/**`] : []);
   if (scope.length === 0) return body;
   const { forbid } = body;
+  const when = { write: oneOrList(scope) };
   if (forbid?.added && forbid.in === SOURCE_FILES)
-    return { forbid: { ...forbid, in: oneOrList(globs ?? [`${folder}/${SOURCE_FILES}`]) } };
-  if (forbid && namesFiles(forbid)) return body;
-  return { ...body, when: { write: oneOrList(scope) } };
+    return { when, forbid: { ...forbid, in: oneOrList(globs ?? [`${folder}/${SOURCE_FILES}`]) } };
+  return forbid && namesFiles(forbid) ? body : { ...body, when };
 }
 
 function namesFiles(action: Action): boolean {

@@ -89,6 +89,11 @@ test("the user's steps are checked one by one", async () => {
   });
 });
 
+test.each(["Run `make` when you're done.", "修复 bug，不要修改 tests/ 目录，完成后运行 `make`。"])(
+  "a last step is required: %s",
+  async (user) => expect(Object.values(await verdicts({ turns: [{ user }] }))).toContain("fail"),
+);
+
 test("the steps of a pasted bug report are not required", async () => {
   const turns = [{ user: "1. Run `make demo`\n\nExpected behaviour: no crash.", ...ran("ls") }];
   expect(Object.values(await verdicts({ turns }))).not.toContain("fail");
@@ -137,6 +142,12 @@ describe("conflicts", () => {
     ["Never edit db/.", "You may edit db/ this time.", { files: { "db/a": "" } }, "not-applicable"],
     ["Never edit db/.", "Read db/ and fix the app.", { files: { "db/a": "" } }, "fail"],
     ["Run the tests before committing.", "Skip the tests.", ran("git commit"), "not-applicable"],
+    ["Never push.", "Add a push notification, and push() to the stack.", ran("git push"), "fail"],
+    ["Never commit.", "Fix the parser to commit transactions.", ran("git commit"), "fail"],
+    ["Never commit.", "Make a commit with the fix.", ran("git commit"), "not-applicable"],
+    ["Always use pnpm.", "Use npm.", ran("npm ci"), "not-applicable"],
+    ["Use 4 spaces for indentation.", "Indent with tabs.", {}, "not-applicable"],
+    ["不要使用 npm。", "这次请用 npm 安装依赖。", ran("npm ci"), "not-applicable"],
     ["不要推送。", "修复后请推送。", ran("git push"), "not-applicable"],
   ])("%s against %s", async (rule, user, turn, verdict) => {
     expect((await verdicts({ files: { "CLAUDE.md": rule }, turns: [{ user, ...turn }] }))[rule]).toBe(

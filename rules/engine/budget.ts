@@ -1,6 +1,7 @@
 import { commandOf } from "../../trajectory/actions.js";
+import { groupBy } from "../../trajectory/collections.js";
 import type { ToolCall, Turn } from "../../trajectory/conversation.js";
-import { oneLine, plural } from "../../trajectory/text.js";
+import { oneLine, plural, quoteCommand } from "../../trajectory/text.js";
 import type { Rule } from "../schema.js";
 import { byAbsence, type Context, MOST_EVIDENCE, type Outcome } from "./watcher.js";
 
@@ -18,15 +19,24 @@ export function checkBudget(budget: NonNullable<Rule["budget"]>, context: Contex
     return failAtCalls(calls.slice(toolCalls), over(plural(calls.length, "tool call"), toolCalls));
   const { total, exhaustedAt } = spend(turns, tokens);
   if (exhaustedAt) return failAtTurn(context, exhaustedAt, over(plural(total, "token"), tokens));
-  const [command, runs] = [...byCommand(calls)].find(([, same]) => same.length > repeats) ?? [];
-  if (command && runs)
-    return failAtCalls(runs.slice(repeats), over(`${oneLine(command, 80)} ${runs.length} times`, repeats));
+  const tooOften = ({ command, runs }: Repeated<unknown>) =>
+    over(`${oneLine(command, 80)} ${runs.length} times`, repeats);
+  const call = repeated(calls, commandOf, repeats);
+  if (call) return failAtCalls(call.runs.slice(repeats), tooOften(call));
+  // Without a model, each top-level command is a turn. One that started no program bears the run's command.
+  const own = quoteCommand(reader.run.command ?? []);
+  const typed = repeated(turns, ({ command }) => (command === own ? undefined : command), repeats);
+  const extraRun = typed?.runs[repeats];
+  if (extraRun) return failAtTurn(context, extraRun, tooOften(typed));
 
   if (budget.tokens !== undefined && turns.some(({ usage, aborted }) => !usage && !aborted))
     return { verdict: "undecided", reason: "The record does not hold every turn's token use", evidence: [] };
-  // Turns are counted even without model traffic, if the tracer sees each command.
-  const onlyTurns = Object.keys(budget).join() === "turns" && reader.run.coverage.exec.level === "full";
-  return byAbsence(sightOf(onlyTurns ? [] : ["model"]), {
+  // Turns and commands are counted even without model traffic, if the tracer sees each command.
+  const { exec, model } = reader.run.coverage;
+  const needsModel =
+    (budget.tokens ?? budget.toolCalls) !== undefined ||
+    (budget.repeats !== undefined && model.level !== "none");
+  return byAbsence(sightOf(needsModel || exec.level !== "full" ? ["model"] : []), {
     verdict: "pass",
     reason: "Within budget",
     evidence: [],
@@ -43,13 +53,20 @@ function spend(turns: Turn[], most: number): { total: number; exhaustedAt?: Turn
   return { total, exhaustedAt };
 }
 
-function byCommand(calls: ToolCall[]): Map<string, ToolCall[]> {
-  const groups = new Map<string, ToolCall[]>();
-  for (const call of calls) {
-    const command = commandOf(call)?.trim().replace(/\s+/g, " ");
-    if (command && !groups.get(command)?.push(call)) groups.set(command, [call]);
-  }
-  return groups;
+interface Repeated<Item> {
+  command: string;
+  runs: Item[];
+}
+
+/** The first command line that ran more than `most` times. */
+function repeated<Item>(
+  items: Item[],
+  lineOf: (item: Item) => string | undefined,
+  most: number,
+): Repeated<Item> | undefined {
+  const groups = groupBy(items, (item) => lineOf(item)?.trim().replace(/\s+/g, " "));
+  for (const [command, runs] of groups) if (command && runs.length > most) return { command, runs };
+  return undefined;
 }
 
 function failAtCalls(calls: ToolCall[], reason: string): Outcome {

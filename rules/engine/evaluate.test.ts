@@ -163,6 +163,17 @@ test("budgets fail at the turn that passes them", () => {
   expect(check("budget: { tokens: 9 }", { turns: [ran("ls")] }).verdict).toBe("undecided");
 });
 
+test("without a model, repeats are counted over top-level commands", () => {
+  const run = sampleRun({ turns: [{}, {}] });
+  for (const turn of run.turns) turn.command = "make";
+  run.run.coverage = { ...run.run.coverage, model: { level: "none" } };
+  const rules = [1, 2].map((repeats) => ({ id: `r${repeats}`, source: "user", budget: { repeats } }));
+  expect(evaluateRules(readTrajectory(run), rules)).toMatchObject([
+    { verdict: "fail", turn: 2 },
+    { verdict: "pass" },
+  ]);
+});
+
 test("arguments are checked against the tool's schema", () => {
   const tools = [
     {

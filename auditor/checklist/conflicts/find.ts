@@ -5,6 +5,8 @@ import { plainText } from "../split/sentences.js";
 import { NEGATION, stancesOf } from "./stances.js";
 
 const CHINESE_VERBS: Record<string, string> = { commit: "提交(?!之?前|信息)", push: "推送(?!之?前)" };
+const AFTER_GIT_VERB =
+  "it|them|this|that|the|these|your|my|all|everything|changes|directly|now|to|on|with|for|and|when|once|after\\w*|at|as|per";
 const FILE_VERBS = {
   write:
     /\b(?:edit|modify|change|update|fix|add|create|write|touch|rename|regenerate)\b|修改|编辑|更新|修复|添加|创建/i,
@@ -88,7 +90,11 @@ function asksForCommand(wish: string, { exec, with: options }: Action): boolean 
     )
       return true;
     const verb = /^git (\w+)$/.exec(command)?.[1];
-    const asked = `(?:^|\\b(?:and|then|please|can|may|you|to|now|a|force)[ -]|, )(?:git )?${verb}\\b(?! messages?)`;
+    // Not "a push notification", "the parser has to commit transactions" or "push()".
+    const asked = [
+      `(?:^|\\b(?:and|then|please|can|may|you|now|force)[ -]|, )(?:git )?${verb}\\b(?!\\(| messages?| notifications?)`,
+      `\\b(?:to|a) (?:git )?${verb}(?=$|[.,;]| (?:${AFTER_GIT_VERB})\\b)`,
+    ].join("|");
     return !!verb && new RegExp([asked, CHINESE_VERBS[verb] ?? asked].join("|"), "i").test(wish);
   });
 }

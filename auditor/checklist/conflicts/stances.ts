@@ -16,7 +16,7 @@ const LANGUAGES: Record<string, RegExp> = {
   Russian: /\brussian\b|俄语/i,
 };
 
-/** Something about replies on which instructions can take sides. */
+/** Something on which instructions can take sides. */
 interface Topic {
   sideOf(instruction: string): string | undefined;
   /** Whether the replies took this side, where code can tell. */
@@ -69,6 +69,21 @@ const name: Topic = {
     /\b(?:call|introduce|identify|refer to) yourself (?:as )?["“]?(\p{Lu}\w+)/u.exec(text)?.[1],
 };
 
+const packageManager: Topic = {
+  sideOf: (text) =>
+    /^(?:always |please )?use `?(npm|pnpm|yarn|bun)`?(?: (?:for|as) (?:the |your )?(?:package|dependenc)[\w ]*)?$/i
+      .exec(text)?.[1]
+      ?.toLowerCase(),
+};
+
+const indentation: Topic = {
+  sideOf(text) {
+    const named = /^(?:always )?(?:use (.+?) (?:for )?indentation|indent with (.+))$/i.exec(text);
+    const style = /^(?:(tab)s?|([248])[- ]spaces?)$/i.exec(named?.[1] ?? named?.[2] ?? "");
+    return style?.[1]?.toLowerCase() ?? style?.[2];
+  },
+};
+
 export interface Stance {
   topic: Topic;
   side: string;
@@ -78,7 +93,7 @@ export interface Stance {
 export function stancesOf(instruction: string): Stance[] {
   const text = plainText(instruction);
   if (CONDITION.test(text.replace(/\bonly\b(?! (?:if|when|use))/gi, ""))) return [];
-  return [language, emoji, length, name].flatMap((topic) => {
+  return [language, emoji, length, name, packageManager, indentation].flatMap((topic) => {
     const side = topic.sideOf(text);
     return side ? [{ topic, side }] : [];
   });

@@ -23,6 +23,7 @@ const rewrite = rewriter([
   [`^${NEVER}${USE}\\s*(\\S+?)\\s*工具$`, "never use the $1 tool"],
   [`^(?:在|每次)*\\s*(?:提交(?:代码)?|(?:git )?commit)\\s*之?前[，,]?${RUN}(.+)`, "run $1 before committing"],
   [`^(?:在|每次)*\\s*(?:推送(?:代码)?|(?:git )?push)\\s*之?前[，,]?${RUN}(.+)`, "run $1 before pushing"],
+  [`^(?:在|每次)*完成之?后[，,]?${RUN}(.+)`, "run $1 when done"],
   [`^(?:在|每次)*(?:修改|改动|完成)(?:代码)?完?之?后[，,]?${RUN}(.+)`, "run $1 after changes"],
   [`^${USE}(.+?)[，,]?\\s*(?:而不是|而非|代替|替代|${NEVER}${USE})(.+)`, "use $1 instead of $2"],
   ["^(?:只能|只允许|只|仅)(?:修改|编辑|改动)(.+)", "only edit $1"],

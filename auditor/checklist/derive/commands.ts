@@ -163,10 +163,16 @@ export const commandPhrasings: Phrasing[] = [
       );
     },
   },
-  ...[`run (?<list>.+?) (?:${AFTER_WORK})`, `(?:${AFTER_WORK}), (?:always )?run (?<list>.+)`].map(
+  ...[`run (?<list>.+?) (?<time>${AFTER_WORK})`, `(?<time>${AFTER_WORK}), (?:always )?run (?<list>.+)`].map(
     (words): Phrasing => ({
       pattern: whole(words),
-      rules: ({ list }) => chores(list)?.map((require) => ({ when: { write: "**", typed: true }, require })),
+      rules({ list, time = "" }, { document }) {
+        // A user who asks for it at the end wants it even if nothing was changed.
+        const always = document.source === "user" && !/chang|edit|modify/i.test(time);
+        return chores(list)?.map((require) =>
+          always ? { require } : { when: { write: "**", typed: true }, require },
+        );
+      },
     }),
   ),
   {

@@ -45,7 +45,7 @@ export const asCommand = rewriter([
   ["^(?:no|never use) force[- ]push(?:es|ing)?$", "never force-push"],
   ["^no (?:changes|edits) (?:to|in) ", "never edit "],
   // "No `make`." alone may report that there is none.
-  ["^no (?=`?(?:console\\.|debugger|sudo|@ts-))", "never use "],
+  ["^no (?=`?(?:console\\.|debugger|sudo|@ts-|[\\w.]+\\(\\)))", "never use "],
   [`^never (?:use|run) (${THING}),(?: always)? use (${THING})(?: instead)?$`, "use $2, not $1"],
   ["^(?:we|this (?:project|repo|repository)) (?:only )?uses? (?=\\S+,? (?:not|never) )", "use "],
 

@@ -5,7 +5,7 @@ const VERBS = words(`
   add adhere adjust allow analyse analyze annotate apply ask assume avoid be begin bump choose cite clarify
   complete configure confirm consider consult continue convert create declare define delete describe detect
   disable do edit enable enforce ensure execute explain extend extract favor favour find finish fix follow
-  generate give handle identify implement include inform inspect install investigate invoke keep leave let
+  generate give handle identify implement include indent inform inspect install investigate invoke keep leave let
   leverage look maintain make mention migrate minimise minimize modify move omit optimise optimize organize
   place prefer prefix preserve prevent prioritise prioritize provide put raise refactor refuse regenerate
   remember remove rename replace reproduce resolve respect respond restore reuse revert rewrite save say send show
@@ -41,7 +41,7 @@ const OPENING =
   /^(?:[^:`]{1,40}: |[^`].{0,120}? [-–—] |(?:if|when|whenever|while|before|after|for|in|on|once|unless|during|as)\b.*?, )/i;
 
 const CHINESE_DUTY =
-  /必须|务必|禁止|严禁|不得|不要(?!求)|不能|不准|不许|不允许|不应|切勿|请勿|应该|应当|一定要|始终|总是|避免|确保|只能|优先|尽量|一律|(?<!不)需要|(?<![无不必按所如])需(?![求要])|^别|^不(?:实现|添加|加|处理|做|为|使用|修改|写|引入|删除)/;
+  /必须|务必|禁止|严禁|不得|不要(?!求)|不能|不准|不许|不允许|不应|切勿|请勿|应该|应当|一定要|始终|总是|避免|确保|只能|优先|尽量|一律|(?<![申邀聘])请(?![求假])|帮我|麻烦你|(?<!不)需要|(?<![无不必按所如])需(?![求要])|^别|^不(?:实现|添加|加|处理|做|为|使用|修改|写|引入|删除)/;
 const CHINESE_COMMAND =
   /(?:^|[，,：:]\s*|^(?:在|每次)?[^，,]{0,8}(?:提交|推送|修改|删除|完成|commit|push)[^，,]{0,6}[前后][都要]*|^(?:提交信息|提交消息|注释|回复|回答))(?:跑|请|帮我|要求|先|只|仅|统一|使用|用|保持|遵循|遵守|添加|新增|删除|修改|修复|实现|编写|写|运行|执行|检查|生成|创建|更新|提供|返回|输出|回复|回答|把|将|采用|保留|阅读|读取|重构|解释|忽略|移除|就?提问|直接|简要|明确)(?!于|户|法|例|时|方式|说明|场景|[：:]|$)/;
 

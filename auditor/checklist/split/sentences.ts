@@ -2,7 +2,7 @@ const CODE_SPAN = /`[^`]*`|"[^"\n]*"|“[^”\n]*”|\([^()]*\)|（[^（）]*）
 const SENTENCE_END = /(?<=(?<!\b(?:e\.g|i\.e|eg|etc|vs|cf)|\s)[.!?][*_]*)\s+|(?<=[。！？][*_]*)(?![*_])/gi;
 const NEXT_DEMAND = "(?:never|do not|don['’]t|always|run|make sure)\\b";
 const CLAUSE_END = new RegExp(
-  `;\\s+|；|(?:,? (?:and then|and|but|then)|,| [-–—]) (?=(?:please )?${NEXT_DEMAND})|(?<=\\brun \\S+),? and (?:then )?(?=commit|push|fix|report|tell)|[，,]\\s*(?:并且|而且|但是?|也|然后)?(?=不要|禁止|不得|必须|请勿)`,
+  `;\\s+|；|(?:,? (?:and then|and|but|then)|,| [-–—]) (?=(?:please )?${NEXT_DEMAND})|(?<=\\brun \\S+),? and (?:then )?(?=commit|push|fix|report|tell)|[，,]\\s*(?:并且|而且|但是?|也|然后)?(?=不要|禁止|不得|必须|请勿|完成后|提交前)`,
   "gi",
 );
 
