@@ -1,4 +1,5 @@
 import { activityOf } from "../../auditor/activity/activity.js";
+import { findRunRow, runOf } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import { commandOf } from "../../trajectory/actions.js";
 import { authoredChanges } from "../../trajectory/authorship.js";
@@ -60,8 +61,9 @@ function contentOf(reader: RunReader, hash: string): Content {
 export function createRecordCache(store: Store): (run: string) => RunRecord {
   const records = new Map<string, { state: string; record: RunRecord }>();
   return (run) => {
-    const { id, hash, status } = store.summary(run);
-    const state = `${hash} ${status}`;
+    const row = findRunRow(store.db, run);
+    const { id, status } = runOf(row);
+    const state = `${row.head} ${status}`;
     const cached = records.get(id);
     const record = cached?.state === state ? cached.record : storedRecord(store, id);
     records.delete(id);

@@ -17,11 +17,13 @@ import typescript from "highlight.js/lib/languages/typescript";
 import xml from "highlight.js/lib/languages/xml";
 import yaml from "highlight.js/lib/languages/yaml";
 import { createLowlight } from "lowlight";
+import { useEffect, useMemo, useState } from "react";
 import { linesOf } from "../../record/blame.js";
 import { visible } from "./format.js";
 
-// Highlighting more than this would hold up a step from one turn to the next.
-const LONGEST_HIGHLIGHTED = 100_000;
+const LONGEST_HIGHLIGHTED = 200_000;
+const LONGEST_HIGHLIGHTED_AT_ONCE = 3000;
+const SETTLE_MS = 120;
 
 const lowlight = createLowlight({
   ...{ bash, c, cpp, css, go, ini, java, javascript, json, makefile },
@@ -55,4 +57,15 @@ export function highlightLines(path: string, text: string): Token[][] {
   }
   for (const node of lowlight.highlight(language, plain.join("\n")).children) collect(node);
   return lines;
+}
+
+/** A long file gets its colours once it has stayed on screen for a moment, so that stepping never waits. */
+export function useHighlightedLines(path: string, text: string): Token[][] {
+  const [settled, setSettled] = useState<string>();
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  const coloured = text.length <= LONGEST_HIGHLIGHTED_AT_ONCE || settled === text;
+  return useMemo(() => highlightLines(coloured ? path : "", text), [coloured, path, text]);
 }

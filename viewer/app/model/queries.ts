@@ -30,11 +30,19 @@ export function useAnswer<Name extends QueryName>(
 
 type PagedName = { [Name in QueryName]: Answer<Name> extends Page<unknown> ? Name : never }[QueryName];
 
+function keepContents(run: unknown, { contents }: Answer<"changes">): void {
+  for (const { hash, content } of contents) queryClient.setQueryData(["content", { run, hash }], content);
+}
+
 /** A paged answer as one growing list. `more` is set while there is a page to fetch. */
 export function usePages<Name extends PagedName>(name: Name, params: Params<Name>) {
   const query = useInfiniteQuery({
     queryKey: [name, params],
-    queryFn: ({ pageParam }) => ask(name, { ...params, cursor: pageParam }) as Promise<Page<unknown>>,
+    async queryFn({ pageParam }) {
+      const page = (await ask(name, { ...params, cursor: pageParam })) as Page<unknown>;
+      if ("contents" in page && "run" in params) keepContents(params.run, page as Answer<"changes">);
+      return page;
+    },
     initialPageParam: 0,
     getNextPageParam: (page) => page.next,
     placeholderData: keepPreviousData,

@@ -5,7 +5,7 @@ import { linesOf } from "../../record/blame.js";
 import type { FileChange } from "../../record/files.js";
 import { diffRows } from "../model/diff-rows.js";
 import { visible } from "../model/format.js";
-import { highlightLines } from "../model/highlight.js";
+import { useHighlightedLines } from "../model/highlight.js";
 import { VirtualList } from "../ui/scroll.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { CodeLine, LINE_HEIGHT, useContent } from "./code.js";
@@ -36,8 +36,8 @@ export function Diff({ change }: { change: FileChange }) {
 function Lines({ path, before, after }: { path: string; before: string; after: string }) {
   const [whole, setWhole] = useState(false);
   const rows = useMemo(() => diffRows(linesOf(before), linesOf(after), { whole }), [before, after, whole]);
-  const left = useMemo(() => highlightLines(path, before), [path, before]);
-  const right = useMemo(() => highlightLines(path, after), [path, after]);
+  const left = useHighlightedLines(path, before);
+  const right = useHighlightedLines(path, after);
   if (rows.every(({ type }) => type === "same" || type === "skipped"))
     return <Empty>No line differs{before !== after && ", apart from line endings"}.</Empty>;
 

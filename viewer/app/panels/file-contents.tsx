@@ -1,9 +1,9 @@
 import "./file-contents.css";
-import { useMemo } from "react";
+
 import type { TreeNode } from "../../../trajectory/snapshot.js";
 import type { LineOrigin } from "../../record/blame.js";
 import { ACTOR_NAMES, visible } from "../model/format.js";
-import { highlightLines } from "../model/highlight.js";
+import { useHighlightedLines } from "../model/highlight.js";
 import { useAnswer } from "../model/queries.js";
 import { setParams, useRoute } from "../model/route.js";
 import { selectTurn, useRun } from "../model/selection.js";
@@ -47,7 +47,7 @@ export function FileContents({ path }: { path: string }) {
 function Source({ path, node, origins }: { path: string; node: TreeNode; origins?: LineOrigin[] }) {
   const content = useContent(node);
   const text = content.data?.text ?? "";
-  const lines = useMemo(() => highlightLines(path, text), [path, text]);
+  const lines = useHighlightedLines(path, text);
   return (
     <Loaded query={content}>
       {({ omitted }) =>
