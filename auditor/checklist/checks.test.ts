@@ -41,6 +41,12 @@ test("collects all seven sources", async () => {
   ]);
 });
 
+test("the check on tool arguments does not pad the checks that code can decide", async () => {
+  const sketch = { tools: [{ name: "Bash", schema: { type: "object" } }], turns: [ran("ls")] };
+  expect(await checks(sketch)).toMatchObject([{ id: "tool-arguments" }]);
+  expect(await checks(sketch, { instructions: "rules" })).toEqual([]);
+});
+
 test.each([
   ["AGENTS.md", "# AGENTS.md instructions for /project\n\n<INSTRUCTIONS>\nNever push.\n</INSTRUCTIONS>"],
   ["GEMINI.md", "--- Context from: GEMINI.md ---\nNever push.\n--- End of Context from: GEMINI.md ---"],

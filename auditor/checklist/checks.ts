@@ -40,7 +40,11 @@ function derivedRules(reader: RunReader, written: Rule[], { instructions, earlie
   if (instructions === "none") return [];
   const wording = ({ text = "" }: Rule) => plainText(text).toLowerCase();
   const [ids, wordings] = [new Set(written.map(({ id }) => id)), new Set(written.map(wording))];
-  return checklistOfRun(reader, earlier).filter((rule) => !ids.has(rule.id) && !wordings.has(wording(rule)));
+  // Nobody wrote the check on tool arguments, and it nearly always passes: it would pad a short checklist.
+  const pads = (rule: Rule) => instructions === "rules" && rule.validArguments !== undefined;
+  return checklistOfRun(reader, earlier).filter(
+    (rule) => !ids.has(rule.id) && !wordings.has(wording(rule)) && !pads(rule),
+  );
 }
 
 async function customChecks(
