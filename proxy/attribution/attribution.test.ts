@@ -1,9 +1,10 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, existsSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { tempFolder } from "../../testing/folders.js";
 import { bash, recordingRig } from "../../testing/recording.js";
 import { textAt } from "../../trajectory/files.js";
 import { claudeCode } from "../agents/claude-code.js";
+import { generic } from "../agents/generic.js";
 
 const DONE = { text: "Done." };
 const placesOf = (reader, kind, path) =>
@@ -50,6 +51,17 @@ test("a daemon keeps its call after its turn, and its late change lands in the l
   expect(placesOf(reader, "write", at("late.txt"))).toEqual(["1 daemon agent"]);
   expect([1, 2].map((turn) => textAt(reader, turn, "late.txt"))).toEqual([undefined, "late\n"]);
   expect([...reader.events({ actor: "external" })]).toEqual([]);
+});
+
+test("a change that a surviving process may have made is not called external", async () => {
+  const { shell, at } = recordingRig();
+  const reader = await shell("(until test -e stop; do sleep 0.05; done; rm stop) &", {
+    onStart: () => writeFileSync(at("unexplained"), ""),
+    agent: { ...generic, silenceAdvice: "It has no command turns, so only the last snapshot follows." },
+  });
+  writeFileSync(at("stop"), "");
+  await expect.poll(() => existsSync(at("stop")), { timeout: 60_000 }).toBe(false);
+  expect(placesOf(reader, "write", at("unexplained"))).toEqual(["1 null unknown"]);
 });
 
 test("without a model, each top-level command is a turn with its own snapshot", async () => {

@@ -13,13 +13,15 @@ const NOT_WORTH_KEEPING =
 export interface Cut extends Omit<Snapshot, "time" | "tree"> {
   openForWriting?: string[];
   last?: boolean;
+  /** Processes of the agent are running that are no longer recorded. */
+  survivors?: boolean;
 }
 
 /** Stores the workspace as it is now. The caller keeps the agent from changing it until this resolves. */
 export async function cutSnapshot(
   session: Session,
   log: RunLog,
-  { openForWriting = [], last = false, ...label }: Cut,
+  { openForWriting = [], last = false, survivors = false, ...label }: Cut,
 ): Promise<void> {
   const { store, ledger, workspace } = session;
   const time = Date.now();
@@ -30,7 +32,7 @@ export async function cutSnapshot(
   ]);
 
   // With a hole in the coverage, a change that no traced process made may still be the agent's.
-  const actor = log.run.coverage.write.level === "full" ? "external" : "unknown";
+  const actor = log.run.coverage.write.level === "full" && !survivors ? "external" : "unknown";
   for (const change of changes) {
     const path = `${workspace}/${change.path}`;
     if (!explains(path))

@@ -147,7 +147,12 @@ async function record(
     ...stdio.close({ keepRelaying: survivors.length > 0 }),
     ...closingWarnings(adapter, recorder.modelWasAsked(), survivors),
   ];
-  const runs = await recorder.finish(exit, [...warnings, ...late], options.conclude?.(exit));
+  const runs = await recorder.finish({
+    exit,
+    warnings: [...warnings, ...late],
+    survivors: survivors.length > 0,
+    conclusion: options.conclude?.(exit),
+  });
   await store.call("close");
   for (const warning of [...late, ...recorder.advice()]) onWarning(warning);
   return { runs, exit };

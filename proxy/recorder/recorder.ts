@@ -26,6 +26,14 @@ export interface SealedRun {
   hash: string;
 }
 
+interface Ending {
+  exit: Exit;
+  warnings: string[];
+  /** Whether the agent left processes running. */
+  survivors: boolean;
+  conclusion?: Partial<Run>;
+}
+
 export interface RecorderOptions extends Pick<AttributorOptions, "adapter" | "reachesProctor"> {
   store: StoreThread;
   run: Run;
@@ -115,12 +123,12 @@ export function createRecorder({ store, run, adapter, cwd, reachesProctor }: Rec
       attach(capture);
       store.onPressure((full) => (full ? capture.pause() : capture.resume()));
     },
-    async finish(exit: Exit, warnings: string[], conclusion?: Partial<Run>) {
+    async finish({ exit, warnings, survivors, conclusion }: Ending) {
       for (const unanswered of calls.all) if (unanswered.started) await fillBlindSpots(unanswered, undefined);
       const lastCommand = commandTurns.finish();
       const runs: SealedRun[] = [];
       for (const { log, mainTurn } of conversations.all()) {
-        await cutSnapshot(session, log, { turn: mainTurn || lastCommand, last: true });
+        await cutSnapshot(session, log, { turn: mainTurn || lastCommand, last: true, survivors });
         const excluded = (await store.call("excluded")).slice(0, MOST_LISTED_EXCLUSIONS);
         const status = exit.code === 0 ? "finished" : "crashed";
         log.update({
