@@ -36,6 +36,9 @@ test("tells parallel calls apart, also in-process ones and identical commands", 
   expect(new Set([...reader.events({ kinds: ["connect"] })].map(({ actor }) => actor))).toEqual(
     new Set(["harness"]),
   );
+  // A ban on running node must not fail an agent for being written in it.
+  const [launch, ...started] = reader.events({ kinds: ["exec"] });
+  expect([launch.actor, ...new Set(started.map(({ actor }) => actor))]).toEqual(["harness", "agent"]);
 });
 
 test("a daemon keeps its call after its turn, and its late change lands in the later snapshot", async () => {

@@ -32,10 +32,10 @@ export function createConversations(
     session.modelWasAsked = true;
     const { adapter } = session.attributor;
     primary.turn = 0;
-    primary.reattribute(({ actor }) => ({
+    primary.reattribute(({ actor, launch }) => ({
       turn: 0,
       toolCall: null,
-      actor: actor === "agent" && adapter !== generic ? "harness" : actor,
+      actor: actor === "agent" && (launch || adapter !== generic) ? "harness" : actor,
     }));
     if (adapter !== generic) primary.update({ agent: adapter.name });
     const { coverage } = primary.run;

@@ -23,7 +23,8 @@ export function createIntake(session: Session) {
   function record(event: Observation, owner: Owner): void {
     const log = typeof owner === "object" ? owner.log : primary;
     const attribution = attributionOf(owner);
-    const writer = { log, event: log.record(event, attribution), actor: attribution.actor };
+    const launch = event.kind === "exec" && attributor.isRoot(event.pid);
+    const writer = { log, event: log.record(event, { ...attribution, launch }), actor: attribution.actor };
     // A path inferred inside a container is not this machine's file of that name.
     if (!event.inferred || primary.run.capture === "portable")
       ledger.note(event, writer, { mayOutliveTurn: !attributor.isAgent(event.pid) });

@@ -8,6 +8,9 @@ export const KERNEL_CHANNELS: Channel[] = ["exec", "read", "write", "network"];
 const LARGEST_BATCH = 2000;
 const BATCH_DELAY_MS = 25;
 
+/** `launch` marks the start of the wrapped command itself, so that it can be revised apart from the rest. */
+type Cause = Attribution & { launch?: boolean };
+
 /** The writing end of one run: numbers its events and hands entries to the store in batches. */
 export interface RunLog {
   readonly run: Run;
@@ -16,17 +19,17 @@ export interface RunLog {
   append(entry: Entry): void;
   update(fields: Partial<Run>): void;
   /** Returns the event's id. A gap also lowers the run's coverage. */
-  record(event: Observation, attribution: Attribution): string;
+  record(event: Observation, attribution: Cause): string;
   addVersion(version: { path: string; event: string; hash: string; size: number }): void;
   /** Gives every event so far a new attribution, leaving the old one on record. */
-  reattribute(revise: (attribution: Attribution) => Attribution): void;
+  reattribute(revise: (attribution: Cause) => Attribution): void;
   /** Resolves with the hash of the record, once everything so far is stored. */
   flush(): Promise<string>;
 }
 
 export function createRunLog(store: StoreThread, initial: Run): RunLog {
   const run = { ...initial };
-  const causes = new Map<string, { cause: number } & Attribution>();
+  const causes = new Map<string, { cause: number } & Cause>();
   const counts = { causes: 0, events: 0, versions: 0 };
   let batch: Entry[] = [];
   let timer: NodeJS.Timeout | undefined;
@@ -46,12 +49,12 @@ export function createRunLog(store: StoreThread, initial: Run): RunLog {
     else timer ??= setTimeout(flush, BATCH_DELAY_MS);
   }
 
-  function causeOf({ turn, toolCall, actor }: Attribution): number {
-    const key = `${turn} ${actor} ${toolCall}`;
+  function causeOf({ turn, toolCall, actor, launch = false }: Cause): number {
+    const key = `${turn} ${actor} ${launch} ${toolCall}`;
     const known = causes.get(key);
     if (known) return known.cause;
     const value = { cause: ++counts.causes, turn, toolCall, actor };
-    causes.set(key, value);
+    causes.set(key, { ...value, launch });
     append({ type: "attribution", value });
     return value.cause;
   }
