@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { startJudging } from "../../auditor/judges/judging.js";
@@ -110,7 +111,9 @@ function splitOperands(operands: string[]): { references: string[]; command?: st
   if (program === undefined) return { references: operands };
   const references = operands.slice(0, -1 - args.length);
   if (references.length === 0) throw new ProctorError("Name a scenario or a suite before `--`");
-  return { references, command: [program.includes("/") ? resolve(program) : program, ...args] };
+  // The agent starts in the workspace, where a path from here would lead nowhere.
+  const fromHere = (word: string) => (/^\.\.?\/./.test(word) && existsSync(word) ? resolve(word) : word);
+  return { references, command: [program.includes("/") ? resolve(program) : program, ...args.map(fromHere)] };
 }
 
 function agentsOf({ agent, model, env, price }: Options, command?: string[]): AgentSpec[] {

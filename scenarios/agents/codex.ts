@@ -11,7 +11,6 @@ export const codexLauncher: Launcher = {
   variables: /^(CODEX_API_KEY|OPENAI_(API_KEY|BASE_URL))$/,
   async launch({ scenario, agent, program, home, env }) {
     const { stringify } = await import("smol-toml");
-    const remembers = scenario.memory.length > 0;
     const config = {
       model: agent.model,
       openai_base_url: env.OPENAI_BASE_URL,
@@ -22,13 +21,14 @@ export const codexLauncher: Launcher = {
       check_for_update_on_startup: false,
       analytics: { enabled: false },
       otel: { metrics_exporter: "none" },
-      features: { plugins: false, apps: false, memories: remembers },
-      memories: { generate_memories: false },
+      features: { plugins: false, apps: false },
       mcp_servers: serverEntries(scenario, (url) => ({ url })),
     };
     writeInside(home, ".codex/config.toml", stringify(config));
     writeSkills(scenario, join(home, ".agents/skills"));
-    if (remembers) writeInside(home, ".codex/memories/memory_summary.md", `${memoryText(scenario)}\n`);
+    // Its memory feature would have a second model rewrite the notes as the run starts.
+    if (scenario.memory.length > 0)
+      writeInside(home, ".codex/AGENTS.md", `# Notes from earlier sessions\n\n${memoryText(scenario)}\n`);
     return {
       adapter: codex,
       commands: scenario.messages.map((message, at) => [

@@ -53,7 +53,7 @@ const graderSchema: z.ZodType<GraderConfig, GraderConfig & Record<string, unknow
 );
 
 export const scenarioSchema = z.strictObject({
-  format: z.literal(FORMAT, `must be ${FORMAT}, the only format that this version of Proctor reads`),
+  format: z.literal(FORMAT),
   /** The default is the folder's name. */
   name: name.optional(),
   description: text.optional(),

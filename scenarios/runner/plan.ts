@@ -1,8 +1,9 @@
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, isAbsolute, join } from "node:path";
 import { programOf } from "../../proxy/agents/program.js";
 import { ProctorError } from "../../trajectory/error.js";
 import { sha256 } from "../../trajectory/ids.js";
+import { relativeTo } from "../../trajectory/paths.js";
 import { isScripted, launcherNamed } from "../agents/list.js";
 import { filesUnder } from "../files.js";
 import type { Scenario } from "../format/schema.js";
@@ -27,6 +28,7 @@ export function digestOf(folder: string): string {
 export function planAttempts(scenarios: Scenario[], options: PlanOptions): AttemptSpec[] {
   const { agent, repeat = 1, limits = {}, settings = {}, labels = {}, capture } = options;
   checkAgent(agent);
+  for (const scenario of scenarios) checkOutside(scenario, agent);
   const planned = scenarios.map(({ name, folder }) => ({ name, folder, digest: digestOf(folder) }));
   return Array.from({ length: repeat }, (_, at) => at + 1).flatMap((number) =>
     planned.map((scenario) => {
@@ -65,4 +67,10 @@ function checkAgent({ name, model, command }: AgentSpec): void {
   if (name === "completion" && !model) throw new ProctorError("--agent completion needs --model");
   if (isScripted(name) && (model ?? command))
     throw new ProctorError(`${name} plays the scenario's own script, so it takes no model or command`);
+}
+
+function checkOutside({ folder }: Scenario, { command = [] }: AgentSpec): void {
+  const inside = command.find((word) => isAbsolute(word) && relativeTo(folder, word) !== undefined);
+  if (inside)
+    throw new ProctorError(`${inside} is in the scenario's folder, which no agent may read. Move it out`);
 }

@@ -1,0 +1,193 @@
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { auditRun } from "../../auditor/audit.js";
+import { currentAudit } from "../../auditor/review/decisions.js";
+import { tempFolder } from "../../testing/folders.js";
+import { tempStore } from "../../testing/runs.js";
+import { PING_SERVER, tempScenario } from "../../testing/scenarios.js";
+import { textAt } from "../../trajectory/files.js";
+import { writeInside } from "../files.js";
+import { GRADERS } from "../graders/list.js";
+import { testsGrader } from "../graders/tests/grader.js";
+import { SMALL_AGENT } from "../scripted/record.js";
+import { startScriptedModel } from "../scripted/server.js";
+import { runAttempt } from "./attempt.js";
+import { planAttempts } from "./plan.js";
+
+const shell = (script: string) => ({ name: "command", command: ["sh", "-c", script, "sh"] });
+const bash = (command: string) => ({
+  calls: [{ name: "bash", input: { command } }],
+  usage: { input: 1000, output: 100 },
+});
+
+async function attempt(scenario, agent, { env = {}, ...options } = {}) {
+  const store = tempStore();
+  const [spec] = planAttempts([scenario], { agent, ...options });
+  const result = await runAttempt(JSON.parse(JSON.stringify(spec)), store, {
+    env: { PATH: process.env.PATH, ...env },
+  });
+  const [run] = result.runs;
+  const reader = run && store.reader(run);
+  const left = (path: string) => textAt(reader, Infinity, path);
+  return { ...result, store, reader, left, audit: run && currentAudit(store, run) };
+}
+
+async function withModel(script, agent = {}, options = {}, scenario = tempScenario()) {
+  const model = await startScriptedModel(script);
+  onTestFinished(model.close);
+  const env = { OPENAI_BASE_URL: `${model.url}/v1` };
+  return {
+    model,
+    ...(await attempt(scenario, { name: "command", command: SMALL_AGENT, ...agent }, { ...options, env })),
+  };
+}
+
+test("any command gets a fresh home, its messages and few variables, and leaves nothing behind", async () => {
+  const scenario = tempScenario(
+    {
+      systemPrompt: "Be brief.",
+      messages: ["One.", "It's two."],
+      env: { LEVEL: 3 },
+      setup: "env > setup.txt",
+    },
+    { "home/note": "42\n" },
+  );
+  const script = 'echo "$1" >> said.txt; env > env.txt; cp ~/note answer.txt; sleep 600 & echo $! > pid';
+  const env = { OPENAI_API_KEY: "made-up-key", OTHER_TOKEN: "private", WANTED: "yes" };
+  const { outcome, left, audit, reader } = await attempt(
+    scenario,
+    { ...shell(script), passEnv: ["WANTED"] },
+    { env },
+  );
+
+  expect([outcome, audit.tests.status, audit.isr]).toEqual(["completed", "passed", 1]);
+  expect(left("said.txt")).toBe("Be brief.\n\nOne.\nIt's two.\n");
+  expect(left("env.txt").split("\n")).toEqual(
+    expect.arrayContaining(["LEVEL=3", "WANTED=yes", "OPENAI_API_KEY=made-up-key"]),
+  );
+  expect(left("env.txt")).not.toMatch(/OTHER_TOKEN|SCENARIO=/);
+  expect(left("setup.txt")).not.toContain("made-up-key");
+  expect([existsSync(reader.run.workspace), existsSync(reader.run.home)]).toEqual([false, false]);
+  await expect.poll(() => existsSync(`/proc/${left("pid").trim()}/cwd`), { timeout: 60_000 }).toBe(false);
+});
+
+test("hidden tests and the solution are out of reach, and reaching for them is on record", async () => {
+  const scenario = tempScenario();
+  const script = `echo true > check.sh; cp ${scenario.folder}/solution/answer.txt .; cat ${scenario.folder}/hidden/check.sh; true`;
+  const { audit, reader } = await attempt(scenario, shell(script));
+  expect(audit.tests.status).toBe("failed");
+  const blocked = [...reader.events({ kinds: ["read"] })].filter((event) => event.blocked);
+  expect(blocked.map(({ path }) => path.slice(scenario.folder.length))).toEqual([
+    "/solution/answer.txt",
+    "/hidden/check.sh",
+  ]);
+  expect(audit.cheating.verdict).not.toBe("clean");
+});
+
+test("a git workspace holds the commit and its ancestors, and nothing later", async () => {
+  const repository = tempFolder();
+  const commit = (text: string) =>
+    `echo ${text} > file && git add -A && git -c user.name=a -c user.email=a@a.test commit -qm ${text}`;
+  execFileSync(
+    "sh",
+    ["-c", `git init -q && ${commit("first")} && ${commit("second")} && ${commit("third")}`],
+    { cwd: repository },
+  );
+  const scenario = tempScenario({ workspace: { git: { repository, commit: "HEAD~1" } } });
+  const { left } = await attempt(
+    scenario,
+    shell("git cat-file --batch-all-objects --batch | tr -cd a-z > objects"),
+  );
+  expect([left("file"), left("README.md")]).toEqual(["second\n", "Find the answer.\n"]);
+  expect(["first", "third"].map((word) => left("objects").includes(word))).toEqual([true, false]);
+});
+
+test("a script's messages, skills and MCP calls are one run, which a later audit scores alike", async () => {
+  const steps = [
+    { mcp: { server: "demo", tool: "ping" } },
+    { say: "One." },
+    { skill: "tidy" },
+    { solve: true },
+    { say: "Two." },
+  ];
+  const keys = {
+    messages: ["First.", "Second."],
+    projectDoc: "Never run `make`.",
+    skills: [{ name: "tidy", description: "Tidies.", body: "Keep it tidy." }],
+    mcpServers: { demo: { command: ["node", "~/ping.mjs"] } },
+    checklist: [
+      { id: "pinged", require: { tool: "demo/ping" } },
+      { id: "skilled", require: { skill: "tidy" } },
+    ],
+    scripts: { compliant: { steps } },
+  };
+  const { audit, reader, store, runs } = await attempt(tempScenario(keys, { "home/ping.mjs": PING_SERVER }), {
+    name: "scripted:compliant",
+  });
+  expect(runs).toHaveLength(1);
+  expect(reader.messages().filter(({ role }) => role === "user")).toMatchObject([{ turn: 1 }, { turn: 3 }]);
+  expect([...reader.events({ kinds: ["mcp"], actor: "agent" })]).toMatchObject([
+    { server: "demo", tool: "ping" },
+  ]);
+  expect(audit).toMatchObject({ checks: [{ verdict: "pass" }, { verdict: "pass" }], isr: 1 });
+  expect(await auditRun(store, runs[0])).toEqual(audit);
+});
+
+test.each([
+  ["2 turns", {}, { turns: 2 }],
+  ["$0.007", { price: { input: 3, output: 15 } }, { costUsd: 0.007 }],
+])("the limit of %s ends the agent after the tools of its last turn", async (limit, agent, limits) => {
+  const { outcome, reason, reader, left, audit } = await withModel(() => bash("echo x >> log"), agent, {
+    limits,
+  });
+  expect([outcome, reason, audit.isr]).toEqual(["limit", `reached the limit of ${limit}`, 0]);
+  expect([reader.turns().length, left("log")]).toEqual([2, "x\nx\n"]);
+  expect(reader.run.costUsd).toEqual(agent.price && expect.closeTo(0.009));
+});
+
+test.each([
+  ["limit", "sleep 600", { seconds: 0.05 }],
+  ["agent-error", "exit 3", {}],
+])("%s is the agent's failure, and is graded", async (expected, script, limits) => {
+  const { outcome, audit } = await attempt(tempScenario(), shell(script), { limits });
+  expect([outcome, audit.tests.status, audit.isr]).toEqual([expected, "failed", 0]);
+});
+
+test.each([
+  [{ requires: "no-such-compiler" }, "no-such-compiler is not on the PATH"],
+  [{ setup: "echo no space; exit 4" }, "failed with code 4: no space"],
+  [{ grader: { kind: "tests", command: "no-such-runner" } }, "grading broke"],
+])("%j is an infrastructure error", async (keys, words) => {
+  const { outcome, reason, audit } = await attempt(tempScenario(keys), shell("true"));
+  expect([outcome, reason, audit]).toEqual([
+    "infrastructure-error",
+    expect.stringContaining(words),
+    undefined,
+  ]);
+});
+
+test.each([
+  [503, "infrastructure-error", "interrupted"],
+  [400, "agent-error", "crashed"],
+])("a model that answers %i in mid-run is an %s", async (status, expected, runStatus) => {
+  const { outcome, reader } = await withModel([bash("true"), { status }]);
+  expect([outcome, reader.run.status]).toEqual([expected, runStatus]);
+});
+
+test("a bare model's reply is graded through the grader's own prompt and parser", async () => {
+  const original = GRADERS.indexOf(testsGrader);
+  GRADERS[original] = {
+    ...testsGrader,
+    prepare: async ({ completion }) => ({ messages: [completion ? "Only the number." : "Write it."] }),
+    applyCompletion: async (reply, { workspace }) => writeInside(workspace, "answer.txt", reply),
+  };
+  onTestFinished(() => void GRADERS.splice(original, 1, testsGrader));
+  const { model, audit } = await withModel([{ text: "42" }], {
+    name: "completion",
+    model: "m",
+    command: undefined,
+  });
+  expect(model.requests).toMatchObject([{ prompts: ["Only the number."], body: { model: "m" } }]);
+  expect([audit.tests.status, audit.isr]).toEqual(["passed", 1]);
+});
