@@ -15,7 +15,7 @@ const WRAPPED_COMMAND =
   /^(?:source |[\\{]).*? && eval ((?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])+)(?: \\?< \/dev\/null)? && pwd -P >\| \S+$/s;
 const SHELL_SET_UP = /^\s*(?:\\builtin echo '--- claude-code-snapshot|SNAPSHOT_FILE=)|(?:^|&& )env$/;
 const OWN_PROGRAMS =
-  /^(git|gh|rg|ps|pgrep|which|uname|security|xclip|xsel|wl-paste|pbpaste|tmux|caffeinate)$/;
+  /^(git|gh|rg|ps|pgrep|which|uname|security|xclip|xsel|wl-paste|pbpaste|tmux|caffeinate|xdg-mime|xdg-open)$/;
 
 export const claudeCode: AgentAdapter = {
   name: "claude-code",

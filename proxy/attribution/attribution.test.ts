@@ -139,3 +139,11 @@ test.each([
 ])("finds the model's command in Claude Code's wrapper: %j", (script, command) => {
   expect(claudeCode.unwrapCommand(["/bin/bash", "-c", "-l", script])).toBe(command);
 });
+
+test("Claude Code registering its link handler is housekeeping, but not under a call's shell", () => {
+  const program = { path: "/usr/bin/xdg-mime", argv: ["/usr/bin/xdg-mime", "default", "a.desktop"], env: {} };
+  expect([false, true].map((insideCall) => claudeCode.isHousekeeping(program, insideCall))).toEqual([
+    true,
+    false,
+  ]);
+});
