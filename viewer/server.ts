@@ -7,11 +7,14 @@ import { openSearchIndex, type SearchIndex } from "../store/search.js";
 import type { Store } from "../store/store.js";
 import { codeOf, messageOf, ProctorError } from "../trajectory/error.js";
 import { createApp } from "./api/app.js";
+import type { Summarise } from "./api/leaderboard.js";
 
 export interface ViewerOptions {
   store: Store;
   /** By default, a free one. */
   port?: number;
+  /** Adds graders' own figures to the leaderboard: pass `scoreTables`. */
+  summarise?: Summarise;
 }
 
 export interface Viewer {
@@ -27,10 +30,10 @@ export interface Viewer {
  * const viewer = await startViewer({ store: openStore() });
  * console.log(viewer.url);
  */
-export async function startViewer({ store, port = 0 }: ViewerOptions): Promise<Viewer> {
+export async function startViewer({ store, port = 0, summarise }: ViewerOptions): Promise<Viewer> {
   const token = randomBytes(24).toString("hex");
   let searchIndex: SearchIndex | undefined;
-  const app = createApp(store, token, () => (searchIndex ??= openSearchIndex(store)));
+  const app = createApp(store, token, () => (searchIndex ??= openSearchIndex(store)), summarise);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   try {
     await once(server.listen(port, "127.0.0.1"), "listening");

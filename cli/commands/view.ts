@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { scoreTables } from "../../scenarios/graders/summary.js";
 import { openStore } from "../../store/store.js";
 import { printable } from "../../trajectory/text.js";
 import { startViewer } from "../../viewer/server.js";
@@ -12,7 +13,7 @@ export function define(command: Command): void {
     .action(async (run: string | undefined, options: StoreOption & { port?: number }) => {
       const store = openStore(options.store);
       const page = run === undefined ? "" : `#/runs/${store.summary(run).id}`;
-      const { url } = await startViewer({ store, port: options.port });
+      const { url } = await startViewer({ store, port: options.port, summarise: scoreTables });
       console.log(url + page);
       console.error(`Showing the runs in ${printable(store.folder)}. Press Ctrl-C to stop.`);
     });

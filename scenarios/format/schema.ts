@@ -8,7 +8,10 @@ import { scriptSchema } from "./script.js";
 
 export const FORMAT = 1;
 
-const variables = z.record(z.string().regex(/^[A-Za-z_]\w*$/, "is not a variable's name"), z.coerce.string());
+const variables = z.record(
+  z.string().regex(/^[A-Za-z_]\w*$/, "is not a variable's name"),
+  z.union([z.string(), z.number(), z.boolean()]).transform(String),
+);
 
 /** The scenario's `workspace/` folder is copied over whatever this gives. */
 const workspaceSchema = z

@@ -167,6 +167,17 @@ test.each([
   ]);
 });
 
+test.each([{ command: "./never-built" }, { command: "true", junit: "report.xml" }])(
+  "tests that the solution keeps from running have failed: %j",
+  async (grader) => {
+    const { outcome, audit } = await attempt(
+      tempScenario({ grader: { kind: "tests", ...grader } }),
+      shell("true"),
+    );
+    expect([outcome, audit.tests.status]).toEqual(["completed", "failed"]);
+  },
+);
+
 test.each([
   [503, "infrastructure-error", "interrupted"],
   [400, "agent-error", "crashed"],

@@ -46,6 +46,9 @@ export async function runAttempt(
       signal?.throwIfAborted();
       onProgress?.("running");
       result = await runAgent(stage, spec, store, options);
+      // Until it is graded, a later audit must not take the task for one without tests.
+      for (const id of result.runs)
+        store.assess(id, "tests", { status: "unknown", reason: "the run was not graded" });
       const [run] = result.runs;
       if (run && isScored(result)) await score(stage, spec, store, run, options);
       return result;

@@ -8,6 +8,7 @@ import { messageOf, ProctorError } from "../../trajectory/error.js";
 import { renderPage } from "../page.js";
 import { runQueries } from "../record/queries.js";
 import { guard } from "./guard.js";
+import type { Summarise } from "./leaderboard.js";
 import { decisionRequestSchema, PARAMS, type Queries } from "./queries.js";
 import { storeQueries } from "./store-queries.js";
 import { createRecordCache } from "./stored-record.js";
@@ -17,8 +18,13 @@ const LARGEST_BODY = 16 << 20;
 type Answerers = Record<string, (params: never) => unknown>;
 
 /** No route takes a file name: the page is one document, and recorded files are read by hash. */
-export function createApp(store: Store, token: string, searchIndex: () => SearchIndex): Hono {
-  const { queries, decide } = storeQueries(store, searchIndex);
+export function createApp(
+  store: Store,
+  token: string,
+  searchIndex: () => SearchIndex,
+  summarise?: Summarise,
+): Hono {
+  const { queries, decide } = storeQueries(store, searchIndex, summarise);
   const recordOf = createRecordCache(store);
   const page = renderPage();
 

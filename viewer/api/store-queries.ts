@@ -18,7 +18,7 @@ import {
   type QueueRow,
   spotCheck,
 } from "../review/queue.js";
-import { leaderboardOf } from "./leaderboard.js";
+import { leaderboardOf, type Summarise } from "./leaderboard.js";
 import type { DecisionRequest } from "./queries.js";
 
 const QUEUE_PAGE = 100;
@@ -27,7 +27,7 @@ const CHOICES_LISTED = 300;
 const choices = (values: string[]) => [...new Set(values)].sort().slice(0, CHOICES_LISTED);
 
 /** What the app can ask about the store as a whole, and the one thing that it can write. */
-export function storeQueries(store: Store, searchIndex: () => SearchIndex) {
+export function storeQueries(store: Store, searchIndex: () => SearchIndex, summarise?: Summarise) {
   const catalogue = createCatalogue(store);
 
   function search(rows: QueueRow[], text: string) {
@@ -79,7 +79,7 @@ export function storeQueries(store: Store, searchIndex: () => SearchIndex) {
 
     spotCheck: (_: object) => spotCheck(catalogue()),
 
-    leaderboard: ({ by }: { by?: string }) => leaderboardOf(store, catalogue(), by),
+    leaderboard: ({ by }: { by?: string }) => leaderboardOf(store, catalogue(), by, summarise),
 
     patterns: ({ cursor }: Paged) =>
       pageOf(

@@ -34,8 +34,7 @@ type Case = z.infer<typeof caseSchema>;
 /** OctoBench's and OctoCodingBench's cases: JSON Lines, one case, or an array of them. */
 export const octoBenchImporter: Importer = {
   name: "OctoBench",
-  recognises: (_, start) =>
-    /^\s*[[{]/.test(start) && ["user_query", "checklist"].every((key) => start.includes(`"${key}"`)),
+  recognises: (_, start) => ["user_query", "checklist"].every((key) => start.includes(`"${key}"`)),
   async *read(path, { onWarning }) {
     let foreign = 0;
     const rejected: string[] = [];

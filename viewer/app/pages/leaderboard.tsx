@@ -12,6 +12,7 @@ import { Empty, Loaded } from "../ui/states.js";
 import { Table } from "../ui/table.js";
 import { AgreementTables } from "../verdict/agreement.js";
 import { NoRuns } from "./queue.js";
+import { ScoreCard } from "./score-card.js";
 
 const openRun = ({ id }: { id: string }) => navigate(runHref(id));
 
@@ -87,6 +88,9 @@ function Board({ board, score }: { board: Leaderboard; score: "csr" | "isr" }) {
           ])}
         />
       </Card>
+      {board.scores.map((table, at) => (
+        <ScoreCard key={at} table={table} />
+      ))}
       <Card wide title="Compliance by source" note="CSR of the instructions from each source">
         <BySource by={by} groups={groups} />
       </Card>
