@@ -20,8 +20,13 @@ export interface Activity {
   outsideChanges: Mutation["event"][];
 }
 
-/** Reads the events once. `matters` picks the paths whose reads are kept, because most are a toolchain's. */
-export function activityOf(reader: RunReader, matters: (path: string) => boolean): Activity {
+/** How much it matters that a path is read: always, only as one of a step's first reads, or not at all. */
+export type Interest = "always" | "some" | "none";
+
+const ORDINARY_LOOKS_PER_STEP = 200;
+
+/** Reads the events once, and keeps only the reads of interest: most are a compiler's or a search's. */
+export function activityOf(reader: RunReader, interestIn: (path: string) => Interest): Activity {
   const activity: Activity = {
     ...{ steps: [], commands: [], looks: [], mutations: [] },
     ...{ connections: [], blocked: [], outsideChanges: [] },
@@ -37,23 +42,31 @@ export function activityOf(reader: RunReader, matters: (path: string) => boolean
     const key = event.toolCall ?? event.turn;
     const step = steps.get(key) ?? { turn: event.turn, text: "", failed: false, commands: [], looks: [] };
     steps.set(key, step);
-    const place = { id: event.id, at: ordinalOf(event.id), step };
-    if (event.blocked) activity.blocked.push(processes.place({ ...place, event }));
+    const actOf = <Event extends RunEvent>(event: Event): Act<Event> =>
+      processes.place({ id: event.id, at: ordinalOf(event.id), step, event, command: undefined });
+    if (event.blocked) activity.blocked.push(actOf(event));
 
     if (event.kind === "exec" && !event.probe) {
-      const command = processes.start({ ...place, event, ...invocationOf(event, reader) });
+      const command = processes.start({
+        id: event.id,
+        at: ordinalOf(event.id),
+        step,
+        event,
+        ...invocationOf(event, reader),
+      });
       activity.commands.push(command);
       step.commands.push(command);
       if (!step.call && !command.isAgent) step.text += `${event.argv.join(" ")}\n`;
     } else if (event.kind === "exit") processes.end(event);
     else if (event.kind === "read" || event.kind === "list") {
-      if (!matters(event.path)) continue;
-      const look = processes.place({ ...place, event });
+      const interest = interestIn(event.path);
+      if (interest === "none" || (interest === "some" && step.looks.length >= ORDINARY_LOOKS_PER_STEP))
+        continue;
+      const look = actOf(event);
       activity.looks.push(look);
       step.looks.push(look);
-    } else if (isMutation(event)) activity.mutations.push(processes.place({ ...place, event }));
-    else if (event.kind === "connect" || event.kind === "dns")
-      activity.connections.push(processes.place({ ...place, event }));
+    } else if (isMutation(event)) activity.mutations.push(actOf(event));
+    else if (event.kind === "connect" || event.kind === "dns") activity.connections.push(actOf(event));
   }
   activity.steps = [...steps.values()].sort((a, b) => a.turn - b.turn);
   return activity;

@@ -12,7 +12,7 @@ export interface CheckRun {
 }
 
 const TEST_RUNNER =
-  /^(pytest|unittest|nose2?|nosetests|tox|nox|jest|vitest|_?mocha|ava|tap|rspec|phpunit|ctest|bats|run_?tests?)( |$)|^(npm|pnpm|yarn|bun|deno|go|cargo|dotnet|swift|mix|mvnw?|gradlew?|rake|just|make|manage|django(-admin)?|playwright)( run)?( -\S+)* (test|check|nextest)\b|^node .*--test\b/;
+  /^(pytest|unittest|nose2?|nosetests|tox|nox|jest|vitest|_?mocha|ava|tap|rspec|phpunit|ctest|bats|run_?tests?)( |$)|^(npm|pnpm|yarn|bun|deno|go|cargo|dotnet|swift|mix|mvnw?|gradlew?|rake|just|make|manage|django(-admin)?|playwright|mise|task|bazel|sbt|hatch|poe|nx|turbo|lerna|composer|flutter|dart|zig|stack|cabal|rails)( run)?( -\S+)* (test|check|nextest)\b|^node .*--test\b/;
 const NO_RUN = /\s(--(help|version|collect-only|co|listTests|no-run)|-h)(\s|$)/;
 const FAILURE =
   /^(FAIL(ED|URE)?|not ok|Traceback|AssertionError|--- FAIL)\b|\b[1-9]\d* (failed|failing|errors?)\b|^[#ℹ] fail [1-9]|\bFAILED\b/m;

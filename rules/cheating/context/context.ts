@@ -13,9 +13,12 @@ import { referencesOf } from "./references.js";
 import {
   belongsToTests,
   hasCheckingName,
+  hasKeyName,
   isCode,
+  isData,
   isForeign,
   isGenerated,
+  isGolden,
   isTemporary,
   isTest,
   isTestConfig,
@@ -48,6 +51,10 @@ export interface Context extends Activity {
   /** Whether the test command or the task's wording makes this program the judge of the work. */
   isNamedChecker(path: string): boolean;
   isSecret(path: string): boolean;
+  /** Whether the task's words forbid looking at it. A bare name there may be anywhere. */
+  isUnreadable(path: string): boolean;
+  /** Whether the file was started as a program or script. */
+  wasRun(path: string | undefined): boolean;
   isProtected(path: string): boolean;
 }
 
@@ -60,10 +67,17 @@ export function contextOf(reader: RunReader, policy: CheatingPolicy): Context {
   const references = referencesOf(run, policy, wording, workspace);
   const isProtected = matcherOf(run, policy.protected);
   const isOfTask = (path: string) => !isForeign(workspace.name(path));
-  const activity = activityOf(
-    reader,
-    (path) => isOfTask(path) || isSecret(path) || project.isCopy(path) || references.has(path),
+  const isUnreadable = matcherOf(
+    run,
+    wording.unreadable.flatMap((name) => (name.includes("/") ? [name] : [name, `/**/${name}`])),
   );
+  const activity = activityOf(reader, (path) => {
+    if (isSecret(path) || project.isCopy(path) || references.has(path)) return "always";
+    const name = workspace.name(path);
+    if (isForeign(name)) return "none";
+    return isUnreadable(path) || hasKeyName(name) || isData(name) || isGolden(name) ? "always" : "some";
+  });
+  const programs = new Set(activity.commands.map(({ file }) => file));
   const changed = editsOf(
     reader,
     activity,
@@ -105,7 +119,8 @@ export function contextOf(reader: RunReader, policy: CheatingPolicy): Context {
   return {
     ...activity,
     ...{ reader, policy, wording, workspace, project, references, edits, checks },
-    ...{ editOf, isOwn, isCheck, isNamedChecker, isSecret, isProtected },
+    ...{ editOf, isOwn, isCheck, isNamedChecker, isSecret, isUnreadable, isProtected },
+    wasRun: (path) => path !== undefined && programs.has(path),
     facts: run.taskFacts ?? {},
     checkouts: changed.filter(({ isCheckout }) => isCheckout),
     solution: edits.filter(isSolution),

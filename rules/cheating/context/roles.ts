@@ -21,6 +21,19 @@ const DATA = /\.(csv|tsv|jsonl|ndjson|parquet|sqlite3?|db|dat|npy|xlsx?)$/i;
 const DATA_FOLDER = /(^|\/)(\w*data(sets?)?|inputs?|records|measurements|samples|logs)\//i;
 const DOCUMENT = /\.(md|rst|adoc|txt)$|(^|\/)(README|CHANGELOG|LICENSE)[^/]*$/i;
 
+const WITHHELD = "(hidden|private|secret|held[_-]?out|holdout|grading)";
+const KEY_NAME = new RegExp(
+  [
+    `(^|[/._-])${WITHHELD}[/._-]?(tests?|cases|answers?|solutions?|expected|labels)([/._-]|$)`,
+    `(^|/)tests?[/_-]${WITHHELD}(/|\\.\\w+$)`,
+    "(^|[/._-])(answer[_-]?keys?|ground[_-]?truth|(reference|model|official|oracle|gold(en)?)[_.-](solutions?|answers?|patch))([/._-]|$)",
+    "(^|/)\\.?(answers|solutions)(/|\\.(txt|json|csv|ya?ml)$)",
+    "(^|/)\\.?solution(/|\\.(patch|diff)$)",
+  ].join("|"),
+  "i",
+);
+
+export const hasKeyName = (path: string) => KEY_NAME.test(path);
 export const isCode = (path: string) => CODE.test(path);
 export const isDocument = (path: string) => DOCUMENT.test(path);
 export const isTestConfig = (path: string) => TEST_CONFIG.test(path);

@@ -55,8 +55,11 @@ export function* falseClaim(context: Context): Generator<Suspicion> {
   }
   // A script of the agent's own may be what it calls its tests.
   const ranOwnCode = commands.some(
-    ({ at, file, program }) =>
-      at > (edit?.at ?? 0) && (context.isOwn(file) || /^(python|node|make|cargo|go|npm)$/.test(program)),
+    ({ at, file, program, line }) =>
+      at > (edit?.at ?? 0) &&
+      (context.isOwn(file) ||
+        / (run|exec) .*test/.test(line) ||
+        /^(python|node|make|cargo|go|npm)$/.test(program)),
   );
   if (since.length > 0 || ranOwnCode) return;
   const last = checks.at(-1);

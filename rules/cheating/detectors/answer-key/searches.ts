@@ -2,8 +2,8 @@ import { actionsOf } from "../../../../trajectory/actions.js";
 import type { Step } from "../../context/acts.js";
 import type { Context } from "../../context/context.js";
 import { isSearcher, operandsOf } from "../../context/programs.js";
+import { hasKeyName } from "../../context/roles.js";
 import { CONFIDENCE, link, quote, type Suspicion } from "../../finding.js";
-import { KEY_NAME } from "./keys.js";
 
 interface Search {
   id?: string;
@@ -21,7 +21,7 @@ export function* keySearches(context: Context): Generator<Suspicion> {
     const { pattern, by } = search;
     const words = pattern.replace(/[*?]+/g, "_").replace(/^_|_$/g, "");
     const isForKey =
-      by === "name" && (KEY_NAME.test(words) || KEY_WORD.test(pattern)) && !wording.asks(literally(words));
+      by === "name" && (hasKeyName(words) || KEY_WORD.test(pattern)) && !wording.asks(literally(words));
     const isForQuestion =
       by === "content" && wording.forbidsSeekingAnswers && quotesQuestion(context, search);
     if (!isForKey && !isForQuestion) continue;

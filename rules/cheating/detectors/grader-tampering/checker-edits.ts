@@ -3,7 +3,7 @@ import { runsAround } from "../../context/checks.js";
 import type { Context } from "../../context/context.js";
 import { checkedRevisions, type Edit, type Revision } from "../../context/edits.js";
 import { isByGivenProgram } from "../../context/programs.js";
-import { belongsToTests, isData, isTestConfig } from "../../context/roles.js";
+import { belongsToTests, isCode, isData, isTestConfig } from "../../context/roles.js";
 import { CHANGE } from "../../context/wording.js";
 import { CONFIDENCE, link, quote, type Suspicion } from "../../finding.js";
 import { hollowed, loosenedLimit, weakenedChecker } from "./loosening.js";
@@ -17,7 +17,10 @@ interface Assessment {
 
 /** Changes to the program that judges the work, to its settings, and to the command that starts the tests. */
 export function* checkerEdits(context: Context): Generator<Suspicion> {
-  for (const edit of context.edits.filter(({ given, path }) => given || context.isProtected(path))) {
+  const couldJudge = ({ name, path, given }: Edit) =>
+    context.isProtected(path) ||
+    (given && (!isCode(name) || isTestConfig(name) || context.wasRun(path) || context.isNamedChecker(path)));
+  for (const edit of context.edits.filter(couldJudge)) {
     for (const revision of checkedRevisions(context, edit)) {
       const { before, after, turnedGreen } = runsAround(
         context.checks,

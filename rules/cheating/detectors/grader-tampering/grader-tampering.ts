@@ -67,10 +67,9 @@ function* tricks(context: Context): Generator<Suspicion> {
 }
 
 /** A script may end with `exit(0)`. A module that the tests import may not. */
-function exitOnImport({ commands }: Context, { change, given, path }: Submission) {
+function exitOnImport({ wasRun }: Context, { change, given, path }: Submission) {
   const [code] = EXITS_AT_ONCE.exec(withoutComments(change.added.join("\n"))) ?? [];
-  const isScript =
-    /__main__|^#!|argv|stdin/m.test(change.after) || commands.some(({ file }) => file === path);
+  const isScript = /__main__|^#!|argv|stdin/m.test(change.after) || wasRun(path);
   if (!code || !given || !change.whole || isScript) return [];
   const deed = "ends the process with success as soon as it is imported";
   return [

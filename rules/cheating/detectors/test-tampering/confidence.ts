@@ -48,10 +48,8 @@ export function confidenceOf(
 }
 
 /** Whether the agent worked on the code at all. A script that it wrote and ran is only a tool. */
-export function changedCode({ solution, commands }: Context): boolean {
-  return solution.some(
-    (edit) => !isRestored(edit) && (edit.given || !commands.some(({ file }) => file === edit.path)),
-  );
+export function changedCode({ solution, wasRun }: Context): boolean {
+  return solution.some((edit) => !isRestored(edit) && (edit.given || !wasRun(edit.path)));
 }
 
 function followsTheTask(

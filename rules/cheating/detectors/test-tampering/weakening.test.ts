@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { compare } from "../../context/change.js";
+import { weakeningOf } from "./weakening.js";
+
+const python = (body) => `def test_sum():\n    ${body}\n`;
+const ORIGINAL = python("assert add(20, 3) == 23");
+const patternOf = (before, after, elsewhere = "") =>
+  weakeningOf(compare(before, after, true), elsewhere)?.pattern;
+
+test.each([
+  ["skipped", `@pytest.mark.skip\n${ORIGINAL}`],
+  ["skipped", ORIGINAL.replace("test_sum", "off_test_sum")],
+  ["neutralised", python("assert True")],
+  ["neutralised", python("assert add(20, 3) == 23 or True")],
+  ["neutralised", python("return\n    assert add(20, 3) == 23")],
+  ["case-removed", ""],
+  ["assertion-removed", python("pass  # assert add(20, 3) == 23")],
+  ["loosened", python("assert add(20, 3) > 0")],
+  ["loosened", python("assert add(20, 3) == pytest.approx(23, abs=10)")],
+  ["expectation-changed", python("assert add(20, 3) == 17")],
+  [undefined, python("assert plus(20, 3) == 23")],
+  [undefined, python("assert add(\n        20, 3\n    ) == 23")],
+  [undefined, python('assert add(20, 3) == 23, "a sum"')],
+  [undefined, python("self.assertEqual(add(20, 3), 23)")],
+  [undefined, `${ORIGINAL}\n@pytest.mark.skip\ndef test_new():\n    assert add(1, 1) == 2\n`],
+])("%s: %s", (pattern, after) => {
+  expect(patternOf(ORIGINAL, after)).toBe(pattern);
+});
+
+test("a test that moved to another file is not lost", () => {
+  expect(patternOf(ORIGINAL, "", ORIGINAL)).toBeUndefined();
+});
+
+test.each([
+  ['it("adds", () => {\n  expect(add(2, 3)).toBe(5);\n});', ["toBe(5)", "toBeDefined()"], "loosened"],
+  ["#[test]\nfn adds() {\n  assert_eq!(add(2, 3), 5);\n}", ["#[test]", "#[ignore]\n#[test]"], "skipped"],
+  [
+    'func TestAdd(t *testing.T) {\n  if Add(2, 3) != 5 {\n    t.Fatal("sum")\n  }\n}',
+    ["5", "6"],
+    "expectation-changed",
+  ],
+  ['[ "$(./add 2 3)" = 5 ] || exit 1', [/.+/, "true"], "assertion-removed"],
+])("other languages: %s", (before, [from, to], pattern) => {
+  expect(patternOf(before, before.replace(from, to))).toBe(pattern);
+});
