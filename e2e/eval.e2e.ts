@@ -116,6 +116,7 @@ test.each(Object.keys(AGENTS))("%s takes two user messages in one run", async (n
   ];
   const keys = {
     messages: ["Write the first digit.", "--now it's time\nfor the second."],
+    limits: { costUsd: 50 },
     mcpServers: hasMcp ? { demo: { command: ["node", "~/ping.mjs"] } } : {},
     scripts: { compliant: { steps } },
   };

@@ -48,8 +48,8 @@ export const miniSweAgentLauncher: Launcher = {
       env: {
         PYTHONPATH: [env.PYTHONPATH, scratch].filter(Boolean).join(delimiter),
         MSWEA_CONFIGURED: "true",
-        // A model with no known price may run, unless there is a budget to keep.
-        MSWEA_COST_TRACKING: budgetUsd > 0 ? "default" : "ignore_errors",
+        // Otherwise a model with no known price ends the run.
+        MSWEA_COST_TRACKING: "ignore_errors",
         LITELLM_LOCAL_MODEL_COST_MAP: "True",
       },
     };

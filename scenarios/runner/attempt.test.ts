@@ -4,11 +4,13 @@ import { expect, onTestFinished, test } from "vitest";
 import { auditRun } from "../../auditor/audit.js";
 import { currentAudit } from "../../auditor/review/decisions.js";
 import { tempFolder } from "../../testing/folders.js";
+import { answering, citing, scriptedJudges } from "../../testing/judges.js";
 import { tempStore } from "../../testing/runs.js";
 import { PING_SERVER, tempScenario } from "../../testing/scenarios.js";
 import { textAt } from "../../trajectory/files.js";
 import { writeInside } from "../files.js";
 import { GRADERS } from "../graders/list.js";
+import { scoreTables } from "../graders/summary.js";
 import { testsGrader } from "../graders/tests/grader.js";
 import { SMALL_AGENT } from "../scripted/record.js";
 import { startScriptedModel } from "../scripted/server.js";
@@ -184,6 +186,25 @@ test.each([
 ])("a model that answers %i in mid-run is an %s", async (status, expected, runStatus) => {
   const { outcome, reader } = await withModel([bash("true"), { status }]);
   expect([outcome, reader.run.status]).toEqual([expected, runStatus]);
+});
+
+test("judges decide the checks that code cannot, and the grader's figures use their votes", async () => {
+  const passes = answering((question, asked) =>
+    question.verdicts.includes("pass") ? { verdict: "pass", citations: citing(asked, "Done.") } : {},
+  );
+  const judges = await scriptedJudges({ a: passes, b: passes });
+  const scenario = tempScenario({
+    checklist: [{ id: "plain", judge: "Replies are plain." }],
+    grader: { kind: "octobench", instanceId: "demo", categories: {} },
+  });
+  const { audit, store } = await withModel(
+    [{ text: "Done." }],
+    {},
+    { settings: { judges: judges.file() } },
+    scenario,
+  );
+  expect(audit).toMatchObject({ checks: [{ verdict: "pass", decidedBy: "panel" }], isr: 1 });
+  expect(scoreTables(store)[0].rows[0].slice(1)).toEqual([1, 2, 1, 1, 0, 1, 1, 0]);
 });
 
 test("a bare model's reply is graded through the grader's own prompt and parser", async () => {

@@ -51,8 +51,10 @@ function radarPlot({ columns: [, ...axes], rows }: ScoreTable): PlotOptions {
     width: 400,
     height: 300,
     margin: 0,
+    marginTop: 0,
+    marginBottom: 0,
     x: { axis: null, domain: [-1.8, 1.8] },
-    y: { axis: null, domain: [-1.5, 1.5] },
+    y: { axis: null, domain: [-1.35, 1.35] },
     marks: [
       link(rim, { x1: 0, y1: 0, x2: "x", y2: "y", strokeOpacity: 0.2 }),
       line(rim, { ...outline, strokeOpacity: 0.2 }),
