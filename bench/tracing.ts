@@ -57,20 +57,25 @@ async function besideStrace(
     "-o",
     join(root, "strace.log"),
   ];
-  const { plain, idle, traced, proctor } = await interleaved(
+  const listener = join(root, "notify-floor");
+  execFileSync("cc", ["-O2", "-o", listener, packagePath("bench/notify-floor.c")]);
+  const { plain, floor, idle, traced, proctor } = await interleaved(
     {
       plain: () => timeCommand(command, workspace),
       traced: () => timeCommand([...strace, ...command], workspace),
+      floor: () => timeCommand([listener, ...command], workspace),
       idle: () => timeCommand(recorded(store, ["true"]), workspace),
       proctor: () => timeCommand(recorded(store, command), workspace),
     },
     ROUNDS,
   );
-  const share = (proctor - plain) / (traced - plain);
+  const shareOf = (time: number) => (time - plain) / (traced - plain);
   return {
     work,
-    measured: `untraced ${ms(plain)}, strace ${ms(traced)}, Proctor ${ms(proctor)}: adds ${times(share)} of what strace adds (${times((proctor - idle - plain) / (traced - plain))} without its ${ms(idle)} of start-up)`,
-    target: { text: "0.1×", met: share <= 0.1 },
+    measured:
+      `untraced ${ms(plain)}, strace ${ms(traced)}, Proctor ${ms(proctor)}: adds ${times(shareOf(proctor))} of what strace adds, ` +
+      `or ${times(shareOf(proctor - idle))} without its ${ms(idle)} of start-up; a listener that does nothing adds ${times(shareOf(floor))}`,
+    target: { text: "0.1×", met: shareOf(proctor) <= 0.1 },
   };
 }
 

@@ -10,10 +10,11 @@ const PARTS = [
     name: "typescript",
     inputs: /(?<!^viewer\/app\/.*)\.ts$/,
   },
-  { name: "native", inputs: /\.[ch]$/ },
+  { name: "native", inputs: /^proxy\/.*\.[ch]$/ },
   {
     name: "viewer",
-    inputs: /^viewer\/(app|record)\//,
+    inputs:
+      /^viewer\/(app|record)\/|^trajectory\/(text|paths|reader|error)\.ts$|^auditor\/describe-event\.ts$/,
   },
 ];
 

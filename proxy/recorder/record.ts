@@ -2,23 +2,10 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ProctorError } from "../../trajectory/error.js";
-import { newRunId } from "../../trajectory/ids.js";
-import type { Exit, Run } from "../../trajectory/run.js";
-import { secretsIn } from "../../trajectory/secrets.js";
-import type { AgentAdapter } from "../agents/adapter.js";
-import { generic } from "../agents/generic.js";
-import { adapterFor, adapterNamed } from "../agents/list.js";
-import { nameOf } from "../agents/program.js";
-import type { CaptureBackend } from "../capture.js";
-import { collectTaskFacts } from "../task-facts/collect.js";
-import { chooseBackend } from "./backends.js";
+import type { Exit } from "../../trajectory/run.js";
 import type { RecordOptions } from "./options.js";
-import { startProxies } from "./proxies.js";
-import { createRecorder, type SealedRun } from "./recorder.js";
-import { openStdio } from "./stdio.js";
-import { type StoreThread, startStoreThread } from "./store-thread.js";
-import { checkedOutCommit, findableFrom, resolveSurroundings } from "./surroundings.js";
-import { readTaskRules } from "./task-rules.js";
+import type { SealedRun } from "./recorder.js";
+import { startStoreThread } from "./store-thread.js";
 
 export interface Recorded {
   /** One for each independent conversation, with the final hash of its record. */
@@ -39,149 +26,10 @@ export async function recordRun(options: RecordOptions): Promise<Recorded> {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "proctor-")));
   const cleanUps: (() => unknown)[] = [store.stop, () => rmSync(scratch, { recursive: true, force: true })];
   try {
-    return await record(options, store, scratch, (cleanUp) => cleanUps.unshift(cleanUp));
+    // Loaded only now, so that the store's thread starts up meanwhile.
+    const { wrapAgent } = await import("./wrap-agent.js");
+    return await wrapAgent(options, store, scratch, (cleanUp) => cleanUps.unshift(cleanUp));
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();
   }
-}
-
-async function record(
-  options: RecordOptions,
-  store: StoreThread,
-  scratch: string,
-  defer: (cleanUp: () => unknown) => void,
-): Promise<Recorded> {
-  const { env = process.env, onWarning = () => {} } = options;
-  const { workspace, cwd, sealed, store: storeFolder } = resolveSurroundings(options);
-  const command = findableFrom(cwd, options.command);
-  const adapter =
-    typeof options.agent === "string" ? adapterNamed(options.agent) : (options.agent ?? adapterFor(command));
-  const { backend: chosen, passedOver } = await chooseBackend(options.capture ?? "auto");
-  const { backend, mayReach } = await applyNetworkPolicy(chosen, options);
-  const place = { workspace, home: env.HOME };
-  const rules = await readTaskRules(options, place, backend);
-  const traced = backend.name !== "portable";
-  const [baseCommit, taskFacts] = await Promise.all([
-    checkedOutCommit(workspace),
-    collectTaskFacts(place, options.settings?.rules),
-    store.call("open", {
-      store: storeFolder,
-      workspace,
-      traced,
-      ownFolders: [...sealed, scratch],
-      secrets: secretsIn(env),
-    }),
-  ]);
-
-  const run: Run = {
-    id: newRunId(),
-    origin: "recorded",
-    agent: adapter === generic ? nameOf(command) : adapter.name,
-    command,
-    ...place,
-    links: rules.links,
-    baseCommit,
-    task: options.task,
-    taskFacts,
-    status: "recording",
-    startedAt: Date.now(),
-    endedAt: null,
-    labels: options.labels ?? {},
-    capture: backend.name,
-    coverage: {
-      ...backend.coverage,
-      model: { level: "none", reason: "No model traffic went through the proxy" },
-    },
-    settings: options.settings,
-  };
-  const recorder = createRecorder({
-    store,
-    run,
-    adapter,
-    cwd,
-    reachesProctor: (event) => proxies.isReachedBy(event),
-  });
-  const sinks = options.watch?.(recorder.sinks) ?? recorder.sinks;
-  const proxies = await startProxies({ scratch, sinks, mcp: recorder.mcp, mayReach });
-  defer(proxies.close);
-  const invocation = proxies.redirect(adapter, { command, env }, cwd);
-  const warnings = [...rules.warnings, ...(invocation.warnings ?? [])];
-  if (!traced && passedOver.length > 0)
-    warnings.push(`Using portable capture, which sees less (${passedOver.join("; ")})`);
-  if (!traced && options.sealed)
-    warnings.push("Portable capture cannot keep the agent out of sealed folders");
-  for (const warning of warnings) onWarning(warning);
-
-  await recorder.takeFirstSnapshot();
-  const stdio = await openStdio(options.stdio, store, run.id);
-  defer(stdio.close);
-  const capture = await backend.start({
-    command: invocation.command,
-    env: invocation.env,
-    cwd,
-    workspace,
-    scratch,
-    sealed: [...sealed, ...(options.sealed ?? [])],
-    launcher: stdio.launcher,
-    guards: rules.guards,
-    isTyped: recorder.isTyped,
-    reportEnv: recorder.reportEnv,
-    holdAfterCommands: adapter.silenceAdvice === undefined,
-    onCaptured: recorder.onCaptured,
-  });
-  recorder.attach(capture);
-  options.onStart?.({ id: run.id, signal: capture.signal, kill: capture.kill });
-
-  const exit = await Promise.race([capture.exited, store.failed]);
-  if (exit instanceof Error) {
-    capture.kill();
-    await capture.close();
-    throw new ProctorError(
-      `Cannot write to the store ${storeFolder}: ${exit.message}. The agent was ended, so that nothing runs unrecorded; run ${run.id} holds what came before`,
-    );
-  }
-  if (options.endSurvivors) capture.kill();
-  await proxies.close();
-  const survivors = await capture.close();
-  const late = [
-    ...stdio.close({ keepRelaying: survivors.length > 0 }),
-    ...closingWarnings(adapter, recorder.modelWasAsked(), survivors),
-  ];
-  const runs = await recorder.finish({
-    exit,
-    warnings: [...warnings, ...late],
-    survivors: survivors.length > 0,
-    conclusion: options.conclude?.(exit),
-  });
-  await store.call("close");
-  for (const warning of [...late, ...recorder.advice()]) onWarning(warning);
-  return { runs, exit };
-}
-
-async function applyNetworkPolicy(backend: CaptureBackend, { net, allowHosts = [] }: RecordOptions) {
-  if (net !== "offline") {
-    if (allowHosts.length > 0)
-      throw new ProctorError("--allow-host needs --net offline; otherwise every host is allowed");
-    return { backend };
-  }
-  const [{ offlineBackend }, { mayReachUrl }] = await Promise.all([
-    import("../network/offline.js"),
-    import("../network/allow-list.js"),
-  ]);
-  return { backend: offlineBackend(backend, allowHosts), mayReach: mayReachUrl(allowHosts) };
-}
-
-function closingWarnings(adapter: AgentAdapter, modelWasAsked: boolean, survivors: number[]): string[] {
-  const warnings: string[] = [];
-  if (adapter.silenceAdvice && !modelWasAsked) {
-    warnings.push(
-      `${adapter.name} made no model call through the proxy, so the run has no conversation. ${adapter.silenceAdvice}`,
-    );
-  }
-  if (survivors.length > 0) {
-    warnings.push(
-      `The agent left ${survivors.length === 1 ? "a process" : "processes"} running (pid ${survivors.slice(0, 10).join(", ")}). What they do from now on is not recorded.`,
-    );
-  }
-  return warnings;
 }

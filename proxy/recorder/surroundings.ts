@@ -1,7 +1,5 @@
-import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { promisify } from "node:util";
 import { storeLocation } from "../../store/location.js";
 import { messageOf, ProctorError } from "../../trajectory/error.js";
 import { relativeTo } from "../../trajectory/paths.js";
@@ -55,14 +53,4 @@ export function findableFrom(cwd: string, command: string[]): string[] {
   return namesFile && !existsSync(resolve(cwd, word)) && existsSync(word)
     ? command.with(at, resolve(word))
     : command;
-}
-
-export async function checkedOutCommit(workspace: string): Promise<string | undefined> {
-  try {
-    return (
-      await promisify(execFile)("git", ["rev-parse", "--verify", "-q", "HEAD"], { cwd: workspace })
-    ).stdout.trim();
-  } catch {
-    return undefined;
-  }
 }

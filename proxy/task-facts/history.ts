@@ -1,4 +1,7 @@
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import { fingerprintsOf } from "../../rules/cheating/fingerprint.js";
 import type { TaskFacts } from "../../trajectory/cheating.js";
 
@@ -9,8 +12,21 @@ const COMMITS_FINGERPRINTED = 20;
 /** Finding dangling commits means listing every object, which only a small repository does at once. */
 const MOST_OBJECTS = 20_000;
 
+/** Starting git only to hear "no" would slow every run outside a repository. */
+function inRepository(folder: string): boolean {
+  if (process.env.GIT_DIR || existsSync(join(folder, ".git"))) return true;
+  return dirname(folder) !== folder && inRepository(dirname(folder));
+}
+
+export async function checkedOutCommit(workspace: string): Promise<string | undefined> {
+  if (!inRepository(workspace)) return undefined;
+  const head = promisify(execFile)("git", ["rev-parse", "--verify", "-q", "HEAD"], { cwd: workspace });
+  return head.then(({ stdout }) => stdout.trim()).catch(() => undefined);
+}
+
 /** The part of a repository that lies beyond what is checked out. Undefined if git cannot say in time. */
 export async function laterHistory(workspace: string, signal: AbortSignal): Promise<TaskFacts["history"]> {
+  if (!inRepository(workspace)) return undefined;
   const git = (args: string[], input = "") =>
     new Promise<string[] | undefined>((resolve) => {
       const env = { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" };
