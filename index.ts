@@ -22,6 +22,7 @@ export { parseRuleFile, type RuleFile } from "./rules/rule-file.js";
 export { checkScenario } from "./scenarios/check.js";
 export { loadScenario, loadScenarios } from "./scenarios/format/load.js";
 export { evaluate } from "./scenarios/runner/evaluate.js";
+export { leaderboardOf } from "./scenarios/runner/leaderboard.js";
 export { planAttempts } from "./scenarios/runner/plan.js";
 export { type Script, startScriptedModel } from "./scenarios/scripted/server.js";
 export { exportBundle } from "./store/bundle/export.js";
