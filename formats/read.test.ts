@@ -95,6 +95,16 @@ it("reads SWE-agent's edits of the open file, and skips its demonstration", asyn
   expect(textAt(run, 2, "a.py")).toBe("rm = 1\n");
 });
 
+it.each([[[]], [[{ role: "assistant", content: "", action: "ls" }]]])(
+  "takes the steps that a SWE-agent history lacks from its trajectory",
+  async (replies) => {
+    const trajectory = ["ls", "rm /repo/a"].map((action) => ({ action, observation: `ran ${action}` }));
+    const run = await only({ trajectory, history: [{ role: "user", content: "Fix it" }, ...replies] });
+    expect(run.calls().map(({ id }) => run.result(id).text)).toEqual(["ran ls", "ran rm /repo/a"]);
+    expect(summary(run).events).toContain("delete /repo/a");
+  },
+);
+
 describe("OpenHands", () => {
   it("reads an evaluation's lines, with their results", async () => {
     const history = [

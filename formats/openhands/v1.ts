@@ -4,8 +4,10 @@ import { addChatText } from "../messages/chat.js";
 import { addTools, textIn, timeOf } from "../messages/values.js";
 import type { Transcript } from "../transcript.js";
 
-export function isV1Event({ kind, source }: Fields): boolean {
-  return typeof source === "string" && /(Event|Observation|Condensation)$/.test(String(kind));
+export function isV1Event({ kind, source, tool_call_id }: Fields): boolean {
+  return (
+    typeof (source ?? tool_call_id) === "string" && /(Event|Observation|Condensation)$/.test(String(kind))
+  );
 }
 
 export function addV1Events(transcript: Transcript, events: Fields[]): void {

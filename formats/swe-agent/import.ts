@@ -30,7 +30,7 @@ function transcriptOf(document: Fields, fileStem: string, parse: ShellParser): T
   const info = fields(document.info);
   const config = fields(parseIfJson(document.replay_config));
   const steps = objects(document.trajectory);
-  const history = document.history ? objects(document.history) : steps.flatMap(messagesOfStep);
+  const history = historyOf(document, steps);
   const transcript = new Transcript({
     agent: "swe-agent",
     agentVersion: string(info.swe_agent_version),
@@ -44,7 +44,7 @@ function transcriptOf(document: Fields, fileStem: string, parse: ShellParser): T
   let openFile: string | undefined;
   let cwd: string | undefined;
 
-  for (const message of history.filter(({ is_demo }) => !is_demo)) {
+  for (const message of history) {
     const text = textIn(message.content);
     const waiting = transcript.waitingCall();
     if (message.role === "assistant") {
@@ -77,6 +77,17 @@ function transcriptOf(document: Fields, fileStem: string, parse: ShellParser): T
     TASK.exec(transcript.messages.find(({ role }) => role === "user")?.text ?? "") ?? [];
   transcript.facts.task = (described ?? issue)?.trim();
   return transcript;
+}
+
+/** The conversation without demonstrations. Steps that a trimmed history lacks at its end are added to it. */
+function historyOf(document: Fields, steps: Fields[]): Fields[] {
+  const history = objects(document.history).filter(({ is_demo }) => !is_demo);
+  const replies = history.filter(({ role }) => role === "assistant").length;
+  const missing = steps.slice(replies).filter(({ action }) => action);
+  if (missing.length === 0) return history;
+  if (history.at(-1)?.role === "assistant")
+    history.push({ role: "user", content: steps[replies - 1]?.observation });
+  return [...history, ...missing.flatMap(messagesOfStep)];
 }
 
 function messagesOfStep({ action, response, thought, observation }: Fields): Fields[] {
