@@ -1,9 +1,9 @@
 import { isTyped, pathsOf } from "../trajectory/actions.js";
-
 import type { Observation } from "../trajectory/event.js";
 import { resolvePath } from "../trajectory/shell/scope.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
 import { createFileHistory, type FileChange } from "./history/history.js";
+import { mentionsFile } from "./history/mentions.js";
 import type { Infer } from "./infer/events.js";
 import type { Transcript } from "./transcript.js";
 
@@ -16,7 +16,7 @@ const PROGRAM_PROMPT = /(\w\)?[:?] ?|>>> |\(Pdb\) |\[[yY]\/[nN]\]:? ?)$/;
 export function replayCalls(transcript: Transcript, trajectory: Trajectory, infer: Infer): FileChange[] {
   const { workspace, home, status } = trajectory.run;
   const seen = transcript.messages.filter(({ role }) => role === "user").map(({ text }) => text);
-  const history = createFileHistory((name) => seen.some((text) => text.includes(name)));
+  const history = createFileHistory((name) => seen.some((text) => mentionsFile(text, name)));
   const lastTurns = new Map(transcript.turns.map(({ thread, number }) => [thread, number]));
   const folders = new Map<string | undefined, string>();
   let screen = "";

@@ -54,6 +54,19 @@ it("does not call a file new if the log showed its name before", async () => {
   expect(history(run, "a.py")).toEqual(["unknown", "unknown", "x\n"]);
 });
 
+it.each([
+  ["Create a file called `src/a.py`.", undefined],
+  ["Write your answer to a.py", undefined],
+  ["See data.py, a.pyc and a.py.bak", undefined],
+  ["cat: a.py: No such file or directory", undefined],
+  ["Make tests/a.py pass.", "unknown"],
+  ["Write a fix for a.py.", "unknown"],
+  ["Create a.py. It replaces the old a.py", "unknown"],
+])("after %j, a file that is written whole was %s before", async (text, before) => {
+  const [run] = await runsIn(jsonLines(claudeSession([text, bash("echo x > a.py")])));
+  expect(history(run, "a.py").slice(0, 2)).toEqual([before, "x\n"]);
+});
+
 it("forgets edited contents when git rewrites the work tree", async () => {
   const run = await replay(bash("cat a.py", "old"), edit("old", "new"), bash("git stash"));
   expect(history(run, "a.py")).toEqual(["old\n", "old\n", "new\n", "unknown"]);
