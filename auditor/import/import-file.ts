@@ -1,13 +1,11 @@
 import { UnknownFormatError } from "../../formats/format.js";
-import { cutOffWarning, isZip, readLog } from "../../formats/read.js";
-import { LIMITS } from "../../formats/source/limits.js";
-import { bytesOf, linesOf } from "../../formats/source/lines.js";
+import { cutOffWarning, readLog } from "../../formats/read.js";
 import type { Log } from "../../formats/source/log.js";
 import { NotJsonError } from "../../formats/source/records.js";
-import { importBundle, isBundle } from "../../store/bundle/import.js";
 import type { RunSummary } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import { codeOf, messageOf } from "../../trajectory/error.js";
+import { holdsBundle, importBundleFile } from "./bundle-file.js";
 import type { createKeeper, ImportStatus } from "./keep.js";
 
 export interface ImportedRun {
@@ -53,7 +51,7 @@ export async function importFile(
     log = open();
     if (await holdsBundle(log)) {
       const known = new Set(store.runs().map(({ id }) => id));
-      const id = importBundle(store, await allLines(log), file);
+      const id = await importBundleFile(store, log);
       add(store.summary(id), "bundle", known.has(id) ? "unchanged" : "new");
       return outcome;
     }
@@ -81,18 +79,4 @@ export async function importFile(
     else if (LOG_NAME.test(file)) note("skipped", "it holds no run");
   }
   return outcome;
-}
-
-async function holdsBundle(log: Log): Promise<boolean> {
-  if (isZip(log.head)) return false;
-  for await (const chunk of bytesOf(log.path, log.head, log.name))
-    return isBundle(chunk.toString("utf8", 0, 512));
-  return false;
-}
-
-async function allLines(log: Log): Promise<string[]> {
-  const batches: string[][] = [];
-  for await (const batch of linesOf(bytesOf(log.path, log.head, log.name, LIMITS.freeBundleBytes), log.name))
-    batches.push(batch);
-  return batches.flat();
 }

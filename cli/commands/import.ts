@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import type { ImportedRun } from "../../auditor/import/import-file.js";
 import { type ImportOptions, type ImportReport, importLogs } from "../../auditor/import/import-logs.js";
@@ -37,6 +38,8 @@ export function define(command: Command): void {
       ),
     )
     .action(async (paths: string[], options: Options) => {
+      // Optimising the parsers' WebAssembly costs more time than it saves, and delays the exit.
+      setFlagsFromString("--liftoff-only");
       const results = options.results && new Map(options.results.flatMap((file) => [...readResults(file)]));
       const store = openStore(options.store);
       const { task, label: labels } = options;
