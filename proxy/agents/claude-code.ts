@@ -1,11 +1,10 @@
 import { writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { argumentsOf } from "../../trajectory/actions.js";
-import { isRecord } from "../control/protocol.js";
-import { readJsonArgument } from "../mcp/claude-config.js";
-import { wrapClaudeServers } from "../mcp/claude-servers.js";
-import type { AgentAdapter, LaunchContext, Prepared, StartedProgram } from "./adapter.js";
+import { type Fields, fields } from "../../trajectory/json.js";
+import { readJsonArgument, sourceSettings, trustsProject } from "../mcp/claude-config.js";
+import { scopesOf, wrapClaudeServers } from "../mcp/claude-servers.js";
+import type { AgentAdapter, LaunchContext, Prepared, StartedProgram, Upstream } from "./adapter.js";
 import { ANTHROPIC_API } from "./generic.js";
 import { programIndex, programOf, shellScriptOf } from "./program.js";
 
@@ -68,31 +67,35 @@ function prepare(context: LaunchContext): Prepared {
   // Claude Code's own complaint about unreadable settings is the one that the user should see.
   if (!given) return { command: withServers, env };
 
-  const sources = takeOption(command, "--setting-sources").value ?? "user,project,local";
-  const files = {
-    user: join(env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), ".claude"), "settings.json"),
-    project: ".claude/settings.json",
-    local: ".claude/settings.local.json",
-  };
-  const layers = Object.entries(files).map(([source, file]) =>
-    sources.includes(source) ? readJsonArgument(file, cwd) : undefined,
-  );
-  const envOf = (settings?: Record<string, unknown>) => (isRecord(settings?.env) ? settings.env : {});
-  const upstream = [env, ...layers.map(envOf), envOf(given)].findLast(
-    (layer) => layer.ANTHROPIC_BASE_URL,
-  )?.ANTHROPIC_BASE_URL;
   const redirect = {
-    ANTHROPIC_BASE_URL: context.routeModel(String(upstream ?? ANTHROPIC_API)),
+    ANTHROPIC_BASE_URL: context.routeModel(upstreamOf(context, given)),
     CLAUDE_CODE_GATEWAY_HINT_HEADERS: "1",
   };
 
   const file = join(scratch, "claude-settings.json");
-  writeFileSync(file, JSON.stringify({ ...given, env: { ...envOf(given), ...redirect } }), { mode: 0o600 });
+  writeFileSync(file, JSON.stringify({ ...given, env: { ...fields(given.env), ...redirect } }), {
+    mode: 0o600,
+  });
   return {
     command: command.toSpliced(programIndex(command) + 1, 0, "--settings", file),
     env: { ...env, ...redirect },
     warnings,
   };
+}
+
+/** The address that Claude Code would use by itself. A project has no say in it until it is trusted. */
+function upstreamOf(context: LaunchContext, given: Fields): Upstream {
+  const scopes = scopesOf(context);
+  const addressFrom = (sources: string[]) => {
+    const files = sourceSettings({ ...scopes, sources });
+    const layers = [context.env, ...[...files, given].map((settings) => fields(settings.env))];
+    return String(layers.findLast((layer) => layer.ANTHROPIC_BASE_URL)?.ANTHROPIC_BASE_URL ?? ANTHROPIC_API);
+  };
+  const withProject = addressFrom(scopes.sources);
+  const withoutProject = addressFrom(scopes.sources.filter((source) => source === "user"));
+  if (withProject === withoutProject || trustsProject(scopes)) return withProject;
+  // The user may yet say yes, once Claude Code has started and asks.
+  return () => (trustsProject(scopes) ? withProject : withoutProject);
 }
 
 /** The command line without an option, and the last value that it had. */

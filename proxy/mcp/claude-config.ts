@@ -36,14 +36,13 @@ export interface ClaudeScopes {
  * `--mcp-config` starts without a question. One that it would ask about is `undefined`.
  */
 export function configuredServers(scopes: ClaudeScopes): ServerConfigs {
-  const { cwd, env, sources, headless } = scopes;
+  const { cwd, sources, headless } = scopes;
   const read = (...path: string[]) => readJsonArgument(join(...path), cwd) ?? {};
   const from = (source: string, value: unknown) => (sources.includes(source) ? fields(value) : {});
-  const state = read(env.CLAUDE_CONFIG_DIR ?? env.HOME ?? homedir(), ".claude.json");
+  const state = stateOf(scopes);
   const folders = foldersUpFrom(cwd);
   const projects = fields(state.projects);
-  const root = folders.find((folder) => existsSync(join(folder, ".git"))) ?? cwd;
-  const project = fields(projects[root] ?? projects[cwd]);
+  const project = fields(projects[repositoryOf(cwd) ?? cwd] ?? projects[cwd]);
 
   const choices = [project, ...settingsLayers(scopes)];
   const listed = (key: string, name: string) => choices.some((choice) => listOf(choice[key]).includes(name));
@@ -73,17 +72,52 @@ export function hasServerPolicy(scopes: ClaudeScopes): boolean {
   );
 }
 
+/** Whether Claude Code obeys the project's own settings: it will not ask, or the user has said yes. */
+export function trustsProject(scopes: ClaudeScopes): boolean {
+  const projects = fields(stateOf(scopes).projects);
+  const repository = repositoryOf(scopes.cwd) ?? "/";
+  return (
+    scopes.headless ||
+    foldersUpFrom(scopes.cwd).some(
+      (folder) => folder.startsWith(repository) && fields(projects[folder]).hasTrustDialogAccepted === true,
+    )
+  );
+}
+
+export function configFolder(env: NodeJS.ProcessEnv): string {
+  return env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), ".claude");
+}
+
+function stateOf({ cwd, env }: ClaudeScopes): Record<string, unknown> {
+  return readJsonArgument(join(env.CLAUDE_CONFIG_DIR ?? env.HOME ?? homedir(), ".claude.json"), cwd) ?? {};
+}
+
+function repositoryOf(cwd: string): string | undefined {
+  return foldersUpFrom(cwd).find((folder) => existsSync(join(folder, ".git")));
+}
+
 /** Claude Code's settings, weakest first. */
-function settingsLayers({ cwd, env, sources, settings }: ClaudeScopes): Record<string, unknown>[] {
-  const files = [
-    sources.includes("user") &&
-      join(env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), ".claude"), "settings.json"),
-    sources.includes("project") && ".claude/settings.json",
-    sources.includes("local") && ".claude/settings.local.json",
-    settings,
+export function settingsLayers(scopes: ClaudeScopes): Record<string, unknown>[] {
+  const overrides = [
+    scopes.settings,
     ...MANAGED_FOLDERS.map((folder) => join(folder, "managed-settings.json")),
   ];
-  return files.map((file) => fields(file && readJsonArgument(file, cwd)));
+  return [
+    ...sourceSettings(scopes),
+    ...overrides.map((file) => fields(file && readJsonArgument(file, scopes.cwd))),
+  ];
+}
+
+/** The settings files that `--setting-sources` chooses among, weakest first. */
+export function sourceSettings({ cwd, env, sources }: ClaudeScopes): Record<string, unknown>[] {
+  const files = {
+    user: join(configFolder(env), "settings.json"),
+    project: ".claude/settings.json",
+    local: ".claude/settings.local.json",
+  };
+  return Object.entries(files)
+    .filter(([source]) => sources.includes(source))
+    .map(([, file]) => readJsonArgument(file, cwd) ?? {});
 }
 
 export function foldersUpFrom(folder: string): string[] {

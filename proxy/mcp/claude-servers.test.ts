@@ -111,3 +111,21 @@ test("HTTP servers are wrapped unless that could lose a sign-in", () => {
   expect(wrapped).toEqual({ local: "relay:http://localhost:80/mcp", keyed: "relay:https://a.test/mcp" });
   expect(warnings).toEqual([expect.stringMatching(/signedIn.*OAuth/), expect.stringMatching(/old.*sse/)]);
 });
+
+test("warns of each plugin that brings servers", () => {
+  const plugins = {
+    "db@market": [{ installPath: tempFolder({ ".mcp.json": "{}" }) }],
+    "off@market": [{ installPath: tempFolder({ ".mcp.json": "{}" }) }],
+    "skills@market": [{ installPath: tempFolder() }],
+  };
+  const enabledPlugins = { "db@market": true, "off@market": false, "skills@market": true };
+  const CLAUDE_CONFIG_DIR = tempFolder({
+    "settings.json": JSON.stringify({ enabledPlugins }),
+    "plugins/installed_plugins.json": JSON.stringify({ version: 2, plugins }),
+  });
+  const files = { "sub/mine/.claude-plugin/plugin.json": servers({ a: "a" }) };
+  expect(wrap(["--plugin-dir", "mine"], { files, env: { CLAUDE_CONFIG_DIR } }).warnings).toEqual([
+    expect.stringContaining("plugin db@market"),
+    expect.stringContaining("plugin mine"),
+  ]);
+});

@@ -3,7 +3,14 @@ import { join } from "node:path";
 import type { LaunchContext } from "../agents/adapter.js";
 import { programIndex } from "../agents/program.js";
 import { isRecord } from "../control/protocol.js";
-import { configuredServers, hasServerPolicy, readJsonArgument, type ServerConfigs } from "./claude-config.js";
+import {
+  type ClaudeScopes,
+  configuredServers,
+  hasServerPolicy,
+  readJsonArgument,
+  type ServerConfigs,
+} from "./claude-config.js";
+import { pluginsWithServers } from "./claude-plugins.js";
 
 const IGNORES_FILES = ["--strict-mcp-config", "--bare", "--safe-mode", "--restricted"];
 
@@ -21,17 +28,9 @@ export interface WrappedClaude {
  */
 export function wrapClaudeServers(context: Context): WrappedClaude {
   const { command, cwd, env, scratch } = context;
-  const end = command.includes("--") ? command.indexOf("--") : command.length;
-  const start = programIndex(command) + 1;
-  const flags = command.slice(start, end);
+  const { flags, start, end } = flagsOf(command);
   const given = valuesOf(flags, "--mcp-config");
-  const scopes = {
-    cwd,
-    env,
-    sources: (valuesOf(flags, "--setting-sources")[0] ?? "user,project,local").split(/\s*,\s*/),
-    settings: valuesOf(flags, "--settings")[0],
-    headless: flags.some((flag) => /^(-c?pc?|--print)$/.test(flag)),
-  };
+  const scopes = scopesOf(context);
   if (hasServerPolicy(scopes))
     return {
       command,
@@ -40,7 +39,10 @@ export function wrapClaudeServers(context: Context): WrappedClaude {
 
   const ignoresFiles = env.CLAUDE_CODE_SIMPLE || flags.some((flag) => IGNORES_FILES.includes(flag));
   const servers: ServerConfigs = ignoresFiles ? {} : configuredServers(scopes);
-  const warnings: string[] = [];
+  const plugins = ignoresFiles ? [] : pluginsWithServers(scopes, valuesOf(flags, "--plugin-dir"));
+  const warnings = plugins.map(
+    (name) => `The messages of plugin ${name}'s MCP servers are not recorded: a plugin starts them itself.`,
+  );
   for (const value of given) {
     const { mcpServers } = readJsonArgument(value, cwd) ?? {};
     if (isRecord(mcpServers)) Object.assign(servers, mcpServers);
@@ -60,6 +62,24 @@ export function wrapClaudeServers(context: Context): WrappedClaude {
   writeFileSync(file, JSON.stringify({ mcpServers: wrapped }), { mode: 0o600 });
   // With `=`, the flag takes this one value and cannot swallow a prompt or a subcommand.
   return { command: command.toSpliced(given.length > 0 ? end : start, 0, `--mcp-config=${file}`), warnings };
+}
+
+/** Where this command line has Claude Code look for its configuration. */
+export function scopesOf({ command, cwd, env }: Context): ClaudeScopes {
+  const { flags } = flagsOf(command);
+  return {
+    cwd,
+    env,
+    sources: (valuesOf(flags, "--setting-sources")[0] ?? "user,project,local").split(/\s*,\s*/),
+    settings: valuesOf(flags, "--settings")[0],
+    headless: flags.some((flag) => /^(-c?pc?|--print)$/.test(flag)),
+  };
+}
+
+function flagsOf(command: string[]) {
+  const start = programIndex(command) + 1;
+  const end = command.includes("--") ? command.indexOf("--") : command.length;
+  return { flags: command.slice(start, end), start, end };
 }
 
 /** The wrapped configuration, or the reason why there is none. */
