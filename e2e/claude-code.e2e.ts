@@ -182,3 +182,31 @@ test("interactive Claude Code works in a terminal", async () => {
   expect(byAgent.filter(({ toolCall }) => toolCall === null)).toEqual([]);
   expect([...reader.terminal()].map(({ data }) => data).join("")).toContain("farewell");
 });
+
+test("each `claude -p` that a script starts is a run of its own", async () => {
+  const { workspace, store } = buggyProject();
+  const touch = (name) => [
+    { calls: [call(`toolu_${name}`, "Bash", { command: `touch ${name}` })] },
+    { text: "Done." },
+  ];
+  const model = await scriptedModel([...touch("one"), ...touch("two")]);
+  const { command, env } = claudeCode(model.url);
+  const script = `for task in one two; do ${command[0]} -p $task ${ALLOW.join(" ")} </dev/null; done`;
+
+  await proctor(["run", "--no-audit", "--", "sh", "-c", script], {
+    store: store.folder,
+    cwd: workspace,
+    env,
+  });
+
+  const { stdout } = await proctor(["runs", "--json"], { store: store.folder });
+  const readers = JSON.parse(stdout).map(({ id }) => store.reader(id));
+  expect(readers.map(({ run }) => `${run.agent} ${run.task}`).sort()).toEqual([
+    "claude-code one",
+    "claude-code two",
+  ]);
+  for (const reader of readers) {
+    const calls = [...reader.events({ actor: "agent" })].map(({ toolCall }) => toolCall);
+    expect(new Set(calls)).toEqual(new Set([`toolu_${reader.run.task}`]));
+  }
+});

@@ -18,6 +18,8 @@ interface Process {
   /** A wrapper's fork that has not started a program. */
   isSubshell?: boolean;
   isRelay?: boolean;
+  /** It runs the program that the adapter is for. */
+  isKnownAgent?: boolean;
   /** A shell or interpreter that the agent keeps open and sends one call after another. */
   isSession?: boolean;
   /** The part of the agent's sandbox that it is running, on the way to a call's command. */
@@ -52,6 +54,9 @@ export function createAttributor({
   /** Also `sh -c bash`, which is how Python's `shell=True` opens one. */
   const opensSession = ({ argv }: StartedProgram) => isSession(shellScriptOf(argv)?.split(" ") ?? argv);
 
+  const isUnderAgent = ({ parent }: Process): boolean =>
+    parent !== undefined && (parent.isKnownAgent || isUnderAgent(parent));
+
   function placeProgram(process: Process, program: StartedProgram): Process["owner"] {
     // An agent behind `sh -c` or a package script is recognised when it starts.
     if (adapter === generic && !modelWasAsked()) adapter = adapterFor(program.argv);
@@ -65,7 +70,10 @@ export function createAttributor({
       adapter.unwrapCommand?.(program.argv) !== undefined ||
       (hooksChanged && shellScriptOf(program.argv) !== undefined);
     if (!distrusted && adapter.isHousekeeping?.(program, false)) return "harness";
-    return modelWasAsked() ? (callResembling(program, calls) ?? "unplaced") : "agent";
+    if (!modelWasAsked()) return "agent";
+    // A script may start a known agent once for each task.
+    const startsAgain = adapter !== generic && !isUnderAgent(process) && adapter.matches(program.argv);
+    return startsAgain ? "agent" : (callResembling(program, calls) ?? "unplaced");
   }
 
   function placeExec(
@@ -90,6 +98,7 @@ export function createAttributor({
     if (started) {
       Object.assign(process, {
         owner,
+        isKnownAgent: process.isKnownAgent || (adapter !== generic && adapter.matches(program.argv)),
         isWrapper: typeof owner === "object",
         isRelay: owner === "agent" && isMcpRelay(program.argv),
         isSession: owner === "agent" && process !== root && isSession(program.argv),

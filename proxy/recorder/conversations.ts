@@ -89,8 +89,8 @@ export function createConversations(
   }
 
   function open(): ConversationSink {
-    const log =
-      all.length === 0 ? primary : createRunLog(store, { ...initial, id: newRunId(), startedAt: Date.now() });
+    const own = { id: newRunId(), agent: primary.run.agent, startedAt: Date.now() };
+    const log = all.length === 0 ? primary : createRunLog(store, { ...initial, ...own });
     const conversation = { log, mainTurn: 0 };
     all.push(conversation);
     return {

@@ -35,6 +35,7 @@ export const claudeCode: Client = {
       agentVersion,
       conversationId: string(headers["x-claude-code-session-id"] ?? user.session_id),
       thread: string(headers["x-claude-code-agent-id"]),
+      headless: /\bsdk-\w+/.test(headers["user-agent"] ?? ""),
       purpose: purposeOf(prompt, headers["x-claude-code-request-class"]),
     };
   },

@@ -21,6 +21,8 @@ export interface Origin {
   purpose?: string;
   /** The agent never restarts a conversation, so each new opening is another task. */
   oneTaskEach?: true;
+  /** Nobody is there to clear the conversation, so a new `conversationId` is another task. */
+  headless?: boolean;
   /** The call that a reply makes in prose, for agents that use no tools. */
   callInText?(text: string): CallPart | undefined;
 }

@@ -65,6 +65,20 @@ test("Codex: a title is not a turn, and its search endpoint is network use", asy
   expect(events).toMatchObject([{ query: "cats" }, { url: "https://docs.test/a", host: "docs.test" }]);
 });
 
+test("Codex: its upkeep of memories is not a turn", async () => {
+  const { url, all } = await proxiedModel([]);
+  const metadata = JSON.stringify({ request_kind: "turn", thread_source: "memory_consolidation" });
+  await ask(`${url}/v1/responses`, { input: "go", client_metadata: { "x-codex-turn-metadata": metadata } });
+  expect([all("turn"), all("sideRequest")[0].purpose]).toEqual([[], "memory"]);
+});
+
+test("headless sessions are separate conversations, also one after the other", async () => {
+  const { url, conversations } = await proxiedModel(() => ({ text: "Done." }));
+  const headers = { "user-agent": "claude-cli/2.1.0 (external, sdk-cli)" };
+  for (const session of ["one", "two"]) await askAsClaude(url, session, { session, headers });
+  expect(conversations.map(({ run }) => run().task)).toEqual(["one", "two"]);
+});
+
 const failure = { isError: true };
 test.each([
   [claudeCode, "Exit code 2\nNo such file", failure, { exitCode: 2 }],

@@ -8,6 +8,7 @@ const REFUSED = /^(exec command rejected|patch rejected|unsupported call|.{0,80}
 
 function purposeOf({ request_kind: kind, thread_source: source }: Fields): string | undefined {
   if (source === "thread_title") return "title";
+  if (source === "memory_consolidation") return "memory";
   if (kind === "prewarm") return "warm-up";
   return kind === "turn" ? undefined : string(kind);
 }
@@ -34,6 +35,7 @@ export const codex: Client = {
       conversationId: string(metadata.session_id) ?? parentId ?? ownId,
       thread: parentId || headers["x-openai-subagent"] ? ownId : undefined,
       purpose: purposeOf(metadata),
+      headless: /^codex_(exec|sdk)/.test(headers["user-agent"] ?? ""),
     };
   },
   refine: (item) => (item.kind === "result" ? withOutcome(item) : item),

@@ -117,7 +117,8 @@ export function createPlacement(sinks: ConversationSinks): Placement {
     if (!current().setup) return { thread: current(), resumed };
     if (resumed) return { thread: current(), resumed: request.conversationId !== undefined };
     if (request.oneTaskEach) return { thread: open() };
-    return { thread: unnamedSubAgent(request) ?? (runsAlongside(request) ? open() : current()) };
+    const independent = (request.headless && request.conversationId !== undefined) || runsAlongside(request);
+    return { thread: unnamedSubAgent(request) ?? (independent ? open() : current()) };
   }
 
   return {
