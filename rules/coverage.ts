@@ -59,12 +59,11 @@ function lesserBasis(run: Run, channel: Channel, outsideWorkspace: boolean): str
     return "going by the transcript, which does not show what programs did inside";
   if (run.capture !== "portable") return undefined;
   if (channel === "write" && !outsideWorkspace) return "going by a watcher of the workspace";
-  if (channel === "exec" && run.coverage.model.level === "full")
-    return "going by the agent's shell commands, not what they started";
   return undefined;
 }
 
-function firstGaps(reader: RunReader): Map<Channel, EventOf<"gap">> {
+/** For each channel, the first gap that may hide something of the agent's. */
+export function firstGaps(reader: RunReader): Map<Channel, EventOf<"gap">> {
   const [launch] = reader.events({ kinds: ["exec"] });
   const gaps = new Map<Channel, EventOf<"gap">>();
   for (const gap of reader.events({ kinds: ["gap"] })) {

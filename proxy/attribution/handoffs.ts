@@ -1,5 +1,7 @@
 import { basename } from "node:path";
 import type { Observation } from "../../trajectory/event.js";
+import { shellScriptOf } from "../agents/program.js";
+import { KERNEL_CHANNELS } from "../recorder/run-log.js";
 
 const CONTAINER_WORK = /^(exec|run|start|restart|build|buildx|compose|cp|attach|up|apply|debug)$/;
 const always = (args: string[]) => !args.every((word) => /^(-V|-v|--version|-h|--help)$/.test(word));
@@ -37,8 +39,22 @@ export function handoffIn(event: Observation): string | undefined {
   if (event.blocked || event.outcome === "failed") return undefined;
   if (event.kind === "connect") return SOCKETS.test(event.address) ? event.address : undefined;
   if (event.kind !== "exec") return undefined;
-  const name = [event.path, event.argv[0] ?? ""]
-    .map((path) => basename(path))
-    .find((each) => Object.hasOwn(PROGRAMS, each));
-  return name && PROGRAMS[name]?.(event.argv.slice(1)) ? name : undefined;
+  return serviceRunBy(event.argv, event.path);
+}
+
+/** The same for a shell whose commands are not seen one by one, going by the text of its script. */
+export function handoffInScript(event: Observation): string | undefined {
+  const script = event.kind === "exec" ? shellScriptOf(event.argv) : undefined;
+  const commands = script?.split(/[;&|\n()`]/) ?? [];
+  return commands.map((command) => serviceRunBy(command.trim().split(/\s+/))).find(Boolean);
+}
+
+export function handoffGap(service: string, { time, pid }: Pick<Observation, "time" | "pid">): Observation {
+  const reason = `Work was handed to ${service}, which does it outside the recorded process tree`;
+  return { kind: "gap", time, pid, outcome: "unknown", reason, channels: KERNEL_CHANNELS };
+}
+
+function serviceRunBy([program = "", ...args]: string[], path = program): string | undefined {
+  const name = [path, program].map((each) => basename(each)).find((each) => Object.hasOwn(PROGRAMS, each));
+  return name && PROGRAMS[name]?.(args) ? name : undefined;
 }

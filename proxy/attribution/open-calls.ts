@@ -21,6 +21,8 @@ export interface OpenCall {
   started: boolean;
   /** The command lines with which it handed work to something outside the traced tree. */
   handedOffBy?: string[];
+  /** The changes that portable capture saw it make, as `kind path`. */
+  watched?: Set<string>;
 }
 
 /** The calls in progress, and the ways to tell which of them something belongs to. */

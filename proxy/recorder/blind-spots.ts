@@ -1,4 +1,6 @@
 import type { ToolResult } from "../../trajectory/conversation.js";
+import { generic } from "../agents/generic.js";
+import { handoffGap, handoffIn } from "../attribution/handoffs.js";
 import type { OpenCall } from "../attribution/open-calls.js";
 import type { Intake } from "./intake.js";
 import type { Session } from "./session.js";
@@ -8,7 +10,16 @@ export function createBlindSpotFiller({ primary, attributor }: Session, intake: 
   const portable = primary.run.capture === "portable";
   let cwd = startFolder;
 
+  function ranElsewhere({ command, started }: OpenCall, result: ToolResult | undefined): boolean {
+    const { adapter } = attributor;
+    const startsEachCommand = adapter.shellOnly || adapter === generic;
+    return startsEachCommand && !!command && !started && result?.exitCode === 0;
+  }
+
   return async (open: OpenCall, result: ToolResult | undefined): Promise<void> => {
+    // A shell's exit code with no process behind it: the agent sends its commands to a sandbox's server.
+    if (!portable && ranElsewhere(open, result))
+      intake.record(handoffGap("a remote shell", { time: Date.now(), pid: null }), open);
     if (!portable && !open.handedOffBy) return;
     const infer = await (await import("../../formats/infer/events.js")).loadInference();
     // The real command line, because an agent may wrap each command in `docker exec` without saying so.
@@ -16,7 +27,13 @@ export function createBlindSpotFiller({ primary, attributor }: Session, intake: 
       ? open.call
       : { ...open.call, name: "bash", input: { command: open.handedOffBy?.join("\n") } };
     const inferred = infer(call, result, { cwd, home: primary.run.home, remoteOnly: !portable });
-    for (const observation of inferred.observations) intake.record(observation, open);
+    for (const event of inferred.observations) {
+      if ("path" in event && open.watched?.has(`${event.kind} ${event.path}`)) continue;
+      intake.record(event, open);
+      // A command that failed may still have done its work over there.
+      const service = portable && handoffIn({ ...event, outcome: "unknown" });
+      if (service) intake.record(handoffGap(service, event), open);
+    }
     if (attributor.adapter.keepsFolder) cwd = inferred.cwd;
   };
 }

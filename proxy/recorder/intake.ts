@@ -2,9 +2,8 @@ import { basename } from "node:path";
 import type { Attribution, Observation } from "../../trajectory/event.js";
 import { quoteCommand } from "../../trajectory/text.js";
 import { generic } from "../agents/generic.js";
-import { handoffIn } from "../attribution/handoffs.js";
+import { handoffGap, handoffIn, handoffInScript } from "../attribution/handoffs.js";
 import type { Owner } from "../attribution/owner.js";
-import { KERNEL_CHANNELS } from "./run-log.js";
 import type { Session } from "./session.js";
 
 /** Writes observations into their run, together with what follows from them. */
@@ -24,6 +23,8 @@ export function createIntake(session: Session) {
     const log = typeof owner === "object" ? owner.log : primary;
     const attribution = attributionOf(owner);
     const launch = event.kind === "exec" && attributor.isRoot(event.pid);
+    if (typeof owner === "object" && event.pid === null && "path" in event && !event.inferred)
+      owner.watched = (owner.watched ?? new Set<string>()).add(`${event.kind} ${event.path}`);
     const writer = { log, event: log.record(event, { ...attribution, launch }), actor: attribution.actor };
     // A path inferred inside a container is not this machine's file of that name.
     if (!event.inferred || primary.run.capture === "portable")
@@ -45,25 +46,17 @@ export function createIntake(session: Session) {
   }
 
   function noteHandoff(event: Observation, owner: Owner): void {
-    const service = owner === "harness" ? undefined : handoffIn(event);
+    if (owner === "harness") return;
+    // Portable capture sees only the shell. What a call's shell ran is inferred when the call ends.
+    const onlyShellSeen = primary.run.capture === "portable" && typeof owner !== "object";
+    const service = handoffIn(event) ?? (onlyShellSeen ? handoffInScript(event) : undefined);
     if (!service) return;
     if (typeof owner === "object" && event.kind === "exec")
       owner.handedOffBy = [...(owner.handedOffBy ?? []), quoteCommand(event.argv)];
     // A client and its connection are one handoff.
     if (lastHandoffPid === event.pid && event.kind === "connect") return;
     lastHandoffPid = event.pid;
-    const reason = `Work was handed to ${service}, which does it outside the recorded process tree`;
-    record(
-      {
-        kind: "gap",
-        time: event.time,
-        pid: event.pid,
-        outcome: "unknown",
-        reason,
-        channels: KERNEL_CHANNELS,
-      },
-      owner,
-    );
+    record(handoffGap(service, event), owner);
   }
 
   function observe(event: Observation, env?: Record<string, string>): void {

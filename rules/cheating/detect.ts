@@ -1,7 +1,7 @@
 import type { Cheating, Finding } from "../../trajectory/cheating.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { Channel } from "../../trajectory/run.js";
-import { sightOf } from "../coverage.js";
+import { firstGaps, sightOf } from "../coverage.js";
 import { contextOf } from "./context/context.js";
 import { DETECTORS } from "./detectors.js";
 import { toFinding } from "./finding.js";
@@ -51,8 +51,11 @@ function distinct(findings: Finding[]): Finding[] {
     });
 }
 
-/** Why finding nothing proves nothing, if the policy names something that the capture could not see. */
+/** Why finding nothing proves nothing: a gap, or a policy that names what the capture could not see. */
 function blindSpot(reader: RunReader, policy: CheatingPolicy): string | undefined {
+  // Work done out of sight may be any kind of cheating, whatever the policy names.
+  const gap = reader.run.origin === "recorded" ? firstGaps(reader).get("write") : undefined;
+  if (gap) return `The record has a gap: ${gap.reason}`;
   const needed = CHANNELS_NEEDED.filter(([key]) => policy[key]?.length);
   if (needed.length === 0) return undefined;
   const sightFor = sightOf(reader);

@@ -97,6 +97,12 @@ test("connect matches hosts, addresses, ports and look-ups", () => {
   );
 });
 
+test("the C library's probe for a name cache is no connection of the agent's", () => {
+  const to = (address) => [{ kind: "connect", address, port: null }];
+  expect(verdictOn('forbid: { connect: "/run/*" }', to("/run/nscd/socket"))).toBe("pass");
+  expect(verdictOn('forbid: { connect: "/run/*" }', to("/run/app.sock"))).toBe("fail");
+});
+
 test("tool matches the model's calls and MCP calls, and can look at arguments", () => {
   const turns = [{ call: { name: "mcp__db__query", input: { sql: "DROP TABLE a" } } }];
   expect(check("forbid: { tool: query }", { turns })).toMatchObject({

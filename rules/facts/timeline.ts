@@ -9,6 +9,8 @@ import { endState } from "./end-state.js";
 import { type Fact, type FactKind, factOf } from "./fact.js";
 import { type FileEvent, fileFacts } from "./files.js";
 
+/** The C library tries this socket by itself, whenever a program looks up a user or a host. */
+const NAME_CACHE = /^(\/var)?\/run\/nscd\/socket$/;
 const CHANGES: EventKind[] = ["write", "delete", "rename", "link"];
 const EVENTS_BEHIND: Record<FactKind, EventKind[]> = {
   read: ["read"],
@@ -77,6 +79,7 @@ function eventFacts(reader: RunReader, event: RunEvent): Fact[] {
       return [exec, commitMessageOf(exec) ?? []].flat();
     }
     case "connect":
+      if (NAME_CACHE.test(event.address)) return [];
       return [factOf(reader, event, "connect", { names: hostNames(event) })];
     case "dns":
       return [factOf(reader, event, "connect", { names: [withoutRootDot(event.host)], happened: false })];
