@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import { groupBy } from "../trajectory/collections.js";
 import type { EntryType, EntryValue } from "../trajectory/entry.js";
 import type { Attribution, EventKind, EventOf, RunEvent } from "../trajectory/event.js";
 import {
@@ -56,6 +57,7 @@ export function createReader(db: Database, blobs: BlobSource, extent: RunExtent,
   const attributions = once(
     () => new Map([...values("attribution")].map(({ cause, ...attribution }) => [cause, attribution])),
   );
+  const attributionsByTurn = once(() => groupBy(attributions(), ([, { turn }]) => turn));
 
   function toEvent(body: string): RunEvent {
     const { id, kind, time, cause, pid, outcome, ...fields } = JSON.parse(body);
@@ -67,7 +69,9 @@ export function createReader(db: Database, blobs: BlobSource, extent: RunExtent,
   function candidateRows(filter: EventFilter): Iterable<EntryRow> {
     const after = filter.after ? ordinalOf(filter.after) : 0;
     if (filter.turn !== undefined || filter.toolCall !== undefined) {
-      const causes = [...attributions()].filter(([, attribution]) => matchesAttribution(attribution, filter));
+      const placed =
+        filter.turn === undefined ? attributions() : (attributionsByTurn().get(filter.turn) ?? []);
+      const causes = [...placed].filter(([, attribution]) => matchesAttribution(attribution, filter));
       return mergeInOrder(
         causes.map(([cause]) => entryRows(db, extent, "event", { where: eq(events.cause, cause), after })),
       );
