@@ -35,7 +35,9 @@ test("a file whose contents were unknown for a while leaves no lines behind when
   const run = sampleRun({ turns: [{ files: { "a.js": "1\n2\n" } }, {}, { files: { "a.js": null } }] });
   const unknown = { type: "unknown", reason: "edited by a script" };
   run.snapshots[2].tree = editTree(memoryBlobs(run.blobs), run.snapshots[1].tree, [["a.js", unknown]]);
-  expect(activityOf(readTrajectory(run)).growth.map(({ net }) => net)).toEqual([2, 2, 0]);
+  const { growth, uncountedEdits } = activityOf(readTrajectory(run));
+  expect(growth.map(({ net }) => net)).toEqual([2, 2, 0]);
+  expect(uncountedEdits).toBe(1);
 });
 
 test("a run that changed nothing has no largest edit", () => {

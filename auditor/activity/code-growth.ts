@@ -30,6 +30,8 @@ export interface CodeFigures {
   largestEdit: LargestEdit | null;
   /** Each file's state before the agent first touched it, against its state after it last did. */
   files: { created: number; modified: number; deleted: number };
+  /** Changes whose lines are not in `growth`, because the record lacks the file's contents. */
+  uncountedEdits: number;
 }
 
 /** Counts only what the agent changed: a person's edits during the run are left out. */
@@ -38,6 +40,7 @@ export function codeFiguresOf(reader: RunReader): CodeFigures {
   const spans = new Map<string, { before?: TreeNode; after?: TreeNode }>();
   const lastKnown = new Map<string, TreeNode | undefined>();
   let largest: Omit<LargestEdit, "share"> | undefined;
+  let uncountedEdits = 0;
 
   for (const { turn } of reader.snapshots()) {
     const changes = authoredChanges(reader, turn).filter(isAgentsFile);
@@ -50,7 +53,9 @@ export function codeFiguresOf(reader: RunReader): CodeFigures {
           ? lastKnown.get(change.path)
           : change.before;
       if (change.after?.type === "unknown") lastKnown.set(change.path, before);
-      const { added, removed } = countLines(reader, { ...change, before });
+      const counted = countLines(reader, { ...change, before });
+      if (!counted) uncountedEdits++;
+      const { added = 0, removed = 0 } = counted ?? {};
       row.added += added;
       row.removed += removed;
       if (added > (largest?.added ?? 0)) largest = { turn, path: change.path, added };
@@ -66,7 +71,12 @@ export function codeFiguresOf(reader: RunReader): CodeFigures {
     else if (isFile(before) && JSON.stringify(before) !== JSON.stringify(after)) files.modified++;
   }
   const allAdded = growth.reduce((sum, { added }) => sum + added, 0);
-  return { growth, largestEdit: largest ? { ...largest, share: largest.added / allAdded } : null, files };
+  return {
+    growth,
+    largestEdit: largest ? { ...largest, share: largest.added / allAdded } : null,
+    files,
+    uncountedEdits,
+  };
 }
 
 function isFile(node: TreeNode | undefined): boolean {
@@ -78,7 +88,7 @@ function isAgentsFile({ actors, before, after }: AuthoredChange): boolean {
 }
 
 function countLines(reader: RunReader, { before, after }: AuthoredChange) {
-  if (before?.type === "unknown" || after?.type === "unknown") return { added: 0, removed: 0 };
+  if (before?.type === "unknown" || after?.type === "unknown") return undefined;
   const linesOf = (node?: TreeNode) => textOf(reader, node)?.match(/[^\n]*\n|[^\n]+/g) ?? [];
   const [left, right] = [linesOf(before), linesOf(after)];
   const parts =

@@ -44,7 +44,7 @@ export function ActivityView() {
 
 export function activityFigures(
   { run, tokens }: RunOverview,
-  { files, growth, largestEdit }: Activity,
+  { files, growth, largestEdit, uncountedEdits }: Activity,
 ): Figure[] {
   return [
     { name: "Turns", value: count(run.turns) },
@@ -59,6 +59,11 @@ export function activityFigures(
     { name: "Files deleted", value: count(files.deleted) },
     { name: "Net lines", value: count(growth.at(-1)?.net ?? 0) },
     { name: "Largest edit's share", value: percent(largestEdit?.share), meaning: "Of all the lines added" },
+    {
+      name: "Edits not counted",
+      value: count(uncountedEdits),
+      meaning: "The record lacks the file's contents, so these are missing from the line counts",
+    },
   ];
 }
 
