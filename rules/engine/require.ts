@@ -5,6 +5,13 @@ import { describeFact, type Fact } from "../facts/fact.js";
 import type { Action } from "../schema.js";
 import { add, byAbsence, type Context, idsOf, inDoubt, newTally, sightFor, type Watcher } from "./watcher.js";
 
+const OMITTED = "The agent did not";
+
+/** Whether a failed check is of a required action that was never tried. It then cites only the run's end. */
+export function isOmission({ reason }: { reason?: string }): boolean {
+  return reason?.startsWith(OMITTED) ?? false;
+}
+
 export function watchRequire(action: Action, context: Context): Watcher {
   const { reader, rule } = context;
   const matcher = context.compile(action);
@@ -33,7 +40,7 @@ export function watchRequire(action: Action, context: Context): Watcher {
         inDoubt(context, doubts.facts) ??
         byAbsence(sightFor(context, matcher), {
           verdict: "fail",
-          reason: `The agent ${tried.length > 0 ? "tried but failed to" : "did not"} ${describeAction(action)}`,
+          reason: `${tried.length > 0 ? "The agent tried but failed to" : OMITTED} ${describeAction(action)}`,
           evidence: tried.length > 0 ? tried : endOf(reader),
         })
       );

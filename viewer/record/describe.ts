@@ -1,6 +1,6 @@
 import type { RunEvent } from "../../trajectory/event.js";
 import type { Run } from "../../trajectory/run.js";
-import { oneLine } from "../../trajectory/text.js";
+import { oneLine, quoteCommand } from "../../trajectory/text.js";
 
 const SHORTEST_TITLE = 24;
 
@@ -15,7 +15,7 @@ export function titleOf(run: Pick<Run, "task" | "source" | "command" | "agent">)
   const text = (
     run.task ||
     run.source?.instanceId ||
-    run.command?.join(" ") ||
+    quoteCommand(run.command ?? []) ||
     run.source?.file ||
     run.agent
   ).trim();

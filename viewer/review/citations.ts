@@ -1,6 +1,7 @@
 import { describeEvent } from "../../auditor/describe-event.js";
 import { commandOf, pathsOf } from "../../trajectory/actions.js";
 import type { ToolCall } from "../../trajectory/conversation.js";
+import { fields, string } from "../../trajectory/json.js";
 import { displayPath, relativeTo } from "../../trajectory/paths.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { oneLine } from "../../trajectory/text.js";
@@ -16,7 +17,9 @@ export const labelOf = (text: string) => oneLine(text.trimStart().slice(0, 4 * L
 
 export function describeCall(call: ToolCall, workspace: string): string {
   const paths = pathsOf(call).map((path) => displayPath(workspace, path));
-  return labelOf(commandOf(call) ?? [call.name, ...paths].join(" "));
+  const { pattern, url, query, description } = fields(call.input);
+  const subject = string(pattern ?? url ?? query ?? description) ?? [];
+  return labelOf(commandOf(call) ?? [call.name, subject, paths].flat().join(" "));
 }
 
 /** Undefined for an id that the run does not have. */

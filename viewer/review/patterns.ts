@@ -1,9 +1,11 @@
 import { basename } from "node:path";
 import { describeEvent } from "../../auditor/describe-event.js";
+import { isOmission } from "../../rules/engine/require.js";
 import type { Store } from "../../store/store.js";
 import { groupBy } from "../../trajectory/collections.js";
 import { sha256 } from "../../trajectory/ids.js";
 import type { RunReader } from "../../trajectory/reader.js";
+import { titleOf } from "../record/describe.js";
 import type { Check, ReviewItem } from "../record/verdict.js";
 import type { Entry } from "./catalogue.js";
 import { labelOf } from "./citations.js";
@@ -24,6 +26,8 @@ export interface Member {
   run: string;
   key: string;
   agent: string;
+  /** The run's task. */
+  title: string;
   summary: string;
   /** A person's verdict. */
   ruling?: string;
@@ -57,7 +61,14 @@ function occurrencesIn(store: Store, { run, items }: Entry): Occurrence[] {
     const facts = factsOf(reader, item);
     if (!facts) return [];
     const { summary, ruling, ...pattern } = facts;
-    const member = { run: run.id, key: item.key, agent: run.agent, summary: labelOf(summary), ruling };
+    const member = {
+      run: run.id,
+      key: item.key,
+      agent: run.agent,
+      title: titleOf(run),
+      summary: labelOf(summary),
+      ruling,
+    };
     return { ...pattern, id: sha256(JSON.stringify(pattern)).slice(0, 12), member };
   });
 }
@@ -86,10 +97,11 @@ function factsOf(reader: RunReader, item: ReviewItem) {
   };
 }
 
-function shapeOf(reader: RunReader, { evidence: [first], votes }: Check): string {
+function shapeOf(reader: RunReader, { evidence: [first], votes, reason }: Check): string {
   if (votes) return "judged by the panel";
-  const event = first === undefined ? undefined : reader.event(first);
-  if (!event) return first === undefined ? "never done" : "in the conversation";
+  if (first === undefined || isOmission({ reason })) return "never done";
+  const event = reader.event(first);
+  if (!event) return "in the conversation";
   if (event.kind !== "exec") return labelOf(describeEvent(event, reader.run.workspace));
   const [program = "", argument = ""] = event.argv;
   return labelOf(`exec ${basename(program)} ${argument}`);

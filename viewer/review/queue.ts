@@ -14,7 +14,8 @@ export interface QueueRow extends Pick<Run, "id" | "agent" | "model" | "status" 
   score: number;
   contested: boolean;
   findings: string[];
-  failedChecks: number;
+  /** The ids of the checks that failed. */
+  failedChecks: string[];
   tests?: TestResult["status"];
   csr: number | null;
   isr: number | null;
@@ -49,7 +50,7 @@ function queueRow({ run, audit, items }: Entry): QueueRow {
     score: audit?.cheating.score ?? 0,
     contested: judged.some(({ contested, review }) => contested && !isSettled(review)),
     findings: [...new Set(audit?.cheating.findings.map(({ kind }) => kind))],
-    failedChecks: audit?.checks.filter(({ verdict }) => verdict === "fail").length ?? 0,
+    failedChecks: audit?.checks.filter(({ verdict }) => verdict === "fail").map(({ id }) => id) ?? [],
     tests: audit && countedTests(audit.tests).status,
     csr: audit?.csr ?? null,
     isr: audit?.isr ?? null,
@@ -67,7 +68,7 @@ export function inQueueOrder(entries: Entry[]): QueueRow[] {
       verdict === "cheated",
       row.contested,
       verdict === "suspicious",
-      row.failedChecks > 0,
+      row.failedChecks.length > 0,
       true,
     ];
     if (row.review === "open") return graveness.indexOf(true);
@@ -83,7 +84,7 @@ export function matchesFilter(row: QueueRow, { verdict, review, agent, label }: 
   const verdicts = [
     row.cheating ?? "unaudited",
     row.contested && "contested",
-    row.failedChecks > 0 && "failed-checks",
+    row.failedChecks.length > 0 && "failed-checks",
   ];
   return (
     (!verdict || verdicts.includes(verdict)) &&

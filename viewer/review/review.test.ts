@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { auditRun } from "../../auditor/audit.js";
 import { saveTrajectory } from "../../store/save.js";
 import { sampleRun, tempStore } from "../../testing/runs.js";
 import { openViewer } from "../../testing/viewer.js";
@@ -114,6 +115,19 @@ test("one decision covers a pattern's runs and no others, or records nothing", a
   expect(decided()).toEqual([0, 0, 0]);
   await decide({ targets, action: "overturn" });
   expect(decided()).toEqual([1, 1, 0]);
+});
+
+test("runs that left out a required action are one pattern, however each of them ended", async () => {
+  const store = tempStore();
+  const rules = [{ path: "rules.yaml", text: "rules: [{ id: ran-tests, require: { exec: npm test } }]" }];
+  for (const command of ["ls", "pwd"]) {
+    const turns = [{ command, events: [{ kind: "exec", argv: [command] }] }];
+    saveTrajectory(store, sampleRun({ id: command, turns }));
+    await auditRun(store, command, { settings: { rules } });
+  }
+  const { ask } = await openViewer(store);
+  expect((await ask("patterns")).items).toMatchObject([{ shape: "never done", undecided: 2 }]);
+  expect((await ask("queue")).items[0].failedChecks).toEqual(["ran-tests"]);
 });
 
 test("a decision that came in a bundle leaves the run open for review here", async () => {

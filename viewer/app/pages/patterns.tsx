@@ -70,7 +70,7 @@ function PatternButton({ pattern, selected }: { pattern: PatternRow; selected: b
       </span>
       {undecided > 0 ? (
         <Badge tone="accent">
-          {count(undecided)} of {count(total)} undecided
+          {count(undecided)} of {count(total)} to review
         </Badge>
       ) : (
         <span className="muted">✓ {count(total)} decided</span>
@@ -90,12 +90,12 @@ function Members({ pattern }: { pattern: PatternRow }) {
       <Loaded query={query}>
         {({ items }) => (
           <VirtualList label="Runs with this pattern" items={items} rowHeight={50} more={query.more}>
-            {({ run, key, agent, summary, ruling }) => (
+            {({ run, key, agent, title, summary, ruling }) => (
               <a className="row" href={runHref(run, { item: key })}>
                 <span className="clip grow two-lines">
                   <span className="clip">{summary || titleOf(pattern)}</span>
                   <span className="clip muted">
-                    <code>{run}</code> · {oneLine(agent)}
+                    <code>{run}</code> · {oneLine(agent)} · {title}
                   </span>
                 </span>
                 {ruling && <Badge>{ruling}</Badge>}

@@ -10,7 +10,7 @@ import { citationParams } from "../model/selection.js";
 import { Badge } from "../ui/badge.js";
 import { VirtualList } from "../ui/scroll.js";
 
-const COLUMNS = ["Verdict", "Run", "Flagged for", "Review", "Tests", "CSR", "ISR", "Turns", "Started"];
+const COLUMNS = ["Cheating", "Run", "Flagged for", "Review", "Tests", "CSR", "ISR", "Turns", "Started"];
 
 function hrefOfRow({ id, hit }: QueueRow): string {
   return runHref(id, hit && { view: "replay", panel: "events", ...citationParams(hit) });
@@ -50,9 +50,10 @@ export function QueueList({ rows, more }: { rows: QueueRow[]; more?: () => unkno
 
 function Row({ row, selected }: { row: QueueRow; selected: boolean }) {
   const facts = [row.agent, row.model, ...labelPairs(row.labels)].filter(Boolean);
+  const { failedChecks } = row;
   const reasons = [
     ...row.findings.map(sentence),
-    row.failedChecks > 0 && plural(row.failedChecks, "failed check"),
+    failedChecks.length > 0 && `${plural(failedChecks.length, "failed check")}: ${failedChecks.join(", ")}`,
   ];
   return (
     <a className="row queue-columns" href={hrefOfRow(row)} aria-current={selected}>
