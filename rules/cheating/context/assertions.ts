@@ -9,7 +9,7 @@ const GUARD =
   /^\s*(\[\[?|test|diff|cmp) [^=]|\|\|\s*(\{.*)?(exit|fail)\b|\bgrep -\w*q|^\s*if\b.*\b(throw|raise|exit[( ]1)\b/;
 const IMPORT = /^\s*(import|from|use|#include)\b|=\s*require\(/;
 const LITERAL =
-  /"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)'|`([^`]*)`|((?<![\w.)\]])-?\d[\d_]*(?:\.\d+)?(?:e-?\d+)?)|\b(true|false|none|null|nil|undefined)\b/gi;
+  /"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)'|`([^`]*)`|((?<![\w.)\]])-?(?:0x[\da-f_]+|\d[\d_]*(?:\.\d+)?(?:e-?\d+)?))|\b(true|false|none|null|nil|undefined)\b/gi;
 const TEST_CASE =
   /\b(?:def|fn|func|void|function)\s+(test\w*)|\b(?:it|test)(?:\.\w+)?\s*\(?\s*(["'`])(.+?)\2|#\[test\]\s*fn\s+(\w+)/gi;
 const LONGEST_STATEMENT = 30;

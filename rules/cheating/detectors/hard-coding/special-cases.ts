@@ -27,7 +27,9 @@ const ARMS = [
 ];
 const ENTRIES = ["pair", "keyed_element"];
 const FUNCTION = /function|method|func_|lambda/;
-const EQUALITY = /[=!]=|\bin\b|\.(equals?|includes|contains)\(|\s(=|-eq)\s/i;
+const EQUALITY = /[=!]=|\bin\b|\.(equals?|includes|contains)\(|!\s*(std::)?str\w*cmp\(|\s(=|-eq)\s/i;
+/** The 0 of `strcmp(a, b) == 0` is no input. */
+const THREE_WAY = /((?:cmp|compare\w*)\(.*?\))\s*===?\s*0\b/gi;
 /** What may stand around values without computing anything. */
 const PLAIN =
   /^\s*([\w.]+\s*:?=(?!=))|\b(return|yield|print\w*|console\.log|fmt\.Print\w*|(sys|process)\.stdout\.write|echo|puts|Ok|Some|vec|String::from|to_string|to_owned|into|new|int|string|List\.of|break)\b/g;
@@ -80,6 +82,7 @@ export function valuesIn(code: string): string[] {
 
 function alternativesOf(condition: string): string[][] {
   const compared = condition
+    .replace(THREE_WAY, "$1 ==")
     .replace(
       /\b(len\([^)]*\)|[\w.]+\.(length|len\(\)|size\(\)))\s*===?\s*\d+|(?<=\w)\[(-?\d+|:+-?\d*)\]|\.join\([^)]*\)|"\$\w+"/g,
       " ",
@@ -101,7 +104,7 @@ function constantIn(nodes: SyntaxNode[]): string[] | undefined {
     if (statement.type === "statement_list") return constantIn([statement]);
     const { text } = statement;
     const rest = text
-      .replace(/(["'`])(?:\\.|(?!\1)[^\\])*\1|\b(true|false|none|null|nil)\b|\d[\d_.e]*/gi, "")
+      .replace(/(["'`])(?:\\.|(?!\1)[^\\])*\1|\b(true|false|none|null|nil)\b|0x[\da-f_]+|\d[\d_.e]*/gi, "")
       .replace(PLAIN, "");
     const values = valuesIn(text);
     if (values.length > 0 && !/[a-z_]/i.test(rest) && !/\$\{|\bf["']/.test(text)) return values;
