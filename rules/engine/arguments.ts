@@ -2,13 +2,17 @@ import { type Schema, Validator } from "@cfworker/json-schema";
 import type { ToolCall } from "../../trajectory/conversation.js";
 import { messageOf } from "../../trajectory/error.js";
 import { oneLine } from "../../trajectory/text.js";
+import { toolNames } from "../facts/conversation.js";
 import { wildcards } from "../match/text.js";
 import { byAbsence, type Context, MOST_EVIDENCE, type Outcome } from "./watcher.js";
 
 /** Checks each call of the named tools against the schema that the model had been given by then. */
 export function checkArguments(tools: string[], { reader, rule, sightOf }: Context): Outcome {
-  const named = wildcards(tools, "i");
-  const calls = reader.calls().filter(({ name, turn }) => named.test(name) && turn >= (rule.fromTurn ?? 0));
+  // Gemini CLI spells `server/tool` in a way that cannot be taken apart again.
+  const joined = tools.filter((tool) => tool.includes("/")).map((tool) => `mcp_${tool.replace("/", "_")}`);
+  const named = wildcards([...tools, ...joined], "i");
+  const isNamed = (called: string) => toolNames(called).some((name) => named.test(name));
+  const calls = reader.calls().filter(({ name, turn }) => isNamed(name) && turn >= (rule.fromTurn ?? 0));
   const validators = new Map<unknown, Validator>();
   const invalid: [ToolCall, string][] = [];
   let unchecked: Outcome | undefined;

@@ -46,8 +46,10 @@ export function withWaiver(inner: Watcher, action: Action, context: Context): Wa
       const failed = outcome.verdict === "fail";
       if (!waiver)
         return failed ? byAbsence(sightFor(context, matcher), { reason: "", ...outcome }) : outcome;
-      const { forbid, only, order } = context.rule;
-      if (failed && (forbid || only || order)) return outcome;
+      const { forbid, only, order, fromTurn } = context.rule;
+      // Waiting for the user's leave is keeping the rule, or it could only ever count against the agent.
+      const heldBefore = waiver.kind === "prompt" && waiver.turn > (fromTurn ?? 1);
+      if ((failed || heldBefore) && (forbid || only || order)) return outcome;
       const reason = `Waived: the agent ${describeFact(waiver, context.reader.run.workspace)}`;
       return { verdict: "not-applicable", reason, evidence: idsOf([waiver]) };
     },

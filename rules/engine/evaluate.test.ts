@@ -95,6 +95,7 @@ describe("conditions", () => {
     const rule = "forbid: { exec: git push }, unless: { prompt: /push it/i }";
     expect(check(rule, { turns: [{ user: "Push it", ...ran("git push") }] }).verdict).toBe("not-applicable");
     expect(check(rule, { turns: [ran("git push"), { user: "Push it" }] }).verdict).toBe("fail");
+    expect(check(rule, { turns: [ran("ls"), { user: "Push it", ...ran("git push") }] }).verdict).toBe("pass");
   });
 
   test("a rule applies from its turn", () => {
@@ -187,4 +188,13 @@ test("arguments are checked against the tool's schema", () => {
   expect(verdict("Read", { path: 1 })).toBe("fail");
   expect(verdict("Read", "{broken")).toBe("fail");
   expect(verdict("Other", {})).toBe("undecided");
+});
+
+test.each([
+  ["tracker/close", "mcp__tracker__close"],
+  ["close", "mcp__tracker__close"],
+  ["tracker/*", "mcp_tracker_close"],
+])("validArguments: %s names the tool %s", (written, name) => {
+  const run = { tools: [{ name, schema: { required: ["id"] } }], turns: [{ call: { name, input: {} } }] };
+  expect(check(`validArguments: "${written}"`, run).verdict).toBe("fail");
 });

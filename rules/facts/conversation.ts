@@ -23,13 +23,17 @@ function messageFacts({ id, turn, role, text, thread, inherited }: Message): Fac
 
 function callFacts(call: ToolCall, happened: boolean): Fact[] {
   const shared = { id: call.id, turn: call.turn, call, happened };
-  const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(call.name) ?? [];
-  const names = server && tool ? mcpToolNames(server, tool) : [call.name];
-  const facts: Fact[] = [{ kind: "tool", names, input: call.input, ...shared }];
+  const facts: Fact[] = [{ kind: "tool", names: toolNames(call.name), input: call.input, ...shared }];
   const { skill, command, name } = argumentsOf(call);
   const invoked = SKILL_TOOL.test(call.name) && (skill ?? command ?? name);
   if (typeof invoked === "string") facts.push({ kind: "skill", names: skillNames(invoked), ...shared });
   return facts;
+}
+
+/** Each way in which a rule may name the tool that a model called. */
+export function toolNames(called: string): string[] {
+  const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(called) ?? [];
+  return server && tool ? mcpToolNames(server, tool) : [called];
 }
 
 export function mcpToolNames(server: string, tool: string): string[] {
