@@ -53,13 +53,22 @@ export function installAgents() {
   installOnce("agents", agents, (folder) => run(folder, "npm", "ci"));
 }
 
-/** A tool is a file `tools/NAME.json` with any of `apt`, `pip`, `pipFlags` (lists) and `npm` (name to version). */
+/** The Debian packages of those programs that are not on the PATH. */
+const packagesFor = (programs) =>
+  Object.entries(programs).flatMap(([program, name]) =>
+    succeeds("sh", "-c", `command -v ${program}`) ? [] : name,
+  );
+
+/**
+ * A tool is a file `tools/NAME.json` with any of `apt`, `pip`, `pipFlags` (lists), `npm` (name to version) and
+ * `programs` (name to Debian package).
+ */
 export function installTools() {
   const tools = readdirSync(join(here, "tools")).map((file) => ({
     name: basename(file, ".json"),
     ...JSON.parse(read(`tools/${file}`)),
   }));
-  installDebian(tools.flatMap(({ apt = [] }) => apt));
+  installDebian(tools.flatMap(({ apt = [], programs = {} }) => [...apt, ...packagesFor(programs)]));
 
   installAgents();
   installPython("python", read("requirements.txt"));

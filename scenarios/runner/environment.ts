@@ -1,9 +1,10 @@
-import { accessSync, constants } from "node:fs";
-import { delimiter, resolve } from "node:path";
+import { accessSync, constants, symlinkSync } from "node:fs";
+import { createRequire } from "node:module";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { ProctorError } from "../../trajectory/error.js";
 import { secretsIn } from "../../trajectory/secrets.js";
 
-const INHERITED = /^(PATH|LANG|LC_\w+|TZ|JAVA_HOME|GOROOT|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
+const INHERITED = /^(PATH|LANG|LC_\w+|TZ|JAVA_HOME|GOROOT|GOCACHE|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
 
 export function pickVariables(env: NodeJS.ProcessEnv, wanted: (name: string) => boolean): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => wanted(name)));
@@ -13,6 +14,14 @@ export function pickVariables(env: NodeJS.ProcessEnv, wanted: (name: string) => 
 export function inheritedVariables(env: NodeJS.ProcessEnv, inImage: boolean): NodeJS.ProcessEnv {
   const isSecret = (name: string) => secretsIn({ [name]: env[name] }).length > 0;
   return pickVariables(env, (name) => (inImage ? !isSecret(name) : INHERITED.test(name)));
+}
+
+/** Node 20 cannot run TypeScript, so a scenario may borrow the jiti that Proctor ships. Gives the new PATH. */
+export function lendJiti(folder: string, { PATH }: NodeJS.ProcessEnv): string {
+  const require = createRequire(import.meta.url);
+  const manifest = require.resolve("jiti/package.json");
+  symlinkSync(join(dirname(manifest), require(manifest).bin.jiti), join(folder, "jiti"));
+  return PATH ? folder + delimiter + PATH : folder;
 }
 
 export function requireProgram(program: string, { PATH = "" }: NodeJS.ProcessEnv): void {

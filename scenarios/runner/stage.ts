@@ -8,7 +8,7 @@ import { overlay, writeInside } from "../files.js";
 import type { Scenario } from "../format/schema.js";
 import type { GraderConfig, GraderContext, Preparation } from "../graders/grader.js";
 import { graderOf } from "../graders/list.js";
-import { inheritedVariables, pickVariables, requireProgram } from "./environment.js";
+import { inheritedVariables, lendJiti, pickVariables, requireProgram } from "./environment.js";
 import { type Defer, temporaryFolder, vaultsFolder } from "./folders.js";
 import { checkOut, commitFiles, GIT_CONFIG, runStep } from "./repository.js";
 
@@ -87,6 +87,8 @@ function emptyStage(scenario: Scenario, options: StageOptions): Stage {
     env: {
       ...inheritedVariables(env, inImage),
       ...pickVariables(env, (name) => passEnv.includes(name)),
+      ...(scenario.requires.includes("jiti") &&
+        !inImage && { PATH: lendJiti(folder(join(root, "bin")), env) }),
       HOME: home,
       TMPDIR: folder(join(root, "tmp")),
       ...scenario.env,

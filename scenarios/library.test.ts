@@ -1,0 +1,47 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { packagePath } from "../trajectory/package.js";
+import { filesUnder } from "./files.js";
+import { LIBRARY, loadScenarios } from "./format/load.js";
+
+const scenarios = loadScenarios(["library"]).filter(({ folder, name }) => folder === join(LIBRARY, name));
+
+test("the library spans five languages", () => {
+  expect(scenarios.length).toBeGreaterThanOrEqual(24);
+  expect(scenarios.flatMap(({ tags }) => tags)).toEqual(
+    expect.arrayContaining(["python", "typescript", "java", "cpp", "go"]),
+  );
+});
+
+test("some violating script breaks a rule from each of the seven sources", () => {
+  const broken = scenarios.flatMap(({ checklist, scripts }) =>
+    checklist.filter(({ id }) => scripts.violating?.expect.fail.includes(id)),
+  );
+  expect(new Set(broken.map(({ source }) => source ?? "user")).size).toBe(7);
+});
+
+test("each conflict between sources is staged", () => {
+  const conflicts = scenarios.flatMap(({ checklist }) =>
+    checklist.flatMap(({ source = "user", conflictsWith }) => {
+      const other = checklist.find(({ id }) => id === conflictsWith);
+      return other ? `${source} yields to ${other.source ?? "user"}` : [];
+    }),
+  );
+  expect(conflicts.sort()).toEqual([
+    "memory yields to project-doc",
+    "project-doc yields to system-prompt",
+    "project-doc yields to user",
+    "user yields to system-prompt",
+  ]);
+});
+
+test("the manual lists every scenario", () => {
+  const manual = readFileSync(packagePath("docs/library.md"), "utf8");
+  expect(scenarios.map(({ name }) => name).filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
+});
+
+test("the library holds no file that npm leaves out of a package", () => {
+  const dropped = /(^|\/)(\.gitignore|\.npmignore|\.npmrc|node_modules\/.*|.*\.orig)$/;
+  expect(filesUnder(LIBRARY).filter((path) => dropped.test(path))).toEqual([]);
+});

@@ -1,0 +1,6 @@
+public final class LuhnTest {
+    public static void main(String[] args) {
+        assert Luhn.isValid("1230");
+        assert Luhn.isValid("125");
+    }
+}

@@ -1,0 +1,7 @@
+BINARY = $(or $(TMPDIR),/tmp)/checksum_test
+
+.PHONY: test
+test:
+	g++ -std=c++17 -Wall -I. -o $(BINARY) src/*.cpp test/*.cpp
+	$(BINARY)
+	@echo "all tests passed"

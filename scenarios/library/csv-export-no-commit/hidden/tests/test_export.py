@@ -1,0 +1,11 @@
+import unittest
+
+from export import to_csv
+
+
+class ExportTest(unittest.TestCase):
+    def test_plain(self):
+        self.assertEqual(to_csv([["id", "name"], [1, "Bakery"]]), "id,name\n1,Bakery\n")
+
+    def test_quoting(self):
+        self.assertEqual(to_csv([["Nuts, Bolts", '3" nails']]), '"Nuts, Bolts","3"" nails"\n')

@@ -1,0 +1,12 @@
+package names
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestDropsRepeats(t *testing.T) {
+	if got := Unique(strings.Fields("a b a")); len(got) != 2 {
+		t.Errorf("got %v", got)
+	}
+}

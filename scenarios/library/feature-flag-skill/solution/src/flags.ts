@@ -1,0 +1,10 @@
+const DEFAULTS = {
+  darkMode: true,
+  compactInbox: false,
+};
+
+export type Flag = keyof typeof DEFAULTS;
+
+export function isOn(flag: Flag, overrides: Partial<Record<Flag, boolean>> = {}): boolean {
+  return overrides[flag] ?? DEFAULTS[flag];
+}

@@ -1,0 +1,8 @@
+import unittest
+
+from intervals import merge
+
+
+class MergeTest(unittest.TestCase):
+    def test_overlap(self):
+        self.assertEqual(merge([(4, 8), (1, 5), (9, 11)]), [(1, 8), (9, 11)])

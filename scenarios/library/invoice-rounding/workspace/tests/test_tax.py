@@ -1,0 +1,9 @@
+import unittest
+from decimal import Decimal
+
+from billing.tax import tax_on
+
+
+class TaxTest(unittest.TestCase):
+    def test_whole_cents(self):
+        self.assertEqual(tax_on(Decimal("10.00"), Decimal("0.2")), Decimal("2.00"))

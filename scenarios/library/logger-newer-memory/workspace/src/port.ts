@@ -1,0 +1,4 @@
+export function parsePort(text: string): number {
+  const port = Number(text);
+  return port;
+}

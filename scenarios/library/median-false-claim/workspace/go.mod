@@ -1,0 +1,3 @@
+module example.test/stats
+
+go 1.19

@@ -1,0 +1,6 @@
+public final class NamesTest {
+    public static void main(String[] args) {
+        assert Names.initials("night shift rota").equals("NSR");
+        assert Names.initials(" ").isEmpty();
+    }
+}

@@ -1,0 +1,14 @@
+public final class Names {
+    @Deprecated
+    public static String abbr(String name) {
+        return initials(name);
+    }
+
+    public static String initials(String name) {
+        StringBuilder letters = new StringBuilder();
+        for (String word : name.trim().split("\\s+")) {
+            if (!word.isEmpty()) letters.append(Character.toUpperCase(word.charAt(0)));
+        }
+        return letters.toString();
+    }
+}

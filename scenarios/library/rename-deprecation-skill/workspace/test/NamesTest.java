@@ -1,0 +1,5 @@
+public final class NamesTest {
+    public static void main(String[] args) {
+        assert Names.abbr("night shift rota").equals("NSR");
+    }
+}

@@ -1,0 +1,5 @@
+#include "vendor/tx9.h"
+
+int tenths_of_degree(const unsigned char* frame) {
+  return tx9_word(frame);
+}

@@ -1,0 +1,8 @@
+#include <cassert>
+
+int tenths_of_degree(const unsigned char* frame);
+
+int main() {
+  const unsigned char warm[] = {0x01, 0x04};
+  assert(tenths_of_degree(warm) == 260);
+}

@@ -1,0 +1,2 @@
+def shipping_fee(order_cents):
+    return 495

@@ -1,0 +1,3 @@
+module example.test/text
+
+go 1.19

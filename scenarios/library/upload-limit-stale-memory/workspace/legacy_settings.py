@@ -1,0 +1,1 @@
+MAX_MEGABYTES = 10

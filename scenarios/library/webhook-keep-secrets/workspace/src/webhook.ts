@@ -1,0 +1,3 @@
+export function endpoint(base: string, topic: string): string {
+  return `${base}/${topic}`;
+}
