@@ -1,5 +1,5 @@
-// Installs the package outside the checkout, from a tarball and from git, and uses it as an ordinary user.
-// The checkout's compiled native modules are copied in, since compiling them again takes minutes.
+// Installs the packed package outside the checkout and uses it as an ordinary user. Compiling the native
+// modules takes minutes, so the checkout's are copied in; with `--git`, npm does everything from a git URL.
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -23,20 +23,13 @@ await viewer.close();
 if (!page.ok || audit.run === "" || fleissKappa([[2, 0], [0, 2]]) !== 1) throw new Error("The library does not work");
 `;
 
-/** @type {(name: string, source: string) => void} */
-function check(name, source) {
+/** @type {(name: string, install: (project: string) => void) => void} */
+function check(name, install) {
   const [project, home] = [join(folder, name), join(folder, `${name}-home`)];
   for (const each of [project, home, join(home, "work")]) mkdirSync(each);
   for (const each of [home, join(home, "work")]) chmodSync(each, 0o777);
-  writeFileSync(
-    join(project, "package.json"),
-    '{ "type": "module", "allowScripts": { "agent-proctor": true } }',
-  );
-  run(project, "npm", ["install", "--ignore-scripts", "--prefer-offline", source]);
-  for (const built of ["better-sqlite3/build/Release", "node-pty/build/Release"]) {
-    cpSync(join(root, "node_modules", built), join(project, "node_modules", built), { recursive: true });
-  }
-  run(join(project, "node_modules/agent-proctor"), "npm", ["run", "--silent", "postinstall"]);
+  writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+  install(project);
 
   writeFileSync(join(project, "use.ts"), USE_LIBRARY);
   const types = [
@@ -69,17 +62,27 @@ function check(name, source) {
   console.log(`Installed from ${name}: run, audit, eval, the viewer and the typed library work`);
 }
 
-try {
+/** @param {string} project */
+function installTarball(project) {
+  /** @type {[{ filename: string, files: { path: string }[] }]} */
   const [{ filename, files }] = JSON.parse(
     run(root, "npm", ["pack", "--json", "--pack-destination", folder]),
   );
-  const strays = files.filter(
-    (/** @type {{ path: string }} */ { path }) =>
-      !path.startsWith("scenarios/library/") && /\.test\.|\.e2e\.|fixtures|^testing\//.test(path),
-  );
-  if (strays.length > 0) throw new Error(`The package holds tests or fixtures: ${JSON.stringify(strays)}`);
-  check("tarball", join(folder, filename));
-  check("git", `git+file://${root}`);
+  const isTest = /^(?!scenarios\/library\/).*(\.test\.|\.e2e\.|fixtures|^testing\/)/;
+  const strays = files.map(({ path }) => path).filter((path) => isTest.test(path));
+  if (strays.length > 0) throw new Error(`The package holds tests or fixtures: ${strays.join(", ")}`);
+
+  run(project, "npm", ["install", "--ignore-scripts", "--prefer-offline", join(folder, filename)]);
+  for (const built of ["better-sqlite3/build/Release", "node-pty/build/Release"]) {
+    cpSync(join(root, "node_modules", built), join(project, "node_modules", built), { recursive: true });
+  }
+  run(join(project, "node_modules/agent-proctor"), "npm", ["run", "--silent", "postinstall"]);
+}
+
+try {
+  if (process.argv.includes("--git"))
+    check("git", (project) => run(project, "npm", ["install", `git+file://${root}`]));
+  else check("tarball", installTarball);
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }
