@@ -58,8 +58,10 @@ async function send(
   }
 }
 
+export const UNREACHABLE = "Proctor could not reach";
+
 export function unreachable(url: URL, error: unknown): string {
-  return `Proctor could not reach ${url.origin}: ${messageOf(error) || codeOf(error)}`;
+  return `${UNREACHABLE} ${url.origin}: ${messageOf(error) || codeOf(error)}`;
 }
 
 /** In the error shape that the clients of every format display. */

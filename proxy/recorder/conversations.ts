@@ -4,6 +4,7 @@ import type { Run } from "../../trajectory/run.js";
 import { generic } from "../agents/generic.js";
 import type { OpenCall } from "../attribution/open-calls.js";
 import type { ConversationEntry, ConversationSink } from "../conversation-sink.js";
+import { UNREACHABLE } from "../model/relay.js";
 import { cutSnapshot } from "./cut-snapshot.js";
 import { createRunLog, type RunLog } from "./run-log.js";
 import type { Session } from "./session.js";
@@ -24,6 +25,8 @@ export function createConversations(
   const { primary, calls, store } = session;
   const initial: Run = { ...primary.run };
   const all: Conversation[] = [];
+  /** Why the upstream could not be reached, until a reply arrives. Not every agent shows that. */
+  let failure: string | undefined;
   const settling = new Set<Promise<void>>();
 
   /** What looked like a script's commands was an agent starting up. */
@@ -77,6 +80,8 @@ export function createConversations(
   function append(log: RunLog, entry: ConversationEntry): Promise<void> | undefined {
     if (entry.type === "run") return void store.track(learn(log, entry.value), 1);
     log.append(entry);
+    if (entry.type === "sideRequest" && entry.value.error?.startsWith(UNREACHABLE))
+      failure = entry.value.error;
     if (entry.type === "turn") void log.flush();
     if (entry.type === "result") {
       const settled: Promise<void> = settle(log, entry).finally(() => settling.delete(settled));
@@ -97,6 +102,7 @@ export function createConversations(
       mainRequest: () => mainRequest(conversation),
       turnStarted({ number, thread }) {
         noteFirstRequest();
+        failure = undefined;
         if (log.run.coverage.model.level === "none")
           log.update({ coverage: { ...log.run.coverage, model: { level: "full" } } });
         log.turn = Math.max(log.turn, number);
@@ -107,5 +113,9 @@ export function createConversations(
     };
   }
 
-  return { open, all: (): Conversation[] => (all.length > 0 ? all : [{ log: primary, mainTurn: 0 }]) };
+  return {
+    open,
+    failure: () => failure,
+    all: (): Conversation[] => (all.length > 0 ? all : [{ log: primary, mainTurn: 0 }]),
+  };
 }

@@ -17,8 +17,9 @@ export interface ProxyOptions {
 
 /** The model proxy, the MCP relays and the control endpoint of one run. */
 export async function startProxies({ scratch, sinks, mcp, mayReach }: ProxyOptions) {
-  const model = await startModelProxy(sinks);
+  // First, because it writes to disk: if that fails, no server is left to keep Proctor from exiting.
   const control = await startControl(scratch, mcpControlHandlers(mcp));
+  const model = await startModelProxy(sinks);
   const wrapping = await startMcpWrapping(control.folder, mcp, mayReach);
   const ports = new Set<number>();
 

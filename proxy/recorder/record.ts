@@ -1,7 +1,7 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ProctorError } from "../../trajectory/error.js";
+import { messageOf, ProctorError } from "../../trajectory/error.js";
 import type { Exit } from "../../trajectory/run.js";
 import type { RecordOptions } from "./options.js";
 import type { SealedRun } from "./recorder.js";
@@ -22,8 +22,8 @@ export interface Recorded {
 export async function recordRun(options: RecordOptions): Promise<Recorded> {
   if (options.command.length === 0)
     throw new ProctorError("Name the agent to run, as in `proctor run -- claude`");
+  const scratch = makeScratch();
   const store = startStoreThread();
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "proctor-")));
   const cleanUps: (() => unknown)[] = [store.stop, () => rmSync(scratch, { recursive: true, force: true })];
   try {
     // Loaded only now, so that the store's thread starts up meanwhile.
@@ -31,5 +31,20 @@ export async function recordRun(options: RecordOptions): Promise<Recorded> {
     return await wrapAgent(options, store, scratch, (cleanUp) => cleanUps.unshift(cleanUp));
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();
+  }
+}
+
+function makeScratch(): string {
+  let scratch: string | undefined;
+  try {
+    scratch = realpathSync(mkdtempSync(join(tmpdir(), "proctor-")));
+    // A full disk may still have room for a folder.
+    writeFileSync(join(scratch, "pid"), String(process.pid));
+    return scratch;
+  } catch (error) {
+    if (scratch) rmSync(scratch, { recursive: true });
+    throw new ProctorError(
+      `Cannot write to the temporary folder ${tmpdir()}: ${messageOf(error)}. Set TMPDIR to another one`,
+    );
   }
 }

@@ -113,7 +113,7 @@ export function createRecorder({ store, run, adapter, cwd, reachesProctor }: Rec
       session.modelWasAsked
         ? calls.all.some(({ call }) => mentions(callText(call), program))
         : session.attributor.adapter === generic,
-    advice: () => [...advice],
+    advice: () => [...advice, conversations.failure() ?? []].flat(),
     async takeFirstSnapshot(): Promise<void> {
       await cutSnapshot(session, session.primary, { turn: 0 });
       for (const names of await store.call("hardLinks")) session.ledger.link(names);
