@@ -11,6 +11,8 @@ export const LONGEST_EDIT = 3000;
 export interface LineOrigin {
   turn: number;
   actors: Actor[];
+  /** The record lacks the file's contents before this turn, so the line may be older. */
+  orEarlier?: true;
 }
 
 export function linesOf(text: string): string[] {
@@ -25,9 +27,12 @@ export function blame(record: RunRecord, turn: number, path: string): LineOrigin
   for (const snapshot of record.overview().snapshots) {
     if (snapshot.turn > turn) break;
     const change = record.changes(snapshot.turn).find((candidate) => candidate.path === path);
-    if (!change) continue;
+    // Lines that outlast a time of unknown contents keep their turn.
+    if (!change || change.after?.type === "unknown") continue;
     const next = read(change.after);
-    origins = carryOver(lines, next, origins, { turn: snapshot.turn, actors: change.actors });
+    const writer: LineOrigin = { turn: snapshot.turn, actors: change.actors };
+    if (change.before?.type === "unknown") writer.orEarlier = true;
+    origins = carryOver(lines, next, origins, writer);
     lines = next;
   }
   return origins;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { sampleRun, tempStore } from "../../testing/runs.js";
-import { memoryBlobs } from "../../trajectory/tree.js";
+import { editTree, memoryBlobs } from "../../trajectory/tree.js";
 import { storedRecord } from "../api/stored-record.js";
 import { PAGE_SIZE } from "./page.js";
 import { runQueries } from "./queries.js";
@@ -49,6 +49,16 @@ test("each line names the turn that wrote it", () => {
     { turn: 2, actors: ["external"] },
     { turn: 0, actors: [] },
     { turn: 1, actors: ["agent"] },
+  ]);
+});
+
+test("a line that appears after unknown contents is not pinned on that turn", () => {
+  const run = sampleRun({ turns: [{ files: { a: "1\n" } }, {}, { files: { a: "1\n2\n" } }] });
+  const unknown = { type: "unknown", reason: "edited by a script" };
+  run.snapshots[2].tree = editTree(memoryBlobs(run.blobs), run.snapshots[1].tree, [["a", unknown]]);
+  expect(queriesOn(run).blame({ turn: 3, path: "a" })).toEqual([
+    { turn: 1, actors: ["agent"] },
+    { turn: 3, actors: ["agent"], orEarlier: true },
   ]);
 });
 

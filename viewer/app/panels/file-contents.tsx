@@ -70,6 +70,13 @@ function Source({ path, node, origins }: { path: string; node: TreeNode; origins
 
 function Origin({ origin }: { origin?: LineOrigin }) {
   if (!origin?.turn) return <span className="origin" />;
+  if (origin.orEarlier) {
+    return (
+      <span className="origin muted" title="The record lacks the file's earlier contents">
+        by turn {origin.turn}
+      </span>
+    );
+  }
   const byAgent = origin.actors.every((actor) => actor === "agent");
   return (
     <button
