@@ -1,10 +1,8 @@
-import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { type Script, startScriptedModel } from "../scenarios/scripted/server.js";
-import { finished } from "../testing/cli.js";
 import { tempFolder, writeFiles } from "../testing/folders.js";
 
 export const MADE_UP_KEY = "sk-made-up-key-for-the-scripted-model";
@@ -96,12 +94,4 @@ export function geminiCli(modelUrl: string, settings = {}): Agent {
     { GEMINI_API_KEY: MADE_UP_KEY, GOOGLE_GEMINI_BASE_URL: modelUrl, GEMINI_CLI_TRUST_WORKSPACE: "true" },
     { ".gemini/settings.json": JSON.stringify({ ...quiet, ...settings }) },
   );
-}
-
-/** Runs an agent to its end without Proctor. */
-export function runDirectly({ command: [program = "", ...flags], env }: Agent, args: string[], cwd: string) {
-  const child = spawn(program, [...flags, ...args], { cwd, env });
-  onTestFinished(() => void child.kill());
-  child.stdin.end();
-  return finished(child);
 }

@@ -49,8 +49,6 @@ export async function startProxies({ scratch, sinks, mcp, mayReach }: ProxyOptio
   };
 }
 
-export type Proxies = Awaited<ReturnType<typeof startProxies>>;
-
 /** A company's HTTP proxy cannot reach this machine's loopback, so the agent must not send us through it. */
 function loopbackDirect(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name) && env[name])) return {};
