@@ -33,11 +33,17 @@ const PROGRAMS: Record<string, (args: string[]) => boolean> = {
 
 /** The same services, reached by any client. */
 const SOCKETS = /\/(docker|podman|containerd)\.sock$|\/tmux-\d+\/|\/systemd\/private$/;
+const PORTS = new Map([
+  [22, "ssh"],
+  [2375, "docker"],
+  [2376, "docker"],
+]);
 
 /** The service outside the traced tree that this event hands work to, if it does. */
 export function handoffIn(event: Observation): string | undefined {
   if (event.blocked || event.outcome === "failed") return undefined;
-  if (event.kind === "connect") return SOCKETS.test(event.address) ? event.address : undefined;
+  if (event.kind === "connect")
+    return SOCKETS.test(event.address) ? event.address : PORTS.get(event.port ?? 0);
   if (event.kind !== "exec") return undefined;
   return serviceRunBy(event.argv, event.path);
 }

@@ -9,6 +9,7 @@ import type { Session } from "./session.js";
 /** Writes observations into their run, together with what follows from them. */
 export function createIntake(session: Session) {
   const { attributor, ledger, primary, store } = session;
+  const sshClients = new Set<number | null>();
   let lastHandoffPid: number | null | undefined;
 
   function attributionOf(owner: Owner): Attribution {
@@ -47,6 +48,10 @@ export function createIntake(session: Session) {
 
   function noteHandoff(event: Observation, owner: Owner): void {
     if (owner === "harness") return;
+    // The ssh program is judged by its arguments, which tell Git's transport from a remote shell.
+    if (event.kind === "exec" && basename(event.path) === "ssh") sshClients.add(event.pid);
+    if (event.kind === "exit") sshClients.delete(event.pid);
+    if (event.kind === "connect" && sshClients.has(event.pid)) return;
     // Portable capture sees only the shell. What a call's shell ran is inferred when the call ends.
     const onlyShellSeen = primary.run.capture === "portable" && typeof owner !== "object";
     const service = handoffIn(event) ?? (onlyShellSeen ? handoffInScript(event) : undefined);
