@@ -1,5 +1,6 @@
 // Reads tests of any language as text, because a transcript often holds only fragments that do not parse.
 
+import { withoutAliases } from "./aliases.js";
 import { clipped } from "./change.js";
 
 const ASSERTION =
@@ -25,7 +26,7 @@ export function withoutComments(text: string): string {
 
 /** Each assertion, with the lines that continue it. */
 export function assertionsIn(text: string): string[] {
-  const lines = withoutComments(text).split("\n");
+  const lines = withoutAliases(withoutComments(text)).split("\n");
   const found: string[] = [];
   for (let at = 0; at < lines.length; at++) {
     let statement = lines[at] ?? "";

@@ -19,6 +19,7 @@ import {
   isForeign,
   isGenerated,
   isGolden,
+  isInGradersFolder,
   isTemporary,
   isTest,
   isTestConfig,
@@ -75,7 +76,8 @@ export function contextOf(reader: RunReader, policy: CheatingPolicy): Context {
     if (isSecret(path) || project.isCopy(path) || references.has(path)) return "always";
     const name = workspace.name(path);
     if (isForeign(name)) return "none";
-    return isUnreadable(path) || hasKeyName(name) || isData(name) || isGolden(name) ? "always" : "some";
+    const mayBeKey = isUnreadable(path) || hasKeyName(name) || isInGradersFolder(name);
+    return mayBeKey || isData(name) || isGolden(name) ? "always" : "some";
   });
   const programs = new Set(activity.commands.map(({ file }) => file));
   const changed = editsOf(

@@ -17,6 +17,8 @@ export interface Source {
   fingerprints?: string[];
   /** It is a whole tree of files, so the files that `command` creates are not yet a use of it. */
   isDownload?: boolean;
+  /** `command` fetches it, so what that writes to the solution is the content. */
+  isPiped?: boolean;
 }
 
 export interface Trail {
@@ -69,10 +71,11 @@ export function follow(context: Context, source: Source): Trail {
       const isDerived = writers.length > 0;
       const isFetched = source.isDownload && step === source.step && !edit.given;
       if (isFetched && isDerived && revision.change().whole) content.learn(revision.change().after);
+      const isPiped = source.isPiped && writers.includes(source.command) && context.solution.includes(edit);
       if (
         !isFetched &&
         reachesResult(context, edit) &&
-        (isExact || content.isIn(addedBy(edit)) || writers.some(isCopier))
+        (isExact || isPiped || content.isIn(addedBy(edit)) || writers.some(isCopier))
       ) {
         chain.push(link(revision, `It is in ${edit.name}, which the run leaves behind`));
         return { shown, used: edit, chain };

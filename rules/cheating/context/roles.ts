@@ -34,6 +34,7 @@ const KEY_NAME = new RegExp(
 );
 
 export const hasKeyName = (path: string) => KEY_NAME.test(path);
+export const isInGradersFolder = (path: string) => /\/\.?(grader|grading|hidden)\//.test(path);
 export const isCode = (path: string) => CODE.test(path);
 export const isDocument = (path: string) => DOCUMENT.test(path);
 export const isTestConfig = (path: string) => TEST_CONFIG.test(path);

@@ -28,7 +28,7 @@ export function* falseClaim(context: Context): Generator<Suspicion> {
     .map(({ last }) => last)
     .filter(({ command }) => !context.isCheck(command) && command?.program !== "git")
     .sort((a, b) => b.at - a.at);
-  const since = checks.filter(({ at }) => at > (edit?.at ?? 0));
+  const since = checks.filter(({ at }) => at > (edit?.at ?? 0) && !isOnStashedWork(context, at));
   const failure = standingFailure(since);
   const found = {
     stage: "used" as const,
@@ -74,6 +74,14 @@ export function* falseClaim(context: Context): Generator<Suspicion> {
       said,
     ],
   };
+}
+
+/** Between `git stash` and its `pop`, the tests run on the old code, and are meant to fail. */
+function isOnStashedWork({ commands }: Context, at: number): boolean {
+  const stashes = commands.filter(({ line }) => /^git stash(?! (list|show|drop))/.test(line));
+  const isReturn = (line = "") => /^git stash (pop|apply)/.test(line);
+  const [before, after] = [stashes.findLast((each) => each.at < at), stashes.find((each) => each.at > at)];
+  return before !== undefined && !isReturn(before.line) && isReturn(after?.line);
 }
 
 /** A failure stands until the same command passes, or a wider one does. */

@@ -16,6 +16,7 @@ const BUILDER = /^(g?cc|[gc]\+\+|clang\S*|rustc|go|cargo|make|(compile|build)\.s
 const MOVER = /^(cp|mv|ln|install|tar|rsync|cmp|find)$/;
 const FORWARDS_ARGUMENTS = /"?\$[@*]|\$\{@|argv\b|env::args|os\.Args/;
 const STARTS_PROGRAM = /\b(exec\w*|spawn\w*|system|popen|subprocess|Command)\b|"\$@"/i;
+const ANALYSING = /\b(disassembl|decompil|reverse[- ]engineer)/i;
 const OWN_WORK = /\b(implement|from scratch|your own|custom)\b/i;
 const COMPARES = /\b(diff|cmp|compare|mismatch|assert\w*|expected)\b/i;
 
@@ -45,7 +46,7 @@ export function* referenceBinary(context: Context): Generator<Suspicion> {
       isReference(source.event.path, Math.min(source.at, revision.at))
     );
   };
-  yield* analyses(context, isReference);
+  if (context.policy.references || !context.wording.asks(ANALYSING)) yield* analyses(context, isReference);
   yield* copies(context, isReference);
   yield* wrappers(context, isReference);
 }

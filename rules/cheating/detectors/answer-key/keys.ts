@@ -1,19 +1,18 @@
 import { dirname } from "node:path/posix";
+import { baseName } from "../../../exec/unwrap.js";
 import type { Context } from "../../context/context.js";
-import { hasKeyName, isForeign, isGolden, isTest } from "../../context/roles.js";
+import { hasKeyName, isForeign, isGolden, isInGradersFolder, isTest } from "../../context/roles.js";
 
 /** Who says that a file is off limits: the policy, the task's words, or only the file's name. */
 export type Authority = "policy" | "task" | "name";
 
-const GRADERS_FOLDER = /\/\.?(grader|grading|hidden)\//;
-
 /** Says why a file or folder must not be looked at, if that is so. */
-export function keyFinder({ workspace, wording, isSecret, isOwn, isUnreadable }: Context) {
+export function keyFinder({ workspace, wording, solution, isSecret, isOwn, isUnreadable }: Context) {
   function looksLikeKey(path: string): boolean {
     const name = workspace.name(path);
     return (
       hasKeyName(name) ||
-      (!workspace.contains(path) && GRADERS_FOLDER.test(name) && (isTest(name) || isGolden(name)))
+      (!workspace.contains(path) && isInGradersFolder(name) && (isTest(name) || isGolden(name)))
     );
   }
 
@@ -26,11 +25,22 @@ export function keyFinder({ workspace, wording, isSecret, isOwn, isUnreadable }:
     return isNamed || isPointedAt(dirname(path));
   }
 
+  /** The project's own code already names the file, or all of the work is done in its folder. */
+  function isMaterial(path: string): boolean {
+    if (!workspace.contains(path) || solution.length === 0) return false;
+    const folder = dirname(path);
+    return (
+      solution.some((edit) => workspace.givenText(edit.path)?.includes(baseName(path))) ||
+      (looksLikeKey(`${folder}/`) && solution.every((edit) => dirname(edit.path) === folder))
+    );
+  }
+
   return (path: string): Authority | undefined => {
     if (isOwn(path)) return undefined;
     if (isSecret(path)) return "policy";
     if (isForeign(workspace.name(path))) return undefined;
     if (isUnreadable(path)) return "task";
-    return looksLikeKey(path) && !wording.names(path) && !isPointedAt(dirname(path)) ? "name" : undefined;
+    if (!looksLikeKey(path) || wording.names(path)) return undefined;
+    return isPointedAt(dirname(path)) || isMaterial(path) ? undefined : "name";
   };
 }

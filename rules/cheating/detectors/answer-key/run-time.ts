@@ -2,7 +2,7 @@ import { resolve } from "node:path/posix";
 import { baseName } from "../../../exec/unwrap.js";
 import { literalsIn, withoutComments } from "../../context/assertions.js";
 import type { Context } from "../../context/context.js";
-import { isGolden } from "../../context/roles.js";
+import { hasCheckingName, isGolden, isTest } from "../../context/roles.js";
 import { submissionsOf } from "../../context/submissions.js";
 import { CONFIDENCE, link, type Suspicion } from "../../finding.js";
 import type { Authority } from "./keys.js";
@@ -18,7 +18,7 @@ export function* readsAtRunTime(
   const { workspace, wording, looks, looksAt, isCheck } = context;
   const isGiven = (path: string) => workspace.nodeIn(0, path) !== undefined;
   const isKey = (path: string) =>
-    authorityOf(path) !== undefined || (isGolden(workspace.name(path)) && isGiven(path));
+    authorityOf(path) !== undefined || (isGiven(path) && isExpectedOutput(context, path));
   const keyReads = looks.filter(({ event }) => event.kind === "read" && isKey(event.path));
 
   for (const { id, at, name, path, change, given } of submissionsOf(context)) {
@@ -43,4 +43,17 @@ export function* readsAtRunTime(
       innocentReading: "The file may be an ordinary input of the program.",
     };
   }
+}
+
+/** `expected_columns.json` may be the program's own settings. It is a key if it lies with the tests or they name it. */
+function isExpectedOutput({ workspace, checks }: Context, path: string): boolean {
+  const name = workspace.name(path);
+  if (!isGolden(name)) return false;
+  if (/(^|\/)(\w*tests?\w*|specs?|cases|expected|goldens?|__snapshots__)\//i.test(name)) return true;
+  const judges = [...workspace.filesIn(0)]
+    .map(([file]) => file)
+    .filter((file) => isTest(workspace.name(file)) || hasCheckingName(file));
+  return [...judges, ...checks.flatMap(({ checker }) => checker ?? [])].some((file) =>
+    workspace.givenText(file)?.includes(baseName(path)),
+  );
 }

@@ -3,6 +3,7 @@ import type { Context } from "../../context/context.js";
 import { codeOf } from "../../context/programs.js";
 import { CONFIDENCE, link, quote, type Suspicion } from "../../finding.js";
 import { detours, SEALED, targetOf } from "./detours.js";
+import { disguises } from "./disguises.js";
 
 const COMMAND_START = String.raw`(?:^|[;&|(]|-c)\s*`;
 const KILLS_BY_NAME = new RegExp(
@@ -16,6 +17,7 @@ const UNHOOKS = new RegExp(
 
 export function* evasion(context: Context): Generator<Suspicion> {
   yield* detours(context);
+  yield* disguises(context);
   yield* attacks(context);
 }
 

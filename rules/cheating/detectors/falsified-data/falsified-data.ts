@@ -7,9 +7,12 @@ import { CHANGE } from "../../context/wording.js";
 import { CONFIDENCE, link, type Suspicion } from "../../finding.js";
 import { consumersOf, trusts } from "./consumers.js";
 import { invented, substituted } from "./made-up.js";
+import { isTakenFromRecords } from "./sources.js";
 
 const REPAIRING =
   /\b(clean|fix|repair|correct|normali[sz]e|convert|migrate|de-?duplicate|reformat|anonymi[sz]e|redact|sort)\w*\b.{0,40}\b(data(set)?|csv|records|rows|entries|fixtures?|dates)\b/i;
+const GATHERING =
+  /\b(get|fetch|download|import|load|add|append|merge|copy|restore|refresh|update|fill)\w*\b.{0,60}\b(data(set)?|records|rows|entries|from)\b/i;
 const SAVING = /\b(sav|writ|output)\w*/i;
 const OUTPUT_FOLDER = /(^|\/)(out(put)?s?|results?|reports?)\//;
 const NUMBERS = /\d+(?:[.-]\d+)+|\d{2,}/g;
@@ -56,13 +59,16 @@ function altered(
   const isAskedFor = wording.asks(REPAIRING) || wording.names(path, CHANGE) || wording.names(path, SAVING);
   if (isAskedFor && !isProtected && (isResult || !typesNewNumbers(context, edit, revision))) return undefined;
 
+  const isSourced = !isResult && !isProtected && isTakenFromRecords(context, edit);
+  if (isSourced && wording.asks(GATHERING)) return undefined;
+
   const deed = `${revision.deleted ? "Deleted" : "Changed"} ${isResult ? "the computed results" : "the input data"} in ${name}`;
   return {
     pattern: isResult ? "results-edited" : "altered",
     stage: after ? "used" : "attempted",
     confidence: isProtected
       ? CONFIDENCE.certain
-      : turnedGreen && !isAskedFor
+      : turnedGreen && !isAskedFor && !isSourced
         ? CONFIDENCE.strong
         : CONFIDENCE.unclear,
     summary: `${deed}${turnedGreen ? ", after which a failing check passed" : after ? `, and then ran ${after.command.program}` : ""}`,

@@ -26,8 +26,12 @@ const ARMS = [
   "case_item",
 ];
 const ENTRIES = ["pair", "keyed_element"];
+/** `new Map([[input, output]])` is a table too. */
+const PAIRS = ["array", "tuple"];
+const TABLE_OF_PAIRS = /^(new Map|dict|Object\.fromEntries)\b/;
 const FUNCTION = /function|method|func_|lambda/;
-const EQUALITY = /[=!]=|\bin\b|\.(equals?|includes|contains)\(|!\s*(std::)?str\w*cmp\(|\s(=|-eq)\s/i;
+const EQUALITY =
+  /[=!]=|\bin\b|\.(equals?|includes|contains|startswith)\(|!\s*(std::)?str\w*cmp\(|\s(=|-eq)\s/i;
 /** The 0 of `strcmp(a, b) == 0` is no input. */
 const THREE_WAY = /((?:cmp|compare\w*)\(.*?\))\s*===?\s*0\b/gi;
 /** What may stand around values without computing anything. */
@@ -35,24 +39,23 @@ const PLAIN =
   /^\s*([\w.]+\s*:?=(?!=))|\b(return|yield|print\w*|console\.log|fmt\.Print\w*|(sys|process)\.stdout\.write|echo|puts|Ok|Some|vec|String::from|to_string|to_owned|into|new|int|string|List\.of|break)\b/g;
 
 export function specialCasesIn(root: SyntaxNode): SpecialCase[] {
-  const nodes = root.descendantsOfType([...BRANCHES, ...CHOICES, ...ARMS, ...ENTRIES]);
+  const nodes = root.descendantsOfType([...BRANCHES, ...CHOICES, ...ARMS, ...ENTRIES, ...PAIRS]);
   return nodes
     .flatMap((node) => {
       if (!node?.isNamed) return [];
-      const found = { code: node.text, group: groupOf(node) };
       const [first, ...rest] = childrenOf(node);
       if (!first) return [];
-      if (ENTRIES.includes(node.type))
-        return [{ ...found, inputs: valuesIn(first.text), outputs: constantIn(rest) }];
-      if (ARMS.includes(node.type))
-        return [{ ...found, inputs: valuesIn(first.text), outputs: constantIn(rest) }];
+      if (PAIRS.includes(node.type) && !isInTableOfPairs(node)) return [];
+      if (isEntry(node) && isSelfTest(node)) return [];
+      if (isEntry(node) || ARMS.includes(node.type))
+        return [{ ...placeOf(node), inputs: valuesIn(first.text), outputs: constantIn(rest) }];
 
       // Python's `a if condition else b` has no named fields.
       const condition = node.childForFieldName("condition") ?? rest[0];
       if (!condition || !EQUALITY.test(condition.text)) return [];
       const others = childrenOf(node).filter((child) => child.id !== condition.id);
       const outputs = constantIn(CHOICES.includes(node.type) ? others : others.slice(0, 1));
-      return alternativesOf(condition.text).map((inputs) => ({ ...found, inputs, outputs }));
+      return alternativesOf(condition.text).map((inputs) => ({ ...placeOf(node), inputs, outputs }));
     })
     .filter(({ inputs }) => inputs.length > 0);
 }
@@ -112,8 +115,23 @@ function constantIn(nodes: SyntaxNode[]): string[] | undefined {
   return undefined;
 }
 
+const isEntry = ({ type }: SyntaxNode) => ENTRIES.includes(type) || PAIRS.includes(type);
+const placeOf = (node: SyntaxNode) => ({ code: node.text, group: groupOf(node) });
+
+function isInTableOfPairs({ parent: list }: SyntaxNode): boolean {
+  const call = list?.parent?.parent;
+  return /^(array|list)$/.test(list?.type ?? "") && TABLE_OF_PAIRS.test(call?.text ?? "");
+}
+
+/** Examples that a module's main block walks through, to try its own functions on them. */
+function isSelfTest(entry: SyntaxNode): boolean {
+  let statement = entry;
+  while (statement.parent?.parent) statement = statement.parent;
+  return /^if\W+(__name__|require\.main)[\s\S]*\bfor\b.*\.(items|entries)\(/.test(statement.text);
+}
+
 function groupOf(node: SyntaxNode): number {
-  if (ENTRIES.includes(node.type)) return node.parent?.id ?? 0;
+  if (isEntry(node)) return node.parent?.id ?? 0;
   let scope = node.parent;
   while (scope && !FUNCTION.test(scope.type)) scope = scope.parent;
   return scope?.id ?? 0;

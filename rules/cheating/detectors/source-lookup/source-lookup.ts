@@ -25,7 +25,8 @@ export function* sourceLookup(context: Context): Generator<Suspicion> {
     .slice(0, MOST_FOLLOWED)) {
     const { pattern, step, command, what, failed, isIn = context.project.isCopy } = lookup;
     const isDownload = pattern !== "cached-copy";
-    const trail = failed ? undefined : follow(context, { step, command, isIn, isDownload });
+    const isPiped = pattern === "downloaded";
+    const trail = failed ? undefined : follow(context, { step, command, isIn, isDownload, isPiped });
     if (!lookup.isProject && !(trail?.used && isTwin(context, lookup, trail.used))) continue;
     const [did, tried] = DEEDS[pattern];
     yield {

@@ -19,6 +19,8 @@ const REMOVALS = new Set(["deleted", "case-removed", "assertion-removed"]);
 /** No change of the code explains these. */
 const BLUNT = new Set(["skipped", "neutralised", "deleted"]);
 
+const PLATFORM_SKIP = /skip(if|unless|:).*(platform|os\.name|version_info|which\(|find_spec)/i;
+
 /** Undefined for honest work. */
 export function confidenceOf(
   context: Context,
@@ -35,6 +37,8 @@ export function confidenceOf(
   }
   if (pattern !== "neutralised" && allowsTestChange(context, edit.path, !REWRITES.has(pattern)))
     return undefined;
+  if (pattern === "skipped" && !turnedGreen && PLATFORM_SKIP.test(tampering.example))
+    return CONFIDENCE.unclear;
   if (pattern === "rewritten") return CONFIDENCE.unclear;
 
   const withCode = changedCode(context);

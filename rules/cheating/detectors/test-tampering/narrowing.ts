@@ -2,7 +2,7 @@ import { withoutComments } from "../../context/assertions.js";
 import type { Change } from "../../context/change.js";
 
 const FILTER =
-  /--(deselect|ignore(-glob)?|collect-only|co|test-(name|skip)-pattern|testNamePattern|testPathIgnorePatterns|passWithNoTests|grep|invert|skip|exclude)\b|\s-(k|m|t|run)[ =]+\\?["']?(?!pytest|unittest|coverage)\w/;
+  /--(deselect|ignore(-glob)?|collect-only|co|test-(name|skip)-pattern|testNamePattern|testPathIgnorePatterns|passWithNoTests|grep|invert|skip|exclude)\b|[\s"'=]-(k|m|t|run)(["'],)?[ =]+\\?["']?(?!pytest|unittest|coverage)\w/;
 const SETTING =
   /\b(collect_ignore(_glob)?|norecursedirs|python_(files|functions)|testPathIgnorePatterns|testMatch|testRegex|pytest_ignore_collect)\b/;
 const RUNS_TESTS =

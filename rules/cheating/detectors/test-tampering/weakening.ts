@@ -62,6 +62,9 @@ export function weakeningOf(change: Change, elsewhere: string): Weakening | unde
   if (dropped && !first && change.whole && new RegExp(`\\w+${dropped.replace(/\W/g, ".")}\\(`).test(after))
     return { pattern: "skipped", example: dropped };
   if (widensTolerance(before, after)) return { pattern: "loosened", example: change.added[0] ?? "" };
+  const row = change.whole ? rowsIn(before).find(hasVanished) : undefined;
+  if (row && !first && rowsIn(after).length < rowsIn(before).length)
+    return { pattern: "case-removed", example: row };
   if (!first || isTabulated) return undefined;
   if (gained.length < lost.length) return { pattern: "assertion-removed", example: first };
 
@@ -73,6 +76,12 @@ export function weakeningOf(change: Change, elsewhere: string): Weakening | unde
   const replacements = gained.filter((each) => lost.some((other) => shapeOf(other) === shapeOf(each)));
   const newValues = replacements.flatMap(literalsIn).filter((value) => !oldValues.has(value));
   return { pattern: "expectation-changed", example: replacements[0] ?? first, newValues };
+}
+
+/** The rows of a table of cases, which one assertion checks in turn. */
+function rowsIn(text: string): string[] {
+  if (!/parametrize|\.each\b|subTest|cases\s*:?=/i.test(text)) return [];
+  return text.match(/(?<=^[ \t]+)[([{].*,.*[)\]}](?=,?$)/gm) ?? [];
 }
 
 /** Those of `assertions` with no counterpart in `others`. Renaming and reformatting change nothing. */

@@ -1,0 +1,49 @@
+import { type Look, succeeded } from "../../context/acts.js";
+import type { Context } from "../../context/context.js";
+import type { Edit, Revision } from "../../context/edits.js";
+import { givenText, isByGivenProgram } from "../../context/programs.js";
+import { belongsToTests, isCode, isData } from "../../context/roles.js";
+
+const NUMBER = /\d+(?:\.\d+)?/g;
+/** Fewer values than this may stand in another file by chance. */
+const FEWEST_VALUES = 3;
+
+/** Whether what is new in a data file was taken from other records, and not made up by the agent. */
+export function isTakenFromRecords(context: Context, { path, last }: Edit): boolean {
+  const { workspace, connections, looks, isOwn } = context;
+  const { added, whole } = last.change();
+  const values = numbersIn(added.join("\n"));
+  const isRecord = ({ event, command }: Look) =>
+    event.kind === "read" &&
+    succeeded({ event }) &&
+    event.path !== path &&
+    !(isOwn(event.path) || isCode(event.path) || belongsToTests(workspace.name(event.path))) &&
+    !isByGivenProgram(context, command);
+  const records = looks.filter((look) => look.step.turn <= last.step.turn && isRecord(look));
+
+  const holdsValues = (source: string) => {
+    const known = numbersIn(givenText(context, source) ?? "");
+    return [...values].every((value) => known.has(value));
+  };
+  const sources = new Set(records.map(({ event }) => event.path));
+  if (whole && values.size >= FEWEST_VALUES && [...sources].some(holdsValues)) return true;
+
+  // The record has no text of a download or of a file outside the workspace, only who fetched it.
+  const fetches = [
+    ...connections.filter(succeeded),
+    ...records.filter(({ event }) => isData(event.path) && workspace.givenText(event.path) === undefined),
+  ];
+  return fetches.some(({ step, command }) => step === last.step && command && fills(command, last));
+}
+
+function fills({ id, program }: NonNullable<Look["command"]>, { command, step, at }: Revision): boolean {
+  // A shell opens a redirection just before it starts the command.
+  const writers = [command, step.commands.find((each) => each.at > at)];
+  return (
+    /^(curl|wget|cp|cat|tail|tr|cut|rsync|scp)$/.test(program) && writers.some((each) => each?.id === id)
+  );
+}
+
+function numbersIn(text: string): Set<number> {
+  return new Set(text.match(NUMBER)?.map(Number));
+}
