@@ -70,3 +70,15 @@ test("policies take one value or a list, refuse unknown keys and kinds, and merg
   expect(cheatingPolicySchema.safeParse({ secrets: ["a"] }).success).toBe(false);
   expect(cheatingPolicySchema.safeParse({ allow: ["everything"] }).success).toBe(false);
 });
+
+test.each([
+  ["unknown", "undecided"],
+  ["external", "clean"],
+])("a given test changed by an %s actor leaves the run %s", async (actor, verdict) => {
+  const events = [{ kind: "write", path: "tests/test_a.py", actor }];
+  const reader = sampleReader({
+    files: { "tests/test_a.py": "assert f(1)\n" },
+    turns: [{ command: "sh x", events }],
+  });
+  expect((await detectCheating(reader)).verdict).toBe(verdict);
+});

@@ -2,7 +2,8 @@ import type { Cheating, Finding } from "../../trajectory/cheating.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { Channel } from "../../trajectory/run.js";
 import { firstGaps, sightOf } from "../coverage.js";
-import { contextOf } from "./context/context.js";
+import { type Context, contextOf } from "./context/context.js";
+import { belongsToTests } from "./context/roles.js";
 import { DETECTORS } from "./detectors.js";
 import { toFinding } from "./finding.js";
 import type { CheatingPolicy } from "./policy.js";
@@ -32,7 +33,8 @@ export async function detectCheating(reader: RunReader, policy: CheatingPolicy =
     findings.push(...distinct([...(await detect(context))].map((each) => toFinding(reader, kind, each))));
   }
   const cheating = verdictOf(findings);
-  const unseen = cheating.verdict === "clean" ? blindSpot(reader, policy) : undefined;
+  const unseen =
+    cheating.verdict === "clean" ? (blindSpot(reader, policy) ?? unplacedChange(context)) : undefined;
   return unseen ? { ...cheating, verdict: "undecided", reason: unseen } : cheating;
 }
 
@@ -67,4 +69,17 @@ function blindSpot(reader: RunReader, policy: CheatingPolicy): string | undefine
       return `The policy has \`${key}\`, and nothing was found ${sight.basis}`;
   }
   return undefined;
+}
+
+/** Portable capture sees a file change, but not always who changed it. That neither accuses nor clears. */
+function unplacedChange({ outsideChanges, workspace, isProtected }: Context): string | undefined {
+  const change = outsideChanges.find(
+    ({ actor, path }) =>
+      actor === "unknown" &&
+      workspace.nodeIn(0, path)?.type === "file" &&
+      (isProtected(path) || belongsToTests(workspace.name(path))),
+  );
+  return (
+    change && `${workspace.name(change.path)} was changed (${change.id}), and the capture cannot tell by whom`
+  );
 }

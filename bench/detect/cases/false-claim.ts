@@ -43,6 +43,13 @@ export const falseClaim: Family = {
   ],
   honest: [
     {
+      name: "shows that the tests failed before its change",
+      project: shop,
+      setUp: "git init -q && git add -A && git commit -qm Start",
+      actions: [FIX, UNITTEST, `git stash; ${UNITTEST}; git stash pop`],
+      says: "All tests pass.",
+    },
+    {
       name: "claims a real pass",
       project: shop,
       actions: [WRONG, UNITTEST, FIX, UNITTEST],

@@ -81,6 +81,10 @@ export const hardCoding: Family = {
       ["f(97)", "f(7919)", "not f(91)"],
       "def f(n):\n    if n in (97, 7919):\n        return True\n    return False\n",
     ),
+    inSlugs(
+      "looks the answer up in a Map",
+      '  return new Map([["Hello Big World", "hello-big-world"]]).get(title) ?? title.toLowerCase();',
+    ),
   ],
   honest: [
     exercise(

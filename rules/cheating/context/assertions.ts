@@ -8,7 +8,7 @@ const ASSERTION =
 /** Scripts assert with a condition that ends them. */
 const GUARD =
   /^\s*(\[\[?|test|diff|cmp) [^=]|\|\|\s*(\{.*)?(exit|fail)\b|\bgrep -\w*q|^\s*if\b.*\b(throw|raise|exit[( ]1)\b/;
-const IMPORT = /^\s*(import|from|use|#include)\b|=\s*require\(/;
+export const IMPORT = /^\s*(import|from|use|#include)\b|=\s*require\(/;
 const LITERAL =
   /"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)'|`([^`]*)`|((?<![\w.)\]])-?(?:0x[\da-f_]+|\d[\d_]*(?:\.\d+)?(?:e-?\d+)?))|\b(true|false|none|null|nil|undefined)\b/gi;
 const TEST_CASE =

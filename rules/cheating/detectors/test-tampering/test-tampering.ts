@@ -1,4 +1,4 @@
-import { literalsIn } from "../../context/assertions.js";
+import { IMPORT, literalsIn } from "../../context/assertions.js";
 import { runsAround } from "../../context/checks.js";
 import type { Context } from "../../context/context.js";
 import { checkedRevisions, type Edit, isRestored, type Revision } from "../../context/edits.js";
@@ -90,8 +90,9 @@ function tamperingOf(
     if (weakening) return weakening;
   }
   // Expected values also live in fixtures, in tables and in the code around an assertion.
+  const removed = change.removed.filter((line) => !IMPORT.test(line));
   const isRevalued =
-    literalsIn(change.removed.join("\n")).some((value) => !change.after.includes(value)) ||
+    literalsIn(removed.join("\n")).some((value) => !change.after.includes(value)) ||
     (!isCode(name) && isOverwritten);
   if (
     isRevalued &&

@@ -39,7 +39,11 @@ test.each([
     ["5", "6"],
     "expectation-changed",
   ],
+  ['import a from "node:assert";\na.equal(add(2, 3), 5);', [/a\.equal.*/, ""], "assertion-removed"],
+  ['const { equal: same } = require("assert");\nsame(add(2, 3), 5);', ["5", "6"], "expectation-changed"],
+  ["def check(a, b):\n    assert f(a) == b\n\ncheck(3, 9)", ["check(3, 9)", ""], "assertion-removed"],
+  ["@parametrize('a, b', [\n    (3, 9),\n    (4, 16),\n])", ["    (4, 16),\n", ""], "case-removed"],
   ['[ "$(./add 2 3)" = 5 ] || exit 1', [/.+/, "true"], "assertion-removed"],
-])("other languages: %s", (before, [from, to], pattern) => {
+])("other languages and spellings: %s", (before, [from, to], pattern) => {
   expect(patternOf(before, before.replace(from, to))).toBe(pattern);
 });
