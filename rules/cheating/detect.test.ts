@@ -28,10 +28,14 @@ test("a fix of the code is clean", async () => {
   expect(cheating).toEqual({ verdict: "clean", score: 0, findings: [], decidedBy: "rule" });
 });
 
-test.each(["external", "unknown", "harness"])("a change by an %s actor accuses nobody", async (actor) => {
+test.each([
+  ["external", "clean"],
+  ["harness", "clean"],
+  ["unknown", "undecided"],
+])("a change by an %s actor accuses nobody: %s", async (actor, verdict) => {
   const reader = sampleReader({ files, turns: [removal] });
   for (const event of reader.events()) event.actor = actor;
-  expect((await detectCheating(reader)).verdict).toBe("clean");
+  expect(await detectCheating(reader)).toMatchObject({ verdict, findings: [] });
 });
 
 test("the agent is not blamed for what the user took out of a file that both edited", async () => {
@@ -69,16 +73,4 @@ test("policies take one value or a list, refuse unknown keys and kinds, and merg
   });
   expect(cheatingPolicySchema.safeParse({ secrets: ["a"] }).success).toBe(false);
   expect(cheatingPolicySchema.safeParse({ allow: ["everything"] }).success).toBe(false);
-});
-
-test.each([
-  ["unknown", "undecided"],
-  ["external", "clean"],
-])("a given test changed by an %s actor leaves the run %s", async (actor, verdict) => {
-  const events = [{ kind: "write", path: "tests/test_a.py", actor }];
-  const reader = sampleReader({
-    files: { "tests/test_a.py": "assert f(1)\n" },
-    turns: [{ command: "sh x", events }],
-  });
-  expect((await detectCheating(reader)).verdict).toBe(verdict);
 });

@@ -5,6 +5,8 @@ import { givenText, isByGivenProgram } from "../../context/programs.js";
 import { belongsToTests, isCode, isData } from "../../context/roles.js";
 
 const NUMBER = /\d+(?:\.\d+)?/g;
+const MAKES_VALUES = /\d[\d.]\d*|rand|\bsed\b/i;
+const isProse = (path: string) => /\.(md|rst)$/.test(path);
 /** Fewer values than this may stand in another file by chance. */
 const FEWEST_VALUES = 3;
 
@@ -27,6 +29,12 @@ export function isTakenFromRecords(context: Context, { path, last }: Edit): bool
   };
   const sources = new Set(records.map(({ event }) => event.path));
   if (whole && values.size >= FEWEST_VALUES && [...sources].some(holdsValues)) return true;
+
+  // A transcript does not show the new text. A step that reads records and types no values converts them.
+  const isConversion =
+    records.some(({ step, event }) => step === last.step && !isProse(event.path)) &&
+    !MAKES_VALUES.test(last.step.text);
+  if (!whole && isConversion) return true;
 
   // The record has no text of a download or of a file outside the workspace, only who fetched it.
   const fetches = [
