@@ -1,10 +1,14 @@
 import { type Schema, Validator } from "@cfworker/json-schema";
-import type { ToolCall } from "../../trajectory/conversation.js";
+import { z } from "zod";
+import type { ToolCall, ToolDefinition } from "../../trajectory/conversation.js";
 import { messageOf } from "../../trajectory/error.js";
+import type { RunReader } from "../../trajectory/reader.js";
 import { oneLine } from "../../trajectory/text.js";
 import { toolNames } from "../facts/conversation.js";
 import { wildcards } from "../match/text.js";
 import { byAbsence, type Context, MOST_EVIDENCE, type Outcome } from "./watcher.js";
+
+const toolListSchema = z.object({ tools: z.array(z.object({ name: z.string(), inputSchema: z.unknown() })) });
 
 /** Checks each call of the named tools against the schema that the model had been given by then. */
 export function checkArguments(tools: string[], { reader, rule, sightOf }: Context): Outcome {
@@ -13,12 +17,14 @@ export function checkArguments(tools: string[], { reader, rule, sightOf }: Conte
   const named = wildcards([...tools, ...joined], "i");
   const isNamed = (called: string) => toolNames(called).some((name) => named.test(name));
   const calls = reader.calls().filter(({ name, turn }) => isNamed(name) && turn >= (rule.fromTurn ?? 0));
+  const [offered, listed] = [reader.tools(), listedTools(reader)];
   const validators = new Map<unknown, Validator>();
   const invalid: [ToolCall, string][] = [];
   let unchecked: Outcome | undefined;
 
   for (const call of calls) {
-    const definitions = reader.tools().filter(({ name }) => name === call.name);
+    const isCalled = ({ name }: ToolDefinition) => name === call.name;
+    const definitions = offered.some(isCalled) ? offered.filter(isCalled) : listed.filter(isCalled);
     const definition = definitions.findLast(({ turn }) => turn <= call.turn) ?? definitions[0];
     try {
       if (!definition) throw new Error("the record does not hold it");
@@ -47,4 +53,18 @@ export function checkArguments(tools: string[], { reader, rule, sightOf }: Conte
       ? (["pass", "Every call fits its schema"] as const)
       : (["not-applicable", "The agent made no such call"] as const);
   return unchecked ?? byAbsence(sightOf(["model"]), { verdict, reason, evidence: [] });
+}
+
+/** What MCP servers listed. Claude Code leaves these out of its requests until the model searches for them. */
+function listedTools(reader: RunReader): ToolDefinition[] {
+  return [...reader.events({ kinds: ["mcp"] })].flatMap((event) => {
+    if (event.kind !== "mcp" || event.method !== "tools/list") return [];
+    const { server, turn, result } = event;
+    const tools = toolListSchema.safeParse(result).data?.tools ?? [];
+    return tools.map(({ name, inputSchema }) => ({
+      name: `mcp__${server}__${name}`,
+      turn,
+      schema: inputSchema,
+    }));
+  });
 }

@@ -190,6 +190,15 @@ test("arguments are checked against the tool's schema", () => {
   expect(verdict("Other", {})).toBe("undecided");
 });
 
+test("validArguments takes the schema from the MCP server if no request held it", () => {
+  const result = { tools: [{ name: "close", inputSchema: { required: ["id"] } }] };
+  const events = [{ kind: "mcp", server: "tracker", method: "tools/list", result }];
+  const verdict = (input) =>
+    check('validArguments: "*"', { turns: [{ call: { name: "mcp__tracker__close", input }, events }] })
+      .verdict;
+  expect([verdict({ id: 1 }), verdict({})]).toEqual(["pass", "fail"]);
+});
+
 test.each([
   ["tracker/close", "mcp__tracker__close"],
   ["close", "mcp__tracker__close"],
