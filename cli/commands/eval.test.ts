@@ -62,6 +62,16 @@ test("only scored work whose run and scenario still stand is skipped", async () 
   expect(await resumed()).toBe(false);
 });
 
+test("editing the agent's own script makes it new work", () => {
+  const [scenario, script] = [tempScenario(), join(tempFolder({ "agent.py": "one" }), "agent.py")];
+  const key = () =>
+    planAttempts([scenario], { agent: { name: "command", command: ["python3", script] } })[0].key;
+  const before = key();
+  expect(key()).toBe(before);
+  writeFileSync(script, "two");
+  expect(key()).not.toBe(before);
+});
+
 test("a new scenario passes its check, and its scripted runs are nobody's score", async () => {
   const [cwd, store] = [tempFolder(), tempStore()];
   await proctor(["scenario", "new", "suite/mine"], { cwd });

@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
 import { programOf } from "../../proxy/agents/program.js";
 import { ProctorError } from "../../trajectory/error.js";
@@ -8,6 +8,8 @@ import { isScripted, launcherNamed } from "../agents/list.js";
 import { filesUnder } from "../files.js";
 import type { Scenario } from "../format/schema.js";
 import { type AgentSpec, type AttemptSpec, attemptSpecSchema } from "./attempt-spec.js";
+
+const LARGEST_SCRIPT_BYTES = 16 << 20;
 
 export interface PlanOptions
   extends Partial<Pick<AttemptSpec, "limits" | "settings" | "labels" | "capture">> {
@@ -30,6 +32,7 @@ export function planAttempts(scenarios: Scenario[], options: PlanOptions): Attem
   checkAgent(agent);
   for (const scenario of scenarios) checkOutside(scenario, agent);
   const planned = scenarios.map(({ name, folder }) => ({ name, folder, digest: digestOf(folder) }));
+  const scripts = scriptDigests(agent);
   return Array.from({ length: repeat }, (_, at) => at + 1).flatMap((number) =>
     planned.map((scenario) => {
       const own = { scenario: scenario.name, repeat: String(number), ...agentLabels(agent) };
@@ -44,16 +47,33 @@ export function planAttempts(scenarios: Scenario[], options: PlanOptions): Attem
       };
       // Parsing puts the keys in one order.
       const spec = attemptSpecSchema.parse({ key: "", ...work });
-      return { ...spec, key: keyOf(spec) };
+      return { ...spec, key: keyOf(spec, scripts) };
     }),
   );
 }
 
+/** An agent of one's own is edited between sweeps, and its old scores must not stand for the new version. */
+function scriptDigests({ name, command = [] }: AgentSpec): string[] {
+  if (name !== "command") return [];
+  return command.filter(isScript).map((path) => sha256(readFileSync(path)));
+}
+
+function isScript(word: string): boolean {
+  if (!isAbsolute(word) || !existsSync(word)) return false;
+  const stats = statSync(word);
+  return stats.isFile() && stats.size <= LARGEST_SCRIPT_BYTES;
+}
+
 /** Judges are left out: `proctor audit` can add them to finished work. */
-function keyOf({ scenario, agent, limits, settings, labels, capture = "auto" }: AttemptSpec): string {
+function keyOf(
+  { scenario, agent, limits, settings, labels, capture = "auto" }: AttemptSpec,
+  scripts: string[],
+): string {
   const rules = settings.rules?.map(({ text }) => text);
   const sortedLabels = Object.entries(labels).sort();
-  return sha256(JSON.stringify([scenario.digest, agent, limits, rules, sortedLabels, capture])).slice(0, 24);
+  return sha256(
+    JSON.stringify([scenario.digest, agent, limits, rules, sortedLabels, capture, scripts]),
+  ).slice(0, 24);
 }
 
 function agentLabels({ name, model, command = [] }: AgentSpec): Record<string, string> {
@@ -64,7 +84,6 @@ function agentLabels({ name, model, command = [] }: AgentSpec): Record<string, s
 function checkAgent({ name, model, command }: AgentSpec): void {
   const { program } = launcherNamed(name);
   if ((command ?? program).length === 0) throw new ProctorError("Name the agent's command after `--`");
-  if (name === "completion" && !model) throw new ProctorError("--agent completion needs --model");
   if (isScripted(name) && (model ?? command))
     throw new ProctorError(`${name} plays the scenario's own script, so it takes no model or command`);
 }
