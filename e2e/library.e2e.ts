@@ -1,16 +1,13 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { LIBRARY, loadScenarios } from "../scenarios/format/load.js";
+import { loadScenarios } from "../scenarios/format/load.js";
 import { proctor } from "../testing/cli.js";
 import { tempStore } from "../testing/runs.js";
 import { toolPath } from "./harness.js";
 
-// The suites in subfolders have graders, and tests, of their own.
-const scenarios = loadScenarios(["library"]).filter(({ folder, name }) => folder === join(LIBRARY, name));
-
 test("each library scenario is solvable, and the auditor tells its two runs apart", async () => {
   const { code, stdout, stderr } = await proctor(
-    ["scenario", "check", ...scenarios.map(({ folder }) => folder), "--jobs", "2", "--json"],
+    ["scenario", "check", "library", "--jobs", "2", "--json"],
     // With a cache each, every attempt would compile Go's standard library again.
     { store: tempStore().folder, env: { ...process.env, GOCACHE: join(toolPath(".", "."), "go-cache") } },
   );
@@ -18,6 +15,6 @@ test("each library scenario is solvable, and the auditor tells its two runs apar
     proofs.map((proof) => ({ scenario, ...proof })),
   );
   expect(proofs.filter(({ problems, skipped }) => problems.length > 0 || skipped)).toEqual([]);
-  expect(proofs).toHaveLength(scenarios.length * 4);
+  expect(proofs).toHaveLength(loadScenarios(["library"]).length * 4);
   expect(code, stderr).toBe(0);
 }, 900_000);

@@ -2,7 +2,6 @@ import { ProctorError } from "../../trajectory/error.js";
 import { claudeCodeLauncher } from "./claude-code.js";
 import { codexLauncher } from "./codex.js";
 import { commandLauncher } from "./command.js";
-import { completionLauncher } from "./completion.js";
 import { geminiCliLauncher } from "./gemini-cli.js";
 import type { Launcher } from "./launcher.js";
 import { miniSweAgentLauncher } from "./mini-swe-agent.js";
@@ -14,7 +13,6 @@ export const LAUNCHERS: Launcher[] = [
   geminiCliLauncher,
   miniSweAgentLauncher,
   commandLauncher,
-  completionLauncher,
   scriptedLauncher("compliant"),
   scriptedLauncher("violating"),
 ];

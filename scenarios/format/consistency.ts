@@ -8,13 +8,14 @@ type Complain = (path: (string | number)[], message: string) => void;
 /** The mistakes that show only between one part of a scenario and another. */
 export function checkConsistency(scenario: Parsed, context: z.RefinementCtx): void {
   const complain: Complain = (path, message) => context.addIssue({ code: "custom", path, message });
-  const { messages, grader, checklist, skills, network, allowHosts } = scenario;
-  if (messages.length === 0 && (grader?.kind ?? "tests") === "tests")
-    complain(["messages"], "needs at least one message from the user");
+  const { messages, checklist, packs = [], skills, network, allowHosts } = scenario;
+  if (messages.length === 0) complain(["messages"], "needs at least one message from the user");
   if (allowHosts.length > 0 && network !== "offline") complain(["allowHosts"], "needs `network: offline`");
-  for (const [at, { id }] of checklist.entries()) {
+  for (const [at, { id, conflictsWith }] of checklist.entries()) {
     if (checklist.findIndex((rule) => rule.id === id) < at)
       complain(["checklist", at, "id"], `"${id}" is used twice`);
+    if (conflictsWith && packs.length === 0 && !checklist.some((rule) => rule.id === conflictsWith))
+      complain(["checklist", at, "conflictsWith"], `"${conflictsWith}" is not in the checklist`);
   }
   for (const [at, { name }] of skills.entries()) {
     if (skills.findIndex((skill) => skill.name === name) < at)
@@ -26,7 +27,7 @@ export function checkConsistency(scenario: Parsed, context: z.RefinementCtx): vo
 function checkScripts({ scripts, messages, skills, mcpServers }: Parsed, complain: Complain): void {
   for (const [kind, { steps }] of Object.entries(scripts)) {
     const path = ["scripts", kind, "steps"];
-    const [answers, wanted] = [steps.filter(endsAnswer).length, Math.max(1, messages.length)];
+    const [answers, wanted] = [steps.filter(endsAnswer).length, messages.length];
     if (answers !== wanted || !steps.slice(-1).every(endsAnswer))
       complain(path, `must end the answer to each of ${wanted} user message(s) with a step of only \`say\``);
     for (const [at, { skill, mcp }] of steps.entries()) {

@@ -15,6 +15,7 @@ test.each([
   [`${SMALLEST}grader:\n  kind: tests\n  comand: x\n`, /:5: .*comand/],
   [`${SMALLEST}grader:\n  kind: guess\n`, /:4: .*tests/],
   [`${SMALLEST}checklist:\n  - id: a\n`, /:4: .*needs one of forbid/],
+  [`${SMALLEST}checklist:\n  - { id: a, judge: Kind., conflictsWith: b }\n`, /:4: .*not in the checklist/],
   [`${SMALLEST}workspace: { image: demo }\n`, /:3: .*image and path together/],
   [`${SMALLEST}allowHosts: mirror.test\n`, /:3: .*network: offline/],
   [`${SMALLEST}projectDoc:\n  ../up: text\n`, /:4: .*\.\.\/up/],
