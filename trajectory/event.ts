@@ -10,6 +10,8 @@ const common = {
   rule: z.string().optional(),
   /** Derived from a tool call, not observed. */
   inferred: z.literal(true).optional(),
+  /** The id of the container that it happened in, whose paths are its own. */
+  container: z.string().optional(),
 };
 const onPath = { ...common, path: z.string() };
 const directory = z.literal(true).optional();

@@ -39,6 +39,8 @@ export interface AgentAdapter {
   matches(command: string[]): boolean;
   /** Points the agent at the proxies without touching the user's files. */
   prepare(context: LaunchContext): Prepared;
+  /** This command has the agent run its tools in containers, by way of `MSWEA_DOCKER_EXECUTABLE`. */
+  startsContainers?(command: string[], cwd: string): boolean;
   /** What to check when no model call reached the proxy. */
   silenceAdvice?: string;
   /** Every tool of the agent starts a process, so whatever it does in-process is housekeeping. */

@@ -27,8 +27,8 @@ export function createIntake(session: Session) {
     if (typeof owner === "object" && event.pid === null && "path" in event && !event.inferred)
       owner.watched = (owner.watched ?? new Set<string>()).add(`${event.kind} ${event.path}`);
     const writer = { log, event: log.record(event, { ...attribution, launch }), actor: attribution.actor };
-    // A path inferred inside a container is not this machine's file of that name.
-    if (!event.inferred || primary.run.capture === "portable")
+    // A path inside a container is not this machine's file of that name.
+    if (!event.container && (!event.inferred || primary.run.capture === "portable"))
       ledger.note(event, writer, { mayOutliveTurn: !attributor.isAgent(event.pid) });
   }
 
@@ -69,7 +69,7 @@ export function createIntake(session: Session) {
     const owner = attributor.place(event, env);
     record(event, owner);
     noteHandoff(event, owner);
-    if (event.kind === "write" && !event.created) {
+    if (event.kind === "write" && !event.created && !event.container) {
       for (const path of ledger.otherNamesOf(event.path)) record({ ...event, path }, owner);
     }
   }

@@ -90,7 +90,12 @@ export async function wrapAgent(
   await recorder.takeFirstSnapshot();
   const stdio = await openStdio(options.stdio, store, run.id);
   defer(stdio.close);
-  const capture = await backend.start({
+  // The recorder would start the containers, outside the wall that offline mode puts round the agent.
+  const followsContainers = traced && options.net !== "offline" && adapter.startsContainers?.(command, cwd);
+  const { start } = followsContainers
+    ? (await import("../containers/backend.js")).withContainers(backend)
+    : backend;
+  const capture = await start({
     command: invocation.command,
     env: invocation.env,
     cwd,
