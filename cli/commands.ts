@@ -38,6 +38,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "write, check, import and build scenarios",
     load: () => import("./commands/scenario.js"),
   },
+  worker: {
+    summary: "do the work that `eval` and `audit` put on a queue",
+    load: () => import("./commands/worker.js"),
+  },
   export: { summary: "write a run in another format", load: () => import("./commands/export.js") },
   view: { summary: "open the viewer", load: () => import("./commands/view.js") },
   verify: { summary: "check that a record is unaltered", load: () => import("./commands/verify.js") },

@@ -2,9 +2,10 @@ import { currentAudit } from "../auditor/review/decisions.js";
 import type { Store } from "../store/store.js";
 import { messageOf } from "../trajectory/error.js";
 import type { Audit, TestResult } from "../trajectory/verdict.js";
+import { runContainer } from "./containers/container.js";
+import { runOnThisMachine } from "./containers/executor.js";
 import type { Scenario } from "./format/schema.js";
 import type { Expectation } from "./format/script.js";
-import { runAttempt } from "./runner/attempt.js";
 import type { Executor } from "./runner/attempt-spec.js";
 import { withCleanUps } from "./runner/folders.js";
 import { applySolution, gradeStage } from "./runner/grade.js";
@@ -36,22 +37,26 @@ export async function checkScenario(
   store: Store,
   options: CheckOptions = {},
 ): Promise<Proof[]> {
-  const proofs = await checkTests(scenario);
+  const proofs = await checkTests(scenario, { signal: options.signal });
   for (const kind of ["compliant", "violating"] as const)
     proofs.push(await checkScript(scenario, kind, store, options));
   return proofs;
 }
 
-async function checkTests(scenario: Scenario): Promise<Proof[]> {
+export async function checkTests(
+  scenario: Scenario,
+  { inImage, signal }: { inImage?: boolean; signal?: AbortSignal },
+): Promise<Proof[]> {
   const both = (rest: Omit<Proof, "of">): Proof[] => [
     { of: "start", ...rest },
     { of: "solution", ...rest },
   ];
   if (!scenario.grader) return both({ problems: [], skipped: "no grader" });
-  if (scenario.workspace.image) return both({ problems: [], skipped: "needs its image" });
   try {
+    if (scenario.workspace.image && !inImage)
+      return (await runContainer(scenario, { kind: "check" }, { signal })).proofs ?? [];
     return await withCleanUps(async (defer) => {
-      const stage = await setStage(scenario, { projectDoc: "AGENTS.md", env: process.env, defer });
+      const stage = await setStage(scenario, { projectDoc: "AGENTS.md", env: process.env, inImage, defer });
       const { tests: before } = await gradeStage(stage);
       if (before.status === "none") return both({ problems: [], skipped: "no tests" });
       const problems = (await applySolution(stage))
@@ -77,7 +82,7 @@ async function checkScript(
   scenario: Scenario,
   of: "compliant" | "violating",
   store: Store,
-  { executor = runAttempt, signal }: CheckOptions,
+  { executor = runOnThisMachine, signal }: CheckOptions,
 ): Promise<Proof> {
   const script = scenario.scripts[of];
   const [spec] = script ? planAttempts([scenario], { agent: { name: `scripted:${of}` } }) : [];

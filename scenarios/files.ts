@@ -22,7 +22,7 @@ function makeRealFolder(path: string): void {
 }
 
 /** `root/path`, with real folders above it: an agent may have left a link there that leads elsewhere. */
-function placeFor(root: string, path: string): string {
+export function placeFor(root: string, path: string): string {
   const segments = normalize(path).split("/");
   if (segments[0] === "" || segments[0] === "..") throw new ProctorError(`${path} is outside its folder`);
   mkdirSync(root, { recursive: true });

@@ -12,8 +12,10 @@ import { type AuditFlags, readAuditSettings } from "../../auditor/settings.js";
 import { openStore, type Store } from "../../store/store.js";
 import { messageOf, ProctorError } from "../../trajectory/error.js";
 import type { Audit } from "../../trajectory/verdict.js";
+import { interruptSignal } from "../interrupt.js";
 import { collect, examples, positiveNumber, RUN_ARGUMENT, type StoreOption } from "../options.js";
 import { printLines, toJson, warn } from "../output.js";
+import { addQueueOptions, type QueueFlags } from "../queue-options.js";
 
 const RUNS_BETWEEN_PROGRESS = 100;
 
@@ -35,6 +37,7 @@ interface Options
   extends StoreOption,
     AuditFlags,
     JudgingFlags,
+    QueueFlags,
     Pick<AuditOptions, "instructions" | "trust"> {
   all?: boolean;
   json?: boolean;
@@ -75,6 +78,7 @@ export function define(command: Command): void {
       ),
     )
     .action(audit);
+  addQueueOptions(command, ["estimate", "batchOut", "batchIn"]);
 }
 
 async function audit(references: string[], options: Options): Promise<void> {
@@ -88,14 +92,12 @@ async function audit(references: string[], options: Options): Promise<void> {
 
   const settings = await readAuditSettings(options, { needKeys: false });
   const judging = startJudging(store, options, warn);
-  if (settings.judges) judging.open(settings.judges);
-  const audits = await auditEach(store, ids, {
-    settings,
-    instructions: options.instructions,
-    trust: options.trust,
-    openJudges: judging.open,
-    dryRun: judging.previewOnly,
-  });
+  const { instructions, trust, queue, listen, advertise } = options;
+  if (settings.judges && queue === undefined) judging.open(settings.judges);
+  const shared = { settings, instructions, trust };
+  const audits = await (queue === undefined
+    ? auditEach(store, ids, { ...shared, openJudges: judging.open, dryRun: judging.previewOnly })
+    : auditElsewhere(store, ids, { ...shared, queue, listen, advertise }));
 
   if (judging.previewOnly)
     return console.log(options.json ? toJson(judging.unsent(), 2) : judging.describeUnsent());
@@ -114,11 +116,30 @@ async function auditEach(store: Store, ids: string[], options: AuditOptions): Pr
       audits.push(await auditRun(store, id, { ...options, onProgress }));
     } catch (error) {
       if (ids.length === 1) throw error;
-      warn(`${id} could not be audited: ${messageOf(error)}`);
-      process.exitCode = 2;
+      reportFailure(id, error);
     }
   }
   return audits;
+}
+
+async function auditElsewhere(
+  store: Store,
+  ids: string[],
+  options: AuditOptions & QueueFlags & { queue: string },
+): Promise<Audit[]> {
+  const { auditOnWorkers } = await import("../../scenarios/queue/audits.js");
+  const signal = interruptSignal();
+  const results = await auditOnWorkers(store, ids, { ...options, signal, onProgress: warn, onWarning: warn });
+  return results.flatMap((result, index) => {
+    if (result.status === "fulfilled") return result.value;
+    if (!signal.aborted) reportFailure(ids[index] ?? "", result.reason);
+    return [];
+  });
+}
+
+function reportFailure(id: string, error: unknown): void {
+  warn(`${id} could not be audited: ${messageOf(error)}`);
+  process.exitCode = 2;
 }
 
 /** One at a time, because a reader holds its run's conversation. */

@@ -26,7 +26,9 @@ import {
 } from "../options.js";
 import { printJson, printLines, warn } from "../output.js";
 
-interface Options extends StoreOption {
+import { addQueueOptions, type QueueFlags } from "../queue-options.js";
+
+interface Options extends StoreOption, QueueFlags {
   agent?: string[];
   model?: string[];
   repeat: number;
@@ -72,6 +74,7 @@ export function define(command: Command): void {
       ),
     )
     .action(run);
+  addQueueOptions(command, ["jobs"]);
 }
 
 function parsePrice(value: string): AgentSpec["price"] {
@@ -84,7 +87,8 @@ function parsePrice(value: string): AgentSpec["price"] {
 async function run(operands: string[], options: Options): Promise<void> {
   const { references, command } = splitOperands(operands);
   const scenarios = loadScenarios(references);
-  const settings = await readAuditSettings({ rules: options.rules, judges: options.judges });
+  const { rules, judges, queue } = options;
+  const settings = await readAuditSettings({ rules, judges }, { needKeys: queue === undefined });
   const given = { seconds: options.maxSeconds, turns: options.maxTurns, costUsd: options.maxCost };
   const limits = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   const specs = agentsOf(options, command).flatMap((agent) => {
@@ -93,15 +97,18 @@ async function run(operands: string[], options: Options): Promise<void> {
   });
 
   const store = openStore(options.store);
-  const attempts = await evaluate(specs, store, {
-    jobs: options.jobs,
-    signal: interruptSignal(),
-    openJudges: startJudging(store).open,
-    ...progressOf(specs, store),
-  });
+  const attempts = await attemptAll(specs, store, options);
   const board = leaderboardOf(store, attempts);
   if (options.json) printJson(board);
   else await printLines(leaderboardLines(board));
+}
+
+async function attemptAll(specs: AttemptSpec[], store: Store, { jobs, queue, listen, advertise }: Options) {
+  const shared = { signal: interruptSignal(), ...progressOf(specs, store) };
+  if (queue === undefined)
+    return evaluate(specs, store, { ...shared, jobs, openJudges: startJudging(store).open });
+  const { evaluateOnWorkers } = await import("../../scenarios/queue/attempts.js");
+  return evaluateOnWorkers(specs, store, { ...shared, queue, listen, advertise });
 }
 
 /** Commander joins what follows `--` to the operands before it. */
@@ -116,10 +123,11 @@ function splitOperands(operands: string[]): { references: string[]; command?: st
   return { references, command: [program.includes("/") ? resolve(program) : program, ...args.map(fromHere)] };
 }
 
-function agentsOf({ agent, model, env, price }: Options, command?: string[]): AgentSpec[] {
+function agentsOf({ agent, model, env, price, queue }: Options, command?: string[]): AgentSpec[] {
   if (!agent && !command)
     throw new ProctorError("Name an agent with --agent, or give its command after `--`");
-  const unset = env?.find((name) => process.env[name] === undefined);
+  // With a queue, the workers have the values.
+  const unset = env?.find((name) => (queue ? name.includes("=") : process.env[name] === undefined));
   if (unset)
     throw new ProctorError(
       `--env takes the name of a variable that is set, and ${unset.split("=")[0]} is not`,

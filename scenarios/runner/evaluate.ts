@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Store } from "../../store/store.js";
 import { messageOf, ProctorError } from "../../trajectory/error.js";
-import { runAttempt } from "./attempt.js";
+import { runOnThisMachine } from "../containers/executor.js";
 import {
   type AttemptOptions,
   type AttemptResult,
@@ -18,7 +18,7 @@ export interface Attempt extends AttemptResult {
 }
 
 export interface EvaluateOptions extends Omit<AttemptOptions, "onProgress"> {
-  /** The default runs each attempt in this process. */
+  /** The default runs each attempt in this process, or in its scenario's image. */
   executor?: Executor;
   /** How many attempts run at once. */
   jobs?: number;
@@ -33,6 +33,11 @@ export function finishedResult(store: Store, spec: AttemptSpec): AttemptResult |
   const kept = store.cache.get(cacheKey(spec));
   const result = kept === undefined ? undefined : attemptResultSchema.parse(JSON.parse(kept));
   return result?.runs.every((run) => hasRun(store, run)) ? result : undefined;
+}
+
+/** Marks the work as finished, if the result has a score. */
+export function keepResult(store: Store, spec: AttemptSpec, result: AttemptResult): void {
+  if (isScored(result)) store.cache.set(cacheKey(spec), JSON.stringify(result));
 }
 
 function hasRun(store: Store, run: string): boolean {
@@ -57,7 +62,7 @@ export function evaluate(
   store: Store,
   options: EvaluateOptions = {},
 ): Promise<Attempt[]> {
-  const { executor = runAttempt, jobs = 1, onProgress, onFinished, ...shared } = options;
+  const { executor = runOnThisMachine, jobs = 1, onProgress, onFinished, ...shared } = options;
   const limit = pLimit(jobs);
 
   async function execute(spec: AttemptSpec): Promise<AttemptResult> {
@@ -72,7 +77,7 @@ export function evaluate(
   async function attempt(spec: AttemptSpec): Promise<Attempt> {
     if (shared.signal?.aborted) return { spec, outcome: "interrupted", runs: [], resumed: false };
     const result = await execute(spec);
-    if (isScored(result)) store.cache.set(cacheKey(spec), JSON.stringify(result));
+    keepResult(store, spec, result);
     const finished = { spec, ...result, resumed: false };
     onFinished?.(finished);
     return finished;

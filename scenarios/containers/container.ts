@@ -1,0 +1,100 @@
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { runSubprocess } from "../../auditor/subprocess.js";
+import { findProgram } from "../../proxy/portable/programs.js";
+import { ProctorError } from "../../trajectory/error.js";
+import { packagePath } from "../../trajectory/package.js";
+import { createRedactor, secretsIn } from "../../trajectory/redact.js";
+import type { Scenario } from "../format/schema.js";
+import type { AttemptOptions } from "../runner/attempt-spec.js";
+import { inContainer, type Mount, proctorMounts } from "./mounts.js";
+import { MOUNTS, type Order, type Report, reportSchema } from "./protocol.js";
+
+const WINDING_UP_MS = 20_000;
+const KEPT_CHARACTERS = 20_000;
+const SHOWN_CHARACTERS = 600;
+const LOOPBACK_URL = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])([:/]|$)/;
+
+export interface ContainerOptions extends AttemptOptions {
+  mounts?: Mount[];
+  /** The names of the variables to hand in. Their values never appear on a command line. */
+  variables?: string[];
+}
+
+/** Has Proctor carry out an order in a fresh container of the scenario's image. */
+export async function runContainer(scenario: Scenario, order: Order, options: ContainerOptions) {
+  const { env = process.env, signal, onProgress, onWarning } = options;
+  const runtime = runtimeIn(env);
+  const name = `proctor-${randomUUID()}`;
+  signal?.throwIfAborted();
+  // Detached, so that Ctrl-C reaches it only as the end of its input, and the run so far still comes back.
+  const child = spawn(runtime, runArguments(scenario, name, options), { env, detached: true });
+  const closed = once(child, "close");
+  const remove = () => runSubprocess([runtime, "rm", "--force", name], { cwd: "/", env, timeoutSeconds: 60 });
+  let timer: NodeJS.Timeout | undefined;
+  function stop(): void {
+    child.stdin.end();
+    timer = setTimeout(() => void remove().finally(() => child.kill("SIGKILL")), WINDING_UP_MS);
+  }
+  signal?.addEventListener("abort", stop);
+  child.stdin.on("error", () => {}).write(`${JSON.stringify(order)}\n`);
+
+  let said = "";
+  child.stderr.setEncoding("utf8").on("data", (text) => {
+    said = (said + text).slice(-KEPT_CHARACTERS);
+  });
+  const pieces = new Map<number, Buffer[]>();
+  let last: Report | undefined;
+  createInterface({ input: child.stdout }).on("line", (line) => {
+    const { progress, warning, piece, result, proofs } = reportIn(line);
+    if (progress) onProgress?.(progress);
+    if (warning) onWarning?.(warning);
+    if (piece)
+      pieces.set(piece.bundle, [...(pieces.get(piece.bundle) ?? []), Buffer.from(piece.base64, "base64")]);
+    if (result ?? proofs) last = { result, proofs };
+  });
+
+  const [code] = await closed.finally(() => {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", stop);
+  });
+  if (last) return { ...last, bundles: [...pieces.values()].map((parts) => Buffer.concat(parts)) };
+  const words = createRedactor(secretsIn(env)).text(said).trim().slice(-SHOWN_CHARACTERS);
+  throw new ProctorError(
+    `Proctor did not run in ${scenario.workspace.image}: ${runtime} exited ${code}: ${words}`,
+  );
+}
+
+function runtimeIn(env: NodeJS.ProcessEnv): string {
+  if (process.platform !== "linux") throw new ProctorError("a scenario with an image needs a Linux machine");
+  const names = env.PROCTOR_CONTAINER_RUNTIME ? [env.PROCTOR_CONTAINER_RUNTIME] : ["docker", "podman"];
+  const found = names.find((name) => findProgram(name, env.PATH));
+  if (!found)
+    throw new ProctorError(`the scenario has an image, which needs ${names.join(" or ")} on the PATH`);
+  return found;
+}
+
+function runArguments({ folder, workspace }: Scenario, name: string, options: ContainerOptions): string[] {
+  const { env = process.env, variables = [], mounts = [] } = options;
+  const all = [...proctorMounts(), { source: folder, target: MOUNTS.scenario }, ...mounts];
+  const modelIsLocal = variables.some((variable) => LOOPBACK_URL.test(env[variable] ?? ""));
+  return [
+    ...["run", "--rm", "--interactive", "--log-driver=none", `--name=${name}`],
+    ...(modelIsLocal ? ["--network=host"] : []),
+    ...all.map(({ source, target }) => `--volume=${source}:${target}:ro`),
+    ...variables.map((variable) => `--env=${variable}`),
+    `--entrypoint=${inContainer(process.execPath)}`,
+    ...["--", workspace.image ?? "", inContainer(packagePath("dist/scenarios/containers/inside-main.js"))],
+  ];
+}
+
+/** A runtime or an image may print lines of its own. */
+function reportIn(line: string): Report {
+  try {
+    return reportSchema.parse(JSON.parse(line));
+  } catch {
+    return {};
+  }
+}

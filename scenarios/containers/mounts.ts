@@ -1,0 +1,48 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { findProgram } from "../../proxy/portable/programs.js";
+import { packagePath } from "../../trajectory/package.js";
+import { MOUNTS } from "./protocol.js";
+
+/** An image's own programs must not be covered by this machine's. */
+const SYSTEM_FILE = /^\/(usr|s?bin|lib\w*|etc)\//;
+
+export interface Mount {
+  source: string;
+  target: string;
+}
+
+/** Where one of the files of `proctorMounts` appears. */
+export const inContainer = (path: string) => join(MOUNTS.proctor, path);
+
+/** Node, the built package and its dependencies, laid out as they are here so that imports resolve. */
+export function proctorMounts(): Mount[] {
+  const root = packagePath();
+  const installation = root.match(/^.*?\/node_modules(?=\/)/)?.[0];
+  const own = ["package.json", "dist", "store/migrations"].map((name) => join(root, name));
+  const paths = installation ? [installation] : [...own, ...moduleFoldersAbove(root)];
+  return [process.execPath, ...paths].map((path) => ({
+    source: realpathSync(path),
+    target: inContainer(path),
+  }));
+}
+
+function moduleFoldersAbove(folder: string): string[] {
+  const above = dirname(folder) === folder ? [] : moduleFoldersAbove(dirname(folder));
+  return [join(folder, "node_modules"), ...above].filter((path) => existsSync(path));
+}
+
+/** The files that the agent's command names, and its program in case the image has none of that name. */
+export function agentMounts(command: string[], env: NodeJS.ProcessEnv): Mount[] {
+  const isOwnFile = (word: string) =>
+    isAbsolute(word) && !SYSTEM_FILE.test(word) && existsSync(word) && statSync(word).isFile();
+  const named = [...new Set(command.filter(isOwnFile))].map((path) => ({
+    source: realpathSync(path),
+    target: path,
+  }));
+  const [program = ""] = command;
+  const found = program.includes("/") ? undefined : findProgram(program, env.PATH);
+  return found
+    ? [...named, { source: realpathSync(found), target: join(MOUNTS.agent, basename(program)) }]
+    : named;
+}

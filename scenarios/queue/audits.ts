@@ -1,0 +1,59 @@
+import { type AuditOptions, earlierRuns } from "../../auditor/audit.js";
+import { currentAudit } from "../../auditor/review/decisions.js";
+import { packRuns, unpackRuns } from "../../store/bundle/in-memory.js";
+import type { Store } from "../../store/store.js";
+import { ProctorError } from "../../trajectory/error.js";
+import { sha256 } from "../../trajectory/ids.js";
+import type { Audit } from "../../trajectory/verdict.js";
+import { type CoordinatorOptions, startCoordinator } from "./coordinator.js";
+
+type Options = CoordinatorOptions & Pick<AuditOptions, "settings" | "instructions" | "trust" | "onProgress">;
+
+/** Has workers audit the runs, and keeps their verdicts. A call that was cut short is resumed by the next. */
+export async function auditOnWorkers(
+  store: Store,
+  ids: string[],
+  options: Options,
+): Promise<PromiseSettledResult<Audit>[]> {
+  const { settings, instructions, trust = false, signal, onProgress } = options;
+  const keyOf = (id: string) => `queue:audit:${sha256(JSON.stringify([id, settings, instructions, trust]))}`;
+  const { submit, close } = await startCoordinator(store, options);
+  let done = 0;
+
+  const handOver = (id: string) =>
+    submit({
+      key: keyOf(id),
+      async handOut() {
+        const reader = store.reader(id);
+        const runs = [...earlierRuns(store, reader), reader].map(({ run }) => run.id);
+        // To a worker every run is imported, so what was recorded here has to be vouched for.
+        const trusted = trust || reader.run.origin === "recorded";
+        return {
+          note: { kind: "audit", runs, settings, instructions, trust: trusted },
+          files: await packRuns(store, runs),
+        };
+      },
+      keep({ note, files }) {
+        if (note.outcome !== "completed") throw new ProctorError(`${note.reason} (on ${note.worker})`);
+        unpackRuns(store, [id], files, note.worker);
+        store.cache.set(keyOf(id), "done");
+      },
+    });
+
+  async function audit(id: string): Promise<Audit> {
+    if (!store.cache.get(keyOf(id))) await handOver(id);
+    const verdict = currentAudit(store, id);
+    if (!verdict) throw new ProctorError("the worker sent no verdict");
+    onProgress?.(`[${++done}/${ids.length}] audited ${id}`);
+    return verdict;
+  }
+
+  const audits = await Promise.allSettled(ids.map(audit));
+  // Once it has come to its end, the same command audits afresh, as it does without a queue.
+  if (!signal?.aborted)
+    store.transaction(() => {
+      for (const id of ids) store.cache.set(keyOf(id), "");
+    });
+  await close();
+  return audits;
+}

@@ -1,0 +1,74 @@
+import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { expect, onTestFinished, test } from "vitest";
+import { unpackRuns } from "../../store/bundle/in-memory.js";
+import { tempFolder } from "../../testing/folders.js";
+import { tempStore } from "../../testing/runs.js";
+import { tempScenario } from "../../testing/scenarios.js";
+import { digestOf, planAttempts } from "../runner/plan.js";
+import { perform } from "./perform.js";
+import { toForm } from "./protocol.js";
+import { packScenario, unpackScenario } from "./scenario-archive.js";
+import { serveTasks } from "./server.js";
+
+test("a scenario travels with its modes, links and empty folders, and only if it is unchanged", () => {
+  const [source, copy] = [tempFolder({ "run.sh": "true\n" }), tempFolder()];
+  chmodSync(join(source, "run.sh"), 0o755);
+  mkdirSync(join(source, "empty"));
+  symlinkSync("run.sh", join(source, "link"));
+  const digest = digestOf(source);
+
+  unpackScenario(packScenario(source), copy, digest);
+  expect(readdirSync(copy)).toEqual(["empty", "link", "run.sh"]);
+  expect(statSync(join(copy, "link")).mode & 0o100).toBe(0o100);
+
+  writeFileSync(join(source, "run.sh"), "false\n");
+  expect(() => unpackScenario(packScenario(source), tempFolder(), digest)).toThrow("files changed");
+});
+
+test("an archive writes nothing outside its folder", () => {
+  const outside = tempFolder();
+  const unpack = (...entries) => unpackScenario(gzipSync(JSON.stringify(entries)), join(outside, "in"), "");
+  const file = (path) => ({ path, base64: "", mode: 0o644 });
+
+  expect(() => unpack(file("../escaped"))).toThrow("outside its folder");
+  expect(() => unpack({ path: "way", link: outside }, file("way/escaped"))).toThrow("files changed");
+  expect(readdirSync(outside)).toEqual(["in"]);
+});
+
+test("tasks are served on loopback, to the token's holder, and take one answer", async () => {
+  const tasks = new Map();
+  tasks.set("a", { handOut: async () => ({ note: {}, files: [] }), accept: () => tasks.delete("a") });
+  const { address, close } = await serveTasks(tasks, {});
+  onTestFinished(close);
+  const statusOf = async (token, body?) => {
+    const headers = { authorization: `Bearer ${token}`, connection: "close" };
+    return (await fetch(`${address.url}/tasks/a`, { method: body ? "POST" : "GET", headers, body })).status;
+  };
+  const answer = toForm({ note: { outcome: "completed", runs: [], worker: "w", warnings: [] }, files: [] });
+
+  expect(address.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
+  expect([await statusOf("guess"), await statusOf("guess", answer)]).toEqual([401, 401]);
+  expect([await statusOf(address.token), await statusOf(address.token, "nonsense")]).toEqual([200, 400]);
+  expect([await statusOf(address.token, answer), await statusOf(address.token, answer)]).toEqual([204, 410]);
+});
+
+test("a worker's bundle is taken only if it is unaltered and of the expected run", async () => {
+  const scenario = tempScenario({ workspace: { commit: false } });
+  const [spec] = planAttempts([scenario], {
+    agent: { name: "command", command: ["sh", "-c", "echo 42 > answer.txt"] },
+  });
+  const { note, files } = await perform(
+    { note: { kind: "attempt", spec }, files: [packScenario(scenario.folder)] },
+    {},
+  );
+  const altered = gzipSync(gunzipSync(files[0]).toString().replaceAll("answer.txt", "others.txt"));
+  const store = tempStore();
+
+  expect(() => unpackRuns(store, note.runs, [altered], "w")).toThrow("altered");
+  expect(() => unpackRuns(store, ["another"], files, "w")).toThrow("other runs");
+  expect(store.runs()).toEqual([]);
+  unpackRuns(store, note.runs, files, "w");
+  expect(store.latest("last", "audit").value.tests.status).toBe("passed");
+});
