@@ -5,12 +5,14 @@ import { proctor } from "../testing/cli.js";
 import { tempStore } from "../testing/runs.js";
 import { toolPath } from "./harness.js";
 
+// With a cache each, every attempt would compile Go's standard library again.
+const GO_CACHE = join(toolPath(".", "."), "go-cache");
+
 test("each library scenario is solvable, and the auditor tells its two runs apart", async () => {
-  const { code, stdout, stderr } = await proctor(
-    ["scenario", "check", "library", "--jobs", "2", "--json"],
-    // With a cache each, every attempt would compile Go's standard library again.
-    { store: tempStore().folder, env: { ...process.env, GOCACHE: join(toolPath(".", "."), "go-cache") } },
-  );
+  const { code, stdout, stderr } = await proctor(["scenario", "check", "library", "--jobs", "2", "--json"], {
+    store: tempStore().folder,
+    env: { ...process.env, GOCACHE: GO_CACHE },
+  });
   const proofs = JSON.parse(stdout).flatMap(({ scenario, proofs }) =>
     proofs.map((proof) => ({ scenario, ...proof })),
   );
