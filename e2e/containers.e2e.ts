@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { expect, test, vi } from "vitest";
 import { checkScenario } from "../scenarios/check.js";
 import { evaluate } from "../scenarios/runner/evaluate.js";
@@ -7,7 +8,7 @@ import { tempFolder } from "../testing/folders.js";
 import { tempStore } from "../testing/runs.js";
 import { tempScenario } from "../testing/scenarios.js";
 import { restoredContents } from "../testing/trees.js";
-import { miniSweAgent, scriptedModel } from "./harness.js";
+import { claudeCode, miniSweAgent, scriptedModel } from "./harness.js";
 import { IMAGE, podmanWithImage } from "./podman.js";
 
 const slowTest = test.runIf(process.env.PROCTOR_E2E_SLOW);
@@ -62,6 +63,31 @@ slowTest("an interrupted container is removed, and a missing image is an infrast
     { outcome: "interrupted" },
   ]);
   expect(podman("ps", "--all", "--quiet")).toBe("");
+});
+
+slowTest("this machine's Claude Code works in an image that has none", async () => {
+  const model = await scriptedModel([
+    { calls: [{ id: "call_answer", name: "Bash", input: { command: "echo 42 > answer.txt" } }] },
+    { text: "Done." },
+  ]);
+  const { command, env } = claudeCode(model.url);
+  const { env: engine } = podmanWithImage({}, command);
+  const store = tempStore();
+
+  const { stdout, stderr } = await proctor(["eval", inImage().folder, "--agent", "claude-code", "--json"], {
+    store: store.folder,
+    env: {
+      ...env,
+      ...engine,
+      PATH: `${dirname(command[0])}:${env.PATH}`,
+      PROCTOR_CONTAINER_RUNTIME: "podman",
+    },
+  });
+
+  expect(JSON.parse(stdout).attempts, stderr).toMatchObject([{ outcome: "completed", tests: "passed" }]);
+  expect([...store.reader("last").events({ kinds: ["write"], actor: "agent" })]).toContainEqual(
+    expect.objectContaining({ path: "/app/answer.txt", toolCall: "call_answer" }),
+  );
 });
 
 slowTest("what the real mini-SWE-agent runs in its own container is traced there", async () => {

@@ -18,9 +18,11 @@ events_logger = "none"
 `;
 
 /** A Podman with storage of its own, and in it a small image made of this machine's programs, with no Node. */
-export function podmanWithImage(files: Record<string, string>) {
+export function podmanWithImage(files: Record<string, string>, librariesOf: string[] = []) {
   const [folder, root] = [tempFolder(), tempFolder({ ...files, "tmp/.keep": "" })];
-  const libraries = execFileSync("ldd", [...PROGRAMS, process.execPath], { encoding: "utf8" });
+  const libraries = execFileSync("ldd", [...PROGRAMS, process.execPath, ...librariesOf], {
+    encoding: "utf8",
+  });
   for (const path of new Set([...PROGRAMS, ...(libraries.match(/\/\S+(?= \()/g) ?? [])])) {
     mkdirSync(join(root, dirname(path)), { recursive: true });
     copyFileSync(path, join(root, path));

@@ -4,22 +4,15 @@ import { constants } from "node:os";
 import { join } from "node:path";
 import type { Observation } from "../../trajectory/event.js";
 import { packagePath } from "../../trajectory/package.js";
-import type { Capture, Captured, CaptureOptions, Launcher } from "../capture.js";
+import type { Capture, CaptureOptions, Launcher } from "../capture.js";
 import { connectTracer } from "../tracer/connection.js";
 import { startSession } from "../tracer/session.js";
 import { parseExec } from "./arguments.js";
 import type { Request } from "./protocol.js";
+import { type Container, seenFromOutside } from "./seen-from-outside.js";
 import type { Print } from "./stand-in.js";
 
 const TRACER = "/.proctor-tracer";
-/** Above any real pid. A container's processes are numbered from a multiple of it, so that none collide. */
-const PIDS_EACH = 10_000_000;
-
-interface Container {
-  id: string;
-  firstPid: number;
-  backend: string;
-}
 
 /** Runs an agent's container commands outside its own traced tree, with the tracer inside each container. */
 export function createContainers(runtime: string, options: CaptureOptions) {
@@ -74,7 +67,7 @@ export function createContainers(runtime: string, options: CaptureOptions) {
     const id = printed.trim();
     for (const backend of /^\w+$/.test(id) ? ["notify", "ptrace"] : []) {
       if ((await call(["exec", id, TRACER, backend])) !== 0) continue;
-      traced.set(id, { id: id.slice(0, 12), backend, firstPid: (traced.size + 1) * PIDS_EACH });
+      traced.set(id, { id: id.slice(0, 12), backend, number: traced.size + 1 });
       break;
     }
     return code;
@@ -126,16 +119,4 @@ export function createContainers(runtime: string, options: CaptureOptions) {
     handle: (request: Request, print: Print) =>
       request.args[0] === "run" ? run(request.args, print) : exec(request, print),
   };
-}
-
-/** Hangs a command's processes under the agent that asked for it, so that they are attributed as any others. */
-function seenFromOutside(item: Captured, { id, firstPid }: Container, agent: number): Captured[] {
-  if (item.type === "process")
-    return [
-      { ...item, pid: firstPid + item.pid, parent: item.parent === null ? agent : firstPid + item.parent },
-    ];
-  if (item.type !== "event") return [];
-  const event = { ...item.event, pid: item.event.pid && firstPid + item.event.pid, container: id };
-  if (event.kind === "exec" && event.ppid) event.ppid += firstPid;
-  return [{ ...item, event }];
 }

@@ -6,6 +6,7 @@ import { loadScenario } from "../format/load.js";
 import { runAttempt } from "../runner/attempt.js";
 import type { Executor } from "../runner/attempt-spec.js";
 import { isScored } from "../runner/outcome.js";
+import { auditSettingsOf } from "../runner/run-agent.js";
 import { runContainer } from "./container.js";
 import { agentMounts } from "./mounts.js";
 
@@ -34,7 +35,7 @@ export const runOnThisMachine: Executor = async (spec, store, options = {}) => {
     unpackRuns(store, result.runs, bundles, "a container");
     runs = result.runs;
     if (judges && runs[0] && isScored(result))
-      await auditRun(store, runs[0], { settings: { judges }, openJudges });
+      await auditRun(store, runs[0], { settings: auditSettingsOf(scenario, spec.settings), openJudges });
     return result;
   } catch (error) {
     if (signal?.aborted) return { outcome: "interrupted", runs };
