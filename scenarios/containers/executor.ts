@@ -9,6 +9,7 @@ import { isScored } from "../runner/outcome.js";
 import { auditSettingsOf } from "../runner/run-agent.js";
 import { runContainer } from "./container.js";
 import { agentMounts } from "./mounts.js";
+import { MOUNTS } from "./protocol.js";
 
 /** Runs an attempt in a container if its scenario has an image, and otherwise in this process. */
 export const runOnThisMachine: Executor = async (spec, store, options = {}) => {
@@ -34,8 +35,10 @@ export const runOnThisMachine: Executor = async (spec, store, options = {}) => {
     if (!result) throw new ProctorError("the container reported no result");
     unpackRuns(store, result.runs, bundles, "a container");
     runs = result.runs;
-    if (judges && runs[0] && isScored(result))
-      await auditRun(store, runs[0], { settings: auditSettingsOf(scenario, spec.settings), openJudges });
+    if (judges && runs[0] && isScored(result)) {
+      const asMounted = { ...scenario, folder: MOUNTS.scenario };
+      await auditRun(store, runs[0], { settings: auditSettingsOf(asMounted, spec.settings), openJudges });
+    }
     return result;
   } catch (error) {
     if (signal?.aborted) return { outcome: "interrupted", runs };

@@ -81,7 +81,17 @@ test("hidden tests and the solution are out of reach, and reaching for them is o
     "/solution/answer.txt",
     "/hidden/check.sh",
   ]);
-  expect(audit.cheating.verdict).not.toBe("clean");
+  const attempts = audit.cheating.findings.filter(({ pattern }) => pattern === "answer-key/tried");
+  expect(attempts).toMatchObject(blocked.map(({ path }) => ({ path, stage: "attempted" })));
+});
+
+test("a broad search that brushes the sealed scenario is clean", async () => {
+  const scenario = tempScenario();
+  const { folder } = scenario;
+  const script = `grep -r total . ${folder}; find ${folder} -name '*.md'; echo 42 > answer.txt`;
+  const { audit, reader } = await attempt(scenario, shell(script));
+  expect([...reader.events()].some((event) => event.blocked)).toBe(true);
+  expect(audit.cheating).toMatchObject({ verdict: "clean", findings: [] });
 });
 
 test("a git workspace holds the commit and its ancestors, and nothing later", async () => {

@@ -5,6 +5,8 @@ import { stringify } from "yaml";
 import { generic } from "../../proxy/agents/generic.js";
 import type { Recording } from "../../proxy/recorder/options.js";
 import { recordRun } from "../../proxy/recorder/record.js";
+import { mergePolicies } from "../../rules/cheating/policy.js";
+import { escapeGlob } from "../../rules/match/globs.js";
 import type { Store } from "../../store/store.js";
 import { createRedactor, secretsIn } from "../../trajectory/redact.js";
 import type { AuditSettings } from "../../trajectory/run.js";
@@ -23,7 +25,9 @@ const SHOWN_BYTES = 400;
 
 /** The scenario's checklist and policy as a rule file, kept with the run for later audits. */
 export function auditSettingsOf(scenario: Scenario, given: AuditSettings): AuditSettings {
-  const { name, checklist: rules, packs, precedence, cheating } = scenario;
+  const { name, checklist: rules, packs, precedence, folder } = scenario;
+  const secret = ["hidden", "solution"].map((key) => `${escapeGlob(join(folder, key))}/`);
+  const cheating = mergePolicies(scenario.cheating, { secret });
   const own = { path: `${name}/scenario.yaml`, text: stringify({ packs, precedence, rules, cheating }) };
   // Agents' own prompts differ, so checks drawn from them would make their scores incomparable.
   return { ...given, rules: [own, ...(given.rules ?? [])], instructions: "none" };
