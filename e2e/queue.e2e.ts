@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
-import { createServer } from "node:net";
+import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openQueue } from "../scenarios/queue/redis.js";
 import { verifyRun } from "../store/verify.js";
@@ -112,4 +112,19 @@ test("workers audit runs, after the queue has lost its jobs, and name what they 
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("WRONGPASS") });
   worker.child.kill("SIGTERM");
   expect((await worker.done).signal).toBeNull();
+});
+
+test("both sides say so when workers are turned away from the coordinator's address", async () => {
+  const queue = await startRedis();
+  const stranger = createServer((_, response) => response.writeHead(401).end()).listen(0, "127.0.0.1");
+  onTestFinished(() => void stranger.close());
+  await once(stranger, "listening");
+  const url = `http://127.0.0.1:${stranger.address().port}`;
+  const worker = startWorker(queue);
+  const args = ["eval", tempScenario().folder, "--queue", queue, "--advertise", url, "--", "true"];
+  const coordinator = watched(startProctor(args, { store: tempFolder() }));
+
+  await coordinator.says("dropped unfetched");
+  expect(coordinator.said()).toContain(`Can workers reach ${url}?`);
+  expect(worker.said()).toContain(`${url}: it replied 401`);
 });

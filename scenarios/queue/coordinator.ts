@@ -57,8 +57,18 @@ export async function startCoordinator(store: Store, options: CoordinatorOptions
     await queue.add("task", address, { ...JOB_OPTIONS, jobId: id });
   }
 
+  // A worker that cannot fetch a task drops its job. That is worth one warning, until any worker gets through.
+  let doubtsAddress = true;
+  function warnOfAddress(): void {
+    doubtsAddress = false;
+    onWarning?.(
+      `a job was dropped unfetched. Can workers reach ${address.url}? See --listen and --advertise`,
+    );
+  }
+
   async function checkOn(id: string): Promise<void> {
     const job = await queue.getJob(id);
+    if (!job && doubtsAddress && tasks.has(id)) warnOfAddress();
     if (job?.failedReason) tasks.get(id)?.fail(new ProctorError(`the workers gave up: ${job.failedReason}`));
     else if (job?.data.token !== address.token && tasks.has(id)) await enqueue(id);
   }
@@ -84,6 +94,10 @@ export async function startCoordinator(store: Store, options: CoordinatorOptions
         tasks.delete(id);
         reject(error);
       }
+      function serve(): ReturnType<OpenTask["handOut"]> {
+        doubtsAddress = false;
+        return handOut();
+      }
       function accept(answer: Parcel<Answer>): void {
         tasks.delete(id);
         for (const warning of answer.note.warnings) onWarning?.(`${answer.note.worker}: ${warning}`);
@@ -97,7 +111,7 @@ export async function startCoordinator(store: Store, options: CoordinatorOptions
           reject(error);
         }
       }
-      tasks.set(id, { handOut, accept, fail });
+      tasks.set(id, { handOut: serve, accept, fail });
       enqueue(id).catch(onError);
     });
   }
