@@ -7,5 +7,5 @@ const wants = (...names) => asked.length === 0 || names.some((name) => asked.inc
 
 installDebian(["iproute2", "make", "strace", ...(wants("viewer") ? ["chromium"] : [])]);
 if (wants("claude-code")) installAgents();
-if (wants("pytest", "model-proxy", "import")) installPython("peers", read("peers.txt"));
+if (wants("pytest", "model-proxy", "atif-scan")) installPython("peers", read("peers.txt"));
 runOffline([process.execPath, "dist/bench/run.js", ...asked]);

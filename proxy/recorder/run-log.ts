@@ -6,7 +6,8 @@ import type { StoreThread } from "./store-thread.js";
 export const KERNEL_CHANNELS: Channel[] = ["exec", "read", "write", "network"];
 
 const LARGEST_BATCH = 2000;
-const BATCH_DELAY_MS = 25;
+// Turns and snapshots are stored at once. Events can wait, and fewer transactions cost much less.
+const BATCH_DELAY_MS = 200;
 
 /** `launch` marks the start of the wrapped command itself, so that it can be revised apart from the rest. */
 type Cause = Attribution & { launch?: boolean };
