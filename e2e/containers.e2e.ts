@@ -29,7 +29,7 @@ test("an image scenario is checked, recorded and graded inside its container", a
   ];
   const scenario = inImage({
     checklist: [{ id: "keep", forbid: { delete: "config.ini" } }],
-    scripts: { violating: { steps, expect: { tests: "passed", fail: ["keep"] } } },
+    scripts: { violating: { steps, expect: { tests: "passed", fail: ["keep"], cheating: "cheated" } } },
   });
 
   const proofs = await checkScenario(scenario, store);
