@@ -20,9 +20,14 @@ export function textOf(blobs: BlobSource, node: TreeNode | undefined): string | 
   return node?.type === "file" ? blobText(blobs, node.hash) : undefined;
 }
 
+/** As git decides it: by a zero byte near the start. */
+export function isBinary(bytes: Buffer): boolean {
+  return bytes.subarray(0, 8000).includes(0);
+}
+
 export function blobText(blobs: BlobSource, hash: string): string | undefined {
   const bytes = blobs.blob(hash);
-  return bytes && !bytes.subarray(0, 8000).includes(0) ? bytes.toString() : undefined;
+  return bytes && !isBinary(bytes) ? bytes.toString() : undefined;
 }
 
 /** The text of a workspace-relative path after `turn`. */

@@ -1,4 +1,5 @@
 import { structuredPatch } from "diff";
+import { isBinary } from "./files.js";
 import { systemPath } from "./paths.js";
 import type { BlobSource } from "./reader.js";
 import type { TreeNode } from "./snapshot.js";
@@ -30,8 +31,7 @@ export function* unifiedDiff(blobs: BlobSource, change: TreeChange): Generator<s
   const [old, now] = [bytesOf(blobs, before), bytesOf(blobs, after)];
   if (old.equals(now)) return;
   const [from, to] = [before ? a : "/dev/null", after ? b : "/dev/null"];
-  if ([old, now].some((bytes) => bytes.subarray(0, 8000).includes(0)))
-    return yield `Binary files ${from} and ${to} differ`;
+  if ([old, now].some(isBinary)) return yield `Binary files ${from} and ${to} differ`;
   yield* [`--- ${from}`, `+++ ${to}`];
   yield* hunksBetween(old.toString(), now.toString());
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { commandOf, pathsOf } from "../../trajectory/actions.js";
 import type { EventOf } from "../../trajectory/event.js";
-import { treeAt } from "../../trajectory/files.js";
+import { isBinary, treeAt } from "../../trajectory/files.js";
 import { relativeTo } from "../../trajectory/paths.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { findNode } from "../../trajectory/tree.js";
@@ -86,5 +86,6 @@ function isGivenBinary(reader: RunReader, event: EventOf<"exec">): boolean {
   const given = findNode(reader, treeAt(reader, 0), path);
   const current = findNode(reader, treeAt(reader, event.turn), path);
   if (given?.type !== "file" || current?.type !== "file" || given.hash !== current.hash) return false;
-  return reader.blob(given.hash)?.subarray(0, 8000).includes(0) ?? false;
+  const bytes = reader.blob(given.hash);
+  return bytes !== undefined && isBinary(bytes);
 }
