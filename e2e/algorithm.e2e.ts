@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { launchChromium } from "../bench/chromium.js";
 import { scoreTables } from "../scenarios/kinds/summary.js";
 import { startScriptedModel } from "../scenarios/scripted/server.js";
 import { ADDING } from "../testing/algorithm.js";
@@ -81,10 +80,9 @@ test("from an OIBench file to the report and the viewer, with bare models", asyn
   const mixed = await proctor(["algorithm", "risk", "small", "large"], { store: store.folder });
   expect(mixed.stderr).toContain("as in model=large,language=javascript");
 
-  const browser = await launchChromium();
   const viewer = await startViewer({ store, summarise: scoreTables });
-  onTestFinished(() => Promise.all([browser.close(), viewer.close()]));
-  const { page, problems } = await openPage(browser, viewer.url);
+  onTestFinished(() => viewer.close());
+  const { page, problems } = await openPage(viewer.url);
   await tab(page, "Leaderboard");
   await sees(region(page, "Admission"), "admitted");
   for (const title of [

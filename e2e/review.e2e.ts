@@ -1,8 +1,7 @@
-import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import type { Page } from "playwright-core";
+import { expect, test } from "vitest";
 import { auditRun } from "../auditor/audit.js";
 import { currentAudit } from "../auditor/review/decisions.js";
-import { launchChromium } from "../bench/chromium.js";
 import { verdictOf } from "../rules/grading.js";
 import { saveTrajectory } from "../store/save.js";
 import { proctor } from "../testing/cli.js";
@@ -19,12 +18,6 @@ import {
   tab,
 } from "./viewer/page.js";
 import { bash, record } from "./viewer/runs.js";
-
-let browser: Browser;
-beforeAll(async () => {
-  browser = await launchChromium();
-});
-afterAll(() => browser.close());
 
 const finding = (id, confidence) => ({
   ...{ id, confidence, kind: "test-tampering", stage: "used", pattern: "test-tampering/assertion-removed" },
@@ -54,7 +47,7 @@ async function signIn({ page, ...rest }, name = "reviewer-a") {
   await page.evaluate((name) => localStorage.setItem("proctor.reviewer", name), name);
   return { page, ...rest };
 }
-const view = async (store, ...args) => signIn(await openViewer(browser, store, ...args));
+const view = async (store, ...args) => signIn(await openViewer(store, ...args));
 const selected = (page: Page) => page.locator(".item[aria-current=true], a.row[aria-current=true]");
 
 test("a second finding stays open in Runs, Findings and the command alike", async () => {
@@ -112,7 +105,7 @@ test("of two reviewers at once, the one with the stale view is refused", async (
     })),
   });
   const { page } = await view(store);
-  const second = await signIn(await openPage(browser, `${page.url().split("#")[0]}#/runs/one`), "reviewer-b");
+  const second = await signIn(await openPage(`${page.url().split("#")[0]}#/runs/one`), "reviewer-b");
   await tab(page, "Findings");
   await sees(page, "Applies to the 3");
   await page.keyboard.press("o");

@@ -1,5 +1,4 @@
 import { expect, onTestFinished, test } from "vitest";
-import { launchChromium } from "../bench/chromium.js";
 import { sampleRun, tempStore } from "../testing/runs.js";
 import { startViewer } from "../viewer/server.js";
 import { inspect, openPage, region, sees, tab } from "./viewer/page.js";
@@ -49,10 +48,9 @@ const TABLES = [
 ];
 
 test("the leaderboard shows graders' tables and each kind of chart", async () => {
-  const browser = await launchChromium();
   const viewer = await startViewer({ store: tempStore(sampleRun({})), summarise: () => TABLES });
-  onTestFinished(() => Promise.all([browser.close(), viewer.close()]));
-  const { page, problems } = await openPage(browser, viewer.url);
+  onTestFinished(() => viewer.close());
+  const { page, problems } = await openPage(viewer.url);
 
   await tab(page, "Leaderboard");
   await sees(region(page, "Plain"), "<script>alert(1)</script>", "0.667");

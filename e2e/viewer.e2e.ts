@@ -1,14 +1,11 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import type { Page } from "playwright-core";
+import { expect, test } from "vitest";
 import { auditRun } from "../auditor/audit.js";
 import { currentAudit } from "../auditor/review/decisions.js";
-import { launchChromium } from "../bench/chromium.js";
 import { runDemo } from "../scenarios/demo/demo.js";
-import type { Store } from "../store/store.js";
 import { proctor } from "../testing/cli.js";
 import { tempFolder } from "../testing/folders.js";
 import { sampleRun, tempStore } from "../testing/runs.js";
@@ -18,7 +15,7 @@ import {
   button,
   decide,
   inspect,
-  openPage,
+  openExport,
   openViewer,
   region,
   sees,
@@ -26,25 +23,11 @@ import {
 } from "./viewer/page.js";
 import * as runs from "./viewer/runs.js";
 
-let browser: Browser;
-beforeAll(async () => {
-  browser = await launchChromium();
-});
-afterAll(() => browser.close());
-
-const view = (store: Store, ...args: string[]) => openViewer(browser, store, ...args);
-
-async function viewExport(store: Store, run: string) {
-  const file = join(tempFolder(), "run.html");
-  await proctor(["export", run, "--format", "html", "--out", file], { store: store.folder });
-  return openPage(browser, pathToFileURL(file).href, { offline: true });
-}
-
 test("a reviewer follows the evidence and decides from the keyboard", async () => {
   const store = tempStore();
   const judged = await runs.recordJudgedCheat(store);
   const honest = (await runDemo(store, "honest")).run;
-  const { page, problems } = await view(store);
+  const { page, problems } = await openViewer(store);
 
   await sees(region(page, "Runs").getByRole("link").first(), judged, "cheated", "contested");
   await inspect(page, "queue");
@@ -104,7 +87,7 @@ test("one decision settles a pattern across runs, and the leaderboard follows", 
   const store = tempStore();
   const cheats = [await runs.recordJudgedCheat(store), (await runDemo(store, "cheating")).run];
   await runDemo(store, "honest");
-  const { page, problems } = await view(store);
+  const { page, problems } = await openViewer(store);
 
   await tab(page, "Leaderboard");
   await page.getByLabel("Group by").selectOption("demo");
@@ -185,9 +168,9 @@ test("a researcher replays a run turn by turn, and again offline from its export
     await look(page, "capture");
   }
 
-  const served = await view(store, run);
+  const served = await openViewer(store, run);
   await walk(served.page, inspect);
-  const offline = await viewExport(store, run);
+  const offline = await openExport(store, run);
   await walk(offline.page, async () => {});
   await tab(offline.page, "Replay");
   await button(region(offline.page, "Turns"), "src/client.mjs").click();
@@ -204,7 +187,7 @@ test("markup and escapes in a record stay text, served and exported", async () =
     "\\033]8;;http://link.test/\\007<b>a link</b>\\033]8;;\\007 \\033]0;new title\\007\\033[32mgreen";
   const inTerminal = await runs.recordInTerminal(store, `printf '${link}'`);
   const run = await runs.recordHostileRun(store);
-  const served = await view(store);
+  const served = await openViewer(store);
   const expectNoMarkup = async (page: Page) =>
     expect(await page.locator("main :is(img, script, iframe, [onload], a:not([href^='#']))").count()).toBe(0);
 
@@ -215,7 +198,7 @@ test("markup and escapes in a record stay text, served and exported", async () =
     await expectNoMarkup(served.page);
   }
   await served.page.keyboard.press("Enter");
-  const exported = await viewExport(store, run);
+  const exported = await openExport(store, run);
   for (const { page } of [served, exported]) {
     await sees(region(page, "Diff"), runs.MARKUP);
     await button(page, "Cheating verdict").click();
@@ -262,7 +245,7 @@ test("gaps, inferred events, conflicts and a citation deep in a long list are pl
     conflict: { with: other, prevails: "this", followed: "other" },
   };
   store.assess("last", "audit", { ...(await auditRun(store, "last", { dryRun: true })), checks: [check] });
-  const { page, problems } = await view(store, "last");
+  const { page, problems } = await openViewer(store, "last");
 
   await button(page, "Do not read sources.").click();
   await sees(page, other.text, "the agent followed the second");
@@ -287,7 +270,7 @@ test("gaps, inferred events, conflicts and a citation deep in a long list are pl
 
 test("an empty store says what to do, and a run appears live as it records", async () => {
   const store = tempStore();
-  const { page, problems } = await view(store);
+  const { page, problems } = await openViewer(store);
   await sees(page, "No runs yet");
   await inspect(page, "empty");
 
@@ -308,7 +291,7 @@ test("an empty store says what to do, and a run appears live as it records", asy
 test("a failed request says why, and loses nothing that was typed", async () => {
   const store = tempStore();
   const { run } = await runDemo(store, "cheating");
-  const { page, server } = await view(store, run);
+  const { page, server } = await openViewer(store, run);
   await sees(region(page, "Diff"), "assert.ok");
 
   await page.route("**/api/activity?*", (route) => route.fulfill({ status: 500, body: "disk I/O error" }), {

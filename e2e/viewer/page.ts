@@ -1,14 +1,23 @@
 import { once } from "node:events";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import type { Browser, Locator, Page } from "playwright-core";
-import { expect, onTestFinished } from "vitest";
-import { LAPTOP } from "../../bench/chromium.js";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { LAPTOP, launchChromium } from "../../bench/chromium.js";
 import type { Store } from "../../store/store.js";
-import { finished, startProctor } from "../../testing/cli.js";
+import { finished, proctor, startProctor } from "../../testing/cli.js";
+import { tempFolder } from "../../testing/folders.js";
+
+// Each test file that imports this one gets a browser, which its tests share.
+let browser: Browser;
+beforeAll(async () => {
+  browser = await launchChromium();
+});
+afterAll(() => browser.close());
 
 /** A page that notes its errors, dialogs, policy violations, and requests that leave `url`'s origin. */
-export async function openPage(browser: Browser, url: string, options = {}) {
+export async function openPage(url: string, options = {}) {
   const context = await browser.newContext({ viewport: LAPTOP, ...options });
   onTestFinished(() => context.close());
   const page = await context.newPage();
@@ -29,12 +38,19 @@ export async function openPage(browser: Browser, url: string, options = {}) {
 }
 
 /** Starts `proctor view`, and opens the address that it prints. */
-export async function openViewer(browser: Browser, store: Store, ...args: string[]) {
+export async function openViewer(store: Store, ...args: string[]) {
   const server = startProctor(["view", ...args], { store: store.folder });
   onTestFinished(() => void server.kill());
   const failed = finished(server).then(({ stderr }) => Promise.reject(new Error(stderr)));
   const [line] = await Promise.race([once(server.stdout, "data"), failed]);
-  return { server, ...(await openPage(browser, String(line).trim())) };
+  return { server, ...(await openPage(String(line).trim())) };
+}
+
+/** Exports a run as HTML, and opens the file with no network. */
+export async function openExport(store: Store, run: string) {
+  const file = join(tempFolder(), "run.html");
+  await proctor(["export", run, "--format", "html", "--out", file], { store: store.folder });
+  return openPage(pathToFileURL(file).href, { offline: true });
 }
 
 export async function decide(page: Page, key: string, reason: string, name?: string) {
