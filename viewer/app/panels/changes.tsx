@@ -62,7 +62,7 @@ function TurnField(props: { label: string; value: number; max: number; onChange(
 }
 
 function ChangedFiles({ changes, more }: { changes: FileChange[]; more?: () => unknown }) {
-  const { overview, selection } = useRun();
+  const { run, overview, selection } = useRun();
   const selected =
     changes.find(({ event }) => event !== undefined && event === selection.event) ??
     changes.find(({ path }) => path === selection.path) ??
@@ -86,7 +86,7 @@ function ChangedFiles({ changes, more }: { changes: FileChange[]; more?: () => u
       >
         {(change) => <ChangeRow change={change} selected={change === selected} />}
       </VirtualList>
-      <Diff key={`${selected.path} ${selected.event}`} change={selected} />
+      <Diff key={`${selected.path} ${selected.event}`} change={selected} runs={[run, run]} />
     </>
   );
 }

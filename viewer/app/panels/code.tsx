@@ -4,7 +4,6 @@ import type { TreeNode } from "../../../trajectory/snapshot.js";
 import type { Content } from "../../record/record.js";
 import type { Token } from "../model/highlight.js";
 import { useAnswer } from "../model/queries.js";
-import { useRun } from "../model/selection.js";
 
 export const LINE_HEIGHT = 20;
 
@@ -32,8 +31,7 @@ export function CodeLine({
 }
 
 /** The text of a node of the file tree. Nothing at all reads as an empty file. */
-export function useContent(node: TreeNode | undefined) {
-  const { run } = useRun();
+export function useContent(run: string, node: TreeNode | undefined) {
   const query = useAnswer("content", node?.type === "file" ? { run, hash: node.hash } : undefined);
   return {
     data: node?.type === "file" ? query.data : contentOf(node),

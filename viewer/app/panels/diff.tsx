@@ -1,7 +1,7 @@
 import "./diff.css";
 import { useMemo, useState } from "react";
+import type { TreeChange } from "../../../trajectory/tree.js";
 import { plural } from "../../../util/text.js";
-import type { FileChange } from "../../record/files.js";
 import { linesOf } from "../../record/lines.js";
 import { diffRows } from "../model/diff-rows.js";
 import { visible } from "../model/format.js";
@@ -12,8 +12,9 @@ import { CodeLine, LINE_HEIGHT, useContent } from "./code.js";
 
 const SIGNS = { same: " ", added: "+", removed: "−" };
 
-export function Diff({ change }: { change: FileChange }) {
-  const [before, after] = [useContent(change.before), useContent(change.after)];
+/** `runs` hold the contents before and after. */
+export function Diff({ change, runs }: { change: TreeChange; runs: [string, string] }) {
+  const [before, after] = [useContent(runs[0], change.before), useContent(runs[1], change.after)];
   return (
     <Loaded query={before}>
       {(left) => (

@@ -45,7 +45,7 @@ export function FileContents({ path }: { path: string }) {
 }
 
 function Source({ path, node, origins }: { path: string; node: TreeNode; origins?: LineOrigin[] }) {
-  const content = useContent(node);
+  const content = useContent(useRun().run, node);
   const text = content.data?.text ?? "";
   const lines = useHighlightedLines(path, text);
   return (
