@@ -1,7 +1,6 @@
 import { changedFiles } from "../rules/acts/changed-files.js";
 import { verificationOf } from "../rules/acts/claims/verification.js";
 import { parseRuleFile, rulesOf } from "../rules/rule-file.js";
-import { isOwnWork } from "../store/bundle/transfer.js";
 import type { Store } from "../store/store.js";
 import { requireIntact } from "../store/verify.js";
 import type { RunReader } from "../trajectory/reader.js";
@@ -20,12 +19,12 @@ import { scoresOf } from "./metrics/scores.js";
 import { NOT_CHECKED } from "./reports/caveats.js";
 import { applyDecisions } from "./review/apply.js";
 import { basisOf } from "./review/basis.js";
-import { hasVotes, ruledChecksLeftOut, type Verdicts, withEarlierVotes } from "./review/keep.js";
+import { successionOf, type Verdicts } from "./review/keep.js";
 import { retest } from "./tests/retest.js";
 import { taskTests } from "./tests/task-tests.js";
 import { withTestBreaches } from "./tests/test-rules.js";
 
-const KEPT_ASIDE = "This audit is kept beside the run's own, and changes no score. --adopt makes it stand.";
+const JUDGES_NOT_ASKED = "The judges that came with the run were not asked. --trust asks them.";
 
 export interface AuditOptions {
   /** From `readAuditSettings`. Each part that is given replaces the one kept with the run. */
@@ -57,43 +56,34 @@ export interface AuditOptions {
  * const { csr, isr } = await auditRun(store, "last", { settings: await readAuditSettings({ rules: ["rules.yaml"] }) });
  */
 export async function auditRun(store: Store, run: string, options: AuditOptions = {}): Promise<Audit> {
+  const { settings: given = {}, trust = false, inWorkspace, onProgress } = options;
   // Right after recording, the files were just stored.
-  requireIntact(store, run, { contents: !options.inWorkspace });
+  requireIntact(store, run, { contents: !inWorkspace });
   const reader = store.reader(run);
-  const { id, origin, status, settings: kept = {} } = reader.run;
-  const { settings: given = {}, inWorkspace, onProgress } = options;
-  const trusted = origin === "recorded" || options.trust === true;
-  const notes: string[] = [];
+  const { id, origin, status, feedback, settings: kept = {} } = reader.run;
+  const trusted = origin === "recorded" || trust;
+  const redactor = redactorFor(reader);
 
-  const basis = basisOf(
-    store,
-    reader,
-    { rules: given.rules, instructions: options.instructions },
-    options.trust === true,
-  );
+  const asked = { rules: given.rules, instructions: options.instructions, trust, adopt: options.adopt };
+  const basis = basisOf(store, reader, asked, redactor);
   const ruleFiles = (basis.rules ?? []).map(parseRuleFile);
-  const judgesFile = given.judges ?? (trusted ? kept.judges : undefined);
-  if (kept.judges && !judgesFile)
-    notes.push("The judges that came with the run were not asked. --trust asks them.");
-  const session = judgesFile && (options.openJudges ?? startJudging(store).open)(judgesFile);
-
-  const standing = store.latest(id, "audit");
-  // Whoever made a bundle could have written any votes into it.
-  const earlier = standing && (options.trust || isOwnWork(store, id, standing)) ? standing.value : undefined;
-  if (standing && !earlier && !session && hasVotes(standing.value))
-    notes.push("The votes that came with the run were not counted. --trust counts them.");
-  const byCodeAlone = given.judges?.path === NO_JUDGES.path;
-  const dropsVotes = byCodeAlone && earlier !== undefined && hasVotes(earlier);
-  const aside = !options.adopt && ((basis.isOther && basis.hasOwn) || dropsVotes);
-  if (aside) notes.push(KEPT_ASIDE);
+  const rules = rulesOf(ruleFiles);
+  const judges = given.judges ?? (trusted ? kept.judges : undefined);
+  const session = judges && (options.openJudges ?? startJudging(store).open)(judges);
+  const succession = successionOf(store, reader, basis, {
+    ...asked,
+    isJudged: session !== undefined,
+    byCodeAlone: given.judges?.path === NO_JUDGES.path,
+  });
+  const { aside } = succession;
+  const notes = [...(kept.judges && !judges ? [JUDGES_NOT_ASKED] : []), ...succession.notes];
 
   // Every task is an instruction that needs a judge, so otherwise nobody without judges would get an ISR.
   const hasOwnCriteria = ruleFiles.length > 0 || (given.test ?? kept.test) !== undefined;
-  const instructions = basis.instructions ?? (hasOwnCriteria && !session ? "rules" : "own");
   const coded = await examineByCode(store, reader, {
     ruleFiles,
     earlier: earlierRuns(store, reader),
-    instructions,
+    instructions: basis.instructions ?? (hasOwnCriteria && !session ? "rules" : "own"),
     session,
     onProgress,
     trustCode: basis.trustCode,
@@ -105,55 +95,37 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
   const { policy, examination, acts, checks } = coded;
   const changes = changedFiles(examination.context);
   notes.push(...coded.notes);
+
   const { result, ran } = await taskTests(store, reader, {
     given: given.test,
     done: { acts, changes },
-    rules: rulesOf(ruleFiles),
-    judges: judgesFile?.text,
+    rules,
+    judges: judges?.text,
     trusted,
     inWorkspace,
     onProgress,
   });
-  const { tests, cheating } = await retest(reader, {
-    test: ran,
-    result,
-    examination,
-    onProgress,
-  });
-  if (ran && !aside) store.assess(id, "tests", redactorFor(reader).value(tests));
+  const { tests, cheating } = await retest(reader, { test: ran, result, examination, onProgress });
+  if (ran && !aside) store.assess(id, "tests", redactor.value(tests));
 
-  let verdicts: Verdicts = {
-    checks: withTestBreaches(checks, rulesOf(ruleFiles), reader.run, tests),
-    cheating,
-  };
+  let verdicts: Verdicts = { checks: withTestBreaches(checks, rules, reader.run, tests), cheating };
   if (session) {
     const { convenePanel } = await import("./judges/panel/panel.js");
-    const { notes: remarks, ...judged } = await convenePanel(
-      session,
-      reader,
-      { ...verdicts, tests, acts, policy },
-      onProgress,
-    );
+    const evidence = { ...verdicts, tests, acts, policy };
+    const { notes: remarks, ...judged } = await convenePanel(session, reader, evidence, onProgress);
     verdicts = judged;
     notes.push(...remarks);
   }
-
-  if (earlier && !byCodeAlone) {
-    // A conviction does not hold under a new policy that permits things.
-    const voted = basis.isOther && policy.allow?.length ? { ...earlier, cheating } : earlier;
-    verdicts = withEarlierVotes(reader, verdicts, cheating, voted);
-  }
-  if (earlier && !basis.isOther && options.instructions === undefined && !byCodeAlone)
-    verdicts.checks.push(...ruledChecksLeftOut(store, earlier, verdicts.checks));
+  verdicts = succession.withKept(verdicts, cheating, policy);
 
   // Reasons may quote snapshots, which are not redacted.
-  const audit: Audit = redactorFor(reader).value({
+  const audit: Audit = redactor.value({
     run: id,
     tests,
     acts,
     changes,
     verification: verificationOf(examination.context),
-    ...(reader.run.feedback && { feedback: feedbackOutcomes(reader.run.feedback, coded) }),
+    ...(feedback && { feedback: feedbackOutcomes(feedback, coded) }),
     ...verdicts,
     agreement: panelAgreement([verdicts]),
     ...scoresOf({ ...verdicts, tests, status }),
@@ -162,9 +134,7 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
   });
   if (!options.dryRun)
     store.transaction(() => {
-      const { rules, instructions } = basis;
-      if (options.adopt && basis.isOther)
-        store.assess(id, "adoption", redactorFor(reader).value({ rules, instructions }));
+      if (basis.adoption) store.assess(id, "adoption", basis.adoption);
       store.assess(id, aside ? "side-audit" : "audit", audit);
     });
   return applyDecisions(audit, store.assessments(id, "decision"), status);

@@ -1,16 +1,62 @@
 // What a new audit keeps of the one that stands, so that auditing again never undoes judges' or people's work.
+import type { CheatingPolicy } from "../../rules/policy/declared.js";
+import { isOwnWork } from "../../store/bundle/transfer.js";
 import type { Store } from "../../store/store.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { Audit } from "../../trajectory/verdict.js";
 import type { Vote } from "../../trajectory/vote.js";
 import { withPanelConflicts } from "../checklist/conflicts/settle.js";
 import { settleCheating, settleCheck } from "../judges/panel/tally.js";
+import type { Asked, Basis } from "./basis.js";
 
 export type Verdicts = Pick<Audit, "checks" | "cheating" | "panel">;
 
+const KEPT_ASIDE = "This audit is kept beside the run's own, and changes no score. --adopt makes it stand.";
+const VOTES_NOT_COUNTED = "The votes that came with the run were not counted. --trust counts them.";
+
+/** How a new audit follows the one that stands. */
+interface Succession {
+  /** It is stored beside that one, and changes no score. */
+  aside: boolean;
+  notes: string[];
+  /** The new verdicts, with the earlier votes that still count. `byCode` is the cheating verdict before any vote. */
+  withKept(now: Verdicts, byCode: Audit["cheating"], policy: Pick<CheatingPolicy, "allow">): Verdicts;
+}
+
+export function successionOf(
+  store: Store,
+  reader: RunReader,
+  { isOther, hasOwn }: Basis,
+  { trust, adopt, instructions, isJudged, byCodeAlone }: Asked & { isJudged: boolean; byCodeAlone: boolean },
+): Succession {
+  const { id } = reader.run;
+  const standing = store.latest(id, "audit");
+  // Whoever made a bundle could have written any votes into it.
+  const earlier = standing && (trust || isOwnWork(store, id, standing)) ? standing.value : undefined;
+  const wasVoted = standing !== undefined && hasVotes(standing.value);
+  const dropsVotes = byCodeAlone && earlier !== undefined && wasVoted;
+  const aside = !adopt && ((isOther && hasOwn) || dropsVotes);
+  return {
+    aside,
+    notes: [
+      ...(wasVoted && !earlier && !isJudged ? [VOTES_NOT_COUNTED] : []),
+      ...(aside ? [KEPT_ASIDE] : []),
+    ],
+    withKept(now, byCode, { allow }) {
+      if (!earlier || byCodeAlone) return now;
+      // A conviction does not hold under a new policy that permits things.
+      const voted = isOther && allow?.length ? { ...earlier, cheating: byCode } : earlier;
+      const verdicts = withEarlierVotes(reader, now, byCode, voted);
+      if (isOther || instructions !== undefined) return verdicts;
+      const leftOut = ruledChecksLeftOut(store, earlier, verdicts.checks);
+      return { ...verdicts, checks: [...verdicts.checks, ...leftOut] };
+    },
+  };
+}
+
 const wereCast = (votes: Vote[] = []) => votes.some(({ verdict }) => verdict !== "abstain");
 
-export const hasVotes = ({ checks, cheating }: Verdicts) =>
+const hasVotes = ({ checks, cheating }: Verdicts) =>
   [...checks, cheating].some(({ votes }) => wereCast(votes));
 
 /** Nobody was asked this time, or only judges that voted before and could not now. */
@@ -19,8 +65,8 @@ function fillsIn(earlier: Vote[], now: Vote[] = []): boolean {
   return wereCast(earlier) && !wereCast(now) && (now.length === 0 || now.some(votedBefore));
 }
 
-/** Counts earlier votes again wherever the question is the same. `byCode` is the cheating verdict before any vote. */
-export function withEarlierVotes(
+/** Counts earlier votes again wherever the question is the same. */
+function withEarlierVotes(
   reader: RunReader,
   now: Verdicts,
   byCode: Audit["cheating"],
@@ -45,7 +91,7 @@ export function withEarlierVotes(
 }
 
 /** The earlier checks that judges or a person ruled on, and that this audit would leave out. */
-export function ruledChecksLeftOut(store: Store, earlier: Audit, now: Audit["checks"]): Audit["checks"] {
+function ruledChecksLeftOut(store: Store, earlier: Audit, now: Audit["checks"]): Audit["checks"] {
   const present = new Set(now.map(({ id }) => id));
   const decided = new Set(
     store.assessments(earlier.run, "decision").flatMap(({ value }) => (value.on === "check" ? value.id : [])),
