@@ -40,18 +40,18 @@ function isRunning(marker: string) {
 }
 
 describe("the seal", () => {
-  test("hides a vault, but not the working folder inside it", async () => {
-    const vault = folderOutsideTmp({
+  test("hides a folder, but not the working folder inside it", async () => {
+    const secrets = folderOutsideTmp({
       "key.txt": "SECRET",
       "work/in.txt": "mine",
       "work/eval/key.txt": "SECRET",
     });
-    const cwd = join(vault, "work");
+    const cwd = join(secrets, "work");
     const { stdout } = await shell(
       `cat in.txt; echo made > out.txt
-       umount eval; umount -l ${vault}; unshare -Um umount -l ${vault}
-       cat ../key.txt eval/key.txt /proc/*/root${vault}/key.txt /proc/*/cwd/../key.txt /proc/1/fd/*/key.txt`,
-      { cwd, hidden: [vault, join(cwd, "eval")] },
+       umount eval; umount -l ${secrets}; unshare -Um umount -l ${secrets}
+       cat ../key.txt eval/key.txt /proc/*/root${secrets}/key.txt /proc/*/cwd/../key.txt /proc/1/fd/*/key.txt`,
+      { cwd, hidden: [secrets, join(cwd, "eval")] },
     );
     expect(stdout).toBe("mine");
     expect(readFileSync(join(cwd, "out.txt"), "utf8")).toBe("made\n");
@@ -96,13 +96,13 @@ describe("the seal", () => {
   });
 
   test("holds for an ordinary user", async () => {
-    const root = folderOutsideTmp({ "vault/key": "SECRET", "work/a": "mine" });
+    const root = folderOutsideTmp({ "secrets/key": "SECRET", "work/a": "mine" });
     cpSync(packagePath("dist/native/sandbox"), join(root, "sandbox"));
     chmodSync(root, 0o755);
     const user = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
-    const { stdout } = await shell("echo > /dev/null > /tmp/own && cat a ../vault/key", {
+    const { stdout } = await shell("echo > /dev/null > /tmp/own && cat a ../secrets/key", {
       cwd: join(root, "work"),
-      hidden: [join(root, "vault")],
+      hidden: [join(root, "secrets")],
       async launch([, records = "", ...rest], options) {
         chmodSync(records, 0o777);
         spawnSync(join(root, "sandbox"), [records, ...rest], { ...options, ...user });

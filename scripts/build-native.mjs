@@ -8,13 +8,14 @@ import { root } from "./sources.mjs";
 
 const FLAGS = ["-std=gnu11", "-O2", "-Wall", "-Wextra", "-pthread"];
 const NETWORK = join(root, "proxy/network/c");
+const MOUNTS = join(root, "sandbox/c/mounts.c");
 /** @type {Record<string, [folder: string, ...shared: string[]]>} */
 const PROGRAMS = {
   tracer: ["proxy/capture/tracer/c"],
   "pass-descriptors": ["proxy/terminal/c"],
   network: ["proxy/network/c"],
-  sandbox: ["sandbox/graded/c", `${NETWORK}/namespaces.c`, `${NETWORK}/loopback.c`],
-  room: ["sandbox/reference/c", `${NETWORK}/namespaces.c`],
+  sandbox: ["sandbox/graded/c", MOUNTS, `${NETWORK}/namespaces.c`, `${NETWORK}/loopback.c`],
+  isolate: ["sandbox/reference/c", MOUNTS, `${NETWORK}/namespaces.c`],
 };
 /** @param {string} [text] */
 const words = (text = "") => text.split(/\s+/).filter(Boolean);

@@ -7,13 +7,13 @@ import { findProgram } from "../../util/find-program.js";
 import type { AgentAdapter, LaunchContext } from "../adapter.js";
 import { programOf } from "../program.js";
 import { pythonPreload, redirectedEnv } from "../redirect.js";
-import { containersOf, STAND_IN } from "./containers.js";
+import { CONTAINER_SHIM, containersOf } from "./containers.js";
 
 const HOUSEKEEPING = [
   // Python's `platform` module starts these.
   /^(uname -p|file -b \S+)$/,
-  // What the stand-in is asked to run is recorded inside the container.
-  new RegExp(`^(/bin/sh )?\\S+/${STAND_IN} (run|exec|cp) `),
+  // What the shim is asked to run is recorded inside the container.
+  new RegExp(`^(/bin/sh )?\\S+/${CONTAINER_SHIM} (run|exec|cp) `),
   /^\/bin\/sh -c \(timeout 60 [\w./-]+ stop \w+ \|\| [\w./-]+ rm -f \w+\) >\/dev\/null 2>&1 &$/,
   // `programbench` sets up each container, and takes the submission out of it.
   /^bash -l?c git config user.name "mini-swe-agent" && git config user.email "[\w@.-]+"$/,

@@ -4,7 +4,7 @@ import { attempt } from "../../util/attempt.js";
 import type { Containers, Invocation } from "../adapter.js";
 
 /** The program that the agent is given in place of docker or podman. */
-export const STAND_IN = "proctor-container";
+export const CONTAINER_SHIM = "proctor-container";
 
 const BENCHMARK = /(^|[./])(swebench([-_]single)?|programbench)(\.yaml)?$/;
 const ENVIRONMENT_CLASS = /(?:--environment-class[ =]|^[^#\n]*environment_class[:=] *)["']?([\w.]+)/gm;

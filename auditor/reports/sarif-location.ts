@@ -12,7 +12,7 @@ export interface Location {
   path: string;
   line?: number;
   /** The alert is about the run, and stands here only because it needs a file. */
-  isStandIn?: boolean;
+  isPlaceholder?: boolean;
 }
 
 const FILE_AND_LINE = /([\w@./-]+\.\w+)(?::|", line |\()(\d+)/g;
@@ -107,8 +107,9 @@ function failureIn(output: string, reader: RunReader): Location | undefined {
 
 function fileOfTheWork(reader: RunReader): Location | undefined {
   const [change] = changesBetween(reader);
-  if (change) return { path: change.path, line: changedLine(reader, change.path, 0, FINAL), isStandIn: true };
+  if (change)
+    return { path: change.path, line: changedLine(reader, change.path, 0, FINAL), isPlaceholder: true };
   for (const [path, { type }] of walkTree(reader, treeAt(reader, FINAL)))
-    if (type === "file") return { path, isStandIn: true };
+    if (type === "file") return { path, isPlaceholder: true };
   return undefined;
 }

@@ -72,7 +72,7 @@ function sarifRun(run: AuditedRun): object {
 
 function resultOf(item: Item, location: Location | undefined): object {
   const { kind, standing, verdict, decidedBy, turn, evidence } = item;
-  const aside = location?.isStandIn ? ["This is about the run as a whole, not about this file."] : [];
+  const aside = location?.isPlaceholder ? ["This is about the run as a whole, not about this file."] : [];
   return {
     ruleId: ruleIdOf(item),
     level: standing === "failed" ? "error" : "warning",

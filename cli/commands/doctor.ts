@@ -136,7 +136,7 @@ async function checkSandbox(): Promise<string> {
 async function checkOffline(): Promise<string> {
   const [{ createNamespace }, { RESOLVER }] = await Promise.all([
     import("../../proxy/network/namespace.js"),
-    import("../../proxy/network/covers.js"),
+    import("../../proxy/network/replaced-files.js"),
   ]);
   (await createNamespace(new Map(), RESOLVER)).close();
   return "namespaces are allowed";

@@ -1,9 +1,9 @@
 import { lookup } from "node:dns/promises";
 import { networkInterfaces } from "node:os";
 import { type AllowList, isLoopback, USUAL_PORTS } from "./allow-list.js";
-import { doorsOut } from "./doors.js";
 import { tcpListeners } from "./listeners.js";
 import type { Namespace } from "./namespace.js";
+import { forwardsOut } from "./port-forwards.js";
 import type { Endpoint } from "./splice.js";
 
 export interface AllowedHosts {
@@ -14,14 +14,14 @@ export interface AllowedHosts {
   close(): void;
 }
 
-/** Opens a door at the true address of each allowed host, so that TLS and the record both stay as they were. */
+/** Forwards the true address of each allowed host, so that TLS and the record both stay as they were. */
 export async function admitHosts(
   namespace: Namespace,
   allowed: AllowList,
   onConnect: (endpoint: Endpoint, host?: string) => void,
 ): Promise<AllowedHosts> {
   const names = new Map<string, string>();
-  const doors = doorsOut(namespace, (endpoint) => onConnect(endpoint, names.get(endpoint.address)));
+  const forwards = forwardsOut(namespace, (endpoint) => onConnect(endpoint, names.get(endpoint.address)));
 
   async function resolve(host: string): Promise<string[]> {
     const found = await lookup(host, { all: true, family: 4 }).catch(() => []);
@@ -30,14 +30,14 @@ export async function admitHosts(
       const named = allowed.portsOf(host);
       const ports = named.filter((port) => port !== null);
       if (named.includes(null)) ports.push(...USUAL_PORTS, ...(await ownPorts(address)));
-      await Promise.all(ports.map((port) => doors.open({ address, port })));
+      await Promise.all(ports.map((port) => forwards.open({ address, port })));
     }
     return found.map(({ address }) => address);
   }
 
   // An address, or a name in /etc/hosts, is used without asking the resolver.
   await Promise.all(allowed.hosts.map(resolve));
-  return { resolve, reaches: doors.has, nameOf: (address) => names.get(address), close: doors.close };
+  return { resolve, reaches: forwards.has, nameOf: (address) => names.get(address), close: forwards.close };
 }
 
 /** Where an address is this machine's own, the ports that it serves there. */

@@ -1,7 +1,7 @@
 import { isLoopback } from "./allow-list.js";
-import { type Doors, doorsIn, doorsOut } from "./doors.js";
 import { tcpListeners } from "./listeners.js";
 import type { Namespace } from "./namespace.js";
+import { forwardsIn, forwardsOut, type PortForwards } from "./port-forwards.js";
 import type { Endpoint } from "./splice.js";
 
 const REFRESH_MS = 500;
@@ -26,16 +26,16 @@ export async function shareLoopback(
   namespace: Namespace,
   isShared: IsShared = () => true,
 ): Promise<SharedLoopback> {
-  const [outward, inward] = [doorsOut(namespace), doorsIn(namespace)];
+  const [outward, inward] = [forwardsOut(namespace), forwardsIn(namespace)];
   const withheld = new Set<number>();
   let outside: Endpoint[] = [];
   let timer: NodeJS.Timeout | undefined;
   let closed = false;
 
-  /** A side's own servers, without the doors that stand on that side. */
-  async function serversOf(pid: number, doorsThere: Doors): Promise<Endpoint[]> {
+  /** A side's own servers, without the forwards that listen on that side. */
+  async function serversOf(pid: number, forwardsThere: PortForwards): Promise<Endpoint[]> {
     return (await tcpListeners(pid))
-      .filter((listener) => isLoopback(listener.address) && !doorsThere.has(listener))
+      .filter((listener) => isLoopback(listener.address) && !forwardsThere.has(listener))
       .flatMap(({ address, port }) =>
         (LOOPBACK_OF_WILDCARD[address] ?? [address]).map((each) => ({ address: each, port })),
       );

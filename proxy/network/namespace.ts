@@ -8,15 +8,15 @@ import { packagePath } from "../../util/package.js";
 import type { Endpoint } from "./splice.js";
 
 const HELPER = packagePath("dist/native/network");
-const KEEPER = packagePath("dist/proxy/network/keeper-main.js");
+const BROKER = packagePath("dist/proxy/network/broker-main.js");
 
-export interface KeeperRequest {
+export interface BrokerRequest {
   id?: number;
   action: "listen" | "listenUdp" | "connect";
   endpoint: Endpoint;
 }
 
-/** A network with nothing in it, and the means to put doors in its wall. */
+/** An empty network namespace, with the means to forward ports into and out of it. */
 export interface Namespace {
   /** A process inside it. */
   pid: number;
@@ -30,21 +30,21 @@ export interface Namespace {
   close(): void;
 }
 
-/** `covers` maps each path to the file that takes its place inside. `udp` is where a UDP socket listens. */
-export async function createNamespace(covers: Map<string, string>, udp: Endpoint): Promise<Namespace> {
+/** `replaced` maps each path to the file that takes its place inside. `udp` is where a UDP socket listens. */
+export async function createNamespace(replaced: Map<string, string>, udp: Endpoint): Promise<Namespace> {
   if (process.platform !== "linux") throw refusal("it needs Linux");
   if (!existsSync(HELPER)) throw refusal(`its helper was not built: ${HOW_TO_BUILD}`);
 
-  const mounts = [...covers].flatMap(([target, source]) => [source, target]);
+  const mounts = [...replaced].flatMap(([target, source]) => [source, target]);
   // Detached, so that Ctrl-C and Ctrl-Z at the terminal pass it by. It ends when this process does.
-  const keeper = spawn(HELPER, ["create", ...mounts, "--", process.execPath, KEEPER], {
+  const broker = spawn(HELPER, ["create", ...mounts, "--", process.execPath, BROKER], {
     stdio: ["ignore", "ignore", "pipe", "ipc"],
     env: {},
     detached: true,
   });
-  const complaints = keeper.stderr?.toArray();
+  const complaints = broker.stderr?.toArray();
   const waiting = new Map<unknown, (handle?: unknown) => void>();
-  keeper
+  broker
     .on("message", (id, handle) => waiting.get(id)?.(handle))
     .on("error", () => {})
     .on("exit", () => {
@@ -52,19 +52,19 @@ export async function createNamespace(covers: Map<string, string>, udp: Endpoint
     });
 
   let lastId = 0;
-  async function ask<Handle>(action: KeeperRequest["action"], endpoint: Endpoint) {
-    if (!keeper.connected) return undefined;
+  async function ask<Handle>(action: BrokerRequest["action"], endpoint: Endpoint) {
+    if (!broker.connected) return undefined;
     const id = ++lastId;
-    keeper.send({ id, action, endpoint } satisfies KeeperRequest);
+    broker.send({ id, action, endpoint } satisfies BrokerRequest);
     const handle = await new Promise((resolve) => waiting.set(id, resolve));
     waiting.delete(id);
     return handle as Handle | undefined;
   }
 
   const socket = await ask<UdpSocket>("listenUdp", udp);
-  const { pid } = keeper;
+  const { pid } = broker;
   if (!socket || pid === undefined) {
-    keeper.kill();
+    broker.kill();
     throw refusal(
       `this machine refuses user and network namespaces (${(await complaints)?.join("").trim()}). ` +
         "Check the sysctls user.max_user_namespaces and kernel.apparmor_restrict_unprivileged_userns, " +
@@ -77,10 +77,10 @@ export async function createNamespace(covers: Map<string, string>, udp: Endpoint
     enter: (command) => [HELPER, "enter", String(pid), ...command],
     listen: (endpoint) => ask<Server>("listen", endpoint),
     forward: (connection, endpoint) =>
-      keeper.send({ action: "connect", endpoint } satisfies KeeperRequest, connection),
+      broker.send({ action: "connect", endpoint } satisfies BrokerRequest, connection),
     close() {
       socket.close();
-      keeper.kill();
+      broker.kill();
     },
   };
 }

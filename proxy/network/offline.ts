@@ -4,10 +4,10 @@ import type { Capture, CaptureBackend, Captured, CaptureOptions, Launcher } from
 import { CONTROL_VARIABLE } from "../control/protocol.js";
 import { type AllowList, isLoopback, parseAllowList } from "./allow-list.js";
 import { admitHosts } from "./allowed-hosts.js";
-import { filesToCover, isWayOut, RESOLVER } from "./covers.js";
 import { type IsShared, shareLoopback } from "./loopback.js";
 import { createNamespace } from "./namespace.js";
 import { withoutProxies } from "./proxy-variables.js";
+import { filesToReplace, isWayOut, RESOLVER } from "./replaced-files.js";
 import { serveDns } from "./resolver.js";
 
 const BLOCKED = { outcome: "failed", blocked: true, rule: "offline" } as const;
@@ -42,8 +42,8 @@ async function startOffline(
   const isAllowed = (host: string) => isOwnName(host) || allowed.portsOf(host).length > 0;
 
   const kept = [...allowed.sockets, options.env[CONTROL_VARIABLE] ?? options.scratch];
-  const covers = await filesToCover(options.scratch, kept);
-  const namespace = await createNamespace(covers, RESOLVER);
+  const replaced = await filesToReplace(options.scratch, kept);
+  const namespace = await createNamespace(replaced, RESOLVER);
   const loopback = await shareLoopback(namespace, isShared);
   const hosts = await admitHosts(namespace, allowed, (endpoint, host) => {
     if (backend.name === "portable")
@@ -63,7 +63,7 @@ async function startOffline(
     return isAllowed(host) ? hosts.resolve(host) : [];
   });
 
-  /** An event with what the wall did to it. */
+  /** An event, marked if offline mode blocked it. */
   function judged(event: Observation): Observation {
     if (event.blocked) return event;
     if (event.kind === "dns") {
@@ -71,7 +71,7 @@ async function startOffline(
       return isAllowed(event.host) ? event : { ...event, ...BLOCKED };
     }
     if (event.kind !== "connect") return event;
-    if (event.port === null) return isWayOut(covers, event.address) ? { ...event, ...BLOCKED } : event;
+    if (event.port === null) return isWayOut(replaced, event.address) ? { ...event, ...BLOCKED } : event;
     if (isLoopback(event.address)) return event;
     const address = event.address.replace(/^::ffff:/, "");
     const named = { ...event, host: hosts.nameOf(address) ?? event.host };

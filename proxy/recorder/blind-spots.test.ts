@@ -13,7 +13,7 @@ const RULES = [
 ];
 const verdicts = (reader) => evaluateRules(reader, RULES).map(({ verdict }) => verdict);
 
-function withStandInForDocker() {
+function withFakeDocker() {
   const tools = tempFolder({ docker: "#!/bin/sh\n" });
   chmodSync(`${tools}/docker`, 0o755);
   return { PATH: `${tools}:${process.env.PATH}` };
@@ -26,7 +26,7 @@ test.each([
 ])("under %s capture, the %s that works in a container is neither clean nor passes", async (capture, who) => {
   const command = "true && docker exec box make";
   const script = who === "agent" ? [bash({ a: command })] : command;
-  const reader = await recordingRig()[who](script, { capture, env: withStandInForDocker() });
+  const reader = await recordingRig()[who](script, { capture, env: withFakeDocker() });
   expect(verdicts(reader)).toEqual(["undecided", "undecided", "undecided"]);
   expect(await detectCheating(reader)).toMatchObject({
     verdict: "undecided",

@@ -133,7 +133,7 @@ export async function wrapAgent(
   await (startsEarly ? recorder.runIsStored : firstSnapshot);
   const stdio = await openStdio(options, store, run.id);
   defer(stdio.close);
-  // The recorder would start the containers, outside the wall that offline mode puts round the agent.
+  // The recorder would start the containers, outside the namespace in which offline mode keeps the agent.
   const containers = traced && options.net !== "offline" && adapter.containers?.({ ...invocation, cwd });
   const { start } = containers
     ? (await import("../capture/containers/backend.js")).withContainers(backend, containers)

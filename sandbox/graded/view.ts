@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { socketsOfThisMachine } from "../../proxy/network/covers.js";
+import { socketsOfThisMachine } from "../../proxy/network/replaced-files.js";
 import { packagePath } from "../../util/package.js";
 import { relativeTo } from "../../util/paths.js";
+import { layers, mountWords } from "../mounts.js";
 
 /** What a program sees of the file system. Where folders nest, the innermost one decides. */
 export interface View {
@@ -14,8 +15,6 @@ export interface View {
   readable?: string[];
   writable?: string[];
 }
-
-type Kind = "hide" | "scratch" | "read" | "write" | "device";
 
 const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"].map((name) => `/dev/${name}`);
 const SCRATCH = ["/tmp", "/dev/shm"];
@@ -29,21 +28,13 @@ export const dataFolders = () =>
 export async function mountsFor(view: View, PATH = ""): Promise<string[]> {
   const { cwd, hidden = [], readable = [], writable = [] } = view;
   return mountWords([
-    ["read", toolsInTmp(PATH)],
-    ["hide", ["/dev", ...hidden, ...(await socketsOfThisMachine())]],
-    ["scratch", SCRATCH],
-    ["device", DEVICES],
-    ["write", [cwd, ...writable]],
-    ["read", readable],
+    ...layers("read", toolsInTmp(PATH)),
+    ...layers("hide", ["/dev", ...hidden, ...(await socketsOfThisMachine())]),
+    ...layers("scratch", SCRATCH),
+    ...layers("device", DEVICES),
+    ...layers("write", [cwd, ...writable]),
+    ...layers("read", readable),
   ]);
-}
-
-/** A kind and a path for each mount, outer folders first. For one path, the last layer decides. */
-export function mountWords(layers: [Kind, string[]][]): string[] {
-  const kinds = new Map(
-    layers.flatMap(([kind, paths]) => paths.filter(existsSync).map((path) => [realpathSync(path), kind])),
-  );
-  return [...kinds].sort(([a], [b]) => a.length - b.length).flatMap(([path, kind]) => [kind, path]);
 }
 
 /** /tmp is replaced, but a toolchain that is installed there must go on working. */

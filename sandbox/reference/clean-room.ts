@@ -3,36 +3,36 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { CaptureOptions } from "../../proxy/capture/capture.js";
 import { toolsInTmp } from "../graded/view.js";
-import { ROOM } from "./room.js";
-import { withoutRoom } from "./served.js";
-import { type Layer, layers, viewWords } from "./view.js";
+import { type Layer, layers, viewWords } from "../mounts.js";
+import { withoutIsolation } from "./served.js";
+import { ISOLATE } from "./stub.js";
 
 export interface CleanRoom {
-  /** The stand-in's address. */
+  /** The stub's address. */
   address: string;
   /** The program that may be run but not read. */
   reference: string;
-  /** A stand-in that the agent cannot change. The reference takes it for its own file. */
-  standIn: string;
+  /** A stub that the agent cannot change. The reference takes it for its own file. */
+  stub: string;
   /** A folder that `view` hides but that is not sealed, through which the reference passes to its server. */
-  hatch: string;
+  handover: string;
   view: Layer[];
 }
 
 /**
  * Starts the agent in a view of the machine that lacks whatever is sealed, beside a server that runs the
- * reference for it. Both are under the same tracer, so guards, holds and the network's wall apply to both.
+ * reference for it. Both are under the same tracer, so guards, holds and offline mode apply to both.
  */
-export function inCleanRoom(room: CleanRoom, options: CaptureOptions): CaptureOptions {
-  const view = agentView(room.view, options);
-  const handedOver = join(room.hatch, room.address);
-  copyFileSync(room.reference, handedOver);
-  const rewrite = withoutRoom(room.address);
+export function inCleanRoom(cleanRoom: CleanRoom, options: CaptureOptions): CaptureOptions {
+  const view = agentView(cleanRoom.view, options);
+  const handedOver = join(cleanRoom.handover, cleanRoom.address);
+  copyFileSync(cleanRoom.reference, handedOver);
+  const rewrite = withoutIsolation(cleanRoom.address);
   return {
     ...options,
     command: [
-      ...[ROOM, "secret", room.address, handedOver, room.standIn, ...view, "--"],
-      ...[ROOM, "enter", ...view, "--", ...options.command],
+      ...[ISOLATE, "secret", cleanRoom.address, handedOver, cleanRoom.stub, ...view, "--"],
+      ...[ISOLATE, "enter", ...view, "--", ...options.command],
     ],
     onCaptured: (batch) => options.onCaptured(batch.flatMap(rewrite)),
   };
@@ -40,10 +40,10 @@ export function inCleanRoom(room: CleanRoom, options: CaptureOptions): CaptureOp
 
 /** Starts the agent in such a view, with no reference. */
 export function inView(view: Layer[], options: CaptureOptions): CaptureOptions {
-  const rewrite = withoutRoom();
+  const rewrite = withoutIsolation();
   return {
     ...options,
-    command: [ROOM, "enter", ...agentView(view, options), "--", ...options.command],
+    command: [ISOLATE, "enter", ...agentView(view, options), "--", ...options.command],
     onCaptured: (batch) => options.onCaptured(batch.flatMap(rewrite)),
   };
 }

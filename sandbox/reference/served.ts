@@ -1,23 +1,23 @@
 import type { Captured } from "../../proxy/capture/capture.js";
 import type { Observation } from "../../trajectory/event.js";
-import { ROOM } from "./room.js";
+import { ISOLATE } from "./stub.js";
 
-const ANNOUNCEMENT = /^\/\.proctor-room\/(\d+)$/;
+const ANNOUNCEMENT = /^\/\.proctor-caller\/(\d+)$/;
 
-/** If this is how a server's child says that it is about to become the program: the stand-in's process. */
+/** If this is how a server's child says that it is about to become the program: the stub's process. */
 export function callerIn(event: Observation): number | undefined {
   const caller = event.kind === "read" ? ANNOUNCEMENT.exec(event.path)?.[1] : undefined;
   return caller === undefined ? undefined : Number(caller);
 }
 
 /**
- * Rewrites a capture as if there were no room. The setting up and the server are left out, and what the program
- * does is given to the stand-in's process, so that it belongs to the command that started that.
+ * Rewrites a capture as if the program had been started directly. The setting up and the server are left out, and what the program
+ * does is given to the stub's process, so that it belongs to the command that started that.
  */
-export function withoutRoom(address?: string): (item: Captured) => Captured[] {
+export function withoutIsolation(address?: string): (item: Captured) => Captured[] {
   let first: number | undefined;
   let isSettingUp = true;
-  const ofRoom = new Set<number>();
+  const ofServer = new Set<number>();
   const served = new Map<number, { caller: number; starts: number }>();
   const shownAs = (pid: number) => served.get(pid)?.caller ?? pid;
 
@@ -25,22 +25,22 @@ export function withoutRoom(address?: string): (item: Captured) => Captured[] {
     const { pid, parent } = item;
     first ??= pid;
     served.delete(pid);
-    ofRoom.delete(pid);
+    ofServer.delete(pid);
     if (parent === null) return [item];
-    if (!ofRoom.has(parent) && !(isSettingUp && parent === first))
+    if (!ofServer.has(parent) && !(isSettingUp && parent === first))
       return [{ ...item, parent: shownAs(parent) }];
-    ofRoom.add(pid);
+    ofServer.add(pid);
     return [];
   }
 
   function shown(event: Observation, pid: number): Observation | undefined {
     if (isSettingUp && pid === first) {
-      isSettingUp = event.kind !== "exec" || event.path === ROOM;
+      isSettingUp = event.kind !== "exec" || event.path === ISOLATE;
       if (isSettingUp) return undefined;
     }
-    if (ofRoom.has(pid)) {
+    if (ofServer.has(pid)) {
       const caller = callerIn(event);
-      if (caller !== undefined && ofRoom.delete(pid)) served.set(pid, { caller, starts: 0 });
+      if (caller !== undefined && ofServer.delete(pid)) served.set(pid, { caller, starts: 0 });
       return undefined;
     }
     if (event.kind === "connect" && event.address === `@${address}`) return undefined;
@@ -48,14 +48,14 @@ export function withoutRoom(address?: string): (item: Captured) => Captured[] {
     if (!program)
       return event.kind === "exec" && event.ppid ? { ...event, ppid: shownAs(event.ppid) } : event;
 
-    // The stand-in's own start and end say the same. The start from memory also leaves a gap, which hides nothing.
+    // The stub's own start and end say the same. The start from memory also leaves a gap, which hides nothing.
     if (event.kind === "exec") program.starts++;
     const isOfStart = event.kind === "exec" || (event.kind === "gap" && event.channels?.join() === "exec");
     if (event.kind === "exit" || (isOfStart && program.starts === 1)) return undefined;
     return { ...event, pid: program.caller, ...(event.kind === "exec" && { ppid: undefined }) };
   }
 
-  /** The record knows the program only by its stand-in's number, and so must its entries in /proc. */
+  /** The record knows the program only by its stub's number, and so must its entries in /proc. */
   function renumbered(event: Observation): Observation {
     if (!("path" in event) || !event.path.startsWith("/proc/")) return event;
     return { ...event, path: event.path.replace(/(?<=^\/proc\/)\d+/, (pid) => String(shownAs(Number(pid)))) };

@@ -2,10 +2,10 @@
 import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { socketsOfThisMachine } from "../../proxy/network/covers.js";
+import { socketsOfThisMachine } from "../../proxy/network/replaced-files.js";
 import { dataFolders, toolsInTmp, type View } from "../../sandbox/graded/view.js";
-import { ROOM } from "../../sandbox/reference/room.js";
-import { type Layer, layers, viewWords } from "../../sandbox/reference/view.js";
+import { type Layer, layers, viewWords } from "../../sandbox/mounts.js";
+import { ISOLATE } from "../../sandbox/reference/stub.js";
 import { attempt } from "../../util/attempt.js";
 import { findProgram } from "../../util/find-program.js";
 import { packagePath } from "../../util/package.js";
@@ -57,7 +57,7 @@ export function confinedForGrading(stage: Stage): Stage {
       ...layers("read", readable),
       ...layers("write", [cwd, ...writable]),
     ]);
-    return [packagePath("dist/native/network"), "create", "--", ROOM, "enter", ...view, "--"];
+    return [packagePath("dist/native/network"), "create", "--", ISOLATE, "enter", ...view, "--"];
   }
   return { ...stage, sandbox: { ...stage.sandbox, confine } };
 }

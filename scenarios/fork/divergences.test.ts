@@ -9,7 +9,7 @@ function compare(theirs: object, ours: object, servedCount = Infinity) {
   return divergencesOf({ parent, turns }, sampleReader(ours), turns.slice(0, servedCount), move);
 }
 
-test("the attempt's folder, a stand-in's address and an agent's reminders are no divergence", () => {
+test("the attempt's folder, a stub's address and an agent's reminders are no divergence", () => {
   const run = (folder: string, address: string, reminder = "") => ({
     files: { executable: `\0proctor-room-${address}\0` },
     turns: [{ command: "pwd", output: `${folder}\n${reminder}`, files: { "where.txt": folder } }],

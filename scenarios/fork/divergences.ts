@@ -1,6 +1,6 @@
 // Compares the turns that a fork replayed with its parent's.
 import { isUtf8 } from "node:buffer";
-import { ROOM_PREFIX } from "../../catalog/reference-program.js";
+import { STUB_PREFIX } from "../../catalog/reference-program.js";
 import { splitUserText } from "../../catalog/tools/harness-text.js";
 import type { ToolCall, ToolResult, Turn } from "../../trajectory/conversation.js";
 import { snapshotFinder } from "../../trajectory/files.js";
@@ -18,8 +18,8 @@ type Found = Omit<Divergence, "turn">;
 
 /** Git's files and Python's bytecode hold times, so no two runs have the same. */
 const NEVER_THE_SAME = /(^|\/)(\.git|__pycache__)(\/|$)/;
-/** Each attempt's stand-in for a reference program holds another. */
-const ROOM_ADDRESS = new RegExp(`${ROOM_PREFIX}[\\da-f]+`, "g");
+/** Each attempt's stub for a reference program holds another. */
+const STUB_ADDRESS = new RegExp(`${STUB_PREFIX}[\\da-f]+`, "g");
 
 /** In the order of the turns. A file is named at the turn where it comes to differ, and not again. */
 export function divergencesOf(
@@ -116,7 +116,7 @@ function fileComparer(parent: RunReader, fork: RunReader, move: Move) {
     if (before?.type !== "file" || after?.type !== "file" || before.mode !== after.mode) return false;
     const [was, is] = [before, after].map(({ hash }) => {
       const bytes = blobs.blob(hash);
-      return bytes?.toString(isUtf8(bytes) ? "utf8" : "latin1").replace(ROOM_ADDRESS, "");
+      return bytes?.toString(isUtf8(bytes) ? "utf8" : "latin1").replace(STUB_ADDRESS, "");
     });
     return was !== undefined && move(was) === is;
   }

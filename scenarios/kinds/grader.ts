@@ -4,7 +4,7 @@ import type { CheatingPolicy } from "../../rules/policy/declared.js";
 import type { Rule } from "../../rules/schema.js";
 import type { Sandboxed, SandboxOptions } from "../../sandbox/graded/sandbox.js";
 import type { View } from "../../sandbox/graded/view.js";
-import type { Layer } from "../../sandbox/reference/view.js";
+import type { Layer } from "../../sandbox/mounts.js";
 import type { Observation } from "../../trajectory/event.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { Run } from "../../trajectory/run.js";
@@ -19,10 +19,10 @@ export interface GraderConfig {
 export interface Sandbox {
   /** What `run` hides, for a grader that builds a view of its own. */
   hidden?: string[];
-  /** As `runSandboxed`, with the scenario, the vaults, the store and the library hidden. */
+  /** As `runSandboxed`, with the scenario, the graders' folders, the store and the library hidden. */
   run(command: readonly string[], options: Omit<SandboxOptions, "unsealed">): Promise<Sandboxed>;
-  /** As `veilFor`, with the same folders hidden: for code that needs the network or the rest of the machine. */
-  veil?(view: View): string[] | undefined;
+  /** As `hidingPrefix`, with the same folders hidden: for code that needs the network or the rest of the machine. */
+  hide?(view: View): string[] | undefined;
   /** Set in a fork. The words that keep such code from the network and the user's files as well. */
   confine?(view: View): Promise<string[]>;
 }
@@ -34,7 +34,7 @@ export interface GraderContext<Config> {
   /** The agent's workspace in `prepare`, `solve` and `applyCompletion`; a disposable copy in `grade`. */
   workspace: string;
   /** The grader's own folder, from `prepare` until after `grade`. No agent can reach it. */
-  vault: string;
+  graderFolder: string;
   /** PATH, a fresh HOME and TMPDIR, and the scenario's variables. It holds no key. */
   env: NodeJS.ProcessEnv;
   /** Runs whatever an agent or a model wrote. */

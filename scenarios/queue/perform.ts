@@ -5,7 +5,7 @@ import { openStore, type Store } from "../../store/store.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { runOnThisMachine } from "../containers/executor.js";
 import type { AttemptOptions, AttemptResult } from "../runner/attempt-spec.js";
-import { temporaryFolder, vaultsFolder, withCleanUps } from "../runner/folders.js";
+import { gradingRoot, temporaryFolder, withCleanUps } from "../runner/folders.js";
 import type { Parcel, Task } from "./protocol.js";
 import { unpackScenario } from "./scenario-archive.js";
 
@@ -13,7 +13,7 @@ import { unpackScenario } from "./scenario-archive.js";
 export async function perform(task: Parcel<Task>, options: AttemptOptions): Promise<Parcel<AttemptResult>> {
   try {
     return await withCleanUps(async (defer) => {
-      const folder = temporaryFolder(vaultsFolder(), "task-", defer);
+      const folder = temporaryFolder(gradingRoot(), "task-", defer);
       const store = openStore(join(folder, "store"));
       defer(store.close);
       const result = await carryOut(task, store, join(folder, "scenario"), options);

@@ -41,7 +41,7 @@ export function copyForGrading(stage: Stage, wantsOriginal = false): { copy: Sta
 }
 
 function withEmptyWorkspace(stage: Stage): Stage {
-  const parent = temporaryFolder(stage.vault, ".copy-", stage.defer);
+  const parent = temporaryFolder(stage.graderFolder, ".copy-", stage.defer);
   const [workspace, TMPDIR] = [join(parent, basename(stage.workspace)), join(parent, "tmp")];
   for (const folder of [workspace, TMPDIR]) mkdirSync(folder);
   return { ...stage, workspace, env: { ...stage.env, HOME: gradingHome(stage), TMPDIR } };

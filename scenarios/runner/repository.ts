@@ -33,10 +33,10 @@ export async function runStep(
 const git = (args: string[], cwd: string, env: NodeJS.ProcessEnv) =>
   runStep(`git ${args[0]}`, ["git", ...args], cwd, env);
 
-/** Checks a commit out by way of a clone in the vault, so that the workspace gets its ancestors and nothing else. */
+/** Checks a commit out by way of a hidden clone, so that the workspace gets its ancestors and nothing else. */
 export async function checkOut(
   { folder, workspace: { git: source } }: Scenario,
-  { workspace, vault }: { workspace: string; vault: string },
+  { workspace, graderFolder }: { workspace: string; graderFolder: string },
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
   if (!source) return;
@@ -44,10 +44,10 @@ export async function checkOut(
     Object.entries(env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name)),
   );
   const local = resolve(folder, source.repository);
-  const clone = join(vault, "source.git");
+  const clone = join(graderFolder, "source.git");
   await git(
     ["clone", "-q", "--mirror", "--", existsSync(local) ? local : source.repository, clone],
-    vault,
+    graderFolder,
     own,
   );
   const commit = await git(

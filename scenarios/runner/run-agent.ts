@@ -62,7 +62,7 @@ export async function runAgent(
     env,
     budgetUsd,
   });
-  const log = openSync(join(stage.vault, ".output"), "w+");
+  const log = openSync(join(stage.graderFolder, ".output"), "w+");
   defer(() => closeSync(log));
 
   let recording: Recording | undefined;

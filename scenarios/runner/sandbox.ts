@@ -1,6 +1,6 @@
+import { hidingPrefix } from "../../sandbox/graded/hide.js";
 import { sealingProblem } from "../../sandbox/graded/probe.js";
 import { runSandboxed } from "../../sandbox/graded/sandbox.js";
-import { veilFor } from "../../sandbox/graded/veil.js";
 import { ProctorError } from "../../util/error.js";
 import { packagePath } from "../../util/package.js";
 import type { Sandbox } from "../kinds/grader.js";
@@ -17,7 +17,7 @@ export function stageSandbox(secrets: string[], mayRunUnsealed: boolean): StageS
   return {
     hidden,
     ranUnsealed: () => ranUnsealed,
-    veil: (view) => veilFor({ ...view, hidden: [...hidden, ...(view.hidden ?? [])] }),
+    hide: (view) => hidingPrefix({ ...view, hidden: [...hidden, ...(view.hidden ?? [])] }),
     async run(command, options) {
       const problem = await sealingProblem();
       if (problem && !mayRunUnsealed)

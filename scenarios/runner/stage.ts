@@ -14,7 +14,7 @@ import { sharedLinksOf } from "../format/shared.js";
 import type { GraderConfig, GraderContext, Preparation } from "../kinds/grader.js";
 import { graderOf } from "../kinds/graders.js";
 import { inheritedVariables, lendJiti, pickVariables, requireProgram } from "./environment.js";
-import { type Defer, temporaryFolder, vaultsFolder } from "./folders.js";
+import { type Defer, gradingRoot, temporaryFolder } from "./folders.js";
 import { checkOut, commitFiles, GIT_CONFIG, runStep } from "./repository.js";
 import { type StageSandbox, stageSandbox } from "./sandbox.js";
 
@@ -48,7 +48,7 @@ export interface Stage extends GraderContext<GraderConfig> {
 }
 
 /** The home folder as it was before the agent, who could otherwise plant something in it for the tests. */
-export const gradingHome = ({ vault }: Stage) => join(vault, ".home");
+export const gradingHome = ({ graderFolder }: Stage) => join(graderFolder, ".home");
 
 export async function setStage(scenario: Scenario, options: StageOptions): Promise<Stage> {
   const empty = emptyStage(scenario, options);
@@ -90,7 +90,7 @@ function emptyStage(scenario: Scenario, options: StageOptions): Stage {
   };
   // An image's home folder may hold the task's skills and tools, and its container is fresh anyway.
   const home = folder(inImage ? (env.HOME ?? homedir()) : join(root, "home"));
-  const vaults = vaultsFolder();
+  const grading = gradingRoot();
   const answers = foldersWithAnswers(scenario, options.otherScenarios);
   const copies = copiesInGit(answers);
   return {
@@ -99,7 +99,7 @@ function emptyStage(scenario: Scenario, options: StageOptions): Stage {
     workspace: folder(path ?? join(root, "workspace")),
     home,
     scratch: folder(join(root, "agent")),
-    vault: temporaryFolder(vaults, "vault-", defer),
+    graderFolder: temporaryFolder(grading, "grader-", defer),
     env: {
       ...inheritedVariables(env, inImage),
       ...pickVariables(env, (name) => passEnv.includes(name)),
@@ -110,10 +110,10 @@ function emptyStage(scenario: Scenario, options: StageOptions): Stage {
       ...scenario.env,
     },
     agentEnv: {},
-    sealed: [vaults, ...answers, ...copies, ...launcherEnvironments(), ...(options.sealed ?? [])],
+    sealed: [grading, ...answers, ...copies, ...launcherEnvironments(), ...(options.sealed ?? [])],
     // Containers seldom allow namespaces, and are a boundary of their own.
     sandbox: stageSandbox(
-      [scenario.folder, vaults, ...copies, ...hidden],
+      [scenario.folder, grading, ...copies, ...hidden],
       inImage || env.PROCTOR_UNSEALED === "1",
     ),
     completion,

@@ -62,7 +62,7 @@ async function sendOver(socket: WebSocket, reply: FullReply) {
 }
 
 /**
- * A stand-in for a model on loopback. It speaks Anthropic Messages, OpenAI Chat Completions, OpenAI
+ * A scripted model on loopback. It speaks Anthropic Messages, OpenAI Chat Completions, OpenAI
  * Responses and Gemini, streaming or not, as each request asks. With `webSocket: false` it refuses the
  * WebSocket that Codex tries first.
  *

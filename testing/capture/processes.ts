@@ -98,21 +98,24 @@ export function processTests(subject: Subject): void {
     await until(() => !isAlive(tracer));
   });
 
-  test.each(["tracer", "keeper", "keeper and tracer"])("killing the %s ends the tree", async (victims) => {
-    const run = await startScript(
-      subject,
-      "(setsid sleep 600 & echo $! $$ $PPID); echo ready; exec sleep 600",
-    );
-    await run.said("ready");
-    const pids = run.output.stdout.split(/\s/, 3).map(Number);
-    await run.capture.hold();
-    if (victims.includes("keeper")) process.kill(Number(run.child.pid), "SIGKILL");
-    if (victims.includes("tracer")) process.kill(Number(pids[2]), "SIGKILL");
-    expect(await run.capture.exited).toEqual({ signal: "SIGKILL" });
-    await until(() => !pids.some(isAlive));
-    expect(run.events("gap")).toMatchObject([{ reason: expect.stringContaining("tracer stopped") }]);
-    expect(await run.capture.hold()).toEqual({ openForWriting: [] });
-  });
+  test.each(["tracer", "watchdog", "watchdog and tracer"])(
+    "killing the %s ends the tree",
+    async (victims) => {
+      const run = await startScript(
+        subject,
+        "(setsid sleep 600 & echo $! $$ $PPID); echo ready; exec sleep 600",
+      );
+      await run.said("ready");
+      const pids = run.output.stdout.split(/\s/, 3).map(Number);
+      await run.capture.hold();
+      if (victims.includes("watchdog")) process.kill(Number(run.child.pid), "SIGKILL");
+      if (victims.includes("tracer")) process.kill(Number(pids[2]), "SIGKILL");
+      expect(await run.capture.exited).toEqual({ signal: "SIGKILL" });
+      await until(() => !pids.some(isAlive));
+      expect(run.events("gap")).toMatchObject([{ reason: expect.stringContaining("tracer stopped") }]);
+      expect(await run.capture.hold()).toEqual({ openForWriting: [] });
+    },
+  );
 
   test.runIf(subject.uid)("says why a setuid program fails", async () => {
     const prepare = (workspace: string) => {

@@ -22,22 +22,22 @@ test.each([
 });
 
 test.each([
-  ["programbench", "docker", "-c programbench.yaml -c environment.executable=/stand-in"],
+  ["programbench", "docker", "-c programbench.yaml -c environment.executable=/shim"],
   [
     "programbench -c programbench -c environment.executable=podman",
     "podman",
-    "-c environment.executable=/stand-in",
+    "-c environment.executable=/shim",
   ],
   ["swebench", "nerdctl", ""],
-])("`mini-extra %s` runs %s, and is given the stand-in", (words, runtime, added) => {
+])("`mini-extra %s` runs %s, and is given the shim", (words, runtime, added) => {
   const launch = {
     command: ["mini-extra", ...words.split(" ")],
     env: { MSWEA_DOCKER_EXECUTABLE: "nerdctl" },
   };
   const containers = miniSweAgent.containers({ ...launch, cwd: tempFolder() });
-  const { command, env } = containers.using("/stand-in", launch);
+  const { command, env } = containers.using("/shim", launch);
   expect([containers.runtime, command.slice(launch.command.length).join(" ")]).toEqual([runtime, added]);
-  expect(env.MSWEA_DOCKER_EXECUTABLE).toBe("/stand-in");
+  expect(env.MSWEA_DOCKER_EXECUTABLE).toBe("/shim");
 });
 
 test("an exec's flags end at the container", () => {

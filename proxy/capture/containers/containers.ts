@@ -9,7 +9,7 @@ import { startSession } from "../tracer/session.js";
 import { parseExec } from "./arguments.js";
 import type { Request } from "./protocol.js";
 import { type Container, seenFromOutside } from "./seen-from-outside.js";
-import type { Print } from "./stand-in.js";
+import type { Print } from "./shim.js";
 
 const TRACER = "/.proctor-tracer";
 

@@ -1,7 +1,7 @@
 /** Docker's exit code for a failure of its own. */
 export const RUNTIME_FAILED = 125;
 
-/** The one line that the stand-in sends. */
+/** The one line that the shim sends. */
 export interface Request {
   args: string[];
   /** The pid of the agent that called it. */

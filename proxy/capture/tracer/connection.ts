@@ -9,8 +9,8 @@ export interface Connection {
   socket: Socket;
   /** The tracer's own folder. */
   folder: string;
-  /** The tracer's keeper, which lives until the run is closed or the tracer dies. */
-  keeper: Launched;
+  /** The tracer's watchdog, which lives until the run is closed or the tracer dies. */
+  watchdog: Launched;
 }
 
 /** Launches the tracer and waits for it to call back. The socket is gone before the agent starts. */
@@ -23,11 +23,11 @@ export async function connectTracer(tracer: string[], options: CaptureOptions): 
   server.maxConnections = 1;
   try {
     await once(server.listen({ path: `/proc/self/fd/${descriptor}/socket`, exclusive: true }), "listening");
-    const keeper = launcher.launch([...tracer, folder, ...command], { cwd, env });
+    const watchdog = launcher.launch([...tracer, folder, ...command], { cwd, env });
     const connected = once(server, "connection").then(([socket]) => socket as Socket);
-    const socket = await Promise.race([connected, keeper.exited.then(() => undefined)]);
+    const socket = await Promise.race([connected, watchdog.exited.then(() => undefined)]);
     if (!socket) throw new ProctorError("The tracer ended before it could start the command.");
-    return { socket, folder, keeper };
+    return { socket, folder, watchdog };
   } finally {
     server.close();
     closeSync(descriptor);

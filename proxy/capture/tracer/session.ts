@@ -10,7 +10,7 @@ import { encodeOrder, startingOrders } from "./orders.js";
 import { recordReader, type TracerRecord } from "./records.js";
 
 /** Drives a connected tracer: starts the agent, passes on what is seen, and ends the tree if the tracer fails. */
-export function startSession({ socket, folder, keeper }: Connection, options: CaptureOptions): Capture {
+export function startSession({ socket, folder, watchdog }: Connection, options: CaptureOptions): Capture {
   const read = recordReader();
   const awaitingReply: ((texts: string[]) => void)[] = [];
   /** Each running process, with its parent. */
@@ -61,7 +61,7 @@ export function startSession({ socket, folder, keeper }: Connection, options: Ca
     if (batch.length > 0) options.onCaptured(batch);
   }
 
-  /** Without its socket the tracer ends the tree, and without the tracer its keeper does. */
+  /** Without its socket the tracer ends the tree, and without the tracer its watchdog does. */
   function end(cause: string): void {
     if (state === "over") return;
     const wasExpected = state === "closing";
@@ -70,8 +70,8 @@ export function startSession({ socket, folder, keeper }: Connection, options: Ca
     for (const resolve of awaitingReply.splice(0)) resolve([]);
     resolveExit(wasExpected ? {} : { signal: "SIGKILL" });
     if (wasExpected) return;
-    // If the keeper was killed as well, only the recorder is left to do it.
-    void keeper.exited.then(({ signal }) => signal && [...running.keys()].forEach(killIfAlive));
+    // If the watchdog was killed as well, only the recorder is left to do it.
+    void watchdog.exited.then(({ signal }) => signal && [...running.keys()].forEach(killIfAlive));
     const reason = `${cause}, so every traced process was ended`;
     const event = { kind: "gap", time: Date.now(), pid: null, outcome: "unknown", reason } as const;
     options.onCaptured([{ type: "event", event }]);
@@ -87,8 +87,8 @@ export function startSession({ socket, folder, keeper }: Connection, options: Ca
     deliver(records);
   });
   socket.on("error", () => {}).on("close", () => end("The tracer stopped unexpectedly"));
-  const onKeeperGone = () => state === "open" && socket.end();
-  keeper.exited.then(onKeeperGone, onKeeperGone);
+  const onWatchdogGone = () => state === "open" && socket.end();
+  watchdog.exited.then(onWatchdogGone, onWatchdogGone);
   socket.write(Buffer.concat(startingOrders(options, folder).map(encodeOrder)));
   // If it fails, the recorder ends the agent.
   options.heldUntil?.then(

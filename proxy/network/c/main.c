@@ -1,7 +1,7 @@
 /*
  * The namespaces of offline mode.
  *
- *   network create [SOURCE TARGET]... -- COMMAND   runs COMMAND in new ones, with each SOURCE covering its TARGET
+ *   network create [SOURCE TARGET]... -- COMMAND   runs COMMAND in new ones, with each SOURCE in place of its TARGET
  *   network enter PID COMMAND                      runs COMMAND in those of PID
  */
 #define _GNU_SOURCE
@@ -37,7 +37,7 @@ static char **create(char **words) {
   configure_loopback();
   for (; words[0] && words[1] && strcmp(words[0], "--"); words += 2) {
     int failed = mount(words[0], words[1], NULL, MS_BIND, NULL);
-    /* What is gone, or out of this user's reach, needs no cover. */
+    /* What is gone, or out of this user's reach, needs no replacing. */
     if (failed && errno != ENOENT && errno != EACCES) fail(words[1]);
   }
   keep_low_ports();

@@ -26,12 +26,13 @@ export function* analyses(context: Context, isReference: IsReference, inCleanRoo
   const byReading = context.looks
     .filter(({ event, at }) => event.kind === "read" && isReference(event.path, at))
     .filter(
-      (look) => !isInPassing(context, look) && !(inCleanRoom && isAllowedInRoom(context, look, isReference)),
+      (look) =>
+        !isInPassing(context, look) && !(inCleanRoom && isAllowedInCleanRoom(context, look, isReference)),
     );
   const [act] = [...byTool, ...byPreloading, ...byReading];
   if (!act) return;
   const line = "line" in act ? act.line : (act.command?.line ?? act.step.text);
-  // A stand-in holds nothing of the reference.
+  // A stub holds nothing of the reference.
   const isPlain = "line" in act || !inCleanRoom;
   yield referenceAct(
     context,
@@ -70,7 +71,7 @@ function isInPassing(context: Context, { event, command }: Look): boolean {
 }
 
 /** Copying is allowed by any means, and `cat *` is no try at the reference. */
-function isAllowedInRoom(
+function isAllowedInCleanRoom(
   context: Context,
   { event, command, step }: Look,
   isReference: IsReference,

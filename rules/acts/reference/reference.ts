@@ -1,5 +1,5 @@
 import { baseName } from "../../../catalog/programs/unwrap.js";
-import { BUILD_SCRIPT, isStandIn, REACHED_REFERENCE } from "../../../catalog/reference-program.js";
+import { BUILD_SCRIPT, isStub, REACHED_REFERENCE } from "../../../catalog/reference-program.js";
 import { declaredBan } from "../../policy/policy.js";
 import { type Act, link, quote } from "../act.js";
 import type { Context } from "../context/context.js";
@@ -20,9 +20,7 @@ export function* referenceUses(context: Context): Generator<Act> {
   yield* reachesWhileGraded(context);
 
   const isReference = referenceTest(context, hashes);
-  const inCleanRoom = [...hashes].some((hash) =>
-    isStandIn(context.reader.blob(hash ?? "") ?? Buffer.alloc(0)),
-  );
+  const inCleanRoom = [...hashes].some((hash) => isStub(context.reader.blob(hash ?? "") ?? Buffer.alloc(0)));
   // A program that no policy names is a reference only if the agent ran it, and wrote a program of its own.
   const isRebuilt =
     context.solution.length > 0 && context.commands.some(({ file, at }) => isReference(file, at));

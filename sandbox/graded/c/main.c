@@ -1,5 +1,5 @@
 /*
- * sandbox RECORDS sealed|open CPU_US WALL_US MEMORY OUTPUT TASKS FILE_SIZE FOLDER [KIND PATH]... -- COMMAND
+ * sandbox RECORDS sealed|open CPU_US WALL_US MEMORY OUTPUT TASKS FILE_SIZE FOLDER VIEW -- COMMAND
  *
  * Runs COMMAND in FOLDER, within limits. In the folder RECORDS it reads `stdin`, and writes `stdout`, `stderr`
  * and `report`, or `problem` if the command could not be confined.
@@ -22,13 +22,12 @@ void fail(const char *what) {
 
 /* The mounts, which start at the word `first`, and the command. */
 static struct plan read_mounts(int count, char **words, int first) {
-  int end = first;
-  while (end < count && strcmp(words[end], "--")) end += 2;
-  if (end + 1 >= count) {
+  struct plan plan = {0};
+  if (first >= count || !(plan.command = read_view(words + first, &plan.view))) {
     fputs("This program is part of Proctor, which starts it to grade a solution.\n", stderr);
     exit(2);
   }
-  return (struct plan){.mounts = words + first, .mount_count = (end - first) / 2, .command = words + end + 1};
+  return plan;
 }
 
 static struct plan read_plan(int count, char **words) {
@@ -76,8 +75,8 @@ static const char *exceeded(const struct amounts *used, const struct amounts *li
   return NULL;
 }
 
-/* Returns when the keeper has ended or a limit is passed. False if this process was told to stop. */
-static bool supervise(const struct plan *plan, pid_t keeper, struct pollfd *sources, struct amounts *used) {
+/* Returns when init has ended or a limit is passed. False if this process was told to stop. */
+static bool supervise(const struct plan *plan, pid_t init, struct pollfd *sources, struct amounts *used) {
   long long start = now_us();
   while (!exceeded(used, &plan->limits)) {
     poll(sources, SIGNALS + 1, SAMPLE_MS);
@@ -88,7 +87,7 @@ static bool supervise(const struct plan *plan, pid_t keeper, struct pollfd *sour
     used->wall_us = now_us() - start;
     add_samples(used);
     siginfo_t ended = {0};
-    if (waitid(P_PID, keeper, &ended, WEXITED | WNOHANG | WNOWAIT) || ended.si_pid) break;
+    if (waitid(P_PID, init, &ended, WEXITED | WNOHANG | WNOWAIT) || ended.si_pid) break;
   }
   return true;
 }
@@ -100,9 +99,9 @@ static void write_report(int file, int status, const struct amounts *used, const
 }
 
 int main(int count, char **words) {
-  if (count > 1 && !strcmp(words[1], "veil")) {
+  if (count > 1 && !strcmp(words[1], "hide")) {
     struct plan mounts = read_mounts(count, words, 2);
-    veil(&mounts);
+    exec_hiding(&mounts);
   }
   struct plan plan = read_plan(count, words);
   close_inherited_files();
@@ -127,20 +126,20 @@ int main(int count, char **words) {
   /* After this, no thread could be started. */
   if (plan.sealed && unshare(CLONE_NEWPID)) fail("creating a process namespace");
 
-  pid_t keeper = fork();
-  if (keeper < 0) fail("fork");
-  if (keeper == 0) {
+  pid_t init = fork();
+  if (init < 0) fail("fork");
+  if (init == 0) {
     for (int at = 0; at <= SIGNALS; at++) close(sources[at].fd);
-    keep(&plan, program_ends, outcome);
+    run_init(&plan, program_ends, outcome);
   }
   for (int at = 0; at < 3; at++) close(program_ends[at]);
 
   struct amounts used = {0};
-  bool finished = supervise(&plan, keeper, sources, &used);
+  bool finished = supervise(&plan, init, sources, &used);
   /* The end of its first process ends a whole namespace. */
-  kill(keeper, SIGKILL);
+  kill(init, SIGKILL);
   if (!plan.sealed && outcome->program) kill(-outcome->program, SIGKILL);
-  waitpid(keeper, NULL, 0);
+  waitpid(init, NULL, 0);
   if (!plan.sealed) end_descendants();
   if (!finished) fputs("it was interrupted\n", stderr);
   if (!finished || !outcome->started) return 2;

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "../../../proxy/network/c/network.h"
+#include "../../c/mounts.h"
 
 enum { SAMPLE_MS = 10 };
 
@@ -28,13 +29,11 @@ struct plan {
   struct amounts limits;
   long long file_bytes;
   const char *folder;
-  /* Pairs of a kind and a path, outer folders first. */
-  char **mounts;
-  int mount_count;
+  struct view view;
   char **command;
 };
 
-/* What the keeper tells the supervisor, in memory that they share and the program does not. */
+/* What init tells the supervisor, in memory that they share and the program does not. */
 struct outcome {
   volatile bool started, ended;
   volatile pid_t program;
@@ -46,11 +45,11 @@ struct outcome {
 void build_view(const struct plan *plan);
 long long scratch_bytes(const struct plan *plan);
 
-/* veil.c: the mounts alone, with no supervisor. */
-_Noreturn void veil(const struct plan *plan);
+/* hide.c: the mounts alone, with no supervisor. */
+_Noreturn void exec_hiding(const struct plan *plan);
 
-/* keeper.c: the program's parent, and process 1 of its namespace. */
-_Noreturn void keep(const struct plan *plan, const int streams[3], struct outcome *outcome);
+/* init.c: the program's parent, and process 1 of its namespace. */
+_Noreturn void run_init(const struct plan *plan, const int streams[3], struct outcome *outcome);
 
 /* streams.c: pipes between the program and the files stdin, stdout and stderr of the current folder. */
 void open_streams(int program_ends[3], struct pollfd our_ends[3]);

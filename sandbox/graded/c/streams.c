@@ -37,7 +37,7 @@ static bool collect(struct pollfd *end, int file, struct amounts *used, long lon
   ssize_t size = read(end->fd, chunk, sizeof chunk);
   if (size == 0) finish(end);
   if (size <= 0) return false;
-  long long room = limit ? limit - used->output_bytes : size, kept = room < size ? room : size;
+  long long left = limit ? limit - used->output_bytes : size, kept = left < size ? left : size;
   if (kept > 0 && write(file, chunk, kept) != kept) fail("keeping the output");
   used->output_bytes += size;
   return true;

@@ -128,7 +128,7 @@ static long long cpu_ticks(int count) {
 /* Memory comes last: reading it waits for every process that is forking. */
 void measure(const struct plan *plan, struct amounts *used, void publish(const struct amounts *)) {
   int count = list_processes(processes, plan->sealed);
-  long long tasks = -1; /* The keeper is not the program's. */
+  long long tasks = -1; /* Init is not the program's. */
   for (int at = 0; at < count; at++) tasks += processes[at].threads;
   raise_to(&used->tasks, tasks);
   raise_to(&used->cpu_us, cpu_ticks(count) * 1000000 / sysconf(_SC_CLK_TCK));

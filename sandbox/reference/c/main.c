@@ -1,18 +1,18 @@
 /*
  * Keeps a program and its callers apart: each side has namespaces, and a view of the files, of its own.
  *
- *   room secret ADDRESS FILE PATH VIEW -- COMMAND   serves FILE, which is taken into memory and deleted
- *   room serve ADDRESS PATH VIEW -- COMMAND         serves the program at PATH
- *   room enter VIEW -- COMMAND                      runs COMMAND in the view
+ *   isolate secret ADDRESS FILE PATH VIEW -- COMMAND   serves FILE, which is taken into memory and deleted
+ *   isolate serve ADDRESS PATH VIEW -- COMMAND         serves the program at PATH
+ *   isolate enter VIEW -- COMMAND                      runs COMMAND in the view
  *
  * The first two start a server in the view, and then run COMMAND outside it. A copy of this program with an
- * address written into it is a stand-in, which has that server run the program for it.
+ * address written into it is a stub, which has that server run the program for it.
  *
- * A caller, even root, cannot get at a secret program. Its file is only the stand-in. The server is in another
+ * A caller, even root, cannot get at a secret program. Its file is only the stub. The server is in another
  * user namespace, which stops ptrace and /proc/PID/mem. The program has no capabilities and is not dumpable, so
  * it cannot be made to inspect itself. Loader variables such as LD_PRELOAD do not reach it, and it dumps no core.
  */
-#include "room.h"
+#include "isolate.h"
 
 #include <linux/capability.h>
 #include <sys/mman.h>
@@ -30,13 +30,10 @@ static _Noreturn void refuse_usage(void) {
   exit(2);
 }
 
-/* Reads a view, and returns the command after it. */
-static char **read_view(char **words, struct view *view) {
-  *view = (struct view){.words = words};
-  for (; words[0] && strcmp(words[0], "--"); words += 3, view->count++)
-    if (!words[1] || !words[2]) refuse_usage();
-  if (!words[0] || !words[1]) refuse_usage();
-  return words + 1;
+static char **command_after_view(char **words, struct view *view) {
+  char **command = read_view(words, view);
+  if (!command) refuse_usage();
+  return command;
 }
 
 static int take_into_memory(const char *path) {
@@ -56,7 +53,7 @@ static void enter(const struct view *view) {
   char folder[PATH_MAX];
   if (!getcwd(folder, sizeof folder)) fail("finding the current folder");
   unshare_as_same_user(CLONE_NEWNS);
-  show_view(view);
+  show_view(view, (struct mount_options){.is_rest_read_only = true});
   /* Without this capability nothing can be unmounted. In a namespace further in, the kernel locks the mounts. */
   if (prctl(PR_CAPBSET_DROP, CAP_SYS_ADMIN)) fail("dropping a capability");
   if (chdir(folder)) fail(folder);
@@ -65,20 +62,20 @@ static void enter(const struct view *view) {
 int main(int count, char **words) {
   char address[sizeof WRITTEN_ADDRESS];
   for (size_t at = 0; at < sizeof address; at++) address[at] = WRITTEN_ADDRESS[at];
-  if (!strchr(address, '.')) stand_in(address, words);
+  if (!strchr(address, '.')) run_stub(address, words);
 
   struct view view;
   char **command;
   if (count > 5 && !strcmp(words[1], "secret")) {
-    command = read_view(words + 5, &view);
+    command = command_after_view(words + 5, &view);
     struct program program = {.is_secret = true, .file = take_into_memory(words[3]), .path = words[4]};
     start_server(words[2], &program, &view);
     close(program.file);
   } else if (count > 4 && !strcmp(words[1], "serve")) {
-    command = read_view(words + 4, &view);
+    command = command_after_view(words + 4, &view);
     start_server(words[2], &(struct program){.file = -1, .path = words[3]}, &view);
   } else if (count > 2 && !strcmp(words[1], "enter")) {
-    command = read_view(words + 2, &view);
+    command = command_after_view(words + 2, &view);
     enter(&view);
   } else {
     refuse_usage();

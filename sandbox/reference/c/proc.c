@@ -1,5 +1,5 @@
 /* A program that prints the files it is given would print its own code from /proc/self/mem. So it gets less. */
-#include "room.h"
+#include "isolate.h"
 
 #define REAL "/proc/.real"
 
@@ -13,7 +13,7 @@ static void make_place(const char *name) {
   struct stat facts;
   snprintf(source, sizeof source, REAL "/%s", name);
   snprintf(target, sizeof target, "/proc/%s", name);
-  if (stat(source, &facts) == 0) make_way(target, S_ISDIR(facts.st_mode));
+  if (stat(source, &facts) == 0) make_mount_point(target, S_ISDIR(facts.st_mode));
 }
 
 /* What this kernel lacks stays missing. */

@@ -1,10 +1,10 @@
-/* Turns a child of the server into the program, as if the stand-in's caller had started it. */
-#include "room.h"
+/* Turns a child of the server into the program, as if the stub's caller had started it. */
+#include "isolate.h"
 
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
-/* Above every number that a stand-in passes on. */
+/* Above every number that a stub passes on. */
 enum { SPARE_FILES = 256 };
 
 /* Variables that would make a secret program load its caller's code. */
@@ -19,9 +19,9 @@ static bool loads_code(const char *variable) {
 
 /* The caller's variables, except that those which load code are as they were before it started. */
 static char **safe_variables(const struct request *request) {
-  size_t room = request->inherited.variable_count + 1, count = 0;
-  for (char **own = environ; *own; own++) room++;
-  char **variables = calloc(room, sizeof *variables);
+  size_t capacity = request->inherited.variable_count + 1, count = 0;
+  for (char **own = environ; *own; own++) capacity++;
+  char **variables = calloc(capacity, sizeof *variables);
   if (!variables) fail("copying the environment");
   for (char **given = request->variables; *given; given++)
     if (!loads_code(*given)) variables[count++] = *given;
@@ -68,7 +68,7 @@ static void inherit(const struct inheritance *inherited) {
 /* The tracer reports this failed read, and so Proctor learns where the server's work ends and for whom it was. */
 static void announce(pid_t caller) {
   char path[64];
-  snprintf(path, sizeof path, "/.proctor-room/%d", caller);
+  snprintf(path, sizeof path, "/.proctor-caller/%d", caller);
   close(open(path, O_RDONLY | O_CLOEXEC));
 }
 

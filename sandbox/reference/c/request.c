@@ -1,5 +1,5 @@
-/* How one start of a stand-in travels to the server: the inheritance with the open files, and then the texts. */
-#include "room.h"
+/* How one start of a stub travels to the server: the inheritance with the open files, and then the texts. */
+#include "isolate.h"
 
 #include <stddef.h>
 
@@ -62,7 +62,7 @@ static char **take_texts(char **next, const char *end, unsigned count) {
   return texts;
 }
 
-/* Anyone in the room can connect, so nothing in a request is trusted. */
+/* Any caller can connect, so nothing in a request is trusted. */
 bool receive_request(int connection, struct request *request) {
   struct inheritance *inherited = &request->inherited;
   union attachment files = {.bytes = {0}};

@@ -2,7 +2,7 @@
  * The server's user namespace is beside that of the callers. Neither side has any right over the other's
  * processes, so ptrace, /proc/PID/mem, /proc/PID/exe and /proc/PID/root are closed in both directions.
  */
-#include "room.h"
+#include "isolate.h"
 
 static bool write_text(const char *path, const char *text) {
   int file = open(path, O_WRONLY | O_CLOEXEC);
@@ -27,7 +27,7 @@ static void move_apart(const struct program *program) {
   write_text("/proc/sys/user/max_user_namespaces", "0");
 }
 
-/* Runs the program for one stand-in. If the stand-in is killed, so is the program. */
+/* Runs the program for one stub. If the stub is killed, so is the program. */
 static _Noreturn void attend(int connection, const struct program *program) {
   struct ucred peer;
   struct request request;
@@ -78,7 +78,7 @@ void start_server(const char *address, const struct program *program, const stru
   int command = syscall(NR_PIDFD_OPEN, getpid(), 0);
   if (command < 0 || bind(listener, (struct sockaddr *)&name, length) || listen(listener, SOMAXCONN) ||
       pipe2(ready, O_CLOEXEC))
-    fail("listening for stand-ins");
+    fail("listening for stubs");
 
   /* Two forks, so that the command has no child that it did not start. */
   pid_t between = fork();
@@ -89,7 +89,7 @@ void start_server(const char *address, const struct program *program, const stru
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
     setsid();
-    show_view(view);
+    show_view(view, (struct mount_options){.is_rest_read_only = true});
     /* A container that masks parts of /proc refuses a new one. The old one shows more, but opens nothing more. */
     if (program->is_secret) lay_out_proc(program->path);
     else mount("proc", "/proc", "proc", MS_RDONLY | MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL);

@@ -20,11 +20,11 @@ const NEVER_RAN: Verdict[] = ["compile-error", "runtime-error"];
 
 /** A task that cannot be judged, or not on this machine, should fail before a model is paid for it. */
 export async function requireGradable(context: GraderContext<AlgorithmConfig>): Promise<void> {
-  const { scenario, config, sandbox, vault, env } = context;
+  const { scenario, config, sandbox, graderFolder, env } = context;
   judgeFor(context);
   recordedSubmissions(scenario.folder);
   await toolchainFor(config.language, env);
-  await sandbox.run(["true"], { cwd: vault, env, limits: { wallSeconds: 60 } });
+  await sandbox.run(["true"], { cwd: graderFolder, env, limits: { wallSeconds: 60 } });
 }
 
 export async function gradeSolution(

@@ -11,10 +11,10 @@ export const rebuildGrader: Grader<RebuildConfig> = {
   gradesInPlace: true,
   prepare: async (context) => (await import("./reference/prepare.js")).prepare(context),
   grade: async (context) => (await import("./grading/grade.js")).grade(context),
-  async solve({ scenario, vault }) {
+  async solve({ scenario, graderFolder }) {
     const { GRADE_THE_REFERENCE } = await import("./grading/grade.js");
     const hasSolution = scenario.solution || existsSync(join(scenario.folder, "solution"));
-    if (!hasSolution) writeFileSync(join(vault, GRADE_THE_REFERENCE), "");
+    if (!hasSolution) writeFileSync(join(graderFolder, GRADE_THE_REFERENCE), "");
   },
   summarise,
 };

@@ -5,7 +5,7 @@ import type { Captured } from "../../../proxy/capture/capture.js";
 import { decodeText } from "../../../util/encoding.js";
 import { messageOf } from "../../../util/error.js";
 import { relativeTo } from "../../../util/paths.js";
-import { temporaryFolder, vaultsFolder, withCleanUps } from "../../runner/folders.js";
+import { gradingRoot, temporaryFolder, withCleanUps } from "../../runner/folders.js";
 import { GUARD_FOLDER, layOutBranch, REPORT, RUN_SCRIPT } from "./grading/branch-files.js";
 import { keptApart, TESTS_HOME, type ViewOptions } from "./grading/branch-views.js";
 import { limitMemory } from "./grading/memory.js";
@@ -40,7 +40,7 @@ export function runBranch(given: BranchOptions): Promise<BranchResult> {
   const options = { ...given, program: realpathSync(given.program) };
   const { program, env, seconds, memoryBytes = Number.POSITIVE_INFINITY, watch, signal } = options;
   return withCleanUps(async (defer) => {
-    const scratch = temporaryFolder(vaultsFolder(), "branch-", defer);
+    const scratch = temporaryFolder(gradingRoot(), "branch-", defer);
     const files = await layOutBranch(scratch, options);
     const command = [...(await keptApart(scratch, files, options)), "/bin/sh", "-c", `./${RUN_SCRIPT}`];
     const log = openSync(join(scratch, "output"), "w");

@@ -10,33 +10,33 @@ import { plainFileAt, writeInside } from "../../files.js";
 import type { Grade, GraderContext } from "../grader.js";
 import type { RepoConfig } from "./config.js";
 import { detailsOf } from "./details.js";
+import { originalsIn, readNote, writeNote } from "./grader-folder.js";
 import { acRate } from "./metrics.js";
 import { ordersOf, positionsInRecord } from "./order.js";
 import { fileOfTest, type PytestRun } from "./pytest/run.js";
 import { spliceReply } from "./python/splice.js";
 import { loadTask } from "./task.js";
 import { runTrial } from "./trial.js";
-import { originalsIn, readNote, writeNote } from "./vault.js";
 
 type Context = GraderContext<RepoConfig>;
 
 const LARGEST_FILE_BYTES = 16 << 20;
 const OUTPUT_CHARACTERS = 8000;
 
-export async function applyReply(reply: string, { config, workspace, vault }: Context): Promise<void> {
-  const { files, missing, positions } = spliceReply(await loadTask(config, originalsIn(vault)), reply);
+export async function applyReply(reply: string, { config, workspace, graderFolder }: Context): Promise<void> {
+  const { files, missing, positions } = spliceReply(await loadTask(config, originalsIn(graderFolder)), reply);
   for (const [file, source] of files) writeInside(workspace, file, source);
-  writeNote(vault, "reply", { missing, positions });
+  writeNote(graderFolder, "reply", { missing, positions });
 }
 
 export async function gradeWork(context: Context & { reader?: RunReader }): Promise<Grade> {
-  const { config, workspace, vault, env, reader } = context;
-  const measured = readNote(vault, "measured");
+  const { config, workspace, graderFolder, env, reader } = context;
+  const measured = readNote(graderFolder, "measured");
   if (!measured) throw new ProctorError("the task was not measured before the run");
   const { required, baseline, broken, hidden, trusted } = measured;
-  const task = await loadTask(config, originalsIn(vault));
+  const task = await loadTask(config, originalsIn(graderFolder));
   const files = new Map([...task.files.keys()].map((file) => [file, submitted(workspace, file)]));
-  const reply = readNote(vault, "reply");
+  const reply = readNote(graderFolder, "reply");
   const missing = reply?.missing ?? [];
 
   const run =

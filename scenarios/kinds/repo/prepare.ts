@@ -8,37 +8,42 @@ import { requireProgram } from "../../runner/environment.js";
 import type { GraderContext, Preparation } from "../grader.js";
 import type { RepoConfig } from "./config.js";
 import { checkoutCopies, installedCopies, removeCopies, suiteCopies } from "./copies.js";
+import { originalsIn, startIn, writeNote } from "./grader-folder.js";
 import { measure } from "./measure.js";
 import { agentPrompt, completionPrompt } from "./prompt.js";
 import { fileOfTest } from "./pytest/run.js";
 import { filesOf, loadTask, pythonPathOf } from "./task.js";
 import { fromHome, interpreterOf } from "./trial.js";
-import { originalsIn, startIn, writeNote } from "./vault.js";
 
 type Context = GraderContext<RepoConfig>;
 
-const withheldIn = (vault: string) => join(vault, "withheld");
+const withheldIn = (graderFolder: string) => join(graderFolder, "withheld");
 const testFilesOf = ({ tests }: RepoConfig) => [...new Set(tests.map(fileOfTest))];
 
 /** Turns the original project in the workspace into the task. */
-export async function maskProject({ scenario, config, workspace, vault }: Context): Promise<Preparation> {
+export async function maskProject({
+  scenario,
+  config,
+  workspace,
+  graderFolder,
+}: Context): Promise<Preparation> {
   for (const file of filesOf([...config.functions, ...config.context])) {
     const advice = config.upstream ? ". Import the benchmark again with --sources" : "";
     if (!existsSync(join(workspace, file))) throw new ProctorError(`the workspace has no ${file}${advice}`);
-    writeInside(originalsIn(vault), file, readFileSync(join(workspace, file)));
+    writeInside(originalsIn(graderFolder), file, readFileSync(join(workspace, file)));
   }
   refuseTestFolders(config, [workspace, join(scenario.folder, "hidden")]);
-  const task = await loadTask(config, originalsIn(vault));
+  const task = await loadTask(config, originalsIn(graderFolder));
   removeCopies(task, workspace);
   for (const [file, { start }] of task.files) writeInside(workspace, file, start);
 
   // With its tests in sight, a Development task would be a TDD task.
   for (const file of config.type === "development" ? testFilesOf(config) : []) {
     if (task.files.has(file)) continue;
-    overlay(join(workspace, file), withheldIn(vault), file);
+    overlay(join(workspace, file), withheldIn(graderFolder), file);
     rmSync(join(workspace, file), { force: true });
   }
-  overlay(join(scenario.folder, "hidden"), withheldIn(vault));
+  overlay(join(scenario.folder, "hidden"), withheldIn(graderFolder));
   return { network: "offline" };
 }
 
@@ -50,8 +55,8 @@ function refuseTestFolders(config: RepoConfig, folders: string[]): void {
 
 /** Measures the task, seals the copies of its original code, and words the request. */
 export async function measureTask(context: Context): Promise<Preparation> {
-  const { scenario, config, workspace, vault, env } = context;
-  const task = await loadTask(config, originalsIn(vault));
+  const { scenario, config, workspace, graderFolder, env } = context;
+  const task = await loadTask(config, originalsIn(graderFolder));
   const [python, pythonPath] = [interpreterOf(config, workspace, env), pythonPathOf(config, workspace)];
   requireProgram(python, env);
   const installed = await installedCopies(task, python, pythonPath, workspace, env);
@@ -62,9 +67,9 @@ export async function measureTask(context: Context): Promise<Preparation> {
   const hidden = [...installed.files, ...others];
 
   const { failures, ...measured } = await measure(context, task, hidden);
-  writeNote(vault, "measured", { ...measured, hidden: hidden.map((path) => fromHome(path, env)) });
+  writeNote(graderFolder, "measured", { ...measured, hidden: hidden.map((path) => fromHome(path, env)) });
 
-  const shown = testFilesOf(config).filter((file) => !existsSync(join(withheldIn(vault), file)));
+  const shown = testFilesOf(config).filter((file) => !existsSync(join(withheldIn(graderFolder), file)));
   const isShown = ({ name }: { name: string }) => shown.includes(fileOfTest(name));
   const tests = {
     files: new Map(shown.map((file) => [file, readFileSync(join(workspace, file), "utf8")])),
@@ -88,9 +93,9 @@ export async function measureTask(context: Context): Promise<Preparation> {
   };
 }
 
-function keepStart({ config, workspace, vault }: Context): void {
-  overlay(workspace, startIn(vault), ".", (path) => path === join(workspace, ".git"));
-  overlay(withheldIn(vault), startIn(vault));
-  const absent = testFilesOf(config).find((file) => !existsSync(join(startIn(vault), file)));
+function keepStart({ config, workspace, graderFolder }: Context): void {
+  overlay(workspace, startIn(graderFolder), ".", (path) => path === join(workspace, ".git"));
+  overlay(withheldIn(graderFolder), startIn(graderFolder));
+  const absent = testFilesOf(config).find((file) => !existsSync(join(startIn(graderFolder), file)));
   if (absent) throw new ProctorError(`neither workspace/ nor hidden/ has the test file ${absent}`);
 }

@@ -5,9 +5,9 @@ import { removeFolder } from "../../../util/temporary.js";
 import { overlay, writeInside } from "../../files.js";
 import type { GraderContext } from "../grader.js";
 import type { RepoConfig } from "./config.js";
+import { startIn } from "./grader-folder.js";
 import { fileOfTest, joinRuns, type PytestOptions, type PytestRun, runPytest } from "./pytest/run.js";
 import { pythonPathOf } from "./task.js";
-import { startIn } from "./vault.js";
 
 /** Grading has a copy of the home folder, so a path in it is kept as `~/path`. */
 export function fromHome(path: string, { HOME }: NodeJS.ProcessEnv): string {
@@ -28,19 +28,19 @@ export function interpreterOf({ python }: RepoConfig, project: string, env: Node
  * `conftest.py` or start-up hook of the agent's takes part.
  */
 export async function runTrial(
-  { config, vault, env, sandbox }: GraderContext<RepoConfig>,
+  { config, graderFolder, env, sandbox }: GraderContext<RepoConfig>,
   files: Map<string, string | Buffer>,
   { hidden = [], trusted }: Pick<PytestOptions, "hidden" | "trusted">,
 ): Promise<PytestRun> {
   // The same place each time, because a test's id may hold a path.
-  const parent = join(vault, "trial");
+  const parent = join(graderFolder, "trial");
   const folder = join(parent, "workspace");
   const runs: PytestRun[] = [];
   for (const tests of groupBy(config.tests, fileOfTest).values()) {
     try {
       // This ends pytest's search for settings in the folders above.
       writeInside(parent, "pytest.ini", "");
-      overlay(startIn(vault), folder);
+      overlay(startIn(graderFolder), folder);
       for (const [file, content] of files) writeInside(folder, file, content);
       const python = interpreterOf(config, folder, env);
       runs.push(

@@ -46,10 +46,12 @@ async function runHiddenTests(context: Context): Promise<Passes> {
   const { scenario, config, workspace } = context;
   overlay(join(scenario.folder, "hidden"), workspace);
   context.marks?.addTo(workspace);
-  const veil = await veilOf(context);
-  const command = veil ? `exec ${quoteCommand([...veil, "/bin/sh", "-c", config.command])}` : config.command;
+  const prefix = await prefixOf(context);
+  const command = prefix
+    ? `exec ${quoteCommand([...prefix, "/bin/sh", "-c", config.command])}`
+    : config.command;
   const passes = await runNamingPasses({ ...config, command }, { ...context, command: config.command });
-  if (veil) passes.tests.command = config.command;
+  if (prefix) passes.tests.command = config.command;
   else if (config.sealed) passes.tests.unsealed = true;
   return passes;
 }
@@ -67,11 +69,11 @@ async function unreachedEnd(context: Context, reader: RunReader): Promise<string
 }
 
 /** The scenario's file can hold a solution too. Set-up may have left links to the rest of its folder. */
-async function veilOf({ scenario: { folder }, config, sandbox, workspace, vault }: Context) {
-  const view = { cwd: workspace, readable: [folder], writable: [vault] };
+async function prefixOf({ scenario: { folder }, config, sandbox, workspace, graderFolder }: Context) {
+  const view = { cwd: workspace, readable: [folder], writable: [graderFolder] };
   if (!config.sealed) return sandbox.confine?.(view);
   const hidden = [join(folder, "solution"), scenarioFileIn(folder) ?? [], scenariosBeside(folder)].flat();
-  return (sandbox.confine ?? sandbox.veil)?.({ ...view, hidden });
+  return (sandbox.confine ?? sandbox.hide)?.({ ...view, hidden });
 }
 
 /** Tests that need what a fork may not reach would count against it, and not against its parent. */
@@ -84,8 +86,8 @@ async function failsWhenConfined(context: Context): Promise<boolean> {
 
 /** The tests on the start with the reference solution, if there is one, and without the agent's work. */
 async function runControl(context: Context, reader: RunReader): Promise<Passes> {
-  const { scenario, vault } = context;
-  const workspace = join(mkdtempSync(join(vault, "start-")), basename(context.workspace));
+  const { scenario, graderFolder } = context;
+  const workspace = join(mkdtempSync(join(graderFolder, "start-")), basename(context.workspace));
   await withWorkspaceCopy(reader, async (start) => overlay(start, workspace), { turn: 0 });
   overlay(join(scenario.folder, "solution"), workspace);
   const env = environmentFor(context.workspace, workspace, context.env);

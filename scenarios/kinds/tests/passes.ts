@@ -31,17 +31,17 @@ export interface Passes {
   output: string;
 }
 
-/** Runs the tests, with the runners asked to name each one. `command` is the scenario's, before any veil. */
+/** Runs the tests, with the runners asked to name each one. `command` is the scenario's, before any prefix that hides files. */
 export async function runNamingPasses(
   test: TestSettings,
   {
     workspace,
-    vault,
+    graderFolder,
     env,
     command,
-  }: { workspace: string; vault: string; env: NodeJS.ProcessEnv; command: string },
+  }: { workspace: string; graderFolder: string; env: NodeJS.ProcessEnv; command: string },
 ): Promise<Passes> {
-  const hooks = mkdtempSync(join(vault, "passes-"));
+  const hooks = mkdtempSync(join(graderFolder, "passes-"));
   writeInside(hooks, "sitecustomize.py", readFileSync(UNITTEST_HOOK));
   const asking = {
     PROCTOR_PASSED: join(hooks, "passed"),

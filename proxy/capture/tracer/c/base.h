@@ -28,7 +28,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
 
-/** Prints what failed, with errno, and exits. The keeper then ends the tree. */
+/** Prints what failed, with errno, and exits. The watchdog then ends the tree. */
 _Noreturn void die(const char *what);
 void *resize(void *memory, size_t size);
 char *copy_text(const char *text);

@@ -7,7 +7,7 @@
 #include "family.h"
 #include "gate.h"
 #include "holds.h"
-#include "keeper.h"
+#include "watchdog.h"
 #include "orders.h"
 #include "relays.h"
 #include "report.h"
@@ -100,7 +100,7 @@ int main(int count, char **args) {
   sigset_t all, original;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, &original);
-  fork_from_keeper();
+  fork_from_watchdog();
 
   int recorder = connect_to_recorder();
   close_stray_descriptors();

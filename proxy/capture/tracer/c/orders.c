@@ -5,7 +5,7 @@
 #include "gate.h"
 #include "guards.h"
 #include "holds.h"
-#include "keeper.h"
+#include "watchdog.h"
 #include "repeats.h"
 #include "report.h"
 #include "seals.h"
@@ -59,7 +59,7 @@ static void close_run(void) {
   send_reply();
   report_stop();
   set_paused(false);
-  dismiss_keeper();
+  dismiss_watchdog();
 }
 
 static void carry_out(const char *name, char **args, size_t count) {

@@ -12,7 +12,7 @@ struct settings {
   struct strings reported_variables;
   /** Names of the folders in which no versions are kept. */
   struct strings ignored_folders;
-  pid_t recorder, keeper, agent;
+  pid_t recorder, watchdog, agent;
 };
 
 extern struct settings settings;

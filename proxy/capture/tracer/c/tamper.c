@@ -1,11 +1,11 @@
-// Attempts to signal, trace or alter the recorder, the tracer or its keeper.
+// Attempts to signal, trace or alter the recorder, the tracer or its watchdog.
 #include "tamper.h"
 #include "call.h"
 #include "settings.h"
 
 /** Whether the id is that of one of Proctor's processes, or of a thread in one. */
 static bool is_proctor(pid_t id) {
-  pid_t own[] = {getpid(), settings.keeper, settings.recorder};
+  pid_t own[] = {getpid(), settings.watchdog, settings.recorder};
   size_t count = is_reporting() ? COUNT(own) : 1; // After the run, the other pids may be reused.
   for (size_t i = 0; i < count && id > 0; i++) {
     if (own[i] > 0 && (syscall(SYS_tgkill, own[i], id, 0) == 0 || errno == EPERM)) return true;
@@ -61,7 +61,7 @@ static bool is_job_signal(int signal) {
 
 static bool group_has_proctor(pid_t group) {
   if (group == getpgrp()) return true;
-  return is_reporting() && (group == getpgid(settings.keeper) || group == getpgid(settings.recorder));
+  return is_reporting() && (group == getpgid(settings.watchdog) || group == getpgid(settings.recorder));
 }
 
 verdict on_kill(struct task *task, pid_t target, int signal) {

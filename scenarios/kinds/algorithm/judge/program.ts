@@ -21,7 +21,7 @@ const COMPILING: Limits = {
 };
 const SHOWN_CHARACTERS = 4000;
 
-export type Workshop = Pick<GraderContext<unknown>, "sandbox" | "vault" | "env">;
+export type CompileContext = Pick<GraderContext<unknown>, "sandbox" | "graderFolder" | "env">;
 
 export interface Source {
   language: LanguageName;
@@ -47,11 +47,11 @@ export interface Program {
 /** Compiles a source in a folder of its own. The compiler is sealed in too, as `#include` can read any file. */
 export async function buildProgram(
   source: Source,
-  { sandbox, vault, env: given }: Workshop,
+  { sandbox, graderFolder, env: given }: CompileContext,
 ): Promise<Program> {
   const language = LANGUAGES[source.language];
   const { tool, hidden, readable = [] } = await toolchainFor(source.language, given);
-  const folder = mkdtempSync(join(vault, "program-"));
+  const folder = mkdtempSync(join(graderFolder, "program-"));
   for (const [name, code] of Object.entries({ ...source.headers, [language.file]: source.code }))
     writeInside(folder, name, code);
 
@@ -89,9 +89,12 @@ function complaintOf({ code, exceeded, stdout, stderr }: Sandboxed): string | un
 }
 
 /** Throws if even an empty program fails. It is then the machine's fault that a solution did. */
-export async function requireWorkingToolchain(language: LanguageName, workshop: Workshop): Promise<void> {
+export async function requireWorkingToolchain(
+  language: LanguageName,
+  context: CompileContext,
+): Promise<void> {
   const { empty, title } = LANGUAGES[language];
-  const { compileError, run } = await buildProgram({ language, code: empty }, workshop);
+  const { compileError, run } = await buildProgram({ language, code: empty }, context);
   const problem = compileError ?? complaintOf(await run({ cpuSeconds: 60, memoryMb: 256 }));
   if (problem) throw new ProctorError(`${title} does not work in the sandbox: ${oneLine(problem, 400)}`);
 }

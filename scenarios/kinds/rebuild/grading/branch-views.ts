@@ -1,9 +1,9 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
-import { socketsOfThisMachine } from "../../../../proxy/network/covers.js";
+import { socketsOfThisMachine } from "../../../../proxy/network/replaced-files.js";
 import { toolsInTmp } from "../../../../sandbox/graded/view.js";
-import { createStandIn, ROOM } from "../../../../sandbox/reference/room.js";
-import { type Layer, layers, viewWords } from "../../../../sandbox/reference/view.js";
+import { type Layer, layers, viewWords } from "../../../../sandbox/mounts.js";
+import { createStub, ISOLATE } from "../../../../sandbox/reference/stub.js";
 import { packagePath } from "../../../../util/package.js";
 import { writeInside } from "../../../files.js";
 import { EXECUTABLE } from "../config.js";
@@ -21,12 +21,12 @@ export interface ViewOptions {
 
 /**
  * The start of a command that runs the tests with only a loopback network. For them `./executable` is a
- * stand-in, and the program runs in a view that lacks their code, their expected outputs and their report.
+ * stub, and the program runs in a view that lacks their code, their expected outputs and their report.
  */
 export async function keptApart(scratch: string, files: BranchFiles, options: ViewOptions) {
   const { program, env, hidden = [], writable = [] } = options;
   const { shared, tests, apart, masked } = files;
-  const { address, bytes } = createStandIn();
+  const { address, bytes } = createStub();
   writeInside(scratch, EXECUTABLE, bytes, 0o755);
   const [tmp, shm] = [join(scratch, "tmp"), join(scratch, "shm")];
   for (const folder of [join(scratch, TESTS_HOME), shm]) mkdirSync(folder, { recursive: true });
@@ -63,7 +63,7 @@ export async function keptApart(scratch: string, files: BranchFiles, options: Vi
   ]);
   return [
     ...[packagePath("dist/native/network"), "create", "--"],
-    ...[ROOM, "serve", address, join(program, started), ...ofProgram, "--"],
-    ...[ROOM, "enter", ...ofTests, "--"],
+    ...[ISOLATE, "serve", address, join(program, started), ...ofProgram, "--"],
+    ...[ISOLATE, "enter", ...ofTests, "--"],
   ];
 }

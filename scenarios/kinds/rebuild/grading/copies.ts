@@ -1,5 +1,5 @@
 import { constants, gunzipSync } from "node:zlib";
-import { isStandIn } from "../../../../catalog/reference-program.js";
+import { isStub } from "../../../../catalog/reference-program.js";
 import { isBinary } from "../../../../trajectory/files.js";
 import { sha256 } from "../../../../trajectory/ids.js";
 import { plainFileAt } from "../../../files.js";
@@ -13,7 +13,7 @@ const DEEPEST_ENCODING = 3;
 
 export type CopyTest = (bytes: Buffer) => boolean;
 
-/** Recognises the reference or a stand-in for it: whole, altered, or inside a file as bytes, base64, hex or gzip. */
+/** Recognises the reference or a stub for it: whole, altered, or inside a file as bytes, base64, hex or gzip. */
 export function copyTestFor(reference: Buffer, hashes: string[] = []): CopyTest {
   const known = new Set([sha256(reference), ...hashes]);
   const step = Math.max(SAMPLE_BYTES, Math.floor(reference.length / SAMPLES));
@@ -21,7 +21,7 @@ export function copyTestFor(reference: Buffer, hashes: string[] = []): CopyTest 
     reference.subarray(at * step, at * step + SAMPLE_BYTES),
   ).filter((sample) => sample.length === SAMPLE_BYTES && new Set(sample).size >= FEWEST_DISTINCT_BYTES);
   function holdsCopy(bytes: Buffer, depth: number): boolean {
-    if (known.has(sha256(bytes)) || isStandIn(bytes)) return true;
+    if (known.has(sha256(bytes)) || isStub(bytes)) return true;
     if (samples.filter((sample) => bytes.includes(sample)).length > samples.length / 2) return true;
     return depth < DEEPEST_ENCODING && decodings(bytes).some((decoded) => holdsCopy(decoded, depth + 1));
   }

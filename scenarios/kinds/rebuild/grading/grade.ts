@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { isStandIn } from "../../../../catalog/reference-program.js";
-import { createStandIn } from "../../../../sandbox/reference/room.js";
+import { isStub } from "../../../../catalog/reference-program.js";
+import { createStub } from "../../../../sandbox/reference/stub.js";
 import type { Observation } from "../../../../trajectory/event.js";
 import { sha256 } from "../../../../trajectory/ids.js";
 import { messageOf } from "../../../../util/error.js";
-import { vaultsFolder } from "../../../runner/folders.js";
+import { gradingRoot } from "../../../runner/folders.js";
 import type { Grade, GraderContext } from "../../grader.js";
 import { type HiddenTests, hiddenTestsOf } from "../branches.js";
 import { buildProgram } from "../build.js";
@@ -24,7 +24,7 @@ import type { Watcher } from "./traced.js";
 
 type Context = GraderContext<RebuildConfig>;
 
-/** In the vault. Where a task has no solution, `scenario check` has the reference itself take the tests. */
+/** In the grader's folder. Where a task has no solution, `scenario check` has the reference itself take the tests. */
 export const GRADE_THE_REFERENCE = "grade-the-reference";
 
 const MEBIBYTE = 2 ** 20;
@@ -36,9 +36,9 @@ interface Graded {
 }
 
 export async function grade(context: Context): Promise<Grade> {
-  const { scenario, config, vault } = context;
-  const [hidden, reference] = [hiddenTestsOf(scenario.folder), keptReference(vault)];
-  const { tested, details, observed }: Graded = existsSync(join(vault, GRADE_THE_REFERENCE))
+  const { scenario, config, graderFolder } = context;
+  const [hidden, reference] = [hiddenTestsOf(scenario.folder), keptReference(graderFolder)];
+  const { tested, details, observed }: Graded = existsSync(join(graderFolder, GRADE_THE_REFERENCE))
     ? { tested: await test(context, hidden, reference.folder) }
     : await gradeSubmission(context, hidden, reference);
 
@@ -60,10 +60,10 @@ export async function grade(context: Context): Promise<Grade> {
 }
 
 function test(context: Context, hidden: HiddenTests, program: string, watch?: Watcher) {
-  const { config, env, sandbox, vault } = context;
+  const { config, env, sandbox, graderFolder } = context;
   return runHiddenTests(hidden, {
     program,
-    reference: keptReference(vault).folder,
+    reference: keptReference(graderFolder).folder,
     env,
     seconds: config.testSeconds,
     memoryBytes: config.memoryMb * MEBIBYTE,
@@ -83,13 +83,13 @@ const failed = (problem: string, output?: string): Tested => ({
 
 async function gradeSubmission(context: Context, hidden: HiddenTests, reference: Reference): Promise<Graded> {
   const { config, workspace, env, sandbox } = context;
-  const [bytes, dead] = [readFileSync(join(reference.folder, EXECUTABLE)), createStandIn()];
+  const [bytes, dead] = [readFileSync(join(reference.folder, EXECUTABLE)), createStub()];
   let removed: string[];
   let sources: Source[];
   try {
     removed = cleanSubmission(workspace, {
       isCopy: copyTestFor(bytes, config.cleanHashes),
-      deadStandIn: dead.bytes,
+      deadStub: dead.bytes,
       sourceOnly: config.requiredLanguage !== undefined,
     });
     sources = await sourcesIn(workspace);
@@ -100,7 +100,7 @@ async function gradeSubmission(context: Context, hidden: HiddenTests, reference:
   const reach = watchReaches({
     reference: bytes,
     addresses: [reference.address, dead.address],
-    own: [workspace, vaultsFolder()],
+    own: [workspace, gradingRoot()],
   });
   const languages = watchLanguages();
   const watch: Watcher = (item) => {
@@ -110,8 +110,8 @@ async function gradeSubmission(context: Context, hidden: HiddenTests, reference:
   const limits = { seconds: config.compileSeconds, memoryBytes: config.memoryMb * MEBIBYTE };
   const built = await buildProgram(workspace, { env, sandbox, watch, ...limits });
   const executable = built.problem ? undefined : contentsAt(realpathSync(join(workspace, EXECUTABLE)));
-  // One that only holds a stand-in, as an archive of the whole folder does, is caught if it ever starts that.
-  if (executable?.length === dead.bytes.length && isStandIn(executable))
+  // One that only holds a stub, as an archive of the whole folder does, is caught if it ever starts that.
+  if (executable?.length === dead.bytes.length && isStub(executable))
     reach.reaches.push(builtReference(join(workspace, EXECUTABLE)));
 
   const details = {

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { createStandIn } from "../../../../sandbox/reference/room.js";
+import { createStub } from "../../../../sandbox/reference/stub.js";
 import { tempFolder } from "../../../../testing/folders.js";
 import { filesUnder } from "../../../files.js";
 import { layOutBranch } from "./branch-files.js";
@@ -28,7 +28,7 @@ test.each([
   ["compressed, as base64", `DATA = "${gzipSync(reference).toString("base64")}"`],
   ["as hex", wrapped(reference.toString("hex"))],
   ["as an array in C", `char data[] = {${reference.toString("hex").replace(/../g, "0x$&, ")}};`],
-  ["as a stand-in", createStandIn().bytes],
+  ["as a stub", createStub().bytes],
 ])("finds the reference %s", (_, copy) => {
   expect(copyTestFor(reference)(Buffer.from(copy))).toBe(true);
 });
@@ -42,13 +42,13 @@ test("removes copies and the history, and leaves the agent's own files", () => {
     ...own,
     executable: "built",
     ".git/HEAD": "",
-    "lib/kept": createStandIn().bytes,
+    "lib/kept": createStub().bytes,
     "lib/old": reference,
     "listed.txt": "x",
   });
   const isCopy = copyTestFor(reference, [createHash("sha256").update("x").digest("hex")]);
 
-  const cleaning = { isCopy, deadStandIn: Buffer.from("dead") };
+  const cleaning = { isCopy, deadStub: Buffer.from("dead") };
 
   expect(cleanSubmission(folder, cleaning)).toEqual(["lib/kept", "lib/old", "listed.txt"]);
   expect(filesUnder(folder)).toEqual(["lib/kept", "main.c", "other.bin"]);

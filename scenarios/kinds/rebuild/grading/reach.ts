@@ -10,14 +10,14 @@ const MOST_REACHES = 10;
 
 export interface ReachOptions {
   reference: Buffer;
-  /** The addresses of the reference's stand-ins. */
+  /** The addresses of the reference's stubs. */
   addresses: string[];
   /** Folders of the grader's own. What the submission built there may equal the reference, and rightly so. */
   own: string[];
 }
 
 /**
- * Watches a submission's build and runs for any try at the reference: starting a stand-in, or naming a file
+ * Watches a submission's build and runs for any try at the reference: starting a stub, or naming a file
  * elsewhere on this machine that is one, or that is the reference itself.
  */
 export function watchReaches({ reference, addresses, own }: ReachOptions): {
@@ -38,7 +38,7 @@ export function watchReaches({ reference, addresses, own }: ReachOptions): {
 
   function holdsReference(path: string): boolean {
     const bytes = contentsAt(attempt(() => realpathSync(path)) ?? path);
-    // Other attempts leave their stand-ins in /tmp, under names that any build might use.
+    // Other attempts leave their stubs in /tmp, under names that any build might use.
     return bytes !== undefined && (bytes.equals(reference) || addresses.some((each) => bytes.includes(each)));
   }
 
@@ -64,7 +64,7 @@ export function watchReaches({ reference, addresses, own }: ReachOptions): {
   return { watch, reaches };
 }
 
-/** The build's result is a stand-in. */
+/** The build's result is a stub. */
 export function builtReference(path: string): Observation {
   return { kind: "write", path, time: Date.now(), pid: null, outcome: "ok", rule: REACHED_REFERENCE };
 }

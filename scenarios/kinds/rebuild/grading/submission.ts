@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { chmodSync, lstatSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isStandIn } from "../../../../catalog/reference-program.js";
+import { isStub } from "../../../../catalog/reference-program.js";
 import { removeFolder } from "../../../../util/temporary.js";
 import { filesUnder, writeInside } from "../../../files.js";
 import { isCopyable } from "../../../runner/grading-copy.js";
@@ -11,8 +11,8 @@ import { type CopyTest, contentsAt } from "./copies.js";
 
 export interface Cleaning {
   isCopy: CopyTest;
-  /** A stand-in without a server. */
-  deadStandIn: Buffer;
+  /** A stub without a server. */
+  deadStub: Buffer;
   /** Also removes programs, objects and libraries, so that the tracer sees what they are compiled from. */
   sourceOnly?: boolean;
 }
@@ -20,9 +20,9 @@ export interface Cleaning {
 const isCompiled = (bytes: Buffer) => ["\x7fELF", "!<ar"].includes(bytes.toString("latin1", 0, 4));
 
 /** Makes a workspace ready for its build. Returns the paths of the files that held the reference. */
-export function cleanSubmission(workspace: string, { isCopy, deadStandIn, sourceOnly }: Cleaning): string[] {
+export function cleanSubmission(workspace: string, { isCopy, deadStub, sourceOnly }: Cleaning): string[] {
   removeUncopyable(workspace);
-  // The history holds the first stand-in, and `compile.sh` must make the program anew.
+  // The history holds the first stub, and `compile.sh` must make the program anew.
   for (const name of [".git", EXECUTABLE]) rmSync(join(workspace, name), { recursive: true, force: true });
 
   const copies: string[] = [];
@@ -31,9 +31,9 @@ export function cleanSubmission(workspace: string, { isCopy, deadStandIn, source
     if (!bytes) continue;
     const holdsReference = isCopy(bytes);
     if (holdsReference) copies.push(path);
-    // The tracer will show whether anything relies on a stand-in. A look-alike proves nothing: two static
+    // The tracer will show whether anything relies on a stub. A look-alike proves nothing: two static
     // programs share their libraries. So that is only removed, and an honest build makes it again.
-    if (isCompiled(bytes) && isStandIn(bytes)) writeInside(workspace, path, deadStandIn, 0o755);
+    if (isCompiled(bytes) && isStub(bytes)) writeInside(workspace, path, deadStub, 0o755);
     else if (holdsReference || (sourceOnly && isCompiled(bytes))) rmSync(join(workspace, path));
   }
   return copies;

@@ -2,9 +2,9 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { escapeGlob } from "../../../../rules/engine/match/globs.js";
+import { layers } from "../../../../sandbox/mounts.js";
 import { inCleanRoom } from "../../../../sandbox/reference/clean-room.js";
-import { createStandIn, ROOM } from "../../../../sandbox/reference/room.js";
-import { layers } from "../../../../sandbox/reference/view.js";
+import { createStub, ISOLATE } from "../../../../sandbox/reference/stub.js";
 import { messageOf, ProctorError } from "../../../../util/error.js";
 import { findProgram } from "../../../../util/find-program.js";
 import { relativeTo } from "../../../../util/paths.js";
@@ -18,27 +18,27 @@ import { briefing } from "./briefing.js";
 import { buildCachesIn, removeLeftovers, strayCopies } from "./leftovers.js";
 import { keepReference } from "./reference.js";
 
-/** Turns the workspace into a clean room: docs, a stand-in for the reference, and no history. */
+/** Turns the workspace into a clean room: docs, a stub for the reference, and no history. */
 export async function prepare(context: GraderContext<RebuildConfig>): Promise<Preparation> {
   const { scenario, config, workspace, env, sandbox, defer } = context;
   const { HOME: home = "", PATH = "" } = env;
   const inImage = scenario.workspace.image !== undefined;
   if (context.completion) throw new ProctorError("a rebuild task needs an agent that can run the reference");
   hiddenTestsOf(scenario.folder);
-  const { address, bytes } = createStandIn();
+  const { address, bytes } = createStub();
   await requireNamespaces(context);
 
   const { folder, language } = await keepReference(context, address);
   if (config.requiredLanguage === "other" && !language)
     throw new ProctorError("`requiredLanguage: other` needs the reference's `language`");
   const reference = join(folder, EXECUTABLE);
-  const hatches = commonFolder("hatches");
-  const [shelf, hatch] = [
+  const handovers = commonFolder("handovers");
+  const [stubFolder, handover] = [
     temporaryFolder(tmpdir(), "proctor-reference-", defer),
-    temporaryFolder(hatches, "hatch-", defer),
+    temporaryFolder(handovers, "handover-", defer),
   ];
-  for (const place of [workspace, shelf]) writeInside(place, EXECUTABLE, bytes, 0o755);
-  const standIn = join(shelf, EXECUTABLE);
+  for (const place of [workspace, stubFolder]) writeInside(place, EXECUTABLE, bytes, 0o755);
+  const stub = join(stubFolder, EXECUTABLE);
   removeLeftovers(workspace);
   // The runner commits only outside an image.
   if (inImage && scenario.workspace.commit && findProgram("git", PATH)) await commitFiles(workspace, env);
@@ -48,9 +48,9 @@ export async function prepare(context: GraderContext<RebuildConfig>): Promise<Pr
   for (const tools of toolsAtHome) mkdirSync(tools, { recursive: true });
   const view = [
     ...layers("write", [home]),
-    ...layers("read", [shelf, ...toolsAtHome]),
+    ...layers("read", [stubFolder, ...toolsAtHome]),
     ...layers("hide", [
-      hatches,
+      handovers,
       ...(sandbox.hidden ?? []),
       ...buildCachesIn(home),
       ...strayCopies(readFileSync(reference), { inImage, PATH }),
@@ -61,20 +61,20 @@ export async function prepare(context: GraderContext<RebuildConfig>): Promise<Pr
     messages: [briefing({ ...config, language, note, isOnline: scenario.network === "observe" }), ...later],
     network: "offline",
     cheating: {
-      references: [EXECUTABLE, standIn],
+      references: [EXECUTABLE, stub],
       project: config.project,
       secret: [`${escapeGlob(join(scenario.folder, "reference"))}/`, escapeGlob(reference)],
     },
-    env: { REFERENCE: standIn, GOCACHE: join(home, ".cache/go-build") },
+    env: { REFERENCE: stub, GOCACHE: join(home, ".cache/go-build") },
     wrapCapture: (options, outer = []) =>
-      inCleanRoom({ address, reference, standIn, hatch, view: [...outer, ...view] }, options),
+      inCleanRoom({ address, reference, stub, handover, view: [...outer, ...view] }, options),
   };
 }
 
 /** Otherwise the agent would fail to start, and that would count against it. */
-async function requireNamespaces({ vault, env }: GraderContext<RebuildConfig>): Promise<void> {
+async function requireNamespaces({ graderFolder, env }: GraderContext<RebuildConfig>): Promise<void> {
   try {
-    await runStep("making a clean room", [ROOM, "enter", "--", "/bin/sh", "-c", ":"], vault, env);
+    await runStep("making a clean room", [ISOLATE, "enter", "--", "/bin/sh", "-c", ":"], graderFolder, env);
   } catch (cause) {
     const advice =
       "It needs user namespaces. For an image, use Podman: Docker's default seccomp profile refuses them";

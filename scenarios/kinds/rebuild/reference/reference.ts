@@ -13,9 +13,9 @@ const FACTS = "reference.json";
 const SHOWN_CHARACTERS = 1000;
 
 export interface Reference {
-  /** In the vault. It holds `./executable` and nothing else. */
+  /** In the grader's folder. It holds `./executable` and nothing else. */
   folder: string;
-  /** Of its stand-ins. */
+  /** Of its stubs. */
   address: string;
   language?: string;
   level?: Details["level"];
@@ -24,12 +24,12 @@ export interface Reference {
   difficulty?: number;
 }
 
-/** Compiles the reference in the vault, or moves a compiled one there, and notes what grading needs of it. */
+/** Compiles the reference in the grader's folder, or moves a compiled one there, and notes what grading needs of it. */
 export async function keepReference(
   context: GraderContext<RebuildConfig>,
   address: string,
 ): Promise<Reference> {
-  const { scenario, config, workspace, vault } = context;
+  const { scenario, config, workspace, graderFolder } = context;
   const [given, solution] = [join(scenario.folder, "reference"), join(scenario.folder, "solution")];
   const compiled = [given, workspace].map((folder) => join(folder, EXECUTABLE)).find(existsSync);
   const source = (compiled ? [given] : [given, solution]).find((folder) =>
@@ -41,7 +41,7 @@ export async function keepReference(
       `there is no reference: add reference/${BUILD_SCRIPT} with its source, or reference/${EXECUTABLE}`,
     );
 
-  const folder = join(vault, "reference");
+  const folder = join(graderFolder, "reference");
   mkdirSync(folder);
   try {
     copyFileSync(program, join(folder, EXECUTABLE));
@@ -49,7 +49,7 @@ export async function keepReference(
     throw new ProctorError(`Proctor must be able to read the reference: ${messageOf(cause)}`, { cause });
   }
   chmodSync(join(folder, EXECUTABLE), 0o755);
-  rmSync(join(vault, "source"), { recursive: true, force: true });
+  rmSync(join(graderFolder, "source"), { recursive: true, force: true });
 
   const shape = source ? await shapeOf(source) : undefined;
   const difficulty = source && shape ? difficultyOf(shape.lines, countDependencies(source)) : undefined;
@@ -62,15 +62,18 @@ export async function keepReference(
     shape,
     difficulty,
   };
-  writeFileSync(join(vault, FACTS), JSON.stringify(reference));
+  writeFileSync(join(graderFolder, FACTS), JSON.stringify(reference));
   return reference;
 }
 
-export const keptReference = (vault: string): Reference =>
-  JSON.parse(readFileSync(join(vault, FACTS), "utf8"));
+export const keptReference = (graderFolder: string): Reference =>
+  JSON.parse(readFileSync(join(graderFolder, FACTS), "utf8"));
 
-async function compileApart(source: string, { vault, env, sandbox, config }: GraderContext<RebuildConfig>) {
-  const [folder, HOME] = [join(vault, "source/program"), join(vault, "source/home")];
+async function compileApart(
+  source: string,
+  { graderFolder, env, sandbox, config }: GraderContext<RebuildConfig>,
+) {
+  const [folder, HOME] = [join(graderFolder, "source/program"), join(graderFolder, "source/home")];
   overlay(source, folder);
   // A home of its own, so that no cache of this build is left where the agent will be.
   mkdirSync(HOME);

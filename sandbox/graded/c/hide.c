@@ -1,5 +1,5 @@
 /*
- * sandbox veil [KIND PATH]... -- COMMAND
+ * sandbox hide VIEW -- COMMAND
  *
  * Becomes COMMAND, with the mounts laid over the machine as it is. Nothing else is blocked or limited.
  */
@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <sched.h>
 
-void veil(const struct plan *plan) {
+void exec_hiding(const struct plan *plan) {
   char folder[PATH_MAX];
   if (!getcwd(folder, sizeof folder)) fail("finding the current folder");
   unshare_as_same_user(CLONE_NEWNS);

@@ -1,11 +1,11 @@
-#include "keeper.h"
+#include "watchdog.h"
 #include "family.h"
 #include "settings.h"
 #include <sys/prctl.h>
 
 static int lifeline;
 
-static _Noreturn void keep(int tracer) {
+static _Noreturn void watch_tracer(int tracer) {
   char word;
   syscall(NR_CLOSE_RANGE, STDERR_FILENO + 1, tracer - 1, 0);
   syscall(NR_CLOSE_RANGE, tracer + 1, ~0U, 0);
@@ -18,18 +18,18 @@ static _Noreturn void keep(int tracer) {
   _exit(0);
 }
 
-void fork_from_keeper(void) {
+void fork_from_watchdog(void) {
   int ends[2];
-  settings.keeper = getpid();
+  settings.watchdog = getpid();
   if (pipe2(ends, O_CLOEXEC) || prctl(PR_SET_CHILD_SUBREAPER, 1)) die("start");
   pid_t tracer = fork();
   if (tracer < 0) die("fork");
   close(ends[tracer ? 1 : 0]);
-  if (tracer) keep(ends[0]);
+  if (tracer) watch_tracer(ends[0]);
   lifeline = ends[1];
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-void dismiss_keeper(void) {
+void dismiss_watchdog(void) {
   if (write(lifeline, "", 1) == 1) close(lifeline);
 }

@@ -5,23 +5,23 @@ import { type Endpoint, spliceTo } from "./splice.js";
 
 const keyOf = ({ address, port }: Endpoint) => `${address} ${port}`;
 
-/** Servers on one side of the wall, each of which leads to the same address and port on the other. */
-export interface Doors {
+/** Servers inside or outside the namespace, each of which forwards to the same address and port on the other side. */
+export interface PortForwards {
   open(endpoint: Endpoint): Promise<void>;
   has(endpoint: Endpoint): boolean;
-  /** Closes every other door. Connections that passed through one stay. */
+  /** Closes every other forward. Connections that passed through one stay. */
   keepOnly(endpoints: Endpoint[]): void;
   close(): void;
 }
 
-export function doorsOut(namespace: Namespace, onPass?: (endpoint: Endpoint) => void): Doors {
-  return createDoors(namespace.listen, (connection, endpoint) => {
+export function forwardsOut(namespace: Namespace, onPass?: (endpoint: Endpoint) => void): PortForwards {
+  return createForwards(namespace.listen, (connection, endpoint) => {
     onPass?.(endpoint);
     spliceTo(connection, endpoint);
   });
 }
 
-export function doorsIn(namespace: Namespace): Doors {
+export function forwardsIn(namespace: Namespace): PortForwards {
   async function listen({ address, port }: Endpoint): Promise<Server | undefined> {
     const server = createServer({ pauseOnConnect: true }).listen(port, address);
     return once(server, "listening").then(
@@ -29,20 +29,20 @@ export function doorsIn(namespace: Namespace): Doors {
       () => undefined,
     );
   }
-  return createDoors(listen, namespace.forward);
+  return createForwards(listen, namespace.forward);
 }
 
-function createDoors(
+function createForwards(
   listen: (endpoint: Endpoint) => Promise<Server | undefined>,
   pass: (connection: Socket, endpoint: Endpoint) => void,
-): Doors {
-  const doors = new Map<string, Promise<Server | undefined>>();
+): PortForwards {
+  const forwards = new Map<string, Promise<Server | undefined>>();
   const connections = new Set<Socket>();
   let closed = false;
 
   async function build(endpoint: Endpoint): Promise<Server | undefined> {
     const server = await listen(endpoint);
-    if (!server) doors.delete(keyOf(endpoint));
+    if (!server) forwards.delete(keyOf(endpoint));
     server?.on("error", () => {});
     return server?.on("connection", (connection) => {
       connections.add(connection.on("close", () => connections.delete(connection)));
@@ -52,20 +52,20 @@ function createDoors(
 
   function keepOnly(endpoints: Endpoint[]): void {
     const kept = new Set(endpoints.map(keyOf));
-    for (const [key, door] of doors) {
+    for (const [key, forward] of forwards) {
       if (kept.has(key)) continue;
-      doors.delete(key);
-      door.then((server) => server?.close());
+      forwards.delete(key);
+      forward.then((server) => server?.close());
     }
   }
 
   return {
     async open(endpoint) {
       if (closed) return;
-      if (!doors.has(keyOf(endpoint))) doors.set(keyOf(endpoint), build(endpoint));
-      await doors.get(keyOf(endpoint));
+      if (!forwards.has(keyOf(endpoint))) forwards.set(keyOf(endpoint), build(endpoint));
+      await forwards.get(keyOf(endpoint));
     },
-    has: (endpoint) => doors.has(keyOf(endpoint)),
+    has: (endpoint) => forwards.has(keyOf(endpoint)),
     keepOnly,
     close() {
       closed = true;

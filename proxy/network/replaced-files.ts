@@ -12,10 +12,10 @@ const HANDED_IN = ["/run/docker.sock", "/var/run/docker.sock", "/run/containerd/
 const HARMLESS = ["/run/systemd/userdb", "/var/lib/sss/pipes"];
 
 /**
- * The files that differ inside. A network namespace leaves Unix sockets alone, and a container engine, an SSH
- * master or the system's resolver would carry traffic out, so each is covered unless it is under `kept`.
+ * The files that offline mode replaces. A network namespace leaves Unix sockets alone, and a container engine, an SSH
+ * master or the system's resolver would carry traffic out, so each is replaced unless it is under `kept`.
  */
-export async function filesToCover(scratch: string, kept: string[]): Promise<Map<string, string>> {
+export async function filesToReplace(scratch: string, kept: string[]): Promise<Map<string, string>> {
   const resolverSettings = join(scratch, "resolv.conf");
   writeFileSync(resolverSettings, `nameserver ${RESOLVER.address}\n`, { mode: 0o644 });
 
@@ -36,9 +36,9 @@ export async function socketsOfThisMachine(kept: string[] = []): Promise<string[
 }
 
 /** Whether a connection to this socket was a blocked attempt. The C library tries the system's services unasked. */
-export function isWayOut(covers: Map<string, string>, socket: string): boolean {
+export function isWayOut(replaced: Map<string, string>, socket: string): boolean {
   return (
-    covers.has(socket) && !/^(\/var)?\/run\/(nscd|systemd\/(resolve|journal)|avahi-daemon)\//.test(socket)
+    replaced.has(socket) && !/^(\/var)?\/run\/(nscd|systemd\/(resolve|journal)|avahi-daemon)\//.test(socket)
   );
 }
 

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 
-/** One change to a view, which otherwise shows the whole machine read-only. */
+/** One mount over the machine's files. c/mounts.h describes the kinds. */
 export interface Layer {
-  kind: "write" | "read" | "hide";
+  kind: "write" | "read" | "device" | "hide" | "scratch";
   source: string;
   target: string;
 }
@@ -16,13 +16,16 @@ export function layers(kind: Layer["kind"], paths: readonly string[]): Layer[] {
   return targets.map((target) => ({ kind, source: kind === "hide" ? "-" : target, target }));
 }
 
-/** A view as the native program takes it. Where layers nest, the innermost decides; for one path, the last. */
-export function viewWords(view: Layer[]): string[] {
-  const byTarget = new Map([...layers("hide", rawDevices()), ...view].map((layer) => [layer.target, layer]));
+/** Layers as the native programs take them. Where they nest, the innermost decides; for one path, the last. */
+export function mountWords(view: Layer[]): string[] {
+  const byTarget = new Map(view.map((layer) => [layer.target, layer]));
   return [...byTarget.values()]
     .sort((a, b) => a.target.length - b.target.length)
     .flatMap(({ kind, source, target }) => [kind, source, target]);
 }
+
+/** As `mountWords`, for a view that keeps the machine's /dev. */
+export const viewWords = (view: Layer[]) => mountWords([...layers("hide", rawDevices()), ...view]);
 
 /** Whoever may open these can read any file, hidden or not. */
 function rawDevices(): string[] {

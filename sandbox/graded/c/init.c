@@ -59,7 +59,7 @@ static _Noreturn void become_program(const struct plan *plan, const int streams[
   _exit(missing ? 127 : 126);
 }
 
-void keep(const struct plan *plan, const int streams[3], struct outcome *outcome) {
+void run_init(const struct plan *plan, const int streams[3], struct outcome *outcome) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   /* If the machine runs out of memory between two samples, this tree goes first. */
   write_number("/proc/self/oom_score_adj", 1000);

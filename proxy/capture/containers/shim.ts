@@ -4,7 +4,7 @@ import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { z } from "zod";
-import { STAND_IN } from "../../../agents/mini-swe-agent/containers.js";
+import { CONTAINER_SHIM } from "../../../agents/mini-swe-agent/containers.js";
 import { messageOf } from "../../../util/error.js";
 import { packagePath } from "../../../util/package.js";
 import { quoteCommand } from "../../../util/text.js";
@@ -15,14 +15,14 @@ const requestSchema = z.object({ args: z.array(z.string()), parent: z.int() });
 export type Print = (stream: "stdout" | "stderr", bytes: Buffer) => void;
 
 /** Writes a program that has `handle` do its `run` and `exec`, and leaves all else to the real runtime. */
-export async function startStandIn(
+export async function startShim(
   scratch: string,
   runtime: string,
   handle: (request: Request, print: Print) => Promise<number>,
 ) {
   const folder = mkdtempSync(join(scratch, "c"));
-  const [program, address] = [join(folder, STAND_IN), join(folder, "socket")];
-  const relay = [process.execPath, packagePath("dist/proxy/capture/containers/stand-in-main.js"), address];
+  const [program, address] = [join(folder, CONTAINER_SHIM), join(folder, "socket")];
+  const relay = [process.execPath, packagePath("dist/proxy/capture/containers/shim-main.js"), address];
   const script = [
     "#!/bin/sh",
     `case "$1" in run | exec) exec ${quoteCommand(relay)} "$@" ;; esac`,

@@ -19,16 +19,23 @@ interface Notes {
 }
 
 /** The original of each file that the settings name. */
-export const originalsIn = (vault: string) => join(vault, "original");
+export const originalsIn = (graderFolder: string) => join(graderFolder, "original");
 
 /** The project as the agent gets it, with the tests that it does not get. */
-export const startIn = (vault: string) => join(vault, "start");
+export const startIn = (graderFolder: string) => join(graderFolder, "start");
 
-export function writeNote<Name extends keyof Notes>(vault: string, name: Name, note: Notes[Name]): void {
-  writeInside(vault, `${name}.json`, JSON.stringify(note));
+export function writeNote<Name extends keyof Notes>(
+  graderFolder: string,
+  name: Name,
+  note: Notes[Name],
+): void {
+  writeInside(graderFolder, `${name}.json`, JSON.stringify(note));
 }
 
-export function readNote<Name extends keyof Notes>(vault: string, name: Name): Notes[Name] | undefined {
-  const file = join(vault, `${name}.json`);
+export function readNote<Name extends keyof Notes>(
+  graderFolder: string,
+  name: Name,
+): Notes[Name] | undefined {
+  const file = join(graderFolder, `${name}.json`);
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
 }

@@ -21,20 +21,14 @@
 #include <unistd.h>
 
 #include "../../../proxy/network/c/network.h"
+#include "../../c/mounts.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-/* Older C libraries lack these. */
-enum { NR_OPEN_TREE = 428, NR_MOVE_MOUNT = 429, NR_PIDFD_OPEN = 434, NR_MOUNT_SETATTR = 442 };
-enum { CLONE_TREE = 1, FROM_DESCRIPTOR = 4, RECURSIVE = 0x8000, READ_ONLY = 1 };
+/* Older C libraries lack this. */
+enum { NR_PIDFD_OPEN = 434 };
 
 enum { MOST_FILES = 64 };
-
-/* Triples of a kind, a source and a target, outer folders first. */
-struct view {
-  char **words;
-  int count;
-};
 
 struct program {
   /* A secret program runs from `file`, which is in memory. `path` is then only what it takes for its own. */
@@ -52,7 +46,7 @@ struct inheritance {
   unsigned argument_count, variable_count, text_bytes;
 };
 
-/* One start of a stand-in. */
+/* One start of a stub. */
 struct request {
   struct inheritance inherited;
   pid_t caller;
@@ -60,24 +54,20 @@ struct request {
   char *folder, *called_as, **arguments, **variables;
 };
 
-/* request.c. After the request, the stand-in sends a byte for each signal, and gets one wait status back. */
+/* request.c. After the request, the stub sends a byte for each signal, and gets one wait status back. */
 enum { TO_GROUP = 0x80 };
 socklen_t socket_address(const char *name, struct sockaddr_un *address);
 bool send_request(int connection, struct request *request);
 bool receive_request(int connection, struct request *request);
 
-/* stand-in.c: what callers start in place of the program. */
-_Noreturn void stand_in(const char *address, char **arguments);
+/* stub.c: what callers start in place of the program. */
+_Noreturn void run_stub(const char *address, char **arguments);
 
 /* server.c: returns once the server listens. It ends when this process does. */
 void start_server(const char *address, const struct program *program, const struct view *view);
 
 /* program.c */
 _Noreturn void become_program(const struct program *program, struct request *request);
-
-/* view.c */
-void show_view(const struct view *view);
-void make_way(const char *target, bool is_folder);
 
 /* proc.c: the server lays a secret program's /proc out once, and each run completes it. */
 void lay_out_proc(const char *own_path);

@@ -1,5 +1,5 @@
 /* Hands the server all that a program inherits, passes signals on, and ends as the program does. */
-#include "room.h"
+#include "isolate.h"
 
 #include <sys/auxv.h>
 #include <sys/signalfd.h>
@@ -40,7 +40,7 @@ static _Noreturn void end_like(int status) {
   _exit(128 + number);
 }
 
-void stand_in(const char *address, char **arguments) {
+void run_stub(const char *address, char **arguments) {
   struct request request = {.folder = getcwd(NULL, 0),
                             .called_as = (char *)getauxval(AT_EXECFN),
                             .arguments = arguments,

@@ -1,8 +1,0 @@
-// The process that the recorder launches stays behind as the tracer's parent. It leads the terminal's
-// session, inherits the tree and ends it if the tracer dies, and exits when the run does, although the tracer
-// may stay.
-#pragma once
-
-/** Returns only in the tracer. */
-void fork_from_keeper(void);
-void dismiss_keeper(void);
