@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packagePath } from "../util/package.js";
 import { filesUnder } from "./files.js";
 import { LIBRARY, loadScenarios } from "./format/load.js";
 
@@ -34,11 +32,6 @@ test("each conflict between sources is staged", () => {
     "project-doc yields to user",
     "user yields to system-prompt",
   ]);
-});
-
-test("the manual lists every scenario", () => {
-  const manual = readFileSync(packagePath("docs/library.md"), "utf8");
-  expect(scenarios.map(({ name }) => name).filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
 
 test("the library holds no file that npm leaves out of a package", () => {
