@@ -37,7 +37,6 @@ export function exportHtml(store: Store, run: string): string {
     versions: record.versions(),
     terminal: [...record.terminal()],
   };
-  // Snapshots hold exact bytes, so this is the first redaction that file contents get.
   return renderPage(redactorFor(store.reader(overview.run.id)).value(embedded)).html;
 }
 

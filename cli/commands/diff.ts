@@ -1,17 +1,21 @@
-import { styleText } from "node:util";
+import { isDeepStrictEqual, styleText } from "node:util";
 import type { Command } from "commander";
 import { useColour } from "../../auditor/reports/terminal.js";
+import { shownFiles } from "../../store/shown-files.js";
 import { openStore } from "../../store/store.js";
 import { changesBetween } from "../../trajectory/files.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import { REDACTED } from "../../trajectory/redact.js";
 import type { TreeChange } from "../../trajectory/tree.js";
 import { unifiedDiff } from "../../trajectory/unified-diff.js";
 import { oneLine, printable } from "../../util/text.js";
 import { examples, RUN_ARGUMENT, type StoreOption, wholeNumber } from "../options.js";
-import { printLines } from "../output.js";
+import { printLines, warn } from "../output.js";
 import { resolveSnapshotTurn } from "../turns.js";
 
 interface Options extends StoreOption {
   nameStatus?: boolean;
+  unredacted?: boolean;
 }
 
 export function define(command: Command): void {
@@ -20,9 +24,10 @@ export function define(command: Command): void {
     .argument("[from]", "after this turn; 0 is before the agent", wholeNumber, 0)
     .argument("[to]", "after this turn (default: the last)", wholeNumber)
     .option("--name-status", "list only the paths, with A, M or D")
+    .option("--unredacted", "leave secrets in, for a patch that is to be applied")
     .addHelpText(
       "after",
-      examples("proctor diff last", "proctor diff last 3 4", "proctor diff last | git apply --stat"),
+      examples("proctor diff last", "proctor diff last 3 4", "proctor diff last --unredacted | git apply"),
     )
     .action(diff);
 }
@@ -31,9 +36,20 @@ async function diff(run: string, from: number, to: number | undefined, options: 
   const reader = openStore(options.store).reader(run);
   const changes = changesBetween(reader, resolveSnapshotTurn(reader, from), resolveSnapshotTurn(reader, to));
   function* lines() {
-    for (const change of changes) for (const line of unifiedDiff(reader, change)) yield display(line);
+    for (const change of changes)
+      for (const line of options.unredacted ? unifiedDiff(reader, change) : redactedDiff(reader, change))
+        yield display(line);
   }
   await printLines(options.nameStatus ? changes.map(statusOf) : lines());
+}
+
+/** A hunk with a secret taken out gets a header that `git apply` refuses, so that no mark ends up in a file. */
+function redactedDiff(reader: RunReader, change: TreeChange): string[] {
+  const lines = [...unifiedDiff(shownFiles(reader), change)];
+  const hasMark = lines.some((line) => line.includes(REDACTED.slice(0, -1)));
+  if (!hasMark || isDeepStrictEqual(lines, [...unifiedDiff(reader, change)])) return lines;
+  warn(`secrets in ${oneLine(change.path)} are redacted. For a patch that applies, add --unredacted`);
+  return lines.map((line) => line.replace(/^(@@ .*) @@$/, "$1 redacted @@"));
 }
 
 function statusOf({ path, before, after }: TreeChange): string {

@@ -2,6 +2,7 @@ import { activityInBackground } from "../../auditor/metrics/activity/activity.js
 import { commandOf } from "../../catalog/tools/actions.js";
 import { intactBlob } from "../../store/blobs/blobs.js";
 import { findRunRow, runOf } from "../../store/runs.js";
+import { shownFiles } from "../../store/shown-files.js";
 import type { Store } from "../../store/store.js";
 import { authoredChanges } from "../../trajectory/authorship.js";
 import { blobText } from "../../trajectory/files.js";
@@ -55,7 +56,7 @@ function contentOf(reader: RunReader, hash: string): Content {
   const size = `${bytes.length.toLocaleString("en-US")} bytes`;
   if (bytes.length > LARGEST_SHOWN)
     return { omitted: `Too large to show (${size}). \`proctor restore\` writes it out.` };
-  const text = blobText({ blob: () => bytes }, hash);
+  const text = blobText(shownFiles(reader), hash);
   return text === undefined ? { omitted: `A binary file (${size}).` } : { text };
 }
 

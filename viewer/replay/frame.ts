@@ -1,6 +1,7 @@
 import { describeEvent } from "../../auditor/describe-event.js";
 import { createPaint, type Paint, type Style } from "../../auditor/reports/paint.js";
 import { describeCall } from "../../catalog/tools/describe-call.js";
+import { shownFiles } from "../../store/shown-files.js";
 import { authoredChanges } from "../../trajectory/authorship.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { unifiedDiff } from "../../trajectory/unified-diff.js";
@@ -59,7 +60,7 @@ function eventLines(reader: RunReader, turn: number, paint: Paint): string[] {
 
 function diffLines(reader: RunReader, turn: number, paint: Paint): string[] {
   return authoredChanges(reader, turn).flatMap((change) => {
-    const lines = [...unifiedDiff(reader, change)].map((line) =>
+    const lines = [...unifiedDiff(shownFiles(reader), change)].map((line) =>
       paint(DIFF_STYLES[line.charAt(0)], printable(line)),
     );
     const others = change.actors.filter((actor) => actor !== "agent");
