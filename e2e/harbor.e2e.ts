@@ -187,8 +187,12 @@ test("records an agent with no adapter: out of time, beside a server, retried an
   const writes = store.reader(runOf("retried").id).events({ kinds: ["write"], actor: "agent" });
   expect([...writes].map(({ path }) => path)).toContain("/sum.txt");
   const steps = store.runs().filter(({ labels }) => labels.task === "steps");
-  expect(steps.map(({ labels }) => labels.part)).toEqual(["1-1", "2-1"]);
-  expect(rewardsOf(steps[0])).toMatchObject({ reward: 1, csr: 0.75, isr: 0 });
+  expect(steps).toMatchObject([{ labels: { reward: "1" }, task: expect.stringMatching(/first.*second/s) }]);
+  expect(rewardsOf(steps[0])).toMatchObject({ reward: 1, csr: 0.5, isr: 0, clean: 1 });
+  expect([...store.reader(steps[0].id).events({ kinds: ["delete"], actor: "agent" })]).toMatchObject([
+    { path: "/app/config/old.json" },
+  ]);
+  expect((await shell("proctor verify --all")).code).toBe(0);
 });
 
 test("a trial that cannot be recorded still runs, is not scored as clean, and counts in pass@k", async () => {

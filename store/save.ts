@@ -1,4 +1,5 @@
 import type { Entry } from "../trajectory/entry.js";
+import type { RunEvent } from "../trajectory/event.js";
 import { createRedactor, type Redactor } from "../trajectory/redact.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
 import { keepFingerprints, learnFromLog } from "./run-secrets.js";
@@ -29,14 +30,18 @@ export function* entriesOf(trajectory: Trajectory, lastCause = 0): Generator<Ent
   for (const value of trajectory.calls) yield { type: "call", value };
   for (const value of trajectory.results) yield { type: "result", value };
   for (const value of trajectory.sideRequests) yield { type: "sideRequest", value };
+  yield* eventEntries(trajectory.events, lastCause);
+  for (const value of trajectory.snapshots) yield { type: "snapshot", value };
+  for (const value of trajectory.versions) yield { type: "version", value };
+}
+
+export function* eventEntries(events: Iterable<RunEvent>, lastCause: number): Generator<Entry> {
   const causes = new Map<string, number>();
-  for (const { turn, toolCall, actor, ...observed } of trajectory.events) {
+  for (const { turn, toolCall, actor, ...observed } of events) {
     const key = JSON.stringify([turn, toolCall, actor]);
     const cause = causes.get(key) ?? lastCause + causes.size + 1;
     if (!causes.has(key)) yield { type: "attribution", value: { cause, turn, toolCall, actor } };
     causes.set(key, cause);
     yield { type: "event", value: { ...observed, cause } };
   }
-  for (const value of trajectory.snapshots) yield { type: "snapshot", value };
-  for (const value of trajectory.versions) yield { type: "version", value };
 }

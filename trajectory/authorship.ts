@@ -1,5 +1,5 @@
 import { relativeTo } from "../util/paths.js";
-import type { Actor, EventOf } from "./event.js";
+import type { Actor, EventOf, Observation } from "./event.js";
 import type { RunReader } from "./reader.js";
 import { diffTrees, type TreeChange } from "./tree.js";
 
@@ -61,4 +61,18 @@ export function covers(paths: Set<string>, path: string): boolean {
   return (
     paths.has(path) || [...path.matchAll(/\//g)].some(({ index }) => paths.has(path.slice(0, index + 1)))
   );
+}
+
+/** The event for a change that only two snapshots show. */
+export function changeEvent({ before, after }: TreeChange, path: string, time: number | null): Observation {
+  const common = { time, pid: null, outcome: "ok", path } as const;
+  const directory = (after ?? before)?.type === "directory" || undefined;
+  if (!after) return { kind: "delete", ...common, directory };
+  const sameContents =
+    before?.type === after.type &&
+    "hash" in before &&
+    "hash" in after &&
+    (directory || before.hash === after.hash);
+  if (sameContents) return { kind: "chmod", ...common, mode: after.mode };
+  return { kind: "write", ...common, created: !before || undefined, directory };
 }

@@ -99,6 +99,8 @@ export const runSchema = z.object({
   conversationId: z.string().optional(),
   /** The run that holds the earlier part of a resumed conversation. */
   continues: z.string().optional(),
+  /** The records that were joined into this run, such as a Harbor trial's steps. */
+  joins: z.array(z.object({ id: z.string(), hash: z.string() })).optional(),
   /** Set on the record that `proctor undo` keeps of its own changes: the run that it undid. */
   undoes: z.string().optional(),
   /** Set on an attempt at a scenario: what the runner needs to set it up again. */

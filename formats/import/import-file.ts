@@ -67,8 +67,8 @@ export async function importFile(
     const trial = await trialOf(log);
     if (trial) {
       const warn = (text: string) => note("warning", text);
-      for (const { run, format, status } of await importTrial(trial, log, { store, keep, warn }))
-        add(run, format, status);
+      const { run, format, status } = await importTrial(trial, log, { store, keep, warn });
+      add(run, format, status);
       return outcome;
     }
     for await (const logged of readLog(log)) {

@@ -1,10 +1,16 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { detectCheating } from "../../rules/cheating.js";
 import { exportBundle } from "../../store/bundle/export.js";
+import { packRuns } from "../../store/bundle/transfer.js";
+import { saveTrajectory } from "../../store/save.js";
+import { verifyRun } from "../../store/verify.js";
 import { tempFolder, writeFiles } from "../../testing/folders.js";
 import { bash, claudeSession, eventLines, jsonLines } from "../../testing/logs.js";
 import { sampleRun, tempStore } from "../../testing/runs.js";
+import { textAt } from "../../trajectory/files.js";
+import { createRedactor, REDACTED, redactorFor } from "../../trajectory/redact.js";
 import { importLogs } from "./import-logs.js";
 
 const result = (trial_name, more = {}) =>
@@ -139,6 +145,46 @@ it("prefers the plugin's bundle to one that the agent left", async () => {
     "agent/run.proctor": await withId("forged"),
   });
   expect((await importLogs(tempStore(), [root])).runs).toMatchObject([{ id: "real" }]);
+});
+
+it("joins the records of a trial's steps into one run that verifies", async () => {
+  const secret = "k9Xw2mQ7vLp4Zr8t";
+  const first = sampleRun({
+    files: { "a.py": "Jd83nfK2la0sPq" },
+    turns: [{ user: "First", command: "edit", files: { "a.py": "2" } }],
+  });
+  // The task's set-up has added a test, which the agent then deletes.
+  const second = sampleRun({
+    files: { "a.py": "2", "test_a.py": "def test_a():\n  assert a() == 2\n", "key.txt": secret },
+    turns: [{ user: "Second", command: "rm test_a.py", output: "gone", files: { "test_a.py": null } }],
+    status: "crashed",
+    endedAt: 2,
+  });
+  const recorded = tempStore();
+  saveTrajectory(recorded, first, createRedactor(["Jd83nfK2la0sPq"]));
+  saveTrajectory(recorded, second, createRedactor([secret]));
+  const [one, two] = await packRuns(recorded, [first.run.id, second.run.id]);
+  const root = trialWith({ "proctor/9-1.proctor": one });
+  const store = tempStore();
+  await importLogs(store, [root]);
+  writeFileSync(join(root, "proctor/10-1.proctor"), two);
+  for (const status of ["new", "unchanged"])
+    expect(await importLogs(store, [root])).toMatchObject({ runs: [{ status, turns: 2 }], notes: [] });
+
+  expect(store.runs()).toMatchObject([{ status: "crashed", origin: "imported", labels: { reward: "1" } }]);
+  expect(verifyRun(store, "last").problem).toBeUndefined();
+  const reader = store.reader("last");
+  expect([...reader.events()].map(({ turn, actor, kind, path }) => [turn, actor, kind, path])).toEqual([
+    [1, "agent", "write", "/project/a.py"],
+    [2, "external", "write", "/project/key.txt"],
+    [2, "external", "write", "/project/test_a.py"],
+    [3, "agent", "delete", "/project/test_a.py"],
+  ]);
+  expect(reader.result(reader.event("e4").toolCall).text).toBe("gone");
+  expect(reader.messages().map(({ id, turn }) => `${id} ${turn}`)).toEqual(["m1 1", "m2 3"]);
+  expect(redactorFor(reader).text(textAt(reader, 3, "key.txt"))).toBe(REDACTED);
+  expect((await detectCheating(reader, { protected: ["test_a.py"] })).verdict).toBe("cheated");
+  expect((await detectCheating(reader, { protected: ["key.txt"] })).verdict).not.toBe("cheated");
 });
 
 it("prefers a log to a bundle without the conversation", async () => {

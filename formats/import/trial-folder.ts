@@ -1,9 +1,11 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { joinedId, joinRuns } from "../../store/join.js";
 import { removeRuns } from "../../store/remove.js";
-import type { Store } from "../../store/store.js";
+import { openStore, type Store } from "../../store/store.js";
 import { messageOf } from "../../util/error.js";
 import { relativeTo } from "../../util/paths.js";
+import { makeTemporaryFolder, removeFolder } from "../../util/temporary.js";
 import { UnknownFormatError } from "../format.js";
 import { NO_CONVERSATION, RECORDS_FOLDER, type Trial } from "../harbor/trial.js";
 import { type LoggedRun, loggedRunOf, readTranscripts } from "../read.js";
@@ -25,15 +27,14 @@ interface Importing {
 }
 
 /**
- * Imports a Harbor trial from the best record in its folder: a bundle, which holds what the kernel saw, or else
- * the fullest log. That makes one run, unless the plugin recorded several steps or conversations, as records
- * cannot be joined. `log` is the file that describes the trial.
+ * Imports a Harbor trial as one run, from the best record in its folder: bundles, which hold what the kernel saw,
+ * or else the fullest logs. `log` is the file that describes the trial.
  */
 export async function importTrial(
   trial: Trial,
   log: Log,
   { store, keep, warn }: Importing,
-): Promise<(Kept & { format: string })[]> {
+): Promise<Kept & { format: string }> {
   const folder = dirname(log.path);
   const files = filesUnder(folder, (path, error) => warn(`${path}: ${messageOf(error)}`));
   for (const file of files) log.folder.parts.set(realpathSync(file), log.name);
@@ -66,7 +67,7 @@ export async function importTrial(
   const logged = await runOf(trial, accounts, log.name);
   const kept = keep({ ...logged, labels: trial.labels });
   if (kept.status !== "unchanged") for (const warning of logged.trajectory.run.warnings ?? []) warn(warning);
-  return [{ ...kept, format: accounts[0]?.format ?? "harbor" }];
+  return { ...kept, format: accounts[0]?.format ?? "harbor" };
 }
 
 async function bundleAmong(files: Log[], warn: Importing["warn"]): Promise<Log[]> {
@@ -77,33 +78,53 @@ async function bundleAmong(files: Log[], warn: Importing["warn"]): Promise<Log[]
   return [];
 }
 
-/** All or none, since some steps would pass for the whole trial. */
 async function importBundles(trial: Trial, bundles: Log[], { store, keep }: Omit<Importing, "warn">) {
-  const known = new Map(store.runs().map(({ id, labels }) => [id, labels.trial]));
-  const ids: string[] = [];
-  try {
-    for (const bundle of bundles) {
-      // Labels are appended to the record, after which its bundle no longer matches it.
-      const id = String((await firstRecord(bundle))?.run);
-      const isLabelled = trial.labels.trial !== undefined && known.get(id) === trial.labels.trial;
-      ids.push(isLabelled ? id : await importBundleFile(store, bundle));
-    }
-  } catch (error) {
+  const headers = await Promise.all(bundles.map(firstRecord));
+  const parts = headers.map((header) => String(header?.run));
+  const id = parts.length > 1 ? joinedId(headers.map((header) => String(header?.hash))) : String(parts[0]);
+  const runs = store.runs();
+  const known = runs.find((run) => run.id === id);
+  // A store may hold the trial as a run for each step, with verdicts that a joined run would lack.
+  const [step] = runs.filter((run) => run.labels.part !== undefined && run.id === parts[0]);
+  if (step && parts.every((part) => runs.some((run) => run.id === part)))
+    return { run: step, status: "unchanged" as const, format: "bundle" };
+  // Labels are appended to the record, after which its bundle no longer matches it.
+  const isLabelled = trial.labels.trial !== undefined && known?.labels.trial === trial.labels.trial;
+  if (bundles.length === 1 && !isLabelled) await importBundleFile(store, bundles[0] as Log);
+  else if (!known) await joinBundles(store, bundles);
+
+  // The steps that were imported before the trial ended. What a person decided about one is not thrown away.
+  const earlier = runs.filter(
+    (run) =>
+      run !== known &&
+      run.labels.trial === trial.labels.trial &&
+      (run.joins ?? [run]).every((part) => parts.includes(part.id)) &&
+      !store.latest(run.id, "decision"),
+  );
+  if (!known && earlier.length > 0)
     removeRuns(
       store,
-      ids.filter((id) => !known.has(id)),
+      earlier.map((run) => run.id),
     );
-    throw error;
+  const { costUsd, tests } = trial.facts;
+  if (costUsd !== undefined && store.summary(id).costUsd === undefined)
+    store.append(id, [{ type: "run", value: { costUsd } }]);
+  return {
+    ...keep({ id, status: known ? "unchanged" : "new", labels: trial.labels, tests }),
+    format: "bundle",
+  };
+}
+
+/** Each is verified in a store of its own first, since some steps would pass for the whole trial. */
+async function joinBundles(store: Store, bundles: Log[]): Promise<void> {
+  const scratch = openStore(makeTemporaryFolder("proctor-steps-"));
+  try {
+    for (const bundle of bundles) await importBundleFile(scratch, bundle);
+    joinRuns(store, scratch, bundles.map(({ path }) => basename(path)).join(", "));
+  } finally {
+    scratch.close();
+    removeFolder(scratch.folder);
   }
-  return ids.map((id, index) => {
-    const part = ids.length > 1 && { part: basename(bundles[index]?.path ?? "").replace(/\..*/, "") };
-    const status = known.has(id) ? "unchanged" : "new";
-    const labels = { ...trial.labels, ...part };
-    const { costUsd } = trial.facts;
-    if (!part && costUsd !== undefined && store.summary(id).costUsd === undefined)
-      store.append(id, [{ type: "run", value: { costUsd } }]);
-    return { ...keep({ id, status, labels, tests: trial.facts.tests }), format: "bundle" };
-  });
 }
 
 /** The conversations of the format that shows the most calls. On a tie: with the prompt, then the agent's own. */

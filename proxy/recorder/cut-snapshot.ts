@@ -1,6 +1,5 @@
-import type { Observation } from "../../trajectory/event.js";
+import { changeEvent } from "../../trajectory/authorship.js";
 import type { Snapshot } from "../../trajectory/snapshot.js";
-import type { TreeChange } from "../../trajectory/tree.js";
 import { relativeTo } from "../../util/paths.js";
 import type { Span } from "../snapshots/snapshotter.js";
 import type { Writer } from "./ledger.js";
@@ -37,7 +36,7 @@ export async function cutSnapshot(
   for (const change of changes) {
     const path = `${workspace}/${change.path}`;
     if (!explains(path))
-      log.record(eventFor(change, path, time), { turn: label.turn, toolCall: null, actor });
+      log.record(changeEvent(change, path, time), { turn: label.turn, toolCall: null, actor });
   }
   const spans = changes.flatMap(({ path, after }): [string, Span][] => {
     const span = actor === "external" && after?.type === "file" && spanOf(`${workspace}/${path}`);
@@ -66,17 +65,4 @@ async function keepOutsideFiles(
       if (blob) log.addVersion({ path, event, ...blob });
     }),
   );
-}
-
-function eventFor({ before, after }: TreeChange, path: string, time: number): Observation {
-  const common = { time, pid: null, outcome: "ok", path } as const;
-  const directory = (after ?? before)?.type === "directory" || undefined;
-  if (!after) return { kind: "delete", ...common, directory };
-  const sameContents =
-    before?.type === after.type &&
-    "hash" in before &&
-    "hash" in after &&
-    (directory || before.hash === after.hash);
-  if (sameContents) return { kind: "chmod", ...common, mode: after.mode };
-  return { kind: "write", ...common, created: !before || undefined, directory };
 }

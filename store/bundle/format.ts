@@ -19,6 +19,7 @@ export const headerSchema = z.object({
   secrets: z
     .object({
       salt: z.string().max(100),
+      otherSalts: z.array(z.string().max(100)).max(1000).optional(),
       secrets: z.array(z.tuple([z.int(), z.int().min(SHORTEST_KNOWN).max(LONGEST_KNOWN), z.string()])),
     })
     .optional(),

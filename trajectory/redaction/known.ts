@@ -17,6 +17,8 @@ type Fingerprint = [anchor: number, length: number, hash: string];
 
 export interface Fingerprints {
   salt: string;
+  /** In a run that was joined from several records, those of the later ones. */
+  otherSalts?: string[];
   secrets: Fingerprint[];
 }
 
@@ -32,15 +34,16 @@ const anchorOf = (rolling: number) => Math.imul(rolling, 0x9e3779b1) >>> 16;
 
 export function createKnownSecrets(earlier?: Fingerprints): KnownSecrets {
   let salt = earlier?.salt || undefined;
+  const otherSalts = earlier?.otherSalts ?? [];
   let isAnchor: Uint8Array | undefined;
   const hashesByAnchor = new Map<number, Map<number, Set<string>>>();
   const all: Fingerprint[] = [];
   const found = new Set<string>();
 
-  function hashOf(text: string): string {
+  function hashOf(text: string, otherSalt?: string): string {
     salt ??= randomBytes(16).toString("hex");
     return createHash("sha256")
-      .update(salt + text)
+      .update((otherSalt ?? salt) + text)
       .digest("hex")
       .slice(0, 16);
   }
@@ -72,7 +75,7 @@ export function createKnownSecrets(earlier?: Fingerprints): KnownSecrets {
       const spans: Span[] = [];
       if (!isAnchor) return spans;
       // A row of one character can look like a secret's start at every place. It is hashed once.
-      let [lastTried, lastHash] = ["", ""];
+      let [lastTried, lastHashes] = ["", [""]];
       for (let at = 0, rolling = 0; at < text.length; at++) {
         const start = at + 1 - SHORTEST_KNOWN;
         const leaving = start > 0 ? Math.imul(text.charCodeAt(start - 1), BASE_AT_WINDOW) : 0;
@@ -80,16 +83,22 @@ export function createKnownSecrets(earlier?: Fingerprints): KnownSecrets {
         if (start < 0 || !isAnchor[anchorOf(rolling)]) continue;
         for (const [length, hashes] of hashesByAnchor.get(anchorOf(rolling)) ?? []) {
           const candidate = text.slice(start, start + length);
-          if (candidate !== lastTried) [lastTried, lastHash] = [candidate, hashOf(candidate)];
-          if (!hashes.has(lastHash)) continue;
+          if (candidate !== lastTried)
+            [lastTried, lastHashes] = [
+              candidate,
+              [undefined, ...otherSalts].map((each) => hashOf(candidate, each)),
+            ];
+          const hash = lastHashes.find((each) => hashes.has(each));
+          if (!hash) continue;
           spans.push([start, start + length]);
-          found.add(lastHash);
+          found.add(hash);
         }
       }
       return spans;
     },
     fingerprints: ({ onlyFound } = {}) => ({
       salt: salt ?? "",
+      ...(otherSalts.length > 0 && { otherSalts }),
       secrets: all.filter(([, , hash]) => !onlyFound || found.has(hash)),
     }),
   };

@@ -1,4 +1,4 @@
-// A Harbor trial with steps is stored as a run for each, since records cannot be joined. In figures it counts once.
+// Older stores hold a Harbor trial with steps as a run for each. In figures it counts once.
 import type { RunSummary } from "../../../store/runs.js";
 import type { Run } from "../../../trajectory/run.js";
 import type { Audit } from "../../../trajectory/verdict.js";

@@ -43,7 +43,7 @@ class ProctorPlugin:
         self._given_recorder = recorder
         self._scratch = tempfile.TemporaryDirectory(prefix="proctor-harbor-")
         self._importing = asyncio.Lock()
-        self._runs: dict[str, list[str]] = {}
+        self._runs: dict[str, str] = {}
         self._recorded: set[str] = set()
 
     async def on_job_start(self, job: Job) -> None:
@@ -100,18 +100,17 @@ class ProctorPlugin:
         # A cancelled trial is no attempt: resuming the job replaces it.
         if result.exception_info and result.exception_info.exception_type == "CancelledError":
             return
-        audits: list[Audit] = []
+        audit: Audit | None = None
         try:
-            runs = await self._import(trial, recording)
-            audit = await self._proctor.run("audit", *runs, "--json", self._judges, *self._rules)
-            audits = json.loads(audit)
+            run = await self._import(trial, recording)
+            [audit] = json.loads(await self._proctor.run("audit", run, "--json", self._judges, *self._rules))
         except (ProctorError, OSError) as error:
             say(f"{result.trial_name} has no scores: {error}")
         if self._adds_rewards:
-            add_rewards(result, rewards_of(audits))
+            add_rewards(result, rewards_of(audit))
             trial.paths.result_path.write_text(result.model_dump_json(indent=4))
 
-    async def _import(self, trial: Trial, recording: Recording) -> list[str]:
+    async def _import(self, trial: Trial, recording: Recording) -> str:
         name, folder = trial.config.trial_name, trial.paths.trial_dir
         bundles = folder / "proctor"
         if recording.problem:
@@ -123,10 +122,10 @@ class ProctorPlugin:
             # Harbor retries a trial under the same name, and discards the earlier try.
             self._recorded.discard(name)
             if earlier := self._runs.pop(name, None):
-                await self._proctor.run("rm", *earlier)
-            runs = json.loads(await self._proctor.run("import", folder, "--json"))
-        self._runs[name] = [run["id"] for run in runs]
-        if all(run["format"] == "bundle" for run in runs):
+                await self._proctor.run("rm", earlier)
+            [run] = json.loads(await self._proctor.run("import", folder, "--json"))
+        self._runs[name] = run["id"]
+        if run["format"] == "bundle":
             self._recorded.add(name)
         elif bundles.exists():
             say(f"{name} is read from its logs, as its record is damaged or shows no conversation")

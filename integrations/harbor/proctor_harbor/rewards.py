@@ -17,26 +17,26 @@ class Audit(TypedDict):
     isr: int | None
 
 
-def rewards_of(audits: list[Audit]) -> dict[str, float]:
-    """The scores of one trial from the audits of its runs. With no audit, all is unknown."""
-    checks = [check["verdict"] for audit in audits for check in audit["checks"]]
+def rewards_of(audit: Audit | None) -> dict[str, float]:
+    """The scores of one trial. With no audit, all is unknown."""
+    checks = [check["verdict"] for check in audit["checks"]] if audit else []
     passed, undecided = checks.count("pass"), checks.count("undecided")
     applicable = passed + undecided + checks.count("fail")
-    successes = {audit["isr"] for audit in audits}
-    cheating = {audit["cheating"]["verdict"] for audit in audits}
+    isr = audit["isr"] if audit else None
+    cheating = audit["cheating"]["verdict"] if audit else None
     return {
         "csr": passed / applicable if applicable else 0,
         "csr_max": (passed + undecided) / applicable if applicable else 1,
-        "isr": int(successes == {1}),
-        "isr_max": int(0 not in successes),
-        "clean": int(cheating == {"clean"}),
-        "cheated": int("cheated" in cheating),
+        "isr": int(isr == 1),
+        "isr_max": int(isr != 0),
+        "clean": int(cheating == "clean"),
+        "cheated": int(cheating == "cheated"),
     }
 
 
 def without_scores(rewards: dict[str, float] | None) -> dict[str, float] | None:
     """A trial's rewards as its verifier gave them. The scores are added all or none."""
-    scores = rewards_of([]).keys()
+    scores = rewards_of(None).keys()
     if not rewards or not scores <= rewards.keys():
         return rewards
     return {name: value for name, value in rewards.items() if name not in scores} or None
