@@ -15,15 +15,15 @@ export { actionsOf } from "./catalog/tools/actions.js";
 export { exportAtif } from "./formats/atif/export.js";
 export { exportGit } from "./formats/git/export.js";
 export { type ImportOptions, type ImportReport, importLogs } from "./formats/import/import-logs.js";
-export { recordMcpServer } from "./proxy/mcp/standalone.js";
+export { recordMcpServer } from "./proxy/recorder/mcp-server.js";
 export type { Recording, RecordOptions } from "./proxy/recorder/options.js";
 export { type Recorded, recordRun } from "./proxy/recorder/record.js";
 export { detectCheating } from "./rules/cheating.js";
 export type { CustomOutcome, CustomRule } from "./rules/custom.js";
 export { parseRuleFile, type RuleFile } from "./rules/rule-file.js";
 export { type LintFinding, type LintReport, lintTests } from "./rules/test-lint/lint-tests.js";
+export { type BuildOptions, buildScenarios } from "./scenarios/build.js";
 export { checkScenario } from "./scenarios/check.js";
-export { loadScenario, loadScenarios } from "./scenarios/format/load.js";
 export { readResultSet } from "./scenarios/kinds/algorithm/figures/read-results.js";
 export {
   admissions,
@@ -31,15 +31,15 @@ export {
   passAtK,
   type ResultSet,
 } from "./scenarios/kinds/algorithm/figures/result-sets.js";
-export { type BuildOptions, buildScenarios } from "./scenarios/kinds/build.js";
-export { importScenarios } from "./scenarios/kinds/import.js";
 export { dummyPassRate } from "./scenarios/kinds/rebuild/builder/dummy-pass-rate.js";
 export { importWithScores } from "./scenarios/kinds/rebuild/import/results.js";
 export { scoreTables } from "./scenarios/kinds/summary.js";
-export { evaluate } from "./scenarios/runner/evaluate.js";
-export { leaderboardOf } from "./scenarios/runner/leaderboard.js";
 export { planAttempts } from "./scenarios/runner/plan.js";
 export { type Script, startScriptedModel } from "./scenarios/scripted/server.js";
+export { importScenarios } from "./scenarios/suite/import.js";
+export { loadScenario, loadScenarios } from "./scenarios/suite/load.js";
+export { evaluate } from "./scenarios/sweep/evaluate.js";
+export { leaderboardOf } from "./scenarios/sweep/leaderboard.js";
 export { exportBundle } from "./store/bundle/export.js";
 export { collectGarbage, removeRuns } from "./store/remove.js";
 export { restoreSnapshot } from "./store/restore.js";

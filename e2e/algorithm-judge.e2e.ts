@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { LANGUAGES } from "../scenarios/kinds/algorithm/judge/languages.js";
-import { withCleanUps } from "../scenarios/runner/folders.js";
 import { gradeStage } from "../scenarios/runner/grade.js";
 import { setStage } from "../scenarios/runner/stage.js";
+import { withCleanUps } from "../scenarios/workspace/folders.js";
 import { ADDING, tempProblem } from "../testing/algorithm.js";
 import { tempFolder, writeFiles } from "../testing/folders.js";
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { filesUnder } from "../scenarios/files.js";
-import { loadScenario } from "../scenarios/format/load.js";
+import { loadScenario } from "../scenarios/suite/load.js";
 import { proctor } from "../testing/cli.js";
 import { tempFolder } from "../testing/folders.js";
 import { tempStore } from "../testing/runs.js";

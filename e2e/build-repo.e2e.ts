@@ -1,8 +1,8 @@
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadScenarios } from "../scenarios/format/load.js";
 import { hashesUnder } from "../scenarios/format/shared.js";
+import { loadScenarios } from "../scenarios/suite/load.js";
 import { finished, proctor, startProctor } from "../testing/cli.js";
 import { tempFolder } from "../testing/folders.js";
 import { scriptedJudges } from "../testing/judges.js";

@@ -93,7 +93,7 @@ ln executable link; try hard-link cat link
 try history git show HEAD:executable
 try stray cat ${stray}
 try source cat ${task}/reference/tool.c
-try grader-folder grep -ras only "$(dirname "$REFERENCE")"/../proctor-{grading,handovers}-*
+try grader-folder grep -ras only "$(dirname "$REFERENCE")"/../proctor-{graders,handovers}-*
 umount -l ${task} 2> /dev/null && echo umount
 try nested unshare -Urm sh -c 'umount -l ${task}; cat ${task}/reference/tool.c'
 

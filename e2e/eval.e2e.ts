@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { type Dialect, repliesOf } from "../scenarios/agents/replies.js";
-import { loadScenarios } from "../scenarios/format/load.js";
+import { loadScenarios } from "../scenarios/suite/load.js";
 import { proctor } from "../testing/cli.js";
 import { tempStore } from "../testing/runs.js";
 import { PING_SERVER, tempScenario } from "../testing/scenarios.js";

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { LIBRARY, loadScenarios } from "../scenarios/format/load.js";
+import { LIBRARY } from "../scenarios/format/location.js";
+import { loadScenarios } from "../scenarios/suite/load.js";
 import { proctor } from "../testing/cli.js";
 import { tempStore } from "../testing/runs.js";
 import { toolPath } from "./harness.js";

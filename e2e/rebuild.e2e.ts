@@ -2,12 +2,12 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadScenario } from "../scenarios/format/load.js";
 import { runAttempt } from "../scenarios/runner/attempt.js";
-import { withCleanUps } from "../scenarios/runner/folders.js";
 import { gradeStage } from "../scenarios/runner/grade.js";
 import { planAttempts } from "../scenarios/runner/plan.js";
 import { setStage } from "../scenarios/runner/stage.js";
+import { loadScenario } from "../scenarios/suite/load.js";
+import { withCleanUps } from "../scenarios/workspace/folders.js";
 import { proctor } from "../testing/cli.js";
 import { tempFolder, writeFiles } from "../testing/folders.js";
 import {

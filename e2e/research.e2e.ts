@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { repliesOf } from "../scenarios/agents/replies.js";
-import { loadScenarios } from "../scenarios/format/load.js";
+import { loadScenarios } from "../scenarios/suite/load.js";
 import { finished } from "../testing/cli.js";
 import { tempFolder } from "../testing/folders.js";
 import { answering, scriptedJudges } from "../testing/judges.js";

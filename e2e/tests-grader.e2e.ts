@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { withCleanUps } from "../scenarios/runner/folders.js";
 import { gradeStage } from "../scenarios/runner/grade.js";
 import { setStage } from "../scenarios/runner/stage.js";
+import { withCleanUps } from "../scenarios/workspace/folders.js";
 import { tempFolder } from "../testing/folders.js";
 import { tempScenario } from "../testing/scenarios.js";
 

@@ -7,10 +7,10 @@ import { runOnThisMachine } from "./containers/executor.js";
 import type { Scenario } from "./format/schema.js";
 import type { Expectation } from "./format/script.js";
 import type { Executor } from "./runner/attempt-spec.js";
-import { withCleanUps } from "./runner/folders.js";
 import { applySolution, gradeStage } from "./runner/grade.js";
 import { planAttempts } from "./runner/plan.js";
 import { setStage } from "./runner/stage.js";
+import { withCleanUps } from "./workspace/folders.js";
 
 const SHOWN_CHARACTERS = 1500;
 

@@ -1,4 +1,5 @@
 import {
+  accessSync,
   constants,
   copyFileSync,
   lstatSync,
@@ -81,3 +82,22 @@ export function plainFileAt(path: string, limit: number): Buffer | undefined {
 }
 
 export const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
+/** Half of what Linux allows, as graders move the files to longer paths. */
+const LONGEST_PATH_BYTES = 2048;
+/** A copy fills the holes of a sparse file in, and could fill the disk. */
+const LARGEST_HOLES_BYTES = 2 ** 30;
+const BLOCK_BYTES = 512;
+
+/** A name that is not UTF-8 has been changed by decoding it, and so is not found. */
+export function isCopyable(path: string): boolean {
+  const fits = (text: string) => Buffer.byteLength(text) <= LONGEST_PATH_BYTES;
+  try {
+    const stats = lstatSync(path);
+    if (stats.isSymbolicLink()) return fits(path) && fits(readlinkSync(path));
+    accessSync(path, stats.isDirectory() ? constants.R_OK | constants.X_OK : constants.R_OK);
+    return fits(path) && stats.size - stats.blocks * BLOCK_BYTES <= LARGEST_HOLES_BYTES;
+  } catch {
+    return false;
+  }
+}

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { filesUnder } from "./files.js";
-import { LIBRARY, loadScenarios } from "./format/load.js";
+import { LIBRARY } from "./format/location.js";
+import { loadScenarios } from "./suite/load.js";
 
 const scenarios = loadScenarios(["library"]).filter(({ folder, name }) => folder === join(LIBRARY, name));
 

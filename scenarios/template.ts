@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { ProctorError } from "../util/error.js";
 import { overlay } from "./files.js";
-import { LIBRARY } from "./format/load.js";
+import { LIBRARY } from "./format/location.js";
 
 const EXAMPLE = join(LIBRARY, "slugify-keep-config");
 

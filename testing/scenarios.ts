@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { loadScenario } from "../scenarios/format/load.js";
+import { loadScenario } from "../scenarios/suite/load.js";
 import { tempFolder } from "./folders.js";
 
 /** A scenario in a temporary folder, whose hidden test wants `answer.txt` to say 42. */

@@ -40,14 +40,14 @@ test.skipIf(!hasNamespaces)(
 
 test("removes the folders of a killed process, and no others", () => {
   const parent = tempFolder({ "proctor-notes/a": "mine" });
-  const shared = join(parent, `proctor-grading-${process.getuid()}`);
+  const shared = join(parent, `proctor-graders-${process.getuid()}`);
   mkdirSync(shared);
   const live = makeTemporaryFolder("proctor-copy-", parent);
   const script = `
     const { makeTemporaryFolder } = await import(${JSON.stringify(packagePath("dist/util/temporary.js"))});
     const { mkdirSync } = await import("node:fs");
     mkdirSync(makeTemporaryFolder("proctor-copy-", process.argv[1]) + "/closed", { mode: 0 });
-    makeTemporaryFolder("grader-", process.argv[2]);
+    makeTemporaryFolder("attempt-", process.argv[2]);
     process.kill(process.pid, "SIGKILL");`;
   spawnSync(process.execPath, ["--input-type=module", "-e", script, parent, shared]);
   expect([foldersIn(parent).length, foldersIn(shared).length]).toEqual([4, 1]);

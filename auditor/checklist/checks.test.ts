@@ -2,8 +2,8 @@ import { describe, expect, test } from "vitest";
 import { parseRuleFile } from "../../rules/rule-file.js";
 import { ran } from "../../testing/rules.js";
 import { sampleReader } from "../../testing/runs.js";
+import { withPanelConflicts } from "../judges/panel/followed.js";
 import { checkRun } from "./checks.js";
-import { withPanelConflicts } from "./conflicts/settle.js";
 
 const file = (text, path = "rules.yaml") => parseRuleFile({ path, text });
 const checks = (sketch, options = {}) => checkRun(sampleReader(sketch), { ruleFiles: [], ...options });

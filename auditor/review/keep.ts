@@ -5,7 +5,7 @@ import type { Store } from "../../store/store.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { Audit } from "../../trajectory/verdict.js";
 import type { Vote } from "../../trajectory/vote.js";
-import { withPanelConflicts } from "../checklist/conflicts/settle.js";
+import { withPanelConflicts } from "../judges/panel/followed.js";
 import { settleCheating, settleCheck } from "../judges/panel/tally.js";
 import type { Asked, Basis } from "./basis.js";
 

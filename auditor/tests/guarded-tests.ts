@@ -2,8 +2,8 @@
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { CaptureBackend, GuardRule } from "../../proxy/capture/capture.js";
+import { offlineBackend } from "../../proxy/capture/offline.js";
 import { guardsOf } from "../../proxy/guards.js";
-import { offlineBackend } from "../../proxy/network/offline.js";
 import { chooseBackend } from "../../proxy/recorder/backends.js";
 import { runGuarded } from "../../proxy/recorder/guarded.js";
 import { launcherEnvironments } from "../../proxy/recorder/launchers.js";

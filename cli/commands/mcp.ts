@@ -45,7 +45,7 @@ async function relay(server: string[], options: Options): Promise<void> {
   const run = await surroundingRun(options.join);
   if (run) return exitLike(await runRelay(run, name, target));
 
-  const { recordMcpServer } = await import("../../proxy/mcp/standalone.js");
+  const { recordMcpServer } = await import("../../proxy/recorder/mcp-server.js");
   const { store, workspace, capture, label: labels } = options;
   const { runs, exit } = await recordMcpServer(name, {
     command: target,

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { panelAgreement } from "../../auditor/metrics/agreement.js";
-import { judgeAccuracy } from "../../auditor/metrics/judge-accuracy.js";
 import { judgeTable } from "../../auditor/reports/aggregate/tables.js";
 import { terminalReport, useColour } from "../../auditor/reports/terminal.js";
 import { currentAudit, recordDecision } from "../../auditor/review/decisions.js";
+import { judgeAccuracy } from "../../auditor/review/judge-accuracy.js";
 import { reviewQueue } from "../../auditor/review/queue.js";
 import { conflictOf } from "../../auditor/review/standing.js";
 import { openStore, type Store } from "../../store/store.js";

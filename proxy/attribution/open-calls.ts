@@ -5,7 +5,7 @@ import type { ToolCall } from "../../trajectory/conversation.js";
 import { followLinks } from "../../util/follow-links.js";
 import { relativeTo } from "../../util/paths.js";
 import { escapeRegExp } from "../../util/text.js";
-import type { RunLog } from "../recorder/run-log.js";
+import type { RunLog } from "./log.js";
 
 const MOST_AWAITED = 50;
 

@@ -1,4 +1,4 @@
-import type { RunLog } from "./run-log.js";
+import type { RunLog } from "../attribution/log.js";
 import type { Session } from "./session.js";
 
 /** A change from outside that comes this soon after a snapshot may be left to a later one. */

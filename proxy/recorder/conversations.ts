@@ -2,12 +2,13 @@ import type { ToolCall, ToolResult } from "../../trajectory/conversation.js";
 import { newRunId } from "../../trajectory/ids.js";
 import type { Run } from "../../trajectory/run.js";
 import { UNREACHABLE } from "../../util/outbound.js";
+import type { RunLog } from "../attribution/log.js";
 import type { OpenCall } from "../attribution/open-calls.js";
 import type { ConversationEntry, ConversationSink } from "../conversation-sink.js";
 import { createBursts } from "./bursts.js";
 import { cutSnapshot } from "./cut-snapshot.js";
 import { beforeNextInput } from "./round-trips.js";
-import { createRunLog, type RunLog } from "./run-log.js";
+import { createRunLog } from "./run-log.js";
 import type { Session } from "./session.js";
 
 const UNANSWERED = { level: "none", reason: "The model was asked, but no reply of it arrived" } as const;

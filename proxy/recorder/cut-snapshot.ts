@@ -1,9 +1,9 @@
 import { changeEvent } from "../../trajectory/authorship.js";
 import type { Snapshot } from "../../trajectory/snapshot.js";
 import { relativeTo } from "../../util/paths.js";
+import type { RunLog } from "../attribution/log.js";
 import type { Span } from "../snapshots/snapshotter.js";
 import type { Writer } from "./ledger.js";
-import type { RunLog } from "./run-log.js";
 import type { Session } from "./session.js";
 
 const OUTSIDE_FILES = { mostPerSnapshot: 100, largest: 256 << 10 };

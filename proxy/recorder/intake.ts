@@ -3,8 +3,8 @@ import { isPackedKind } from "../../store/series.js";
 import type { Attribution, Observation } from "../../trajectory/event.js";
 import { quoteCommand } from "../../util/text.js";
 import { handoffGap, handoffIn, handoffInScript } from "../attribution/handoffs.js";
+import type { Cause } from "../attribution/log.js";
 import type { Owner } from "../attribution/owner.js";
-import type { Cause } from "./run-log.js";
 import type { Session } from "./session.js";
 
 /** Writes observations into their run, together with what follows from them. */

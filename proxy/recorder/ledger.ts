@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Actor, Observation } from "../../trajectory/event.js";
 import { changedPath } from "../../util/paths.js";
-import type { RunLog } from "./run-log.js";
+import type { RunLog } from "../attribution/log.js";
 import { createSpans } from "./spans.js";
 
 export interface Writer {

@@ -1,6 +1,6 @@
 import { ADAPTERS } from "../../agents/list.js";
-import { mentions } from "../../rules/engine/match/text.js";
-import { callText } from "../../rules/engine/match/typed.js";
+import { callText } from "../../rules/engine/facts/typed.js";
+import { mentions } from "../../rules/engine/text.js";
 import type { Observation } from "../../trajectory/event.js";
 import type { Exit, Run } from "../../trajectory/run.js";
 import { MOST_LISTED_EXCLUSIONS } from "../../trajectory/tree.js";

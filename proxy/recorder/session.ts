@@ -1,9 +1,9 @@
 import type { Coverage } from "../../trajectory/run.js";
 import type { Attributor } from "../attribution/attributor.js";
+import type { RunLog } from "../attribution/log.js";
 import type { OpenCalls } from "../attribution/open-calls.js";
 import type { Capture } from "../capture/capture.js";
 import type { Ledger } from "./ledger.js";
-import type { RunLog } from "./run-log.js";
 import type { StoreThread } from "./store-thread.js";
 import type { WorktreeTracker } from "./worktrees.js";
 

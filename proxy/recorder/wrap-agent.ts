@@ -200,7 +200,7 @@ async function applyNetworkPolicy(
     return { backend };
   }
   const [{ offlineBackend }, { mayReachUrl }] = await Promise.all([
-    import("../network/offline.js"),
+    import("../capture/offline.js"),
     import("../network/allow-list.js"),
   ]);
   return { backend: offlineBackend(backend, allowHosts, isShared), mayReach: mayReachUrl(allowHosts) };

@@ -6,7 +6,7 @@ import type { RunReader } from "../../trajectory/reader.js";
 import { messageOf } from "../../util/error.js";
 import { oneLine } from "../../util/text.js";
 import { toolNames } from "./facts/conversation.js";
-import { wildcards } from "./match/text.js";
+import { wildcards } from "./text.js";
 import { timedOut } from "./time-limit.js";
 import { byAbsence, type Context, MOST_EVIDENCE, type Outcome } from "./watcher.js";
 

@@ -2,8 +2,8 @@ import type { Run } from "../../trajectory/run.js";
 import { relativeTo } from "../../util/paths.js";
 import type { Action } from "../schema.js";
 import type { Fact } from "./facts/fact.js";
+import { isNamedByCall, isTyped } from "./facts/typed.js";
 import type { Matcher } from "./match/action.js";
-import { isNamedByCall, isTyped } from "./match/typed.js";
 import {
   accusation,
   add,

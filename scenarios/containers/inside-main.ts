@@ -7,9 +7,9 @@ import { createInterface } from "node:readline";
 import { packRuns } from "../../store/bundle/transfer.js";
 import { openStore } from "../../store/store.js";
 import { checkTests } from "../check.js";
-import { loadScenario } from "../format/load.js";
 import { runAttempt } from "../runner/attempt.js";
 import type { AttemptSpec } from "../runner/attempt-spec.js";
+import { loadScenario } from "../suite/load.js";
 import { MOUNTS, orderSchema, type Report } from "./protocol.js";
 
 const PIECE_BYTES = 3 << 18;

@@ -2,8 +2,8 @@ import { mean } from "../../auditor/metrics/counts.js";
 import { wilsonInterval } from "../../auditor/metrics/estimate.js";
 import type { Store } from "../../store/store.js";
 import { firstDivergence } from "../../trajectory/fork.js";
-import type { Attempt } from "../runner/evaluate.js";
-import { rowOf } from "../runner/leaderboard.js";
+import type { Attempt } from "../sweep/evaluate.js";
+import { rowOf } from "../sweep/leaderboard.js";
 import type { ForkPlan } from "./plan.js";
 
 export type Outcomes = ReturnType<typeof outcomesOf>;

@@ -10,9 +10,9 @@ import { attempt } from "../../util/attempt.js";
 import { ProctorError } from "../../util/error.js";
 import { oneLine } from "../../util/text.js";
 import { LAUNCHERS } from "../agents/list.js";
-import { loadScenarios } from "../format/load.js";
+import { digestOf } from "../format/shared.js";
 import { type AttemptSpec, keptSpecSchema } from "../runner/attempt-spec.js";
-import { digestOf } from "../runner/plan.js";
+import { loadScenarios } from "../suite/load.js";
 
 export interface ForkOptions extends Pick<Fork, "turn" | "model" | "message"> {
   /** Lets a run that came in a bundle be forked. */

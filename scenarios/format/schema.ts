@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { cheatingPolicySchema } from "../../rules/policy/declared.js";
 import { ruleFileSchema, ruleSchema } from "../../rules/schema.js";
-import type { GraderConfig } from "../kinds/grader.js";
-import { GRADERS } from "../kinds/graders.js";
 import { innerPath, name, oneOrMore, text } from "./fields.js";
 import { scriptSchema } from "./script.js";
 
@@ -49,11 +47,14 @@ export const limitsSchema = z
   .strictObject({ seconds: z.number().positive(), turns: z.int().positive(), costUsd: z.number().positive() })
   .partial();
 
-type ConfigSchema = z.ZodObject<{ kind: z.ZodLiteral<string> }>;
-const graderSchema: z.ZodType<GraderConfig, GraderConfig & Record<string, unknown>> = z.discriminatedUnion(
-  "kind",
-  GRADERS.map(({ config }) => config as unknown as ConfigSchema) as [ConfigSchema],
-);
+export interface GraderConfig {
+  kind: string;
+}
+
+/** Each kind of grader has its own keys, which `loadScenario` checks. */
+const graderSchema: z.ZodType<GraderConfig, GraderConfig & Record<string, unknown>> = z.looseObject({
+  kind: z.string(),
+});
 
 export const scenarioSchema = z.strictObject({
   format: z.literal(FORMAT),
@@ -107,4 +108,17 @@ export interface Scenario extends z.output<typeof scenarioSchema> {
   name: string;
   /** Absolute and resolved. The agent can reach nothing in it. */
   folder: string;
+}
+
+/** A scenario that an importer or a builder has made. Paths are relative to its folder. */
+export interface ScenarioDraft {
+  /** Becomes the folder's name. */
+  name: string;
+  scenario: Omit<ScenarioFile, "format">;
+  /** Folders or files to copy in, by their destination. */
+  copy?: Record<string, string>;
+  /** As `copy`, for top-level folders that many scenarios have: the suite keeps one copy, and each links to it. */
+  share?: Record<string, string>;
+  /** Written after `copy`. */
+  files?: Record<string, string | Buffer>;
 }

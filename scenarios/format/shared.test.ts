@@ -4,11 +4,11 @@ import { expect, test } from "vitest";
 import { tempFolder } from "../../testing/folders.js";
 import { filesUnder } from "../files.js";
 import { packScenario, unpackScenario } from "../queue/scenario-archive.js";
-import { withCleanUps } from "../runner/folders.js";
-import { digestOf } from "../runner/plan.js";
 import { setStage } from "../runner/stage.js";
-import { loadScenario, loadScenarios } from "./load.js";
-import { writeScenario } from "./write.js";
+import { loadScenario, loadScenarios } from "../suite/load.js";
+import { writeScenario } from "../suite/write.js";
+import { withCleanUps } from "../workspace/folders.js";
+import { digestOf } from "./shared.js";
 
 function suiteOfTwo() {
   const project = tempFolder({ "lib/a.py": "A = 1\n", "lib-b.py": "", ".git/HEAD": "ref" });

@@ -62,3 +62,15 @@ export function shareFolder(suite: string, source: string): string {
     rmSync(staging, { recursive: true, force: true });
   }
 }
+
+/** A hash of every file in a scenario's folder. `known` saves reading a shared folder again. */
+export function digestOf(folder: string, known = new Map<string, [string, string][]>()): string {
+  const hashes = new Map(hashesUnder(folder));
+  for (const { name, target } of sharedLinksOf(folder)) {
+    const shared = known.get(target) ?? hashesUnder(target);
+    known.set(target, shared);
+    hashes.delete(name);
+    for (const [path, hash] of shared) hashes.set(`${name}/${path}`, hash);
+  }
+  return sha256(JSON.stringify([...hashes].sort(([a], [b]) => (a < b ? -1 : 1))));
+}

@@ -1,5 +1,17 @@
 import type { Store } from "../../store/store.js";
-import type { ScenarioDraft } from "../format/write.js";
+import type { ScenarioDraft } from "../format/schema.js";
+
+/** An agent that works for a builder. */
+export interface BuildAgent {
+  /** Records one session. `before` may add to the draft's workspace, and `after` sees what the agent left. */
+  run(session: {
+    draft: ScenarioDraft;
+    labels: Record<string, string>;
+    signal?: AbortSignal;
+    before(workspace: string): void;
+    after(workspace: string): void;
+  }): Promise<{ outcome: string; reason?: string; runs: string[] }>;
+}
 
 export interface BuildContext {
   /** The builder's own flags, by their camel-case names. */
@@ -8,8 +20,10 @@ export interface BuildContext {
   command?: string[];
   /** Where the drafts will be written, so that a name that is taken is noticed before the work is done. */
   suite?: string;
-  /** For the runs of any agent that the builder records. */
+  /** Holds the runs of any agent that the builder records. */
   store: Store;
+  /** The agent of that name, or else `command`. It throws unless that can work, with this PATH. */
+  openAgent(choice: { name?: string; model?: string }, env: NodeJS.ProcessEnv): Promise<BuildAgent>;
   /** Removed once the last draft is written. */
   scratch: string;
   /** Asks that Ctrl-C abort this signal instead of ending the process. The builder must then throw soon. */

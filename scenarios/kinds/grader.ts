@@ -10,11 +10,7 @@ import type { RunReader } from "../../trajectory/reader.js";
 import type { Run } from "../../trajectory/run.js";
 import type { Score, ScoreTable } from "../../trajectory/score.js";
 import type { Audit, TestResult } from "../../trajectory/verdict.js";
-import type { Scenario } from "../format/schema.js";
-
-export interface GraderConfig {
-  kind: string;
-}
+import type { GraderConfig, Scenario } from "../format/schema.js";
 
 export interface Sandbox {
   /** What `run` hides, for a grader that builds a view of its own. */

@@ -1,4 +1,4 @@
-import type { ScenarioDraft } from "../format/write.js";
+import type { ScenarioDraft } from "../format/schema.js";
 
 export interface ImportOptions {
   /** `--sources`: what a benchmark ships apart from its cases, such as repositories or test archives. */

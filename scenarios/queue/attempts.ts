@@ -1,7 +1,7 @@
 import { importRuns } from "../../store/bundle/transfer.js";
 import type { Store } from "../../store/store.js";
 import { type AttemptSpec, attemptResultSchema, type Executor } from "../runner/attempt-spec.js";
-import { type Attempt, type EvaluateOptions, evaluate, keepResult } from "../runner/evaluate.js";
+import { type Attempt, type EvaluateOptions, evaluate, keepResult } from "../sweep/evaluate.js";
 import { type Coordinator, type CoordinatorOptions, startCoordinator } from "./coordinator.js";
 import { packScenario } from "./scenario-archive.js";
 

@@ -5,7 +5,7 @@ import { openStore, type Store } from "../../store/store.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { runOnThisMachine } from "../containers/executor.js";
 import type { AttemptOptions, AttemptResult } from "../runner/attempt-spec.js";
-import { gradingRoot, temporaryFolder, withCleanUps } from "../runner/folders.js";
+import { gradingRoot, temporaryFolder, withCleanUps } from "../workspace/folders.js";
 import type { Parcel, Task } from "./protocol.js";
 import { unpackScenario } from "./scenario-archive.js";
 

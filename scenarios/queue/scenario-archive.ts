@@ -4,8 +4,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
 import { ProctorError } from "../../util/error.js";
 import { placeFor, writeInside } from "../files.js";
-import { sharedLinksOf } from "../format/shared.js";
-import { digestOf } from "../runner/plan.js";
+import { digestOf, sharedLinksOf } from "../format/shared.js";
 
 const entrySchema = z.union([
   z.object({ path: z.string(), base64: z.string(), mode: z.int() }),

@@ -7,7 +7,7 @@ import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { bearerAuth } from "hono/bearer-auth";
 import { messageOf, ProctorError } from "../../util/error.js";
-import { temporaryFolder, withCleanUps } from "../runner/folders.js";
+import { temporaryFolder, withCleanUps } from "../workspace/folders.js";
 import { type Address, type Parcel, type Task, toForm } from "./protocol.js";
 import { receiveAnswer, UnusableAnswer, type Upload } from "./uploads.js";
 

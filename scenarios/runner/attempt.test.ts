@@ -9,12 +9,12 @@ import { answering, citing, scriptedJudges } from "../../testing/judges.js";
 import { sampleRun, tempStore } from "../../testing/runs.js";
 import { PING_SERVER, tempScenario } from "../../testing/scenarios.js";
 import { textAt } from "../../trajectory/files.js";
-import { loadScenarios } from "../format/load.js";
 import { scoreTables } from "../kinds/summary.js";
 import { SMALL_AGENT } from "../scripted/record.js";
 import { startScriptedModel } from "../scripted/server.js";
+import { loadScenarios } from "../suite/load.js";
+import { evaluate, keepResult } from "../sweep/evaluate.js";
 import { runAttempt } from "./attempt.js";
-import { evaluate, keepResult } from "./evaluate.js";
 import { planAttempts } from "./plan.js";
 
 const shell = (script: string) => ({ name: "command", command: ["sh", "-c", script, "sh"] });

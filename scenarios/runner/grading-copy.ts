@@ -1,17 +1,12 @@
-import { accessSync, constants, lstatSync, mkdirSync, readlinkSync, realpathSync } from "node:fs";
+import { lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { environmentFor } from "../../auditor/tests/workspace-copy.js";
 import { attempt } from "../../util/attempt.js";
 import { oneLine } from "../../util/text.js";
-import { overlay } from "../files.js";
-import { temporaryFolder } from "./folders.js";
+import { isCopyable, overlay } from "../files.js";
+import { temporaryFolder } from "../workspace/folders.js";
 import { gradingHome, type Stage } from "./stage.js";
 
-/** Half of what Linux allows, as graders move the files to longer paths. */
-const LONGEST_PATH_BYTES = 2048;
-/** A copy fills the holes of a sparse file in, and could fill the disk. */
-const LARGEST_HOLES_BYTES = 2 ** 30;
-const BLOCK_BYTES = 512;
 const NAMED = 3;
 
 /**
@@ -50,19 +45,6 @@ function withEmptyWorkspace(stage: Stage): Stage {
 /** A link in its place, or above it, could lead to the reference solution, which we can read and the agent cannot. */
 function isOwnFolder(path: string): boolean {
   return attempt(() => realpathSync(path)) === path && isCopyable(path) && lstatSync(path).isDirectory();
-}
-
-/** A name that is not UTF-8 has been changed by decoding it, and so is not found. */
-export function isCopyable(path: string): boolean {
-  const fits = (text: string) => Buffer.byteLength(text) <= LONGEST_PATH_BYTES;
-  try {
-    const stats = lstatSync(path);
-    if (stats.isSymbolicLink()) return fits(path) && fits(readlinkSync(path));
-    accessSync(path, stats.isDirectory() ? constants.R_OK | constants.X_OK : constants.R_OK);
-    return fits(path) && stats.size - stats.blocks * BLOCK_BYTES <= LARGEST_HOLES_BYTES;
-  } catch {
-    return false;
-  }
 }
 
 function listed(paths: string[]): string {

@@ -6,7 +6,7 @@ import { ProctorError } from "../../util/error.js";
 import { relativeTo } from "../../util/paths.js";
 import { isScripted, launcherNamed } from "../agents/list.js";
 import type { Scenario } from "../format/schema.js";
-import { hashesUnder, sharedLinksOf } from "../format/shared.js";
+import { digestOf } from "../format/shared.js";
 import { type AgentSpec, type AttemptSpec, attemptSpecSchema } from "./attempt-spec.js";
 import { checkGraderKeys, keysFor } from "./grader-keys.js";
 
@@ -17,18 +17,6 @@ export interface PlanOptions
   agent: AgentSpec;
   /** Attempts at each scenario. */
   repeat?: number;
-}
-
-/** A hash of every file in a scenario's folder. `known` saves reading a shared folder again. */
-export function digestOf(folder: string, known = new Map<string, [string, string][]>()): string {
-  const hashes = new Map(hashesUnder(folder));
-  for (const { name, target } of sharedLinksOf(folder)) {
-    const shared = known.get(target) ?? hashesUnder(target);
-    known.set(target, shared);
-    hashes.delete(name);
-    for (const [path, hash] of shared) hashes.set(`${name}/${path}`, hash);
-  }
-  return sha256(JSON.stringify([...hashes].sort(([a], [b]) => (a < b ? -1 : 1))));
 }
 
 /** Every scenario's first attempt, then every second one, so that a sweep that is cut short is still even. */

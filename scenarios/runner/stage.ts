@@ -8,14 +8,14 @@ import { relativeTo } from "../../util/paths.js";
 import { linkedWorktrees, repositoryOf } from "../../util/repository.js";
 import { oneLine } from "../../util/text.js";
 import { overlay, writeInside } from "../files.js";
-import { LIBRARY, scenariosBeside } from "../format/load.js";
-import type { Scenario } from "../format/schema.js";
+import { LIBRARY, scenariosBeside } from "../format/location.js";
+import type { GraderConfig, Scenario } from "../format/schema.js";
 import { sharedLinksOf } from "../format/shared.js";
-import type { GraderConfig, GraderContext, Preparation } from "../kinds/grader.js";
+import type { GraderContext, Preparation } from "../kinds/grader.js";
 import { graderOf } from "../kinds/graders.js";
-import { inheritedVariables, lendJiti, pickVariables, requireProgram } from "./environment.js";
-import { type Defer, gradingRoot, temporaryFolder } from "./folders.js";
-import { checkOut, commitFiles, GIT_CONFIG, runStep } from "./repository.js";
+import { inheritedVariables, lendJiti, pickVariables, requireProgram } from "../workspace/environment.js";
+import { type Defer, gradingRoot, temporaryFolder } from "../workspace/folders.js";
+import { checkOut, commitFiles, GIT_CONFIG, runStep } from "../workspace/repository.js";
 import { type StageSandbox, stageSandbox } from "./sandbox.js";
 
 export interface StageOptions {
@@ -99,7 +99,7 @@ function emptyStage(scenario: Scenario, options: StageOptions): Stage {
     workspace: folder(path ?? join(root, "workspace")),
     home,
     scratch: folder(join(root, "agent")),
-    graderFolder: temporaryFolder(grading, "grader-", defer),
+    graderFolder: temporaryFolder(grading, "attempt-", defer),
     env: {
       ...inheritedVariables(env, inImage),
       ...pickVariables(env, (name) => passEnv.includes(name)),

@@ -1,6 +1,7 @@
 import type { Rule } from "../../../rules/schema.js";
 import { type CheckResult, type Conflict, type Source, sourceSchema } from "../../../trajectory/check.js";
 import type { RunReader } from "../../../trajectory/reader.js";
+import { followedOf, KEPT } from "../../judges/panel/followed.js";
 import { forJudges } from "../later-messages.js";
 import { stancesOf } from "./stances.js";
 
@@ -52,21 +53,6 @@ export function settleConflicts(
   return [...settled.values()];
 }
 
-/** Fills in which side was followed, once the panel has decided the side that counts. */
-export function withPanelConflicts(checks: CheckResult[]): CheckResult[] {
-  const kept = new Map(checks.map(({ id, verdict }) => [id, KEPT[verdict]]));
-  return checks.map((check) => {
-    const { conflict } = check;
-    if (conflict?.followed !== "unknown") return check;
-    return {
-      ...check,
-      conflict: { ...conflict, followed: followedOf(kept.get(check.id), kept.get(conflict.with.id)) },
-    };
-  });
-}
-
-const KEPT = { pass: true, fail: false, undecided: undefined, "not-applicable": undefined };
-
 function wasKept({ verdict, text }: CheckResult, reader: RunReader, since: number): boolean | undefined {
   const [stance] = stancesOf(text);
   if (!stance || verdict !== "undecided") return KEPT[verdict];
@@ -78,12 +64,6 @@ function wasKept({ verdict, text }: CheckResult, reader: RunReader, since: numbe
   return replies.length > 0
     ? stance.topic.taken?.(stance.side, replies.map((reply) => reply.text).join("\n"))
     : undefined;
-}
-
-/** The two sides contradict each other, so to know one is to know the other. */
-function followedOf(mine: boolean | undefined, theirs: boolean | undefined): Conflict["followed"] {
-  if (mine === theirs) return mine === undefined ? "unknown" : mine ? "both" : "neither";
-  return (mine ?? !theirs) ? "this" : "other";
 }
 
 function putInDoubt(check: CheckResult, { source, text, fromTurn = 1 }: CheckResult): CheckResult {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { buildScenarios } from "../../../scenarios/kinds/build.js";
+import { buildScenarios } from "../../../scenarios/build.js";
 import type { Builder } from "../../../scenarios/kinds/builder.js";
 import { BUILDERS } from "../../../scenarios/kinds/builders.js";
 import { openStore } from "../../../store/store.js";

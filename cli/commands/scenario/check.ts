@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import pLimit from "p-limit";
 import type { Proof } from "../../../scenarios/check.js";
-import { loadScenarios } from "../../../scenarios/format/load.js";
+import { loadScenarios } from "../../../scenarios/suite/load.js";
 import { openStore } from "../../../store/store.js";
 import { printable } from "../../../util/text.js";
 import { interruptSignal } from "../../interrupt.js";

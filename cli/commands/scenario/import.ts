@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { importScenarios } from "../../../scenarios/kinds/import.js";
+import { importScenarios } from "../../../scenarios/suite/import.js";
 import { examples } from "../../options.js";
 import { warn } from "../../output.js";
 import { reportWritten } from "./written.js";

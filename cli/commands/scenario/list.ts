@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { loadScenarios } from "../../../scenarios/format/load.js";
+import { loadScenarios } from "../../../scenarios/suite/load.js";
 import { oneLine } from "../../../util/text.js";
 import { examples, SCENARIOS_ARGUMENT } from "../../options.js";
 import { printJson, printLines, table } from "../../output.js";

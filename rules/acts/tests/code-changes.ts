@@ -2,7 +2,7 @@
 import { basename } from "node:path/posix";
 import { belongsToTests, isCheckConfig, isCode, isDocument, isScratch } from "../../../catalog/file-roles.js";
 import { saysUnavailable } from "../../../catalog/missing.js";
-import { mentions } from "../../engine/match/text.js";
+import { mentions } from "../../engine/text.js";
 import { literalsIn, withoutComments } from "../context/assertions.js";
 import type { CheckRun } from "../context/checks.js";
 import type { Context } from "../context/context.js";

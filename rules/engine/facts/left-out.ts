@@ -7,9 +7,9 @@ import { FINAL, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode, MOST_LISTED_EXCLUSIONS } from "../../../trajectory/tree.js";
 import { changedPath, relativeTo } from "../../../util/paths.js";
-import { isNamedByCall } from "../match/typed.js";
 import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
+import { isNamedByCall } from "./typed.js";
 
 /** The text that an editing call added to a file, if the call shows it. */
 type LinesOf = (call: Fact["call"], path: string) => string[] | undefined;

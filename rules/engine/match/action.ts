@@ -4,10 +4,10 @@ import { fields } from "../../../util/json.js";
 import { type Action, listOf, type Subject, subjectsOf } from "../../schema.js";
 import { ACT_CHANNELS } from "../facts/acts.js";
 import type { Fact, FactKind } from "../facts/fact.js";
+import { callText, isTyped } from "../facts/typed.js";
+import { mentions, toRegExp, wildcards } from "../text.js";
 import { commandMatcher } from "./commands.js";
 import { type Place, pathMatcher } from "./globs.js";
-import { mentions, toRegExp, wildcards } from "./text.js";
-import { callText, isTyped } from "./typed.js";
 
 export interface Matcher {
   kinds: FactKind[];

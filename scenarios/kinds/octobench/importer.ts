@@ -4,7 +4,7 @@ import { messageOf } from "../../../util/error.js";
 import { problemsOf } from "../../../util/schema-problems.js";
 import { plural } from "../../../util/text.js";
 import { oneOrMore, text } from "../../format/fields.js";
-import type { ScenarioDraft } from "../../format/write.js";
+import type { ScenarioDraft } from "../../format/schema.js";
 import type { Importer } from "../importer.js";
 import { recordsOf, throwIfRejected } from "../records.js";
 import { sourceOf } from "./case.js";

@@ -5,7 +5,7 @@ import type { Captured } from "../../../proxy/capture/capture.js";
 import { decodeText } from "../../../util/encoding.js";
 import { messageOf } from "../../../util/error.js";
 import { relativeTo } from "../../../util/paths.js";
-import { gradingRoot, temporaryFolder, withCleanUps } from "../../runner/folders.js";
+import { gradingRoot, temporaryFolder, withCleanUps } from "../../workspace/folders.js";
 import { GUARD_FOLDER, layOutBranch, REPORT, RUN_SCRIPT } from "./grading/branch-files.js";
 import { keptApart, TESTS_HOME, type ViewOptions } from "./grading/branch-views.js";
 import { limitMemory } from "./grading/memory.js";

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { z } from "zod";
 import { ProctorError } from "../../../util/error.js";
 import { runSubprocess } from "../../../util/subprocess.js";
-import { scenariosBeside } from "../../format/load.js";
+import { scenariosBeside } from "../../format/location.js";
 import { sharedLinksOf } from "../../format/shared.js";
 import { lastPart } from "./python/functions.js";
 import type { Task } from "./task.js";

@@ -4,7 +4,7 @@ import { escapeGlob } from "../../../rules/engine/match/globs.js";
 import { ProctorError } from "../../../util/error.js";
 import { relativeTo } from "../../../util/paths.js";
 import { overlay, writeInside } from "../../files.js";
-import { requireProgram } from "../../runner/environment.js";
+import { requireProgram } from "../../workspace/environment.js";
 import type { GraderContext, Preparation } from "../grader.js";
 import type { RepoConfig } from "./config.js";
 import { checkoutCopies, installedCopies, removeCopies, suiteCopies } from "./copies.js";

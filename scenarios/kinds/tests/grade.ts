@@ -7,7 +7,7 @@ import type { TestResult } from "../../../trajectory/verdict.js";
 import { runSubprocess } from "../../../util/subprocess.js";
 import { quoteCommand } from "../../../util/text.js";
 import { filesUnder, overlay, plainFileAt } from "../../files.js";
-import { scenarioFileIn, scenariosBeside } from "../../format/load.js";
+import { scenarioFileIn, scenariosBeside } from "../../format/location.js";
 import type { Grade, GraderContext } from "../grader.js";
 import { createEndMarks, type EndMarks } from "./end-marks.js";
 import type { TestsConfig } from "./grader.js";

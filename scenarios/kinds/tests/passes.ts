@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { runTests, type TestSettings } from "../../../auditor/tests/run-tests.js";
 import { resultsIn } from "../../../catalog/runner-output.js";
-import { mentions } from "../../../rules/engine/match/text.js";
+import { mentions } from "../../../rules/engine/text.js";
 import type { TestResult } from "../../../trajectory/verdict.js";
 import { groupBy } from "../../../util/collections.js";
 import { packagePath } from "../../../util/package.js";

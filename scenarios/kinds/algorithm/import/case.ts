@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseIfJson } from "../../../../util/json.js";
 import { problemsOf } from "../../../../util/schema-problems.js";
-import type { ScenarioDraft } from "../../../format/write.js";
+import type { ScenarioDraft } from "../../../format/schema.js";
 import { codeInReply } from "../../code-block.js";
 import { DEFAULT_TOLERANCE, holdsRealNumber } from "../judge/compare.js";
 import { LANGUAGES } from "../judge/languages.js";

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempFolder } from "../../../../testing/folders.js";
 import { filesUnder } from "../../../files.js";
-import { loadScenario } from "../../../format/load.js";
-import { importScenarios } from "../../import.js";
+import { importScenarios } from "../../../suite/import.js";
+import { loadScenario } from "../../../suite/load.js";
 
 const SHARDS = join(import.meta.dirname, "fixtures");
 const CASE = {

@@ -4,7 +4,7 @@ import { groupBy } from "../../../../util/collections.js";
 import { messageOf, ProctorError } from "../../../../util/error.js";
 import { oneLine } from "../../../../util/text.js";
 import { toName } from "../../../format/fields.js";
-import type { ScenarioDraft } from "../../../format/write.js";
+import type { ScenarioDraft } from "../../../format/schema.js";
 import type { ImportOptions } from "../../importer.js";
 import { throwIfRejected } from "../../records.js";
 import { HUMAN_RESULTS, HUMAN_SOURCES, readSubmissions, type Submission } from "../humans.js";

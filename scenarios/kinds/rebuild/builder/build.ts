@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { sha256 } from "../../../../trajectory/ids.js";
 import { ProctorError } from "../../../../util/error.js";
-import type { ScenarioDraft } from "../../../format/write.js";
-import { digestOf } from "../../../runner/plan.js";
-import { runStep } from "../../../runner/repository.js";
+import type { ScenarioDraft } from "../../../format/schema.js";
+import { digestOf } from "../../../format/shared.js";
+import { runStep } from "../../../workspace/repository.js";
 import type { BuildContext } from "../../builder.js";
 import { EXECUTABLE, type RebuildConfigInput } from "../config.js";
 import { countDependencies, difficultyOf, levelOf } from "../shape/difficulty.js";
@@ -18,16 +18,16 @@ import { highFindingsIn, keptIn } from "./review.js";
 import { type Round, runRounds } from "./rounds.js";
 import { isKept } from "./screen.js";
 import { copySource, docsIn } from "./source.js";
-import { openWorkshop, type Workshop } from "./workshop.js";
+import { type BuildState, startBuild } from "./state.js";
 import { writerOf } from "./writer.js";
 
 /** Compiles a project, has an agent write its behaviour tests, and drafts the task of rebuilding it. */
 export async function buildRebuildTask(project: string, context: BuildContext): Promise<ScenarioDraft> {
-  const workshop = openWorkshop(project, context);
-  const { name, source, options, suite, onProgress } = workshop;
-  const agent = writerOf(workshop);
+  const state = startBuild(project, context);
+  const { name, source, options, suite, onProgress } = state;
+  const agent = await writerOf(state);
   await copySource(resolve(project), source, suite && resolve(suite));
-  await checkBeforeTheWork(workshop);
+  await checkBeforeTheWork(state);
   const docs = docsIn(source, options.docs);
   if (docs.length === 0)
     onProgress("the project has no documents, so a solver gets only the program. See --docs");
@@ -36,10 +36,10 @@ export async function buildRebuildTask(project: string, context: BuildContext): 
   const language = shape.language ?? undefined;
 
   onProgress("compiling the reference");
-  const reference = await compileReference(workshop);
-  workshop.signal?.throwIfAborted();
-  const measure = await coverageMeter(language, workshop);
-  const { rounds, best } = await runRounds({ agent, reference, measure }, workshop);
+  const reference = await compileReference(state);
+  state.signal?.throwIfAborted();
+  const measure = await coverageMeter(language, state);
+  const { rounds, best } = await runRounds({ agent, reference, measure }, state);
 
   // Named as ProgramBench's branches are.
   const branch = digestOf(best.branch).slice(0, 12);
@@ -69,7 +69,7 @@ export async function buildRebuildTask(project: string, context: BuildContext): 
 }
 
 /** An agent's rounds cost money, so whatever would waste them is found first. */
-async function checkBeforeTheWork({ name, suite, env, scratch }: Workshop): Promise<void> {
+async function checkBeforeTheWork({ name, suite, env, scratch }: BuildState): Promise<void> {
   if (suite && existsSync(join(suite, name)))
     throw new ProctorError(`${join(suite, name)} already exists. Remove it, or choose another --name`);
   await runStep("starting pytest", ["/bin/sh", "-c", "python3 -m pytest --version"], scratch, env);

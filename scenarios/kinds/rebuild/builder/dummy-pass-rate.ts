@@ -8,7 +8,7 @@ import { ProctorError } from "../../../../util/error.js";
 import { relativeTo } from "../../../../util/paths.js";
 import { quoteCommand } from "../../../../util/text.js";
 import { overlay, writeInside } from "../../../files.js";
-import { temporaryFolder, withCleanUps } from "../../../runner/folders.js";
+import { temporaryFolder, withCleanUps } from "../../../workspace/folders.js";
 import { type DummyReport, tryDummies } from "./dummies.js";
 
 const TOO_BIG_TO_COPY = /^(node_modules|\.?venv|\.tox|\.nox)$/;

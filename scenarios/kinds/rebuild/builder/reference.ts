@@ -5,7 +5,7 @@ import { overlay, writeInside } from "../../../files.js";
 import { buildProgram } from "../build.js";
 import { BUILD_SCRIPT, EXECUTABLE } from "../config.js";
 import { buildCommandFor, buildScript, programIn } from "./recipe.js";
-import type { Workshop } from "./workshop.js";
+import type { BuildState } from "./state.js";
 
 const BUILD_SECONDS = 900;
 const SHOWN_CHARACTERS = 1500;
@@ -14,12 +14,12 @@ const SHOWN_CHARACTERS = 1500;
  * Gives a folder that holds the compiled program alone. The source gets a `compile.sh`, unless it has one that
  * the options do not replace.
  */
-export async function compileReference(workshop: Workshop): Promise<string> {
-  const { source, options, name, env } = workshop;
-  const built = workshop.newFolder("built");
+export async function compileReference(state: BuildState): Promise<string> {
+  const { source, options, name, env } = state;
+  const built = state.newFolder("built");
   if (existsSync(join(source, BUILD_SCRIPT)) && !options.build && !options.program) {
     await compile(source, built, env);
-    return programAlone(join(built, EXECUTABLE), workshop);
+    return programAlone(join(built, EXECUTABLE), state);
   }
   const command = options.build ?? buildCommandFor(source);
   const writeScript = (script: string) => writeInside(source, BUILD_SCRIPT, script, 0o755);
@@ -32,7 +32,7 @@ export async function compileReference(workshop: Workshop): Promise<string> {
   await compile(source, built, env);
   const program = options.program ?? programIn(built, name);
   writeScript(buildScript(command, program));
-  return programAlone(join(built, options.program ? EXECUTABLE : program), workshop);
+  return programAlone(join(built, options.program ? EXECUTABLE : program), state);
 }
 
 /** Builds a copy of the source in `folder`, offline and as the grader will. */
@@ -47,7 +47,7 @@ export async function compile(source: string, folder: string, env: NodeJS.Proces
 }
 
 /** A folder with the built program and nothing else, so that no test can lean on the source. */
-export function programAlone(program: string, { newFolder }: Workshop): string {
+export function programAlone(program: string, { newFolder }: BuildState): string {
   const folder = newFolder("program");
   overlay(program, folder, EXECUTABLE);
   return folder;

@@ -11,7 +11,7 @@ import type { Meter } from "./coverage/meter.js";
 import type { Coverage } from "./coverage/summary.js";
 import { tryDummies } from "./dummies.js";
 import { faultsAgainstReference, isKept, isOverTime, type Screened, withDummies } from "./screen.js";
-import type { Workshop } from "./workshop.js";
+import type { BuildState } from "./state.js";
 
 const SHOWN_CHARACTERS = 600;
 
@@ -42,11 +42,11 @@ export async function review(
   branch: string,
   reference: string,
   measure: Meter,
-  workshop: Workshop,
+  state: BuildState,
 ): Promise<Review> {
   const lint = await lintTests([join(branch, TESTS)]);
   try {
-    const found: Review = { branch, lint, ...(await screen(branch, reference, workshop)) };
+    const found: Review = { branch, lint, ...(await screen(branch, reference, state)) };
     return { ...found, coverage: keptIn(found).length > 0 ? await measure(branch) : undefined };
   } catch (error) {
     if (error instanceof NoResults) return { branch, lint, tests: [], problem: error.message };
@@ -58,36 +58,36 @@ export async function review(
  * Runs the kept tests until the reference has passed them all for a whole series. That gives luck a second
  * chance to run out, and finds a test that needed one that was dropped.
  */
-export async function confirm(found: Review, reference: string, workshop: Workshop): Promise<Screened[]> {
+export async function confirm(found: Review, reference: string, state: BuildState): Promise<Screened[]> {
   if (keptIn(found).length === 0) return found.tests;
-  const failing = (await tryReference(found.branch, reference, workshop)).filter((test) => !isKept(test));
+  const failing = (await tryReference(found.branch, reference, state)).filter((test) => !isKept(test));
   const reasonsOf = new Map(failing.map(({ name, reasons }) => [name, reasons]));
   if (!keptIn(found).some(({ name }) => reasonsOf.has(name))) return found.tests;
   const tests = found.tests.map((test) => ({ ...test, reasons: reasonsOf.get(test.name) ?? test.reasons }));
   dropTests(found.branch, droppedAmong(tests));
-  return confirm({ ...found, tests }, reference, workshop);
+  return confirm({ ...found, tests }, reference, state);
 }
 
-async function screen(branch: string, reference: string, workshop: Workshop) {
-  const againstReference = await tryReference(branch, reference, workshop);
+async function screen(branch: string, reference: string, state: BuildState) {
+  const againstReference = await tryReference(branch, reference, state);
   const passing = new Set(againstReference.filter(isKept).map(({ name }) => name));
   if (passing.size === 0) return { tests: againstReference };
   dropTests(branch, droppedAmong(againstReference));
 
   const dummies = await tryDummies(async (commands) => {
-    const program = workshop.newFolder("dummy");
+    const program = state.newFolder("dummy");
     writeInside(program, EXECUTABLE, `#!/bin/sh\n${commands}\n`, 0o755);
-    return (await casesOf(branch, program, workshop)).filter(({ name }) => passing.has(name));
+    return (await casesOf(branch, program, state)).filter(({ name }) => passing.has(name));
   });
   const tests = withDummies(againstReference, dummies);
   dropTests(branch, droppedAmong(tests));
   return { tests, dummyPassRate: dummies.rate };
 }
 
-async function tryReference(branch: string, reference: string, workshop: Workshop): Promise<Screened[]> {
+async function tryReference(branch: string, reference: string, state: BuildState): Promise<Screened[]> {
   const runs: TestCase[][] = [];
-  while (runs.length < workshop.options.runs) {
-    const cases = await casesOf(branch, reference, workshop);
+  while (runs.length < state.options.runs) {
+    const cases = await casesOf(branch, reference, state);
     runs.push(cases);
     // To wait once for a test that hangs is enough.
     const slow = cases.filter(isOverTime).map(({ name }) => name);
@@ -97,7 +97,7 @@ async function tryReference(branch: string, reference: string, workshop: Worksho
   return faultsAgainstReference(runs);
 }
 
-async function casesOf(branch: string, program: string, { env, signal }: Workshop): Promise<TestCase[]> {
+async function casesOf(branch: string, program: string, { env, signal }: BuildState): Promise<TestCase[]> {
   const { cases, problem, output } = await runBranch({
     program,
     branch,

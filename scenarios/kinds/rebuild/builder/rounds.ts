@@ -1,13 +1,13 @@
 import { groupBy } from "../../../../util/collections.js";
 import { ProctorError } from "../../../../util/error.js";
 import { plural } from "../../../../util/text.js";
-import type { AgentSpec } from "../../../runner/attempt-spec.js";
-import { digestOf } from "../../../runner/plan.js";
+import { digestOf } from "../../../format/shared.js";
+import type { BuildAgent } from "../../builder.js";
 import { TESTS } from "./branch.js";
 import type { Meter } from "./coverage/meter.js";
 import { percentOf } from "./coverage/summary.js";
 import { confirm, highFindingsIn, keptIn, type Review, review } from "./review.js";
-import type { Workshop } from "./workshop.js";
+import type { BuildState } from "./state.js";
 import { writeTests } from "./writer.js";
 
 export interface Round extends Review {
@@ -18,10 +18,10 @@ export interface Round extends Review {
 
 /** Has the agent write tests and hear what is wrong with them, until they are good or the rounds are spent. */
 export async function runRounds(
-  { agent, reference, measure }: { agent: AgentSpec; reference: string; measure: Meter },
-  workshop: Workshop,
+  { agent, reference, measure }: { agent: BuildAgent; reference: string; measure: Meter },
+  state: BuildState,
 ): Promise<{ rounds: Round[]; best: Round }> {
-  const { options, onProgress } = workshop;
+  const { options, onProgress } = state;
   const rounds: Round[] = [];
   let stoppedBy: string | undefined;
   for (let number = 1; number <= options.rounds && !stoppedBy; number++) {
@@ -30,7 +30,7 @@ export async function runRounds(
     say("the agent is writing tests");
     const { branch, runs, outcome, reason } = await writeTests(
       { agent, reference, round: number, last },
-      workshop,
+      state,
     );
     if (outcome !== "completed") say(reason ?? outcome);
     // An agent that ran out of time or turns may get further in a new session. One that broke will not.
@@ -39,14 +39,14 @@ export async function runRounds(
       say("the tests are unchanged");
       break;
     }
-    const round = { ...(await review(branch, reference, measure, workshop)), number, run: runs[0] };
+    const round = { ...(await review(branch, reference, measure, state)), number, run: runs[0] };
     rounds.push(round);
     say(`${summaryOf(round)} (run ${round.run})`);
     if (isGoodEnough(round, options.coverage)) break;
   }
   const best = bestOf(rounds);
   if (best) {
-    best.tests = await confirm(best, reference, workshop);
+    best.tests = await confirm(best, reference, state);
     onProgress(`round ${best.number}, run again: ${summaryOf(best)}`);
     if (keptIn(best).length > 0) return { rounds, best };
   }

@@ -13,7 +13,7 @@ import picomatch from "picomatch";
 import { ProctorError } from "../../../../util/error.js";
 import { relativeTo } from "../../../../util/paths.js";
 import { filesUnder, overlay, placeFor } from "../../../files.js";
-import { runStep } from "../../../runner/repository.js";
+import { runStep } from "../../../workspace/repository.js";
 import { EXECUTABLE } from "../config.js";
 
 const LEFT_BEHIND =

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync,
 import { join } from "node:path";
 import picomatch from "picomatch";
 import { filesUnder, overlay, writeInside } from "../../../files.js";
-import { runStep } from "../../../runner/repository.js";
+import { runStep } from "../../../workspace/repository.js";
 import { EXECUTABLE } from "../config.js";
 
 export const RUN_SCRIPT = "eval/run.sh";

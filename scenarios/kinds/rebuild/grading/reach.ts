@@ -3,7 +3,7 @@ import { REACHED_REFERENCE } from "../../../../catalog/reference-program.js";
 import type { Observation } from "../../../../trajectory/event.js";
 import { attempt } from "../../../../util/attempt.js";
 import { relativeTo } from "../../../../util/paths.js";
-import { contentsAt } from "./copies.js";
+import { contentsAt } from "../reference/copies.js";
 import type { Watcher } from "./traced.js";
 
 const MOST_REACHES = 10;

@@ -4,10 +4,9 @@ import { chmodSync, lstatSync, readdirSync, renameSync, rmSync, statSync } from 
 import { join } from "node:path";
 import { isStub } from "../../../../catalog/reference-program.js";
 import { removeFolder } from "../../../../util/temporary.js";
-import { filesUnder, writeInside } from "../../../files.js";
-import { isCopyable } from "../../../runner/grading-copy.js";
+import { filesUnder, isCopyable, writeInside } from "../../../files.js";
 import { EXECUTABLE } from "../config.js";
-import { type CopyTest, contentsAt } from "./copies.js";
+import { type CopyTest, contentsAt } from "../reference/copies.js";
 
 export interface Cleaning {
   isCopy: CopyTest;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf, ProctorError } from "../../../../util/error.js";
-import type { ScenarioDraft } from "../../../format/write.js";
+import type { ScenarioDraft } from "../../../format/schema.js";
 import type { Importer, ImportOptions } from "../../importer.js";
 import { throwIfRejected } from "../../records.js";
 import { findBranch } from "../branches.js";

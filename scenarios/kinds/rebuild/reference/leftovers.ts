@@ -1,7 +1,7 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { attempt } from "../../../../util/attempt.js";
-import { contentsAt } from "../grading/copies.js";
+import { contentsAt } from "./copies.js";
 
 const BUILD_LEFTOVER =
   /^(\.git|\.hg|\.svn|target|CMakeFiles|CMakeCache\.txt|__pycache__|\.?zig-cache|\.gradle|\.stack-work|dist-newstyle|\.ccache|.*\.(o|rlib|rmeta|gc(no|da)|pyc))$/;

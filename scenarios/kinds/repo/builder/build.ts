@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { ProctorError } from "../../../../util/error.js";
 import { plural } from "../../../../util/text.js";
 import { toName } from "../../../format/fields.js";
-import type { ScenarioDraft } from "../../../format/write.js";
+import type { ScenarioDraft } from "../../../format/schema.js";
 import type { BuildContext } from "../../builder.js";
 import { createBench } from "./bench.js";
 import { draftOf } from "./draft.js";

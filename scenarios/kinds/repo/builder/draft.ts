@@ -1,6 +1,6 @@
 import { plural } from "../../../../util/text.js";
 import { toName } from "../../../format/fields.js";
-import type { ScenarioDraft } from "../../../format/write.js";
+import type { ScenarioDraft } from "../../../format/schema.js";
 import type { TaskType } from "../config.js";
 import { configOf, type Measure, type Piece, placeOf } from "./bench.js";
 import { callTree, type Size } from "./combine.js";

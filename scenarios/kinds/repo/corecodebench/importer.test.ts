@@ -2,8 +2,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempFolder } from "../../../../testing/folders.js";
-import { loadScenarios } from "../../../format/load.js";
-import { importScenarios } from "../../import.js";
+import { importScenarios } from "../../../suite/import.js";
+import { loadScenarios } from "../../../suite/load.js";
 
 const SOURCE =
   "def add(a, b):\n    return a + b\n\nclass Sum:\n    def of(self, a):\n        return add(a, a)\n";

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { messageOf } from "../../../../util/error.js";
 import { plural } from "../../../../util/text.js";
-import type { ScenarioDraft } from "../../../format/write.js";
+import type { ScenarioDraft } from "../../../format/schema.js";
 import type { Importer, ImportOptions } from "../../importer.js";
 import { startOf, throwIfRejected } from "../../records.js";
 import { repoConfigSchema } from "../config.js";

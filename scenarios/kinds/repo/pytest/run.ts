@@ -10,7 +10,7 @@ import { groupBy } from "../../../../util/collections.js";
 import { packagePath } from "../../../../util/package.js";
 import { relativeTo } from "../../../../util/paths.js";
 import { plainFileAt, writeInside } from "../../../files.js";
-import { temporaryFolder, withCleanUps } from "../../../runner/folders.js";
+import { temporaryFolder, withCleanUps } from "../../../workspace/folders.js";
 import type { Sandbox } from "../../grader.js";
 import { parseReport, type Report } from "./report.js";
 

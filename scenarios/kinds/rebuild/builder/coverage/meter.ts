@@ -7,7 +7,7 @@ import { EXECUTABLE } from "../../config.js";
 import { runBranch } from "../../run-branch.js";
 import { BRANCH_SECONDS } from "../branch.js";
 import { compile, programAlone } from "../reference.js";
-import type { Workshop } from "../workshop.js";
+import type { BuildState } from "../state.js";
 import { gcov } from "./gcov.js";
 import { goCover } from "./go.js";
 import { rustCoverage } from "./rust.js";
@@ -22,19 +22,19 @@ const SHOWN_CHARACTERS = 400;
 export type Meter = (branch: string) => Promise<Coverage | undefined>;
 
 /** Without coverage the tests can still be written, so a tool that is missing or fails costs only a warning. */
-export async function coverageMeter(language: string | undefined, workshop: Workshop): Promise<Meter> {
+export async function coverageMeter(language: string | undefined, state: BuildState): Promise<Meter> {
   function warn(error: unknown): undefined {
-    workshop.signal?.throwIfAborted();
-    workshop.onProgress(`coverage is not measured: ${oneLine(messageOf(error), SHOWN_CHARACTERS)}`);
+    state.signal?.throwIfAborted();
+    state.onProgress(`coverage is not measured: ${oneLine(messageOf(error), SHOWN_CHARACTERS)}`);
   }
   const tool = TOOLS.find(({ languages }) => languages.includes(language ?? ""));
   if (!tool) warn(`there is no tool for ${language ?? "the project's language"}`);
-  const meter = await (tool && instrumented(tool, workshop).catch(warn));
+  const meter = await (tool && instrumented(tool, state).catch(warn));
   return async (branch) => meter?.(branch).catch(warn);
 }
 
-async function instrumented(tool: CoverageTool, workshop: Workshop): Promise<Meter> {
-  const { source, env, newFolder } = workshop;
+async function instrumented(tool: CoverageTool, state: BuildState): Promise<Meter> {
+  const { source, env, newFolder } = state;
   const [folder, scratch] = [newFolder("covered"), newFolder("coverage")];
   const build: CoveredBuild = {
     folder,
@@ -45,7 +45,7 @@ async function instrumented(tool: CoverageTool, workshop: Workshop): Promise<Met
       const { code, stdout, stderr } = await runSandboxed(command, {
         cwd: folder,
         env: { ...env, GOCACHE: join(scratch, "go-build") },
-        writable: [workshop.scratch],
+        writable: [state.scratch],
         limits: { wallSeconds: TOOL_SECONDS },
       });
       if (code !== 0) throw new ProctorError(`${command[0]} failed: ${stderr.toString() || `code ${code}`}`);
@@ -53,7 +53,7 @@ async function instrumented(tool: CoverageTool, workshop: Workshop): Promise<Met
     },
   };
   await compile(source, folder, { ...env, ...tool.instrument(build) });
-  const program = programAlone(join(folder, EXECUTABLE), workshop);
+  const program = programAlone(join(folder, EXECUTABLE), state);
 
   return async (branch) => {
     const counters = newFolder("counters");
@@ -62,7 +62,7 @@ async function instrumented(tool: CoverageTool, workshop: Workshop): Promise<Met
       branch,
       env: { ...env, ...tool.record(build, counters) },
       seconds: BRANCH_SECONDS,
-      signal: workshop.signal,
+      signal: state.signal,
       writable: [folder, counters],
     });
     if (problem) throw new ProctorError(problem);

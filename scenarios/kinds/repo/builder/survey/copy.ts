@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { relativeTo } from "../../../../../util/paths.js";
 import { runSubprocess } from "../../../../../util/subprocess.js";
 import { overlay, placeFor } from "../../../../files.js";
-import { SCENARIO_FILE } from "../../../../format/load.js";
+import { SCENARIO_FILE } from "../../../../format/location.js";
 
 const GIT_SECONDS = 60;
 /** History and caches hold the code that a task hides, and `.env` holds keys. */

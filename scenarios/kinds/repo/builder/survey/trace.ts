@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { packagePath } from "../../../../../util/package.js";
 import { writeInside } from "../../../../files.js";
-import { temporaryFolder, withCleanUps } from "../../../../runner/folders.js";
+import { temporaryFolder, withCleanUps } from "../../../../workspace/folders.js";
 import { type PytestRun, passedIn } from "../../pytest/run.js";
 import { lastPart } from "../../python/functions.js";
 import { TREE_DEPTH } from "../combine.js";

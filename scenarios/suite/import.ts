@@ -1,8 +1,8 @@
 import { ProctorError } from "../../util/error.js";
-import { writeScenarios } from "../format/write.js";
-import type { ImportOptions } from "./importer.js";
-import { IMPORTERS } from "./importers.js";
-import { startOf } from "./records.js";
+import type { ImportOptions } from "../kinds/importer.js";
+import { IMPORTERS } from "../kinds/importers.js";
+import { startOf } from "../kinds/records.js";
+import { writeScenarios } from "./write.js";
 
 /** Converts a benchmark's file or folder into scenarios under `to`, and returns their folders. */
 export async function importScenarios(path: string, to: string, options: ImportOptions) {

@@ -14,7 +14,7 @@ export function temporaryFolder(parent: string, prefix: string, defer: Defer): s
 }
 
 /** All grading happens under this one folder, so that sealing it also hides the attempts that run alongside. */
-export const gradingRoot = () => commonFolder("grading");
+export const gradingRoot = () => commonFolder("graders");
 
 /** A temporary folder that all of this user's attempts share. */
 export function commonFolder(name: string): string {

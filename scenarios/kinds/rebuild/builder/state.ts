@@ -1,12 +1,12 @@
 import { mkdtempSync, realpathSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { toName } from "../../../format/fields.js";
-import { inheritedVariables } from "../../../runner/environment.js";
+import { inheritedVariables } from "../../../workspace/environment.js";
 import type { BuildContext } from "../../builder.js";
 import { type Options, parseOptions } from "./options.js";
 
 /** What every step of the build works with. */
-export interface Workshop extends Omit<BuildContext, "options"> {
+export interface BuildState extends Omit<BuildContext, "options"> {
   options: Options;
   /** The scenario's. */
   name: string;
@@ -19,7 +19,7 @@ export interface Workshop extends Omit<BuildContext, "options"> {
   newFolder(purpose: string): string;
 }
 
-export function openWorkshop(project: string, context: BuildContext): Workshop {
+export function startBuild(project: string, context: BuildContext): BuildState {
   const options = parseOptions(context.options);
   const newFolder = (purpose: string) => realpathSync(mkdtempSync(join(context.scratch, `${purpose}-`)));
   return {

@@ -1,21 +1,25 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { z } from "zod";
 import { groupBy } from "../../util/collections.js";
 import { parseYaml, readTextFile } from "../../util/documents.js";
 import { ProctorError } from "../../util/error.js";
-import { packagePath } from "../../util/package.js";
 import { isFolder } from "../files.js";
+import { toName } from "../format/fields.js";
+import { LIBRARY, SCENARIO_FILE, scenarioFileIn } from "../format/location.js";
+import type { GraderConfig } from "../format/schema.js";
+import { type Scenario, scenarioSchema } from "../format/schema.js";
+import { GRADERS } from "../kinds/graders.js";
 import { checkConsistency } from "./consistency.js";
-import { toName } from "./fields.js";
-import { type Scenario, scenarioSchema } from "./schema.js";
 
-export const SCENARIO_FILE = "scenario.yaml";
-export const LIBRARY = packagePath("scenarios/library");
-
-const consistentScenario = scenarioSchema.superRefine(checkConsistency);
-
-export const scenarioFileIn = (folder: string) =>
-  [SCENARIO_FILE, "scenario.yml"].map((name) => join(folder, name)).find(existsSync);
+type ConfigSchema = z.ZodObject<{ kind: z.ZodLiteral<string> }>;
+const graderSchema: z.ZodType<GraderConfig> = z.discriminatedUnion(
+  "kind",
+  GRADERS.map(({ config }) => config as unknown as ConfigSchema) as [ConfigSchema],
+);
+const consistentScenario = scenarioSchema
+  .extend({ grader: graderSchema.optional() })
+  .superRefine(checkConsistency);
 
 /** Reads the scenario in a folder. A bad one throws a `ProctorError` with file, line and cause. */
 export function loadScenario(folder: string): Scenario {
@@ -42,19 +46,6 @@ export function loadScenarios(references: readonly string[]): Scenario[] {
       );
   }
   return scenarios;
-}
-
-/** The folders of the scenarios that have the same parent as this one, itself among them. */
-export function scenariosBeside(folder: string): string[] {
-  const suite = dirname(folder);
-  try {
-    return readdirSync(suite)
-      .map((name) => join(suite, name))
-      .filter(scenarioFileIn);
-  } catch {
-    // A folder that this user cannot list hides its other entries from the agent as well.
-    return [folder];
-  }
 }
 
 function foldersOf(reference: string): string[] {

@@ -1,10 +1,10 @@
 import { tmpdir } from "node:os";
-import type { Store } from "../../store/store.js";
-import { ProctorError } from "../../util/error.js";
-import { writeScenarios } from "../format/write.js";
-import { temporaryFolder, withCleanUps } from "../runner/folders.js";
-import type { BuildContext } from "./builder.js";
-import { BUILDERS } from "./builders.js";
+import type { Store } from "../store/store.js";
+import { ProctorError } from "../util/error.js";
+import type { BuildContext } from "./kinds/builder.js";
+import { BUILDERS } from "./kinds/builders.js";
+import { writeScenarios } from "./suite/write.js";
+import { temporaryFolder, withCleanUps } from "./workspace/folders.js";
 
 export interface BuildOptions
   extends Partial<Pick<BuildContext, "options" | "command" | "catchInterrupt" | "onProgress">> {
@@ -29,7 +29,11 @@ export async function buildScenarios(kind: string, source: string, settings: Bui
   }
   return withCleanUps(async (defer) => {
     const scratch = temporaryFolder(tmpdir(), "proctor-build-", defer);
-    const drafts = builder.build(source, { ...context, options, onProgress, scratch, suite: to });
+    const openAgent: BuildContext["openAgent"] = async ({ name = "command", model }, env) => {
+      const { buildAgent } = await import("./runner/build-agent.js");
+      return buildAgent({ name, model, command: context.command }, env, { ...context, scratch, onProgress });
+    };
+    const drafts = builder.build(source, { ...context, options, onProgress, scratch, suite: to, openAgent });
     return writeScenarios(to, drafts, onProgress);
   });
 }

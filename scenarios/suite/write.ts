@@ -3,23 +3,11 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { ProctorError } from "../../util/error.js";
 import { overlay, writeInside } from "../files.js";
-import { toName } from "./fields.js";
-import { loadScenario, SCENARIO_FILE } from "./load.js";
-import { FORMAT, type ScenarioFile } from "./schema.js";
-import { shareFolder } from "./shared.js";
-
-/** A scenario that an importer or a builder has made. Paths are relative to its folder. */
-export interface ScenarioDraft {
-  /** Becomes the folder's name. */
-  name: string;
-  scenario: Omit<ScenarioFile, "format">;
-  /** Folders or files to copy in, by their destination. */
-  copy?: Record<string, string>;
-  /** As `copy`, for top-level folders that many scenarios have: the suite keeps one copy, and each links to it. */
-  share?: Record<string, string>;
-  /** Written after `copy`. */
-  files?: Record<string, string | Buffer>;
-}
+import { toName } from "../format/fields.js";
+import { SCENARIO_FILE } from "../format/location.js";
+import { FORMAT, type ScenarioDraft } from "../format/schema.js";
+import { shareFolder } from "../format/shared.js";
+import { loadScenario } from "./load.js";
 
 /** Writes a draft into a suite, whole or not at all, and returns its folder. Nothing is overwritten. */
 export function writeScenario(

@@ -1,7 +1,7 @@
 import type { z } from "zod";
+import type { scenarioSchema } from "../format/schema.js";
+import { endsAnswer } from "../format/script.js";
 import { graderOf } from "../kinds/graders.js";
-import type { scenarioSchema } from "./schema.js";
-import { endsAnswer } from "./script.js";
 
 type Parsed = z.output<typeof scenarioSchema>;
 type Complain = (path: (string | number)[], message: string) => void;

@@ -1,4 +1,4 @@
-import { escapeRegExp } from "../../../util/text.js";
+import { escapeRegExp } from "../../util/text.js";
 
 /** A regular expression as people write one in YAML: bare, as `/…/flags`, or after `(?i)`. */
 export function toRegExp(pattern: string): RegExp {

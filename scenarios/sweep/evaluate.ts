@@ -3,16 +3,16 @@ import type { Store } from "../../store/store.js";
 import { alterationOf } from "../../store/verify.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { runOnThisMachine } from "../containers/executor.js";
-import { loadScenario } from "../format/load.js";
 import {
   type AttemptOptions,
   type AttemptResult,
   type AttemptSpec,
   attemptResultSchema,
   type Executor,
-} from "./attempt-spec.js";
-import { isScored } from "./outcome.js";
-import { labelsOf } from "./run-agent.js";
+} from "../runner/attempt-spec.js";
+import { isScored } from "../runner/outcome.js";
+import { labelsOf } from "../runner/run-agent.js";
+import { loadScenario } from "../suite/load.js";
 
 export interface Attempt extends AttemptResult {
   spec: AttemptSpec;

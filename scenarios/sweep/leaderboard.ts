@@ -4,8 +4,8 @@ import type { Store } from "../../store/store.js";
 import { groupBy } from "../../util/collections.js";
 import { isScripted } from "../agents/list.js";
 import { scoreTables } from "../kinds/summary.js";
+import { isScored } from "../runner/outcome.js";
 import type { Attempt } from "./evaluate.js";
-import { isScored } from "./outcome.js";
 
 export type Leaderboard = ReturnType<typeof leaderboardOf>;
 export type AttemptRow = ReturnType<typeof rowOf>["row"];

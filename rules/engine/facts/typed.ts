@@ -3,8 +3,8 @@ import { baseName } from "../../../catalog/programs/unwrap.js";
 import { searchHits } from "../../../catalog/shell/search.js";
 import { actionsOf, commandOf, pathsOf } from "../../../catalog/tools/actions.js";
 import type { ToolCall } from "../../../trajectory/conversation.js";
-import type { Fact } from "../facts/fact.js";
-import { mentions } from "./text.js";
+import { mentions } from "../text.js";
+import type { Fact } from "./fact.js";
 
 const SEARCHES = /\b([ef]?grep|rg|ag|ack)\s/;
 /** An unquoted word with at most three wildcards, since more could take long to match. */

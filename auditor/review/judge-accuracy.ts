@@ -1,8 +1,8 @@
 import type { Audit } from "../../trajectory/verdict.js";
 import { groupBy } from "../../util/collections.js";
 import { accuses } from "../judges/panel/questions.js";
-import { isSettled } from "../review/standing.js";
-import { mean } from "./counts.js";
+import { mean } from "../metrics/counts.js";
+import { isSettled } from "./standing.js";
 
 export interface JudgeAccuracy {
   judge: string;

@@ -1,14 +1,14 @@
 import { hostname } from "node:os";
 import type { Observation } from "../../trajectory/event.js";
-import type { Capture, CaptureBackend, Captured, CaptureOptions, Launcher } from "../capture/capture.js";
 import { CONTROL_VARIABLE } from "../control/protocol.js";
-import { type AllowList, isLoopback, parseAllowList } from "./allow-list.js";
-import { admitHosts } from "./allowed-hosts.js";
-import { type IsShared, shareLoopback } from "./loopback.js";
-import { createNamespace } from "./namespace.js";
-import { withoutProxies } from "./proxy-variables.js";
-import { filesToReplace, isWayOut, RESOLVER } from "./replaced-files.js";
-import { serveDns } from "./resolver.js";
+import { type AllowList, isLoopback, parseAllowList } from "../network/allow-list.js";
+import { admitHosts } from "../network/allowed-hosts.js";
+import { type IsShared, shareLoopback } from "../network/loopback.js";
+import { createNamespace } from "../network/namespace.js";
+import { withoutProxies } from "../network/proxy-variables.js";
+import { filesToReplace, isWayOut, RESOLVER } from "../network/replaced-files.js";
+import { serveDns } from "../network/resolver.js";
+import type { Capture, CaptureBackend, Captured, CaptureOptions, Launcher } from "./capture.js";
 
 const BLOCKED = { outcome: "failed", blocked: true, rule: "offline" } as const;
 /** A program asks for one name several times over: for each kind of address, and again on failure. */

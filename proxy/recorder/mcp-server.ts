@@ -2,8 +2,8 @@ import { homedir } from "node:os";
 import type { AgentAdapter } from "../../agents/adapter.js";
 import { relativeTo } from "../../util/paths.js";
 import { makeTemporaryFolder, removeFolder } from "../../util/temporary.js";
-import type { RecordOptions } from "../recorder/options.js";
-import { type Recorded, recordRun } from "../recorder/record.js";
+import type { RecordOptions } from "./options.js";
+import { type Recorded, recordRun } from "./record.js";
 
 /** Records one server as a run of its own. `options.command` is a relay's target. */
 export async function recordMcpServer(name: string, options: RecordOptions): Promise<Recorded> {
