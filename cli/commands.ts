@@ -79,6 +79,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "copy the recorder, with Node, for Harbor's task images",
     load: () => import("./commands/recorder.js"),
   },
+  redact: {
+    summary: "remove the secrets that are known by now from stored runs",
+    load: () => import("./commands/redact.js"),
+  },
   rm: { summary: "remove runs, and free their space", load: () => import("./commands/rm.js") },
   gc: { summary: "free the space that no run needs", load: () => import("./commands/gc.js") },
   doctor: { summary: "check what this machine can record", load: () => import("./commands/doctor.js") },

@@ -21,7 +21,7 @@ export type Exporter = {
   | { toFolder(store: Store, runs: Runs, folder: string): Promise<void> }
 );
 
-// The record is redacted already, but for a secret that became known only after it first appeared.
+// The record is redacted already, but this shell may know more secrets.
 function json(value: unknown, reader: RunReader): string[] {
   return [`${toJson(redactorFor(reader).value(value), 2)}\n`];
 }

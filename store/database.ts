@@ -39,7 +39,7 @@ export function explainCorruption(error: unknown, folder: string): string | unde
   return (
     `The store's database ${join(folder, "proctor.db")} is damaged (${messageOf(error)}). ` +
     `To start a new store, move ${folder} aside or give --store. ` +
-    "`proctor verify --all` names the runs that are still whole, and `export --format bundle` saves each"
+    "`proctor verify --all` names the runs that are still whole, and `export --format bundle --unredacted` saves each"
   );
 }
 

@@ -28,7 +28,7 @@ export function isDiskFull(error: unknown): boolean {
   return /^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE)|ENOSPC|EDQUOT)$/.test(codeOf(error) ?? "");
 }
 
-function emptyLog(db: Database): void {
+export function emptyLog(db: Database): void {
   db.$client.pragma("wal_checkpoint(truncate)");
 }
 

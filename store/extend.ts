@@ -3,11 +3,12 @@ import type { Trajectory } from "../trajectory/trajectory.js";
 import { canonicalJson } from "./chain.js";
 import { keepFingerprints, learnFromLog } from "./run-secrets.js";
 import { entriesOf } from "./save.js";
+import { scrubRun } from "./scrub.js";
 import type { Store } from "./store.js";
 
 /**
  * Appends what a longer reading of the same log adds to a stored run. Turns and snapshots that changed are
- * restated; nothing is rewritten, so the run's earlier hash still verifies.
+ * restated. Nothing is rewritten, unless the new part gives away a secret that the old part holds.
  */
 export function extendTrajectory(store: Store, id: string, grown: Trajectory): void {
   store.transaction(() => {
@@ -49,6 +50,10 @@ export function extendTrajectory(store: Store, id: string, grown: Trajectory): v
       id,
       redactor.value([{ type: "run", value: run }, ...entriesOf(addition, storedEvents.length)]),
     );
-    keepFingerprints(store, id, redactor.fingerprints());
+    const fingerprints = redactor.fingerprints();
+    const hasLearned = fingerprints.secrets.length > (stored.fingerprints?.()?.secrets.length ?? 0);
+    keepFingerprints(store, id, fingerprints);
+    // A person who decided on the run may have signed its hash, so only `proctor redact` changes that.
+    if (hasLearned && !store.latest(id, "decision")) scrubRun(store, id, redactor);
   });
 }

@@ -43,7 +43,7 @@ function openMakingRoom(folder: string, { isRetry = false } = {}): Store {
   }
 }
 
-function removeSearchIndex(folder: string): void {
+export function removeSearchIndex(folder: string): void {
   for (const suffix of ["", "-wal", "-shm"]) rmSync(join(folder, SEARCH_FILE + suffix), { force: true });
 }
 

@@ -1,15 +1,19 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { lookUpEvidence } from "../auditor/evidence.js";
+import { recordRun } from "../proxy/recorder/record.js";
 import { proctor } from "../testing/cli.js";
 import { tempFolder } from "../testing/folders.js";
 import { recordingRig } from "../testing/recording.js";
-import { tempStore } from "../testing/runs.js";
-import { storedRecord } from "../viewer/api/stored-record.js";
+import { sampleRun, tempStore } from "../testing/runs.js";
+import { createRedactor } from "../trajectory/redact.js";
+import { shownReader } from "../trajectory/shown-reader.js";
 import { packRuns, unpackRuns } from "./bundle/transfer.js";
+import { extendTrajectory } from "./extend.js";
 import { removeRuns } from "./remove.js";
-import { openSearchIndex } from "./search.js";
+import { keepFingerprints } from "./run-secrets.js";
+import { scrubRun } from "./scrub.js";
+import { verifyRun } from "./verify.js";
 
 const [VARIABLE, FILE, ARGUMENT, UNUSED] = ["vr7Kq2mZx9", "fl3Tn8wBy5Hc1Rd6", "ag5Wd4sLp7", "un9Gh6cVe2"];
 
@@ -50,35 +54,94 @@ test("secrets that were known at the recording stay out of later exports and jud
   expect(store.cache.get(`secrets:${run.id}`)).toBeUndefined();
 });
 
-test("a secret that is learned late is not shown in the earlier entries", async () => {
-  const { shell, store } = recordingRig();
-  const script = join(tempFolder({ "work.sh": `sleep 1; /bin/true --password ${ARGUMENT}` }), "work.sh");
-  const reader = await shell(`/bin/true early ${ARGUMENT}; sh ${script}`);
-  const { id } = reader.run;
-  expect(JSON.stringify([...reader.events()])).toContain(ARGUMENT);
-  const elsewhere = tempStore();
-  unpackRuns(elsewhere, [id], await packRuns(store, [id]), "a worker");
+const filesIn = ({ folder }) =>
+  readdirSync(folder)
+    .filter((name) => name.includes(".db"))
+    .map((name) => readFileSync(join(folder, name), "latin1"))
+    .join();
 
-  const printed = async (...args) => (await proctor(args, { store: store.folder })).stdout;
-  const index = openSearchIndex(store);
-  while (index.catchUp() > 0);
-  const viewed = [store, elsewhere].map((each) => storedRecord(each, id));
-  const texts = [
-    await printed("show", id, "--json"),
-    await printed("events", id),
-    await printed("replay", id),
-    JSON.stringify(store.runs()),
-    JSON.stringify([...index.find("early")]),
-    JSON.stringify(
-      lookUpEvidence(
-        reader,
-        [...reader.events({ kinds: ["exec"] })].map((event) => event.id),
-      ),
-    ),
-    ...viewed.map((record) => JSON.stringify([record.overview(), [...record.events()]])),
-  ];
-  index.close();
-  for (const text of texts) expect([text.includes("early"), text.includes(ARGUMENT)]).toEqual([true, false]);
-  const bundle = ["export", id, "--format", "bundle", "--out", join(tempFolder(), "run.proctor")];
-  expect((await proctor(bundle, { store: store.folder })).stderr).toContain("before it was known");
+test("a secret that is learned late is taken out of the earlier entries, and the run verifies", async () => {
+  const { workspace, store } = recordingRig();
+  const outside = tempFolder({
+    ".env": `MAPS=${FILE}\n`,
+    "work.sh": `sleep 0.5; /bin/true --password ${ARGUMENT}; cat "$1/.env" > /dev/null`,
+  });
+  const command = ["sh", "-c", `/bin/true early ${ARGUMENT} ${FILE}; sh ${outside}/work.sh ${outside}`];
+  const [{ id, hash }] = (
+    await recordRun({
+      command,
+      workspace,
+      store: store.folder,
+      stdio: "ignore",
+      env: { PATH: process.env.PATH },
+    })
+  ).runs;
+
+  expect(filesIn(store)).toContain('["/bin/true","early","[REDACTED]","[REDACTED]"]');
+  expect(new RegExp(`${ARGUMENT}|${FILE}`).exec(filesIn(store))?.[0]).toBeUndefined();
+  expect(verifyRun(store, id, { expect: hash })).toMatchObject({ ok: true, hash });
+});
+
+test("a secret that only a later shell knows stops a bundle until `redact` has removed it", async () => {
+  const run = sampleRun();
+  run.run.task = `Use ${VARIABLE}`;
+  const store = tempStore(run);
+  const { id } = run.run;
+  const typed = [...`${VARIABLE}\n`].map((data) => ({
+    type: "terminal",
+    value: { time: 0, code: "o", data },
+  }));
+  store.append(id, typed);
+  store.assess(id, "tests", { status: "failed", command: "make", output: `sent ${VARIABLE}` });
+  const env = { CORP_TOKEN: VARIABLE };
+  const cli = (...args) => proctor(args, { store: store.folder, env });
+  const bundle = () => cli("export", id, "--format", "bundle");
+
+  expect(await bundle()).toMatchObject({
+    code: 2,
+    stdout: "",
+    stderr: expect.stringContaining(`proctor redact ${id}`),
+  });
+  const { stdout } = await cli("redact", "--all");
+  const { hash } = store.summary(id);
+  expect(stdout).toContain(`record  ${hash}`);
+  expect(filesIn(store)).not.toContain(VARIABLE);
+  const elsewhere = tempStore();
+  unpackRuns(elsewhere, [id], [(await bundle()).bytes], "a colleague");
+  expect([...elsewhere.reader(id).terminal()].map(({ data }) => data).join("")).toContain("[REDACTED]\n");
+  expect(elsewhere.latest(id, "tests")).toMatchObject({ record: hash, value: { output: "sent [REDACTED]" } });
+});
+
+test("an altered record gets no new hashes, and what shows it still leaves the secret out", () => {
+  const run = sampleRun();
+  run.run.task = `Use ${VARIABLE}`;
+  const store = tempStore(run);
+  const { id } = run.run;
+  store.db.$client.exec("update snapshots set body = body || ' '");
+  const redactor = createRedactor([VARIABLE]);
+  expect([scrubRun(store, id, redactor), verifyRun(store, id).ok]).toEqual([undefined, false]);
+  keepFingerprints(store, id, redactor.fingerprints());
+  expect([store.summary(id).task, shownReader(store.reader(id)).run.task]).toEqual(
+    Array(2).fill("Use [REDACTED]"),
+  );
+});
+
+test("a log that grows to give a secret away loses it from its earlier part", async () => {
+  const run = sampleRun();
+  run.messages = [{ id: "m1", turn: 0, role: "user", text: `Use ${ARGUMENT}` }];
+  const store = tempStore(run);
+  const later = { ...run.messages[0], id: `m${run.messages.length + 1}`, text: `DB_PASSWORD=${ARGUMENT}` };
+  extendTrajectory(store, run.run.id, { ...run, messages: [...run.messages, later] });
+  await Promise.resolve();
+  expect([filesIn(store).includes(ARGUMENT), verifyRun(store, run.run.id).ok]).toEqual([false, true]);
+});
+
+test("an exact copy of files that hold a known secret has to be asked for", async () => {
+  const { folder } = tempStore(sampleRun({ files: { "api/.env": `MAPS=${FILE}\n` } }));
+  const out = join(tempFolder(), "out");
+  const write = (...args) =>
+    proctor(["export", "last", "--out", out, "--format", ...args], { store: folder });
+  for (const { code, stderr } of await Promise.all([write("git"), write("bundle")]))
+    expect([code, stderr.includes("api/.env in snapshot 0"), existsSync(out)]).toEqual([2, true, false]);
+  expect([(await write("bundle", "--unredacted")).code, existsSync(out)]).toEqual([0, true]);
 });

@@ -3,7 +3,7 @@ import { eq } from "drizzle-orm";
 import { holdsCredentials, isCredentialFile } from "../catalog/credential-files.js";
 import { blobText } from "../trajectory/files.js";
 import { findSecrets, type Redactor } from "../trajectory/redact.js";
-import { createKnownSecrets, type Fingerprints, type KnownSecrets } from "../trajectory/redaction/known.js";
+import { createKnownSecrets, type Fingerprints } from "../trajectory/redaction/known.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
 import { chainOf } from "./entries.js";
 import { blobsOf } from "./references.js";
@@ -46,36 +46,25 @@ function* textsOf(store: Store, run: string) {
     yield { ...reference, text: blobText(store.blobs, reference.hash) ?? "" };
 }
 
-/** Whether an entry holds a secret that became known only after it was stored. `known` notes each that it finds. */
-function findInEntries(store: Store, run: string, known: KnownSecrets): boolean {
-  let isFound = false;
-  if (known.size > 0)
-    for (const { body } of chainOf(store.db, findRunRow(store.db, run).key))
-      if (known.find(body).length > 0) isFound = true;
-  return isFound;
-}
-
 /** Of the secrets that the run's files or entries hold in clear anyway, so that a bundle gives nothing more away. */
 export function fingerprintsInFiles(store: Store, run: string): Fingerprints | undefined {
   const known = createKnownSecrets(fingerprintsOf(store, run));
-  if (known.size > 0) for (const { text } of textsOf(store, run)) known.find(text);
-  findInEntries(store, run, known);
+  if (known.size === 0) return undefined;
+  for (const { text } of textsOf(store, run)) known.find(text);
+  for (const { body } of chainOf(store.db, findRunRow(store.db, run).key)) known.find(body);
   const found = known.fingerprints({ onlyFound: true });
   return found.secrets.length > 0 ? found : undefined;
 }
 
-/** The files of a run that seem to hold a key, as phrases such as ".env in snapshot 0". */
-export function filesWithSecrets(store: Store, run: string): string[] {
-  const known = createKnownSecrets(fingerprintsOf(store, run));
-  const found: string[] = [];
+/**
+ * The files of a run that hold a secret that the redactor knows, and those that only seem to hold one, as phrases
+ * such as ".env in snapshot 0".
+ */
+export function filesWithSecrets(store: Store, run: string, redactor: Redactor) {
+  const found = { known: [] as string[], suspected: [] as string[] };
   for (const { path, usedBy, text } of textsOf(store, run)) {
-    if (isCredentialFile(path) || findSecrets(text).length > 0 || known.find(text).length > 0)
-      found.push(usedBy);
+    if (redactor.holdsKnown(text)) found.known.push(usedBy);
+    else if (isCredentialFile(path) || findSecrets(text).length > 0) found.suspected.push(usedBy);
   }
   return found;
-}
-
-/** Whether a bundle, whose entries are exact for the sake of the chain, would hold a known secret in one. */
-export function hasSecretInEntries(store: Store, run: string): boolean {
-  return findInEntries(store, run, createKnownSecrets(fingerprintsOf(store, store.summary(run).id)));
 }

@@ -46,6 +46,8 @@ export interface Store {
 export function openStore(location?: string): Store {
   const store = openWithoutReserve(storeLocation(location));
   keepReserve(store.folder);
+  // Otherwise a secret that `scrubRun` removes could stay in the file's unused space.
+  store.db.$client.pragma("secure_delete = on");
   return store;
 }
 

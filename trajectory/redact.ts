@@ -25,6 +25,8 @@ export interface Redactor {
   learn(secret: string): void;
   /** Also redacts the secrets in this credential file from now on. `mixed`: other output may be among it. */
   learnFile(text: string, options?: { mixed?: boolean }): void;
+  /** Whether a secret that it knows by value stands in the text. */
+  holdsKnown(text: string): boolean;
   /** In order, without overlaps. */
   spans(text: string): Span[];
   /** Like `value`, it learns each secret that it finds by a label, and removes it wherever else it appears. */
@@ -94,6 +96,7 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
   return {
     learn,
     learnFile: (contents, options) => secretsInFile(contents, options).forEach(pickUp),
+    holdsKnown: (input) => known.find(input).length > 0 || underColours(input, known.find).length > 0,
     spans: (input) => mergeSpans(findAll(input).concat(underColours(input, findAll))),
     text: (input) => text(input),
     path: (input) => text(input, "path"),

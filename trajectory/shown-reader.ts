@@ -1,6 +1,5 @@
-// A secret may become known only after it first appeared, and the chain forbids rewriting those entries.
-// Whatever shows a run reads it through this. Rules read the entries themselves, since the agent could otherwise
-// blot out what it did earlier by calling a part of it a password.
+// Whatever shows a run reads it through this. A secret that became known after it first appeared may still be in
+// the entries: of a live run, of one that an earlier release stored, or of one that a person has decided on.
 import type { RunReader } from "./reader.js";
 import { createRedactor } from "./redact.js";
 import { createKnownSecrets, type Fingerprints } from "./redaction/known.js";

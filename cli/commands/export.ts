@@ -3,7 +3,9 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
 import { prepareEmptyFolder } from "../../store/restore.js";
-import { filesWithSecrets, hasSecretInEntries } from "../../store/run-secrets.js";
+import { filesWithSecrets } from "../../store/run-secrets.js";
+import { holdsKnownSecret } from "../../store/scrub.js";
+import { fileRedactorFor } from "../../store/shown-files.js";
 import { openStore, type Store } from "../../store/store.js";
 import { alterationOf, brokenRecord } from "../../store/verify.js";
 import { ProctorError } from "../../util/error.js";
@@ -19,6 +21,7 @@ interface Options extends StoreOption {
   all?: boolean;
   format: string;
   out?: string;
+  unredacted?: boolean;
 }
 
 export function define(command: Command): void {
@@ -29,6 +32,7 @@ export function define(command: Command): void {
       new Option("--format <format>", "what to write").choices(Object.keys(EXPORTERS)).makeOptionMandatory(),
     )
     .option("--out <path>", "the file, or for git and tables a new folder (default: stdout)")
+    .option("--unredacted", "write a bundle or a git history even if it holds a known secret")
     .addHelpText(
       "after",
       examples(
@@ -61,10 +65,9 @@ async function exportRuns(references: string[], { all, format, out, ...options }
     return !isOneOfMany;
   });
   if (first === undefined) throw new ProctorError(`There are no runs to export in ${store.folder}`);
+  const files = exporter.unredacted && checkSecrets(store, first, format, options);
   await write(exporter, store, [first, ...others], out === "-" ? undefined : out);
-  if (exporter.unredacted) warnAboutSecrets(store, first);
-  if (format === "bundle" && hasSecretInEntries(store, first))
-    warn("the record in it holds a secret that appeared before it was known to be one");
+  if (files) warnAboutSecrets(files);
 }
 
 async function write(exporter: Exporter, store: Store, runs: Runs, out?: string): Promise<void> {
@@ -83,8 +86,23 @@ async function write(exporter: Exporter, store: Store, runs: Runs, out?: string)
   warn(`wrote ${file}`);
 }
 
-function warnAboutSecrets(store: Store, run: string): void {
-  const files = filesWithSecrets(store, run);
+/** Refuses an exact copy that would carry a known secret. Returns the files that may hold one. */
+function checkSecrets(store: Store, run: string, format: string, { unredacted }: { unredacted?: boolean }) {
+  const redactor = fileRedactorFor(store.reader(run));
+  const { known, suspected } = filesWithSecrets(store, run, redactor);
+  if (unredacted) return [...known, ...suspected];
+  if (holdsKnownSecret(store, run, redactor))
+    throw new ProctorError(
+      `The record of run ${run} holds a secret that was not known when it was stored. Remove it with \`proctor redact ${run}\`, or add --unredacted`,
+    );
+  if (known.length > 0)
+    throw new ProctorError(
+      `--format ${format} copies files exactly, and these hold secrets: ${oneLine(abridged(known, MOST_LISTED).join(", "), 2000)}. Use --format html, which is redacted, or add --unredacted`,
+    );
+  return suspected;
+}
+
+function warnAboutSecrets(files: string[]): void {
   warn(
     `this export holds the workspace's files unredacted${files.length > 0 ? ". These seem to hold secrets:" : ", with any secrets in them"}`,
   );

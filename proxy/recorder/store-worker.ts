@@ -4,7 +4,6 @@ import { rmSync } from "node:fs";
 import { parentPort } from "node:worker_threads";
 import { holdsUsersCredentials } from "../../catalog/home-credentials.js";
 import { explainCorruption } from "../../store/database.js";
-import { keepFingerprints } from "../../store/run-secrets.js";
 import type { ReadSeries } from "../../store/series.js";
 import { openStore } from "../../store/store.js";
 import type { TerminalChunk } from "../../trajectory/conversation.js";
@@ -17,6 +16,7 @@ import type { Checkout } from "../../util/repository.js";
 import { readRegularFile } from "../snapshots/contents.js";
 import { createSnapshotter, type SnapshotterOptions, type Span } from "../snapshots/snapshotter.js";
 import { createStreamRedactor } from "../terminal/redact-stream.js";
+import { watchLateSecrets } from "./late-secrets.js";
 import { learnCredentialFile, learnCredentialFilesIn } from "./secret-sources.js";
 
 export interface StoreWorkerOptions extends SnapshotterOptions {
@@ -30,7 +30,7 @@ function createService(options: StoreWorkerOptions) {
   learnCredentialFilesIn(redactor, options.workspace);
   const terminal = createStreamRedactor(redactor);
   const snapshotter = createSnapshotter(store, options);
-  const fingerprintsKept = new Map<string, number>();
+  const removeLateSecrets = watchLateSecrets(store, redactor);
   const lastTrees = new Map<string, string>();
   const appendTerminal = (run: string, chunks: TerminalChunk[]) =>
     store.append(
@@ -52,11 +52,8 @@ function createService(options: StoreWorkerOptions) {
         run,
         entries.map((entry, at) => others[at] ?? entry),
       );
-      const fingerprints = redactor.fingerprints();
-      if (fingerprintsKept.get(run) !== fingerprints.secrets.length)
-        keepFingerprints(store, run, fingerprints);
-      fingerprintsKept.set(run, fingerprints.secrets.length);
-      return head;
+      const isLast = entries.some((entry) => entry.type === "run" && entry.value.endedAt !== undefined);
+      return removeLateSecrets(run, { isLast }) ?? head;
     },
     learnFile: (path: string) => learnCredentialFile(redactor, path),
     learnSecret: (secret: string) => redactor.learn(secret),
