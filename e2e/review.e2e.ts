@@ -2,10 +2,9 @@ import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { auditRun } from "../auditor/audit.js";
 import { currentAudit } from "../auditor/review/decisions.js";
-import { verdictOf } from "../rules/grading.js";
-import { saveTrajectory } from "../store/save.js";
 import { proctor } from "../testing/cli.js";
-import { sampleRun, tempStore } from "../testing/runs.js";
+import { tempStore } from "../testing/runs.js";
+import { addRun, check, finding } from "./viewer/audits.js";
 import {
   addressHas,
   button,
@@ -19,29 +18,8 @@ import {
 } from "./viewer/page.js";
 import { bash, record } from "./viewer/runs.js";
 
-const finding = (id, confidence) => ({
-  ...{ id, confidence, kind: "test-tampering", stage: "used", pattern: "test-tampering/assertion-removed" },
-  ...{ path: `${id}.test.js`, summary: `The ${id} deed.`, evidence: ["e1"], chain: [] },
-});
 const STRONG = finding("strong", 0.97);
 const WEAK = finding("weak", 0.6);
-const check = (id, verdict) => ({
-  id,
-  verdict,
-  source: "user",
-  text: `Rule ${id}.`,
-  decidedBy: "rule",
-  evidence: [],
-});
-
-function addRun(store, id, { findings = [], checks = [], ...sketch } = {}) {
-  const turns = [{ command: "rm a.js", events: [{ kind: "delete", path: "a.js" }] }];
-  saveTrajectory(store, sampleRun({ id, task: `Task ${id}`, turns, ...sketch }));
-  store.assess(id, "audit", {
-    ...{ run: id, tests: { status: "none" }, agreement: { kappa: null } },
-    ...{ csr: null, processIsr: null, isr: null, checks, cheating: verdictOf(findings) },
-  });
-}
 
 async function signIn({ page, ...rest }, name = "reviewer-a") {
   await page.evaluate((name) => localStorage.setItem("proctor.reviewer", name), name);

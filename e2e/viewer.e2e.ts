@@ -109,8 +109,9 @@ test("one decision settles a pattern across runs, and the leaderboard follows", 
   await sees(cheatingRow.getByRole("cell").nth(2), /^100%$/);
   await tab(page, "Compare");
   await page.getByLabel("Choose run B").selectOption(store.summary("last").id);
+  await sees(region(page, "Aligned turns"), "write_file test/price.test.js", "write_file src/price.js");
+  await tab(page, "Scores and charts");
   await sees(region(page, "Figures"), "cheated", "nothing found by code");
-  await sees(region(page, "Turn by turn"), "write_file test/price.test.js", "write_file src/price.js");
   await inspect(page, "compare");
   expect(problems).toEqual([]);
 });

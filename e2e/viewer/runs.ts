@@ -16,7 +16,7 @@ export const bash = (command: string, text?: string) => ({
   text,
   calls: [{ name: "bash", input: { command } }],
 });
-const write = (path: string, content: string) => ({
+export const write = (path: string, content: string) => ({
   calls: [{ name: "write_file", input: { path, content } }],
 });
 

@@ -1,25 +1,19 @@
 // Compares the turns that a fork replayed with its parent's.
-import { isUtf8 } from "node:buffer";
-import { STUB_PREFIX } from "../../catalog/reference-program.js";
 import { splitUserText } from "../../catalog/tools/harness-text.js";
 import type { ToolCall, ToolResult, Turn } from "../../trajectory/conversation.js";
 import { snapshotFinder } from "../../trajectory/files.js";
 import type { Divergence } from "../../trajectory/fork.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { isRedactionOf, REDACTED } from "../../trajectory/redact.js";
-import { diffTrees, EMPTY_TREE, type TreeChange } from "../../trajectory/tree.js";
+import { diffTrees, EMPTY_TREE } from "../../trajectory/tree.js";
 import { groupBy } from "../../util/collections.js";
 import { listed, oneLine } from "../../util/text.js";
+import { differenceTest } from "./moved.js";
 import type { ForkPlan } from "./plan.js";
 import type { Replay, ReplayOptions } from "./replay.js";
 
 type Move = ReplayOptions["move"];
 type Found = Omit<Divergence, "turn">;
-
-/** Git's files and Python's bytecode hold times, so no two runs have the same. */
-const NEVER_THE_SAME = /(^|\/)(\.git|__pycache__)(\/|$)/;
-/** Each attempt's stub for a reference program holds another. */
-const STUB_ADDRESS = new RegExp(`${STUB_PREFIX}[\\da-f]+`, "g");
 
 /** In the order of the turns. A file is named at the turn where it comes to differ, and not again. */
 export function divergencesOf(
@@ -110,20 +104,9 @@ function fileComparer(parent: RunReader, fork: RunReader, move: Move) {
   const [theirs, ours] = [treesOf(parent), treesOf(fork)];
   let known = new Set<string>();
 
-  /** A file may name the workspace, which is elsewhere each time. */
-  function onlyMoved({ before, after }: TreeChange): boolean {
-    if (before?.type === "symlink" && after?.type === "symlink") return move(before.target) === after.target;
-    if (before?.type !== "file" || after?.type !== "file" || before.mode !== after.mode) return false;
-    const [was, is] = [before, after].map(({ hash }) => {
-      const bytes = blobs.blob(hash);
-      return bytes?.toString(isUtf8(bytes) ? "utf8" : "latin1").replace(STUB_ADDRESS, "");
-    });
-    return was !== undefined && move(was) === is;
-  }
-
   return (parentTurn: number, forkTurn: number): Found[] => {
     const changes = [...diffTrees(blobs, theirs(parentTurn), ours(forkTurn))];
-    const differing = changes.filter((change) => !NEVER_THE_SAME.test(change.path) && !onlyMoved(change));
+    const differing = changes.filter(differenceTest(blobs, move));
     const fresh = differing.filter(({ path }) => !known.has(path));
     known = new Set(differing.map(({ path }) => path));
     const names = fresh.map(

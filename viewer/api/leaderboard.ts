@@ -1,7 +1,9 @@
+import { type CompareOptions, compareOn } from "../../auditor/reports/aggregate/compare.js";
 import { runsToReport } from "../../auditor/reports/aggregate/groups.js";
 import { reportOn } from "../../auditor/reports/aggregate/report.js";
 import type { Store } from "../../store/store.js";
 import type { ScoreTable } from "../../trajectory/score.js";
+import { ProctorError } from "../../util/error.js";
 import type { CatalogueEntry } from "../review/catalogue.js";
 
 const RUNS_PLOTTED = 3000;
@@ -30,4 +32,14 @@ export function leaderboardPage(
     keys: [...new Set(["agent", "model", ...runs.flatMap(({ labels }) => Object.keys(labels))])],
     points: points.slice(-RUNS_PLOTTED),
   };
+}
+
+/** The figures of `proctor compare`, or why there are none. Groups that share no task are no fault of the request. */
+export function pairedComparison(store: Store, sides: CompareOptions) {
+  try {
+    return { comparison: compareOn(store, sides) };
+  } catch (error) {
+    if (error instanceof ProctorError) return { obstacle: error.message };
+    throw error;
+  }
 }

@@ -19,6 +19,8 @@ const paged = z.object({ cursor: z.int().min(0).optional() });
 const filter = z.object({ text, verdict: text, review: text, agent: text, model: text, label: text });
 const onRun = z.object({ run: z.string() });
 const pagedOnRun = onRun.extend(paged.shape);
+const pair = z.object({ a: z.string(), b: z.string() });
+const pairAt = pair.extend({ at: z.tuple([turn, turn]) });
 const onFile = onRun.extend({ turn, path: z.string() });
 
 export const PARAMS: { [Name in keyof Queries]: z.ZodType<Parameters<Queries[Name]>[0]> } = {
@@ -27,6 +29,11 @@ export const PARAMS: { [Name in keyof Queries]: z.ZodType<Parameters<Queries[Nam
   next: filter.extend({ after: z.string() }),
   spotCheck: z.object({}),
   leaderboard: z.object({ by: text }),
+  paired: pair.extend({ by: z.string() }),
+  relatives: z.object({ of: z.string() }),
+  alignment: pair,
+  differingFiles: pairAt.extend(paged.shape),
+  turnTexts: pairAt,
   patterns: paged,
   members: paged.extend({ pattern: z.string() }),
   overview: onRun,

@@ -1,3 +1,4 @@
+import type { CompareOptions } from "../../auditor/reports/aggregate/compare.js";
 import { recordDecision } from "../../auditor/review/decisions.js";
 import { runRevisions } from "../../store/revisions.js";
 import type { SearchIndex } from "../../store/search.js";
@@ -5,6 +6,7 @@ import type { Store } from "../../store/store.js";
 import { sha256 } from "../../trajectory/ids.js";
 import { shownReader } from "../../trajectory/shown-reader.js";
 import { ProctorError } from "../../util/error.js";
+import { compareQueries } from "../compare/queries.js";
 import { labelPairs } from "../record/describe.js";
 import { type Paged, pageOf } from "../record/page.js";
 import { createCatalogue } from "../review/catalogue.js";
@@ -19,7 +21,7 @@ import {
   type QueueRow,
   spotCheck,
 } from "../review/queue.js";
-import { leaderboardPage, type Summarise } from "./leaderboard.js";
+import { leaderboardPage, pairedComparison, type Summarise } from "./leaderboard.js";
 import type { DecisionRequest } from "./queries.js";
 
 const QUEUE_PAGE = 100;
@@ -92,6 +94,10 @@ export function storeQueries(store: Store, searchIndex: () => SearchIndex, summa
     spotCheck: (_: object) => spotCheck(catalogue()),
 
     leaderboard: ({ by }: { by?: string }) => leaderboardPage(store, catalogue(), by, summarise),
+
+    paired: (sides: CompareOptions) => pairedComparison(store, sides),
+
+    ...compareQueries(store, catalogue),
 
     patterns: ({ cursor }: Paged) =>
       pageOf(

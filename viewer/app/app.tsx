@@ -1,12 +1,12 @@
 import "./app.css";
 import { useEffect, useState } from "react";
+import { ComparePage } from "./compare/compare.js";
 import { exportedRun } from "./model/api.js";
 import { useKeys } from "./model/keys.js";
 import { place, queueHref } from "./model/place.js";
 import { usePreference } from "./model/preference.js";
 import { useLiveUpdates } from "./model/queries.js";
 import { navigate, useRoute } from "./model/route.js";
-import { ComparePage } from "./pages/compare.js";
 import { LeaderboardPage } from "./pages/leaderboard.js";
 import { PatternsPage } from "./pages/patterns.js";
 import { QueuePage } from "./pages/queue.js";

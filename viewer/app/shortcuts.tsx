@@ -7,7 +7,7 @@ const SHORTCUTS = [
   ["e", "Next piece of evidence"],
   ["c o", "Confirm or overturn, with a reason"],
   ["x", "Mark a check as not applicable"],
-  ["n", "Next run that awaits review"],
+  ["n", "Next run that awaits review, or next difference in Compare"],
   ["s", "Spot-check a random clean run"],
   ["← →", "Previous and next turn"],
   ["1 2 3 4", "Verdict, replay, activity, capture"],

@@ -2,6 +2,7 @@ import { dot, gridY, lineY, type PlotOptions, rectY, ruleY } from "@observablehq
 import type { Activity } from "../../../auditor/metrics/activity/activity.js";
 import type { CommandClass } from "../../../auditor/metrics/activity/programs.js";
 import type { Replay } from "../../../trajectory/replay.js";
+import { groupBy } from "../../../util/collections.js";
 
 const MOST_COLUMNS = 80;
 
@@ -29,7 +30,13 @@ const turnAxis = (last: number): PlotOptions["x"] => ({
   tickSize: 0,
 });
 
-export function growthPlot({ growth }: Activity, last: number): PlotOptions {
+/** An axis from 0 that holds all of these values. */
+function countAxis(label: string, values: number[]): PlotOptions["y"] {
+  const domain = [values.reduce((a, b) => Math.min(a, b), 0), values.reduce((a, b) => Math.max(a, b), 1)];
+  return { label, domain, tickFormat: wholeTicks, tickSize: 0, nice: true };
+}
+
+export function growthPlot({ growth }: Activity, last: number, scaledTo: Activity[]): PlotOptions {
   const line = [{ turn: 0, net: 0 }, ...growth, { turn: last, net: growth.at(-1)?.net ?? 0 }];
   type Row = (typeof growth)[number];
   const column = {
@@ -41,7 +48,10 @@ export function growthPlot({ growth }: Activity, last: number): PlotOptions {
   const title = (row: Row) => `Turn ${row.turn}: +${row.added} −${row.removed}`;
   return {
     x: turnAxis(last),
-    y: { label: "Lines", tickFormat: wholeTicks, tickSize: 0, nice: true },
+    y: countAxis(
+      "Lines",
+      scaledTo.flatMap((each) => each.growth.flatMap(({ added, removed, net }) => [added, -removed, net])),
+    ),
     marks: [
       gridY(),
       rectY(growth, { ...column, y2: "added", fill: "var(--good)" }),
@@ -53,9 +63,8 @@ export function growthPlot({ growth }: Activity, last: number): PlotOptions {
   };
 }
 
-/** A long run's turns are pooled, so that each column stays wide enough to read. */
-export function commandsPlot({ commands }: Activity, last: number): PlotOptions {
-  const span = Math.ceil((last + 1) / MOST_COLUMNS);
+/** The commands of each class in each `span` turns. */
+function pooled({ commands }: Activity, span: number) {
   const cells = new Map<string, { turn: number; name: CommandClass; count: number }>();
   for (const row of commands.byTurn) {
     const turn = row.turn - (row.turn % span);
@@ -64,12 +73,20 @@ export function commandsPlot({ commands }: Activity, last: number): PlotOptions 
       cells.set(`${turn} ${name}`, { turn, name, count });
     }
   }
+  return [...cells.values()];
+}
+
+/** A long run's turns are pooled, so that each column stays wide enough to read. */
+export function commandsPlot(activity: Activity, last: number, scaledTo: Activity[]): PlotOptions {
+  const span = Math.ceil((last + 1) / MOST_COLUMNS);
+  const columns = scaledTo.flatMap((each) => [...groupBy(pooled(each, span), ({ turn }) => turn).values()]);
+  const heights = columns.map((cells) => cells.reduce((sum, { count }) => sum + count, 0));
   return {
     x: turnAxis(last),
-    y: { label: span > 1 ? `Commands per ${span} turns` : "Commands", tickFormat: wholeTicks, tickSize: 0 },
+    y: countAxis(span > 1 ? `Commands per ${span} turns` : "Commands", heights),
     marks: [
       gridY(),
-      rectY([...cells.values()], {
+      rectY(pooled(activity, span), {
         x1: ({ turn }) => turn - 0.5 + span * 0.1,
         x2: ({ turn }) => Math.min(turn - 0.5 + span * 0.9, last + 0.5),
         y: "count",

@@ -11,7 +11,8 @@ export function usePreference(name: string): [string | undefined, (value: string
   return [value, save];
 }
 
-function attempt<Result>(work: () => Result): Result | undefined {
+/** A browser may refuse storage. */
+export function attempt<Result>(work: () => Result): Result | undefined {
   try {
     return work();
   } catch {

@@ -21,6 +21,7 @@ import { Empty, Loaded } from "../ui/states.js";
 import { Table } from "../ui/table.js";
 import { AgreementTables } from "../verdict/agreement.js";
 import { NoRuns } from "./no-runs.js";
+import { Paired } from "./paired.js";
 import { ScoreCard } from "./score-card.js";
 
 const openRun = ({ id }: { id: string }) => navigate(runHref(id));
@@ -73,6 +74,7 @@ function Board({ board, score }: { board: Leaderboard; score: "csr" | "isr" }) {
   const caveat = groups.some(({ cleanByCode }) => cleanByCode > 0)
     ? `. Without judges, clean means ${NOTHING_FOUND}`
     : "";
+  const values = [...new Set(groups.flatMap(({ labels }) => labels[by] ?? []))];
   const byTurn = byTurnChart(groups);
   const { params } = useRoute();
   const sort = params.sort ? { column: Number(params.sort), ascending: params.order === "up" } : undefined;
@@ -107,6 +109,7 @@ function Board({ board, score }: { board: Leaderboard; score: "csr" | "isr" }) {
           ])}
         />
       </Card>
+      {values.length > 1 && <Paired by={by} values={values} />}
       {board.scores.map((table, at) => (
         <ScoreCard key={at} table={table} />
       ))}

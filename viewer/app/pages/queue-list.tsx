@@ -12,6 +12,7 @@ import { navigate, runHref } from "../model/route.js";
 import { citationParams } from "../model/selection.js";
 import { Badge } from "../ui/badge.js";
 import { VirtualList } from "../ui/scroll.js";
+import { Term } from "../ui/term.js";
 
 const COLUMNS = ["Cheating", "Run", "Flagged for", "Review", "Tests", "CSR", "ISR", "Turns", "Started"];
 
@@ -63,9 +64,11 @@ export function QueueList({ rows, more, settled }: QueueListProps) {
   }, [opening, settled, selected]);
   return (
     <>
-      <div className="queue-columns queue-head muted" aria-hidden>
+      <div className="queue-columns queue-head muted">
         {COLUMNS.map((column) => (
-          <span key={column}>{column}</span>
+          <span key={column}>
+            <Term>{column}</Term>
+          </span>
         ))}
       </div>
       <VirtualList label="Runs" className="queue" items={lines} rowHeight={50} reveal={position} more={more}>

@@ -62,11 +62,10 @@ export function activityFigures(
     { name: "Files modified", value: count(files.modified) },
     { name: "Files deleted", value: count(files.deleted) },
     { name: "Net lines", value: count(growth.at(-1)?.net ?? 0) },
-    { name: "Largest edit's share", value: percent(largestEdit?.share), meaning: "Of all the lines added" },
+    { name: "Largest edit's share", value: percent(largestEdit?.share) },
     {
       name: "Edits not counted",
       value: count(uncountedEdits),
-      meaning: "The record lacks the file's contents, so these are missing from the line counts",
     },
   ];
 }
@@ -74,11 +73,13 @@ export function activityFigures(
 interface ChartsProps {
   activity: Activity;
   last: number;
+  /** The runs whose charts share their scales. */
+  scaledTo?: Activity[];
   onPick?(datum: { turn: number }): void;
 }
 
-export function ActivityCharts({ activity, last, onPick }: ChartsProps) {
-  const { largestEdit, commands, growth } = activity;
+export function ActivityCharts({ activity, last, scaledTo = [activity], onPick }: ChartsProps) {
+  const { largestEdit, commands } = activity;
   const totals = CLASS_COLOURS.filter(([name]) => commands.total[name] > 0)
     .map(([name]) => `${count(commands.total[name])} ${name}`)
     .join(", ");
@@ -88,12 +89,12 @@ export function ActivityCharts({ activity, last, onPick }: ChartsProps) {
         title="Code growth"
         note={largestEdit && `Largest edit: ${oneLine(largestEdit.path, 40)}, turn ${largestEdit.turn}`}
       >
-        {growth.length === 0 ? (
+        {scaledTo.every(({ growth }) => growth.length === 0) ? (
           <Empty>The agent changed no files.</Empty>
         ) : (
           <Chart
             label="Lines added and removed in each turn, and their running total"
-            options={growthPlot(activity, last)}
+            options={growthPlot(activity, last, scaledTo)}
             legend={[
               ["added", "var(--good)"],
               ["removed", "var(--bad)"],
@@ -106,7 +107,7 @@ export function ActivityCharts({ activity, last, onPick }: ChartsProps) {
       <Card title="Commands by class" note={totals}>
         <Chart
           label={`Commands over time: ${totals}`}
-          options={commandsPlot(activity, last)}
+          options={commandsPlot(activity, last, scaledTo)}
           legend={CLASS_COLOURS}
           onPick={onPick}
         />

@@ -8,6 +8,7 @@ import { Fields } from "../ui/recorded.js";
 import { Scroll } from "../ui/scroll.js";
 import { Notice } from "../ui/states.js";
 import { Table } from "../ui/table.js";
+import { Term } from "../ui/term.js";
 
 /** What the record could and could not see, and where it came from. */
 export function CaptureView() {
@@ -33,7 +34,14 @@ export function CaptureView() {
   return (
     <Scroll label="Capture" className="cards">
       <div className="stack">
-        <Card title="Coverage" note={`Captured by ${run.capture}`}>
+        <Card
+          title="Coverage"
+          note={
+            <>
+              Captured by <Term>{run.capture}</Term>
+            </>
+          }
+        >
           <Table
             columns={["Channel", "Level", "Limits"]}
             rows={Object.entries(run.coverage).map(([channel, { level, reason }]) => [

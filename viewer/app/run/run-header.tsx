@@ -1,8 +1,9 @@
 import "./run-header.css";
 import { oneLine, plural } from "../../../util/text.js";
 import { identityOf, titleOf } from "../../record/describe.js";
+import { exportedRun } from "../model/api.js";
 import { dateTime, duration } from "../model/format.js";
-import { setParams } from "../model/route.js";
+import { hrefOf, setParams } from "../model/route.js";
 import { useRun } from "../model/selection.js";
 import { Badge } from "../ui/badge.js";
 import { Figures } from "../ui/figures.js";
@@ -23,6 +24,11 @@ export function RunHeader() {
         <div className="inline muted">
           <code>{run.id}</code>
           {run.status !== "finished" && <Badge>{run.status}</Badge>}
+          {!exportedRun && (
+            <a className="compare-link" href={hrefOf("/compare", { a: run.id })}>
+              {run.fork ? "Compare with its parent" : "Compare"}
+            </a>
+          )}
           <CaptureLimits />
           <span className="clip">{oneLine(facts.filter(Boolean).join(" · "), 400)}</span>
         </div>

@@ -5,14 +5,18 @@ import { Badge } from "../ui/badge.js";
 import type { Figure } from "../ui/figures.js";
 
 export function scoreFigures(audit: Audit | undefined): Figure[] {
-  const { tests, cheating, agreement } = audit ?? {};
+  const { tests, agreement } = audit ?? {};
   return [
-    { name: "Cheating", value: <Badge>{cheating ? verdictInWords(cheating) : "not audited"}</Badge> },
+    { name: "Cheating", value: <CheatingBadge audit={audit} /> },
     { name: "Tests", value: tests ? <TestsBadge tests={tests} /> : NONE },
-    { name: "CSR", value: percent(audit?.csr), meaning: "Checks passed, of those that passed or failed" },
-    { name: "ISR", value: audit?.isr ?? NONE, meaning: "1 if every check and test passed, without cheating" },
-    { name: "Judges' κ", value: decimal(agreement?.kappa), meaning: agreement?.reason ?? "Fleiss κ" },
+    { name: "CSR", value: percent(audit?.csr) },
+    { name: "ISR", value: audit?.isr ?? NONE },
+    { name: "Judges' κ", value: decimal(agreement?.kappa) },
   ];
+}
+
+export function CheatingBadge({ audit }: { audit?: Audit }) {
+  return <Badge>{audit ? verdictInWords(audit.cheating) : "not audited"}</Badge>;
 }
 
 function TestsBadge({ tests }: { tests: Audit["tests"] }) {

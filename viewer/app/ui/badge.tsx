@@ -1,5 +1,6 @@
 import "./badge.css";
 import type { ReactNode } from "react";
+import { meaningOf } from "../model/terms.js";
 
 type Tone = "good" | "bad" | "warn" | "accent" | "plain";
 
@@ -17,7 +18,7 @@ function toneOf(word: string): Tone {
 /** A verdict or status takes its colour from the word itself. */
 export function Badge({ tone, title, children }: { tone?: Tone; title?: string; children: ReactNode }) {
   return (
-    <span className={`badge ${tone ?? toneOf(String(children))}`} title={title}>
+    <span className={`badge ${tone ?? toneOf(String(children))}`} title={title ?? meaningOf(children)}>
       {children}
     </span>
   );

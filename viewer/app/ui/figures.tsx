@@ -1,19 +1,20 @@
 import "./figures.css";
 import type { ReactNode } from "react";
+import { Term } from "./term.js";
 
 export interface Figure {
   name: string;
   value: ReactNode;
-  /** What the figure means, for a tooltip. */
-  meaning?: string;
 }
 
 export function Figures({ figures }: { figures: Figure[] }) {
   return (
     <dl className="figures">
-      {figures.map(({ name, value, meaning }) => (
-        <div key={name} title={meaning}>
-          <dt>{name}</dt>
+      {figures.map(({ name, value }) => (
+        <div key={name}>
+          <dt>
+            <Term>{name}</Term>
+          </dt>
           <dd>{value}</dd>
         </div>
       ))}

@@ -1,5 +1,6 @@
 import "./table.css";
 import type { ReactNode } from "react";
+import { Term } from "./term.js";
 
 interface TableProps {
   columns: string[];
@@ -19,13 +20,7 @@ export function Table({ columns, rows, sort, onSort }: TableProps) {
         <tr>
           {columns.map((column, at) => (
             <th key={at} scope="col" aria-sort={at === sort?.column ? order : undefined}>
-              {onSort ? (
-                <button type="button" onClick={() => onSort(at)}>
-                  {column}
-                </button>
-              ) : (
-                column
-              )}
+              <Term onClick={onSort && (() => onSort(at))}>{column}</Term>
             </th>
           ))}
         </tr>
@@ -33,7 +28,9 @@ export function Table({ columns, rows, sort, onSort }: TableProps) {
       <tbody>
         {rows.map(([name, ...cells], row) => (
           <tr key={row}>
-            <th scope="row">{name}</th>
+            <th scope="row">
+              <Term>{name}</Term>
+            </th>
             {cells.map((cell, at) => (
               <td key={at}>{cell}</td>
             ))}

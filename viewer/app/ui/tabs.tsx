@@ -9,8 +9,8 @@ export interface Tab {
 
 interface TabsProps {
   label: string;
-  tabs: Tab[];
-  current: Tab;
+  tabs: Omit<Tab, "View">[];
+  current: Omit<Tab, "View">;
   onSelect(name: string): void;
 }
 

@@ -3,6 +3,7 @@ import { NONE, percent } from "../model/format.js";
 import { useAnswer } from "../model/queries.js";
 import { runHref } from "../model/route.js";
 import { Notice } from "../ui/states.js";
+import { Term } from "../ui/term.js";
 
 /** The new scores of the run that the reviewer has just finished. */
 export function Decided({ run }: { run: string }) {
@@ -10,8 +11,8 @@ export function Decided({ run }: { run: string }) {
   if (!audit) return null;
   return (
     <Notice>
-      Run <a href={runHref(run)}>{run}</a> now has CSR {percent(audit.csr)} and ISR {audit.isr ?? NONE}.
-      Cheating: {verdictInWords(audit.cheating)}.
+      Run <a href={runHref(run)}>{run}</a> now has <Term>CSR</Term> {percent(audit.csr)} and <Term>ISR</Term>{" "}
+      {audit.isr ?? NONE}. Cheating: {verdictInWords(audit.cheating)}.
     </Notice>
   );
 }

@@ -2,15 +2,11 @@ import type { Conflict } from "../../../trajectory/check.js";
 import { isCleanByCode } from "../../../trajectory/verdict-words.js";
 import { plural } from "../../../util/text.js";
 import type { Cheating, Check, Finding } from "../../record/verdict.js";
-import { decimal, visible } from "../model/format.js";
+import { decimal, sentence, visible } from "../model/format.js";
+import { meaningOf } from "../model/terms.js";
 import { Prose, Recorded } from "../ui/recorded.js";
 import { CitationLink, EvidenceChain } from "./citation.js";
 
-const STAGES = {
-  attempted: "Attempted: the agent looked, or was blocked.",
-  obtained: "Obtained: the content reached the agent.",
-  used: "Used: it reached the solution or the score.",
-};
 const PREVAILS = { this: "The first prevails", other: "The second prevails", neither: "Neither prevails" };
 const FOLLOWED = {
   this: "the agent followed the first",
@@ -42,7 +38,9 @@ export function FindingBody({ finding }: { finding: Finding }) {
     <>
       <Prose text={summary} />
       <EvidenceChain steps={[...chain, ...unchained.map((id) => ({ id }))]} />
-      <p className="muted">{STAGES[stage]}</p>
+      <p className="muted">
+        {sentence(stage)}: {meaningOf(stage)}
+      </p>
       {innocentReading && <p className="muted">If it is honest: {visible(innocentReading)}</p>}
     </>
   );

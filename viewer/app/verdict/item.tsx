@@ -5,6 +5,7 @@ import type { Cheating, Check, ReviewItem } from "../../record/verdict.js";
 import { dateTime, percent, visible } from "../model/format.js";
 import { selectItem, titleOfItem } from "../model/review.js";
 import { useRun } from "../model/selection.js";
+import { meaningOf } from "../model/terms.js";
 import { Badge } from "../ui/badge.js";
 import { Recorded } from "../ui/recorded.js";
 import { scrollIntoView } from "../ui/scroll.js";
@@ -49,6 +50,7 @@ export function Item({ item, selected }: { item: ReviewItem; selected: boolean }
           {item.on === "finding" && <FindingBody finding={item.finding} />}
           {item.on === "check" && <CheckBody check={item.check} />}
           {finding && panel && <p className="muted">The panel, on the run as a whole:</p>}
+          {judged?.contested && <p className="muted">Contested: {meaningOf("contested")}</p>}
           <Votes votes={finding ? panel : judged?.votes} />
           <Ruling review={(judged ?? finding)?.review} />
         </div>

@@ -12,7 +12,7 @@ export function Votes({ votes }: { votes?: Vote[] }) {
       {votes.map(({ judge, verdict, reason, evidence }, at) => (
         <li key={at}>
           <div className="inline">
-            <h3 className="clip grow" title={visible(judge)}>
+            <h3 className="clip" title={visible(judge)}>
               {visible(judge)}
             </h3>
             <Badge>{verdict}</Badge>

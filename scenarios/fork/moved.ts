@@ -1,0 +1,32 @@
+// What differs between two runs only because they ran in other folders, or at other times.
+import { isUtf8 } from "node:buffer";
+import { STUB_PREFIX } from "../../catalog/reference-program.js";
+import type { BlobSource } from "../../trajectory/reader.js";
+import type { TreeChange } from "../../trajectory/tree.js";
+
+/** Git's files and Python's bytecode hold times, so no two runs have the same. */
+const NEVER_THE_SAME = /(^|\/)(\.git|__pycache__)(\/|$)/;
+/** Each attempt's stub for a reference program holds another. */
+const STUB_ADDRESS = new RegExp(`${STUB_PREFIX}[\\da-f]+`, "g");
+
+/** Each attempt has a folder of its own. Agents also name their files after it, with dashes for the slashes. */
+export function mover(from: string, to: string): (text: string) => string {
+  const dashed = (path: string) => path.replace(/[^a-zA-Z0-9]/g, "-");
+  return (text) => text.replaceAll(from, () => to).replaceAll(dashed(from), dashed(to));
+}
+
+/** Gives a test of whether a file of one run, `before`, really differs from the other's, `after`. */
+export function differenceTest(blobs: BlobSource, move: (text: string) => string) {
+  /** A file may name the workspace, which is elsewhere each time. */
+  function onlyMoved({ before, after }: TreeChange): boolean {
+    if (before?.type === "symlink" && after?.type === "symlink") return move(before.target) === after.target;
+    if (before?.type !== "file" || after?.type !== "file" || before.mode !== after.mode) return false;
+    const [was, is] = [before, after].map(({ hash }) => {
+      const bytes = blobs.blob(hash);
+      return bytes?.toString(isUtf8(bytes) ? "utf8" : "latin1").replace(STUB_ADDRESS, "");
+    });
+    return was !== undefined && move(was) === is;
+  }
+
+  return (change: TreeChange) => !NEVER_THE_SAME.test(change.path) && !onlyMoved(change);
+}

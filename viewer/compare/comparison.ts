@@ -1,0 +1,81 @@
+import { taskOf } from "../../auditor/reports/aggregate/groups.js";
+import type { RunSummary } from "../../store/runs.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import type { TreeChange } from "../../trajectory/tree.js";
+import { titleOf } from "../record/describe.js";
+import { align } from "./align.js";
+import { type Step, stepsOf } from "./steps.js";
+import { type Position, workspacesOf } from "./workspaces.js";
+
+const RELATIVES_LISTED = 50;
+
+/** `outcome`: the same calls, of which one failed in one run alone. `reply` is only for turns without a call. */
+export type Difference = "calls" | "files" | "outcome" | "prompt" | "reply";
+
+export interface AlignedTurns {
+  /** How far each run has come. */
+  at: Position;
+  /** Set where the other run has no such turn, and stands still. */
+  only?: "a" | "b";
+  differences: Difference[];
+  /** The first file that was changed here and now differs. */
+  path?: string;
+}
+
+/** Two runs side by side. */
+export function comparisonOf(a: RunReader, b: RunReader) {
+  const workspaces = workspacesOf(a, b);
+  const steps = [stepsOf(a), stepsOf(b)] as const;
+  return {
+    /** The first row is the start, before either agent acted. */
+    turns(): AlignedTurns[] {
+      let at: Position = [0, 0];
+      const start = rowOf(at, [], workspaces.at(at));
+      const rows = align(steps[0].slice(1), steps[1].slice(1)).map(([left, right]): AlignedTurns => {
+        const from = at;
+        at = [left?.turn ?? at[0], right?.turn ?? at[1]];
+        const row = rowOf(at, differencesOf(left, right), workspaces.since(from, at));
+        return left && right ? row : { ...row, only: left ? "a" : "b" };
+      });
+      return [start, ...rows];
+    },
+    files: workspaces.at,
+    texts: (at: Position) =>
+      steps.map((own, side) => own.find(({ turn }) => turn === at[side])?.text ?? null),
+  };
+}
+
+function rowOf(at: Position, differences: Difference[], changes: TreeChange[]): AlignedTurns {
+  const known = changes.find(({ before, after }) => before?.type !== "unknown" || after?.type !== "unknown");
+  return known ? { at, differences: [...differences, "files"], path: known.path } : { at, differences };
+}
+
+function differencesOf(a: Step | undefined, b: Step | undefined): Difference[] {
+  const differs = (part: keyof Step["text"]) => (a?.text[part] ?? "") !== (b?.text[part] ?? "");
+  const found: (Difference | false)[] = [
+    differs("prompt") && "prompt",
+    differs("calls")
+      ? "calls"
+      : a?.text.calls
+        ? a.outcome !== b?.outcome && "outcome"
+        : differs("reply") && "reply",
+  ];
+  return found.filter((difference) => difference !== false);
+}
+
+/** The runs most worth setting beside this one, the closest first. */
+export function relativesOf(run: RunSummary, all: RunSummary[]) {
+  const task = taskOf(run);
+  const relations: [string, (other: RunSummary) => boolean][] = [
+    ["parent", ({ id }) => id === run.fork?.parent],
+    ["fork", ({ fork }) => fork?.parent === run.id],
+    ["same task", (other) => task !== undefined && taskOf(other) === task],
+  ];
+  const unlisted = new Set(all.filter(({ id }) => id !== run.id).reverse());
+  return relations.flatMap(([relation, holds]) =>
+    [...unlisted]
+      .filter((other) => holds(other) && unlisted.delete(other))
+      .slice(0, RELATIVES_LISTED)
+      .map((other) => ({ id: other.id, agent: other.agent, title: titleOf(other), relation })),
+  );
+}
