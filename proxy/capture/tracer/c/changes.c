@@ -96,8 +96,10 @@ verdict on_truncate(struct task *task, struct name name, off_t length) {
 
 verdict on_truncate_descriptor(struct task *task, int fd, off_t length) {
   struct target target;
+  // Opening it was the write. Only a cut needs more, as it loses contents. The size is asked for before the
+  // name, because pytest empties its empty capture files six times a test.
+  if (stat_descriptor(task, fd, &target.stat) && length >= target.stat.st_size) return ALLOW;
   if (!resolve_descriptor(task, fd, &target) || target.nameless || !is_regular(&target)) return ALLOW;
-  // Opening it was the write. Only a cut needs more, as it loses contents.
   return length < target.stat.st_size ? admit_write(task, &target, true, 0, true) : ALLOW;
 }
 

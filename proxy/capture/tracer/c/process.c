@@ -228,6 +228,12 @@ void collect_ended_processes(void) {
   }
 }
 
+bool stat_descriptor(const struct task *task, int fd, struct stat *file) {
+  char name[32];
+  snprintf(name, sizeof name, "fd/%d", fd);
+  return fstatat(task->proc, name, file, 0) == 0;
+}
+
 int borrow_descriptor(const struct process *process, int fd) {
   return syscall(NR_PIDFD_GETFD, process->pidfd, fd, 0);
 }

@@ -77,5 +77,6 @@ void each_process(void (*visit)(struct process *process));
 /** Reports the end once, whichever way it is noticed first. */
 void report_end(struct process *process, int wait_status);
 void collect_ended_processes(void);
+bool stat_descriptor(const struct task *task, int fd, struct stat *file);
 /** A copy of one of the process's descriptors, or -1. */
 int borrow_descriptor(const struct process *process, int fd);

@@ -8,10 +8,8 @@
 #include <sys/user.h>
 
 ino_t socket_number(const struct task *task, int fd) {
-  char name[32];
   struct stat socket;
-  snprintf(name, sizeof name, "fd/%d", fd);
-  return fstatat(task->proc, name, &socket, 0) ? 0 : socket.st_ino;
+  return stat_descriptor(task, fd, &socket) ? socket.st_ino : 0;
 }
 
 #if CAN_RESTART
