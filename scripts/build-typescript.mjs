@@ -26,12 +26,14 @@ const PROGRAMS = [
   "proxy/mcp/relay-main",
   "integrations/recorder/recorder-main",
 ];
-const WORKERS = ["proxy/recorder/store-worker", "auditor/feedback/feedback-worker"];
+/** Entries that share chunks. Every agent waits for the store's thread, which loads sooner as one file. */
+const GRAPHS = [[...PROGRAMS, "auditor/feedback/feedback-worker"], ["proxy/recorder/store-worker"]];
 /** Libraries that most commands need, and those that CommonJS cannot load. The rest stay in node_modules. */
 const BUNDLED = [
   "@hono/node-server",
   "@modelcontextprotocol/sdk",
   "@secretlint/secretlint-rule-preset-recommend",
+  "better-sqlite3",
   "commander",
   "diff",
   "drizzle-orm",
@@ -53,25 +55,7 @@ execFileSync(join(root, "node_modules/.bin/tsc"), tscFlags, { cwd: root, stdio: 
 
 const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 rmSync(BUNDLE, { recursive: true, force: true });
-const { output } = await build({
-  cwd: root,
-  input: Object.fromEntries([...PROGRAMS, ...WORKERS].map((name) => [basename(name), `${name}.ts`])),
-  platform: "node",
-  external: Object.keys(dependencies)
-    .filter((name) => !BUNDLED.includes(name))
-    .map((name) => new RegExp(`^${name}(/|$)`)),
-  write: false,
-  checks: { ineffectiveDynamicImport: false },
-  output: {
-    dir: BUNDLE,
-    format: "cjs",
-    strict: true,
-    comments: false,
-    entryFileNames: "[name]-[hash].cjs",
-    chunkFileNames: "[name]-[hash].cjs",
-  },
-});
-const chunks = output.filter((file) => file.type === "chunk");
+const chunks = (await Promise.all(GRAPHS.map(bundle))).flat();
 
 mkdirSync(BUNDLE);
 copyFileSync(join(root, "scripts/load-chunk.cjs"), join(BUNDLE, "load-chunk.cjs"));
@@ -101,6 +85,31 @@ const libraries = chunks.flatMap(({ moduleIds }) =>
   moduleIds.flatMap((id) => /^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(id)?.[0] ?? []),
 );
 writeFileSync(join(BUNDLE, "LICENSES.txt"), [...new Set(libraries)].sort().map(licenceOf).join("\n\n"));
+
+/** @param {string[]} entries */
+async function bundle(entries) {
+  const { output } = await build({
+    cwd: root,
+    input: Object.fromEntries(entries.map((name) => [basename(name), `${name}.ts`])),
+    platform: "node",
+    external: Object.keys(dependencies)
+      .filter((name) => !BUNDLED.includes(name))
+      .map((name) => new RegExp(`^${name}(/|$)`)),
+    // better-sqlite3's script is bundled, which is why its version is pinned. Its native module stays where it is.
+    resolve: { alias: { bindings: join(root, "scripts/sqlite-binding.cjs") } },
+    write: false,
+    checks: { ineffectiveDynamicImport: false },
+    output: {
+      dir: BUNDLE,
+      format: "cjs",
+      strict: true,
+      comments: false,
+      entryFileNames: "[name]-[hash].cjs",
+      chunkFileNames: "[name]-[hash].cjs",
+    },
+  });
+  return output.filter((file) => file.type === "chunk");
+}
 
 /** In the form that load-chunk.cjs reads. @type {(file: string, code: string) => void} */
 function writeChunk(file, code) {

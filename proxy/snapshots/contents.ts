@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync, type Stats } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 import { systemPath } from "../../util/paths.js";
 
 export const LARGEST_KEPT_FILE = 100 << 20;
@@ -12,15 +12,4 @@ export function readRegularFile(path: string, limit = LARGEST_KEPT_FILE): Buffer
   } finally {
     closeSync(fd);
   }
-}
-
-/**
- * Text that changes whenever the file does. Undefined for a file changed so recently that another change
- * could still get the same time.
- */
-export function stampOf(stats: Stats, now: number): string | undefined {
-  const clockTick = stats.ctimeMs % 1000 === 0 ? 2000 : 20;
-  return now - stats.ctimeMs < clockTick
-    ? undefined
-    : `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
 }

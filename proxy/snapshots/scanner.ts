@@ -4,11 +4,9 @@ import type { TreeNode } from "../../trajectory/snapshot.js";
 import { type BlobStore, EMPTY_TREE, findNode, writeFolder } from "../../trajectory/tree.js";
 import { codeOf } from "../../util/error.js";
 import { pathFromBytes, systemPath } from "../../util/paths.js";
-import { LARGEST_KEPT_FILE, readRegularFile, stampOf } from "./contents.js";
+import { LARGEST_KEPT_FILE, readRegularFile } from "./contents.js";
 import { type Exclusions, PRIVATE } from "./exclusions.js";
-
-/** By relative path: a file's stamp, its hash then, and its stored copy's checksum. Saves reading what has not changed. */
-export type Stamps = Map<string, [stamp: string, hash: string, checksum?: number]>;
+import type { Stamps } from "./stamps.js";
 
 interface Item {
   node: TreeNode;
@@ -82,13 +80,13 @@ export function createScanner({
     if (stats.nlink > 1) hardLinks.set(path, stats.ino);
     else hardLinks.delete(path);
     const mode = stats.mode & 0o7777;
-    const stamp = stampOf(stats, Date.now());
-    const known = stamps.get(path);
-    if (known && known[0] === stamp) return { type: "file", mode, size: stats.size, hash: known[1] };
+    const known = stamps.hashOf(path, stats);
+    if (known) return { type: "file", mode, size: stats.size, hash: known };
+    const time = Date.now();
     const bytes = readRegularFile(absolute(path));
     if (!bytes) return unknown(path, `${stats.size} bytes, over the limit of ${LARGEST_KEPT_FILE >> 20} MiB`);
     const hash = blobs.put(bytes);
-    if (stamp) stamps.set(path, [stamp, hash]);
+    stamps.note(path, stats, hash, time);
     return { type: "file", mode, size: bytes.length, hash };
   }
 
@@ -145,7 +143,7 @@ export function createScanner({
     scan(dirty, { everything }) {
       const paths = [...dirty];
       // A write through a mapping leaves the stamp as it was.
-      for (const path of paths) stamps.delete(path);
+      for (const path of paths) stamps.forget(path);
       // A write to one name of a file changes the others unannounced.
       if (everything || paths.length > 0)
         root = visit("", root, everything ? EVERYTHING : scopeOf([...paths, ...hardLinks.keys()]));

@@ -5,7 +5,8 @@ import { attempt } from "../../util/attempt.js";
 import { relativeTo, systemPath } from "../../util/paths.js";
 import type { Checkout } from "../../util/repository.js";
 import { createExclusions } from "./exclusions.js";
-import { createScanner, type Stamps } from "./scanner.js";
+import { createScanner } from "./scanner.js";
+import { createStamps } from "./stamps.js";
 import { createFolderWatcher } from "./watcher.js";
 import { createWorktreeOverlay } from "./worktrees.js";
 
@@ -48,9 +49,7 @@ export function createSnapshotter(
   store: Store,
   { workspace, ownFolders, homes, traced, worktrees }: SnapshotterOptions,
 ): Snapshotter {
-  const cacheKey = `stamps:${workspace}`;
-  const stamps: Stamps = new Map();
-  let cached: string | undefined;
+  const stamps = createStamps(store, workspace);
   const blobs = store.blobs.batch();
   const watcher = createFolderWatcher(workspace);
   const exclusions = createExclusions(workspace, ownFolders, homes);
@@ -64,7 +63,7 @@ export function createSnapshotter(
       blobs,
       prefix: relativeTo(worktrees.root, workspace) ?? "",
       scannerOf: (folder) =>
-        createScanner({ ...shared, workspace: folder, stamps: new Map(), onFolder() {} }),
+        createScanner({ ...shared, workspace: folder, stamps: createStamps(store, folder), onFolder() {} }),
     });
   let tree: string | undefined;
   let [previousEnd, latestEnd] = [0, 0];
@@ -76,20 +75,13 @@ export function createSnapshotter(
       // Two turns of the event loop include a poll, which delivers what the watcher has seen so far.
       await setImmediate();
       await setImmediate();
-      if (!tree) {
-        // Read only now that the run is in the store, which keeps `gc` from freeing what the stamps name.
-        cached = store.cache.get(cacheKey);
-        // A file whose stored copy has changed since is read again, which mends the copy.
-        for (const [path, [stamp, hash, checksum]] of JSON.parse(cached ?? "[]"))
-          if (typeof checksum === "number" && store.blobs.checksumOf(hash) === checksum)
-            stamps.set(path, [stamp, hash, checksum]);
-      }
+      if (!tree) stamps.load();
       if (last) watcher.close();
       const noticed = watcher.take();
       const reported = dirty.flatMap((path) => relativeTo(workspace, path) ?? []);
       tree = scanner.scan([...reported, ...(noticed ?? [])], { everything: !tree || !noticed });
       blobs.commit();
-      for (const entry of stamps.values()) entry[2] ??= store.blobs.checksumOf(entry[1]);
+      stamps.checkIn();
       [previousEnd, latestEnd] = [latestEnd, Date.now()];
       return tree;
     },
@@ -115,8 +107,7 @@ export function createSnapshotter(
     },
     close() {
       watcher.close();
-      const text = JSON.stringify([...stamps].filter(([path]) => scanner.holds(path)));
-      if (text !== cached) store.cache.set(cacheKey, text);
+      stamps.save(scanner.holds);
     },
   };
 }

@@ -68,7 +68,7 @@ function openDescriptors(): Descriptor[] {
 }
 
 function describe(number: number): Descriptor {
-  const [, flags = ""] = /^flags:\s*(\d+)/m.exec(readFileSync(`/proc/self/fdinfo/${number}`, "latin1")) ?? [];
+  const [, flags = ""] = /^flags:\s*(\d+)/m.exec(readFileSync(`/proc/self/fdinfo/${number}`, "utf8")) ?? [];
   return { number, target: readlinkSync(`/proc/self/fd/${number}`), flags: Number.parseInt(flags, 8) };
 }
 

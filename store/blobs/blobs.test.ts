@@ -71,3 +71,15 @@ test.each([
   blobs.put(bytes);
   expect(blobs.blob(hash).equals(bytes)).toBe(true);
 });
+
+test("a checksum covers every byte of every blob, also past a zero byte", () => {
+  const { blobs, db } = tempStore();
+  const hashes = ["", "\0\xff one", "\0\xff two"].map((text) => blobs.put(Buffer.from(text, "latin1")));
+  const before = blobs.checksumOf(hashes);
+  db.$client
+    .prepare("update blobs set data = ? where hash = ?")
+    .run(Buffer.from("\0\xfe one", "latin1"), hashes[1]);
+  expect([before, blobs.checksumOf(hashes)]).toEqual([expect.any(Number), expect.any(Number)]);
+  expect(blobs.checksumOf(hashes)).not.toBe(before);
+  expect(blobs.checksumOf([...hashes, "0".repeat(64)])).toBeUndefined();
+});

@@ -23,9 +23,12 @@ const SMALLEST_COMPRESSED = 2 << 10;
 /** A part of a large file may be a smaller file as well, with parts of its own. */
 const DEEPEST = 2;
 const BATCH_BYTES = 16 << 20;
+/** How many blobs `checksumOf` should be given at once, as it has them all in memory. */
+export const MOST_CHECKED = 100;
 const DAMAGED = Buffer.alloc(0);
 
 type Row = Omit<typeof blobs.$inferSelect, "hash">;
+type Joined = { count: number } & Record<"stored" | "parts" | "inFiles", Buffer | null>;
 const IN_FILE: Row = { data: null, compressed: null, parts: null };
 
 class DamagedBlob extends ProctorError {
@@ -44,10 +47,10 @@ export interface StoredBlobs extends BlobStore {
   /** The bytes that it takes, without its parts. */
   storedSize(hash: string): number;
   /**
-   * Changes if the stored copy does, and takes no expanding or hashing: a CRC of its rows. Undefined if a part
-   * is missing, or if one of its files was written to.
+   * Changes if the stored copy of one of these does, and takes no expanding or hashing: a CRC of their rows.
+   * Undefined if a part is missing, or if one of their files was written to.
    */
-  checksumOf(hash: string): number | undefined;
+  checksumOf(hashes: string[]): number | undefined;
   /** For many puts, while a run is recording: they are written in a few short transactions, the last by `commit`. */
   batch(): BlobStore & { commit(): void };
 }
@@ -58,6 +61,13 @@ export function openBlobs(db: Database, storeFolder: string): StoredBlobs {
   const selectParts = sqlite
     .prepare<[string], Buffer | null>("select parts from blobs where hash = ?")
     .pluck();
+  // Fetching rows one by one would take four times as long.
+  const selectJoined = sqlite.prepare(`
+    select count(*) as count,
+      cast(group_concat(coalesce(data, compressed, parts), '') as blob) as stored,
+      cast(group_concat(parts, '') as blob) as parts,
+      unhex(group_concat(hash, '') filter (where coalesce(data, compressed, parts) is null)) as inFiles
+    from json_each(?) cross join blobs on hash = value`);
   const replace = sqlite.prepare("replace into blobs (hash, data, compressed, parts) values (?, ?, ?, ?)");
   const files = blobFiles(storeFolder);
 
@@ -79,14 +89,14 @@ export function openBlobs(db: Database, storeFolder: string): StoredBlobs {
     throw new DamagedBlob(hash);
   }
 
-  function checksumOf(hash: string, before = 0, depth = 0): number | undefined {
-    const row = select.get(hash);
-    if (!row || depth > DEEPEST) return undefined;
-    const stored = row.data ?? row.compressed ?? row.parts;
-    if (!stored) return files.isSealed(hash) ? before : undefined;
-    let checksum: number | undefined = crc32(stored, before);
-    for (const part of hashesIn(row.parts))
-      if (checksum !== undefined) checksum = checksumOf(part, checksum, depth + 1);
+  function checksumOf(hashes: string[], before = 0, depth = 0): number | undefined {
+    const { count, stored, parts, inFiles } = selectJoined.get(JSON.stringify(hashes)) as Joined;
+    if (count < hashes.length || depth > DEEPEST || !hashesIn(inFiles).every(files.isSealed))
+      return undefined;
+    let checksum: number | undefined = stored ? crc32(stored, before) : before;
+    const inner = hashesIn(parts);
+    for (let at = 0; at < inner.length && checksum !== undefined; at += MOST_CHECKED)
+      checksum = checksumOf(inner.slice(at, at + MOST_CHECKED), checksum, depth + 1);
     return checksum;
   }
 
@@ -164,7 +174,7 @@ export function openBlobs(db: Database, storeFolder: string): StoredBlobs {
       const row = select.get(hash);
       return (row?.data ?? row?.compressed ?? row?.parts)?.length ?? files.sizeOf(hash);
     },
-    checksumOf: (hash) => checksumOf(hash),
+    checksumOf: (hashes) => checksumOf(hashes),
     put(bytes) {
       const writer = createWriter();
       const hash = writer.put(bytes);

@@ -1,0 +1,71 @@
+// What each file of a workspace looked like when it was last stored, so that an unchanged one is not read again.
+import type { Stats } from "node:fs";
+import { MOST_CHECKED } from "../../store/blobs/blobs.js";
+import type { Store } from "../../store/store.js";
+
+/** `path` is relative to the workspace, and `hash` is that of the contents. */
+type Stamp = [path: string, hash: string, inode: number, size: number, modified: number, changed: number];
+/** With the checksum of the stored copies. If that changes, the files are read again, which mends the copies. */
+type Group = [checksum: number, stamps: Stamp[]];
+
+export type Stamps = ReturnType<typeof createStamps>;
+
+export function createStamps(store: Store, workspace: string) {
+  const key = `stamps:${workspace}`;
+  const byPath = new Map<string, Stamp>();
+  let groups: Group[] = [];
+  let ungrouped: Stamp[] = [];
+  let isSaved = true;
+  const checksumOf = (stamps: Stamp[]) => store.blobs.checksumOf(stamps.map((stamp) => stamp[1]));
+
+  return {
+    /** Call it once the run is in the store, which keeps `gc` from freeing what the stamps name. */
+    load(): void {
+      const saved: Group[] = JSON.parse(store.cache.get(key) ?? "[]");
+      // An earlier release's entries start with a path.
+      groups = saved.filter(
+        ([checksum, stamps]) => typeof checksum === "number" && checksum === checksumOf(stamps),
+      );
+      for (const [, stamps] of groups) for (const stamp of stamps) byPath.set(stamp[0], stamp);
+      isSaved = groups.length === saved.length;
+    },
+    /** The hash of the file's contents, if it has not changed since they were stored. */
+    hashOf(path: string, { ino, size, mtimeMs, ctimeMs }: Stats): string | undefined {
+      const stamp = byPath.get(path);
+      const isSame = stamp?.[2] === ino && stamp[3] === size && stamp[4] === mtimeMs && stamp[5] === ctimeMs;
+      return isSame ? stamp[1] : undefined;
+    },
+    /** `time` is from before the file was read. One that had just changed could change again and keep its times. */
+    note(path: string, { ino, size, mtimeMs, ctimeMs }: Stats, hash: string, time: number): void {
+      const clockTick = ctimeMs % 1000 === 0 ? 2000 : 20;
+      if (time - ctimeMs < clockTick) return void byPath.delete(path);
+      const stamp: Stamp = [path, hash, ino, size, mtimeMs, ctimeMs];
+      byPath.set(path, stamp);
+      ungrouped.push(stamp);
+    },
+    forget: (path: string) => void byPath.delete(path),
+    /** Call it as soon as the noted contents are in the store, so that later damage to them shows. */
+    checkIn(): void {
+      for (let at = 0; at < ungrouped.length; at += MOST_CHECKED) {
+        const stamps = ungrouped.slice(at, at + MOST_CHECKED);
+        const checksum = checksumOf(stamps);
+        if (checksum !== undefined) groups.push([checksum, stamps]);
+        isSaved = false;
+      }
+      ungrouped = [];
+    },
+    /** `exists` tells whether a path is still in the workspace. */
+    save(exists: (path: string) => boolean): void {
+      const isCurrent = (stamp: Stamp) => byPath.get(stamp[0]) === stamp && exists(stamp[0]);
+      const kept = groups.flatMap((group): Group[] => {
+        const current = group[1].filter(isCurrent);
+        if (current.length === group[1].length) return [group];
+        isSaved = false;
+        const checksum =
+          current.length > 0 && checksumOf(group[1]) === group[0] ? checksumOf(current) : undefined;
+        return checksum === undefined ? [] : [[checksum, current]];
+      });
+      if (!isSaved) store.cache.set(key, JSON.stringify(kept));
+    },
+  };
+}
