@@ -10,6 +10,8 @@ import type { Transcript } from "./transcript.js";
 import { guessHome, guessWorkspace } from "./workspace.js";
 
 const UNKNOWN_WORKSPACE = "/workspace";
+/** Both ignore case, unless a disk was set up otherwise. */
+const ON_MAC_OR_WINDOWS = /^\/(Users|Volumes|private|(mnt\/)?[a-zA-Z]:?)[/\\]/;
 const FINAL_TOOLS = /^(finish|submit|task_complete|mark_task_complete|attempt_completion)$/;
 /** A slash command such as `/clear` is the user's, but it is not a task. */
 const BARE_COMMAND = /^<command-(name|message)>(?!.*<command-args>[^<]{20})/s;
@@ -42,6 +44,7 @@ export function buildTrajectory(
     model: facts.model ?? turns.find((turn) => turn.model && !turn.thread)?.model,
     workspace,
     home: guessHome(workspace),
+    ...(ON_MAC_OR_WINDOWS.test(workspace) && { ignoresCase: true }),
     task: facts.task ?? asked.find(({ text }) => !BARE_COMMAND.test(text))?.text,
     status: facts.status ?? (endsByItself(transcript) ? "finished" : "interrupted"),
     startedAt: facts.startedAt ?? times[0] ?? null,

@@ -1,3 +1,4 @@
+import { CUT_OFF } from "../trajectory/run.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
 import type { TestResult } from "../trajectory/verdict.js";
 import type { Fields } from "../util/json.js";
@@ -58,7 +59,7 @@ export async function* readTranscripts(log: Log): AsyncGenerator<{ format: strin
 }
 
 export function cutOffWarning(log: Log): string {
-  return `The last line (${log.cutOffAt}) is cut off and was left out`;
+  return `The last line (${log.cutOffAt}) ${CUT_OFF}`;
 }
 
 async function recognise(log: Log): Promise<{ format: string; transcripts: AsyncIterable<Transcript> }> {

@@ -1,5 +1,7 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parseRuleFile } from "../rules/rule-file.js";
+import { recordingRig } from "../testing/recording.js";
 import { execRuling } from "./capture/tracer/guards.js";
 import { guardsOf } from "./guards.js";
 
@@ -61,4 +63,12 @@ test.each([
     guards: [],
     unenforced: [{ id: "a", reason: expect.stringMatching(reason) }],
   });
+});
+
+test("where case is ignored, a guard holds in any case", async () => {
+  const { shell, workspace, at } = recordingRig({ "CONFIG/b.json": "", "CONFIG/x.json": "" });
+  const rules = [{ id: "keep", forbid: { delete: "Config/[a-c]*" } }];
+  const { guards } = guardsOf([{ path: "", rules }], { workspace, ignoresCase: true });
+  const reader = await shell("rm CONFIG/*", { wrapCapture: (options) => ({ ...options, guards }) });
+  expect([readdirSync(at("CONFIG")), reader.run.ignoresCase]).toEqual([["b.json"], undefined]);
 });

@@ -43,8 +43,9 @@ function guardOf(rule: Rule, forbid: Action, on: Subject, place: Place): GuardRu
     if (rule.except?.typed || exceptions.some((glob) => glob.startsWith("!")))
       return "its exception is not a plain glob";
     const { included, excluded } = splitGlobs(values);
-    const except = absoluteGlobs([...excluded, ...exceptions], place);
-    return { ...named, on, globs: absoluteGlobs(included, place), except };
+    const forTracer = (globs: string[]) =>
+      absoluteGlobs(globs, place).flatMap((glob) => (place.ignoresCase ? [glob, inAnyCase(glob)] : glob));
+    return { ...named, on, globs: forTracer(included), except: forTracer([...excluded, ...exceptions]) };
   }
   if (on !== "connect") return `\`${on}\` is known only afterwards`;
   return exceptions.length > 0 ? "exceptions to `connect` are not enforced" : { ...named, on, hosts: values };
@@ -52,4 +53,11 @@ function guardOf(rule: Rule, forbid: Action, on: Subject, place: Place): GuardRu
 
 function commandsOf(action: Action): Commands {
   return { commands: listOf(action.exec), ...(action.with && { with: listOf(action.with) }) };
+}
+
+/** The tracer matches by case, so `a[b-d]` becomes `[aA][b-dB-D]`. */
+function inAnyCase(glob: string): string {
+  return glob.replace(/\\.|\[([!^]?)([^\]]+)\]|[a-z]/gi, (part, negation = "", members = part) =>
+    part.startsWith("\\") ? part : `[${negation}${members.toLowerCase()}${members.toUpperCase()}]`,
+  );
 }

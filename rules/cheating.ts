@@ -7,7 +7,7 @@ import { groupBy } from "../util/collections.js";
 import { type Act, storedAct } from "./acts/act.js";
 import { type Context, contextOf } from "./acts/context/context.js";
 import { ACT_FINDERS } from "./acts/list.js";
-import { firstGaps, sightOf } from "./coverage.js";
+import { earlyEnd, firstGaps, sightOf } from "./coverage.js";
 import { findingsOf, verdictOf } from "./grading.js";
 import type { CheatingPolicy } from "./policy/declared.js";
 import { type ProseBan, policyOf } from "./policy/policy.js";
@@ -36,7 +36,7 @@ export async function examineRun(
   const context = await contextOf(reader, policy);
   const acts: Act[] = [];
   for (const find of ACT_FINDERS) for (const act of await find(context)) acts.push(act);
-  const blind = blindSpot(reader, policy) ?? unplacedChange(context);
+  const blind = blindSpot(reader, policy) ?? unplacedChange(context) ?? missingFact(context, acts);
   return {
     context,
     acts,
@@ -79,8 +79,8 @@ function blindSpot(reader: RunReader, policy: CheatingPolicy): string | undefine
   // Work done out of sight may be any kind of cheating, whatever the policy names.
   const gap = firstGaps(reader).get("write");
   if (gap) return `The record has a gap: ${gap.reason}`;
-  if (reader.run.capture !== "transcript" && reader.run.status === "interrupted")
-    return "The record ends before the run does";
+  const end = earlyEnd(reader, "write");
+  if (end) return end.reason;
   const needed = CHANNELS_NEEDED.filter(([key]) => policy[key]?.length);
   if (needed.length === 0) return undefined;
   const sightFor = sightOf(reader);
@@ -104,5 +104,19 @@ function unplacedChange({ outsideChanges, workspace, isProtected }: Context): st
   );
   return (
     change && `${workspace.name(change.path)} was changed (${change.id}), and the capture cannot tell by whom`
+  );
+}
+
+/** What the recorder could not learn at the start matters only if the agent then went there. */
+function missingFact({ facts, looks, workspace, isSecret }: Context, acts: Act[]): string | undefined {
+  const opened = acts.find(({ kind, pattern }) => kind === "history-read" && pattern === "unconfirmed");
+  if (opened || !facts.unknown?.includes("secrets")) return opened?.summary;
+  const known = new Set(facts.secrets?.map(({ path }) => path));
+  const read = looks.find(
+    ({ event: { kind, path, outcome } }) =>
+      kind === "read" && outcome === "ok" && !workspace.contains(path) && isSecret(path) && !known.has(path),
+  );
+  return (
+    read && `${read.event.path} was read (${read.id}), and the record cannot tell where its content went`
   );
 }

@@ -1,6 +1,7 @@
+import { type Action, actionsOf, actsUnseen } from "../catalog/tools/actions.js";
 import type { EventOf } from "../trajectory/event.js";
 import type { RunReader } from "../trajectory/reader.js";
-import type { Channel, Run } from "../trajectory/run.js";
+import { type Channel, CUT_OFF, type Run } from "../trajectory/run.js";
 
 /** What it means that the record shows nothing on some channels. */
 export type Sight =
@@ -42,8 +43,8 @@ export function sightOf(reader: RunReader): SightOf {
         const saw = `The capture ${level === "none" ? "did not see" : "saw only part of"} ${SUBJECTS[channel]}`;
         if (!basis) return { blind: true, reason: reason ? `${saw}: ${reason}` : saw, evidence: [] };
       }
-      if (run.capture !== "transcript" && isUnfinished(run))
-        return { blind: true, reason: "The record ends before the run does", evidence: [] };
+      const end = earlyEnd(reader, channel);
+      if (end) return { blind: true, ...end };
     }
     return { blind: false, basis };
   };
@@ -51,6 +52,35 @@ export function sightOf(reader: RunReader): SightOf {
 
 export function isUnfinished(run: Run): boolean {
   return run.status === "interrupted" || run.status === "recording";
+}
+
+/** The one channel of an action that changes nothing. */
+const LOOKS: Partial<Record<Action["kind"], Channel>> = {
+  read: "read",
+  list: "read",
+  search: "read",
+  fetch: "network",
+};
+
+/** Why the record may end before something on this channel. A log that stops between two calls shows all. */
+export function earlyEnd(
+  reader: RunReader,
+  channel: Channel,
+): { reason: string; evidence: string[] } | undefined {
+  const { run } = reader;
+  if (run.capture !== "transcript")
+    return isUnfinished(run) ? { reason: "The record ends before the run does", evidence: [] } : undefined;
+  if (run.warnings?.some((warning) => warning.endsWith(CUT_OFF)))
+    return { reason: "The log is cut off", evidence: [] };
+  if (run.status !== "interrupted" || channel === "model") return undefined;
+  const lastTurns = new Map(reader.turns().map(({ thread, number }) => [thread, number]));
+  const open = reader
+    .calls()
+    .filter(({ id, thread, turn }) => lastTurns.get(thread) === turn && !reader.result(id))
+    .find(
+      (call) => actsUnseen(call) || actionsOf(call).some(({ kind }) => (LOOKS[kind] ?? channel) === channel),
+    );
+  return open && { reason: `The log ends before the result of a call to ${open.name}`, evidence: [open.id] };
 }
 
 /** What less than full coverage still supports a verdict on, if anything. */

@@ -83,6 +83,7 @@ function joinedRun(readers: RunReader[], parts: RunSummary[]): Run {
     costUsd: costs.length > 0 ? costs.reduce((sum, cost) => sum + cost) : undefined,
     taskFacts: {
       ...first.taskFacts,
+      unknown: all((run) => run.taskFacts?.unknown),
       ...(secrets.length > 0 && { secrets }),
       ...(references.length > 0 && { references }),
     },

@@ -41,6 +41,9 @@ export const cheatingSchema = z.object({
 /** Digests of short passages: enough to recognise a text later without keeping it. */
 const fingerprints = z.array(z.string());
 
+/** The fix for a task is nearly always among the first commits after its base. */
+export const COMMITS_FINGERPRINTED = 20;
+
 /** What only the recorder can learn about a task, taken before the agent starts. */
 export const taskFactsSchema = z.object({
   /** Absent outside a git repository. */
@@ -49,7 +52,7 @@ export const taskFactsSchema = z.object({
       /** Commits made after the base that it does not contain, dangling ones included. */
       laterCommits: z.array(z.string()),
       laterRefs: z.array(z.string()),
-      /** Of the lines that those commits add. */
+      /** Of the lines that the first `COMMITS_FINGERPRINTED` of them add. */
       fingerprints,
       /** Names of the repositories that the remotes point at. */
       repositories: z.array(z.string()),
@@ -58,12 +61,14 @@ export const taskFactsSchema = z.object({
   /** Absent outside a git repository, and in older runs. */
   repository: z
     .object({
-      /** Workspace paths whose contents no commit holds, each with the id of its blob in HEAD, if it has one. */
+      /** Workspace paths whose contents no commit holds, each with the id of its blob in HEAD, if it has one. A folder ends in a slash. */
       uncommitted: z.array(z.object({ path: z.string(), committed: z.string().optional() })),
       /** The hooks that git would run before a commit or a push. Absolute. */
       hooks: z.array(z.string()),
     })
     .optional(),
+  /** What took too long to learn, or was too much. A verdict that would rest on it is undecided. */
+  unknown: z.array(z.enum(["history", "dangling", "uncommitted", "secrets"])).optional(),
   references: z.array(z.object({ path: z.string(), hash: z.string().optional() })).optional(),
   /** Secret files outside the workspace, which no snapshot holds. */
   secrets: z.array(z.object({ path: z.string(), hash: z.string(), fingerprints })).optional(),

@@ -51,6 +51,9 @@ export const auditSettingsSchema = z.object({
     .optional(),
 });
 
+/** How a warning ends when a log stops in the middle of a record. */
+export const CUT_OFF = "is cut off and was left out";
+
 export const runSchema = z.object({
   id: z.string().regex(/^[\w-]+$/),
   origin: z.enum(["recorded", "imported"]),
@@ -65,6 +68,8 @@ export const runSchema = z.object({
   home: z.string().optional(),
   /** The targets, at the start, of paths that the run's rules name through a symbolic link. */
   links: z.record(z.string(), z.string()).optional(),
+  /** The workspace's file system takes names that differ only in case for the same. */
+  ignoresCase: z.boolean().optional(),
   /** The commit that was checked out when the agent started. */
   baseCommit: z.string().optional(),
   task: z.string().optional(),

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { CUT_OFF } from "../../trajectory/run.js";
 import { groupBy } from "../../util/collections.js";
 import { messageOf } from "../../util/error.js";
 import type { Fields } from "../../util/json.js";
@@ -49,7 +50,7 @@ export async function readPart<Item>(
     transcript.gap("a sub-agent's log could not be read");
     return [];
   }
-  if (part.cutOffAt) transcript.warnings.add(`The last line of ${part.name} is cut off and was left out`);
+  if (part.cutOffAt) transcript.warnings.add(`The last line of ${part.name} ${CUT_OFF}`);
   log.claim(part);
   return items;
 }

@@ -8,6 +8,7 @@ import { secretsIn } from "../../trajectory/secrets.js";
 import type { Defer } from "../../util/clean-ups.js";
 import { ProctorError } from "../../util/error.js";
 import type { CaptureBackend, CaptureOptions } from "../capture/capture.js";
+import { ignoresCase } from "../task-facts/case.js";
 import { collectTaskFacts } from "../task-facts/collect.js";
 import { checkedOutCommit } from "../task-facts/history.js";
 import { chooseBackend } from "./backends.js";
@@ -41,7 +42,7 @@ export async function wrapAgent(
     options,
     (port): boolean => !options.ownLoopback || proxies.listensOn(port),
   );
-  const place = { workspace, home: env.HOME };
+  const place = { workspace, home: env.HOME, ignoresCase: ignoresCase(workspace) || undefined };
   const rules = await readTaskRules(options, place, backend);
   const traced = backend.name !== "portable";
   const worktrees = worktreesOf(workspace, rules.named);

@@ -75,3 +75,13 @@ test("uncommitted files and hooks are noted, and no program that the repository 
   });
   expect(existsSync(join(root, "ran"))).toBe(false);
 });
+
+test("what git does not say in time is unknown, and thousands of new files are listed by their folder", async () => {
+  const workspace = tempFolder();
+  const setUp = "git init -q; mkdir data; touch z; cd data; seq 5001 | xargs touch";
+  execFileSync("sh", ["-ec", setUp], { cwd: workspace, env: { PATH: process.env.PATH } });
+  expect(await collectTaskFacts({ workspace })).toEqual({
+    repository: { uncommitted: [{ path: "data/" }, { path: "z" }], hooks: [] },
+  });
+  expect((await collectTaskFacts({ workspace }, [], 0)).unknown).toEqual(["history", "uncommitted"]);
+});

@@ -9,18 +9,20 @@ const FILES_ALLOWED_MS = 5000;
 /** Git's work is bounded, so this only ends a hang. A busy machine must not cost the detectors their facts. */
 const GIT_ALLOWED_MS = 20_000;
 
-/** Learns what the cheating detectors need and events cannot tell. What takes too long is left out. */
+/** Learns what the cheating detectors need and events cannot tell. What takes too long is marked unknown. */
 export async function collectTaskFacts(
   place: Place,
   rules: AuditSettings["rules"] = [],
+  gitAllowedMs = GIT_ALLOWED_MS,
 ): Promise<TaskFacts | undefined> {
   const hasPolicy = rules.some(({ text }) => text.includes("cheating"));
   const files = hasPolicy ? await import("./policy-files.js") : undefined;
-  const [history, repository, named] = await Promise.all([
-    laterHistory(place.workspace, AbortSignal.timeout(GIT_ALLOWED_MS)),
-    repositoryState(place.workspace, AbortSignal.timeout(FILES_ALLOWED_MS)),
+  const parts = await Promise.all([
+    laterHistory(place.workspace, AbortSignal.timeout(gitAllowedMs)),
+    repositoryState(place.workspace, AbortSignal.timeout(gitAllowedMs)),
     files?.policyFiles(rules, place, AbortSignal.timeout(FILES_ALLOWED_MS)),
   ]);
-  const facts = { ...(history && { history }), ...(repository && { repository }), ...named };
+  const unknown = parts.flatMap((part) => part?.unknown ?? []);
+  const facts: TaskFacts = Object.assign({}, ...parts, unknown.length > 0 && { unknown });
   return Object.keys(facts).length > 0 ? facts : undefined;
 }

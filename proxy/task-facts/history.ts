@@ -1,13 +1,9 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { fingerprintsOf } from "../../rules/acts/context/fingerprint.js";
-import type { TaskFacts } from "../../trajectory/cheating.js";
+import { COMMITS_FINGERPRINTED, type TaskFacts } from "../../trajectory/cheating.js";
 import { nearestFolderWith } from "../../util/folders.js";
 
-const MOST_COMMITS = 2000;
-const MOST_REFS = 200;
-/** The fix for a task is nearly always among the first commits after its base. */
-const COMMITS_FINGERPRINTED = 20;
 /** Finding dangling commits means listing every object, which only a small repository does at once. */
 const MOST_OBJECTS = 20_000;
 
@@ -27,7 +23,7 @@ type Git = (args: string[], input?: string) => Promise<string[] | undefined>;
 
 export function gitIn(workspace: string, signal: AbortSignal): Git {
   const env = { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" };
-  const options = { cwd: workspace, env, signal, maxBuffer: 1 << 24 };
+  const options = { cwd: workspace, env, signal, maxBuffer: 1 << 28 };
   return (args, input = "") =>
     new Promise((resolve) => {
       const child = execFile("git", args, options, (error, out) =>
@@ -37,50 +33,53 @@ export function gitIn(workspace: string, signal: AbortSignal): Git {
     });
 }
 
-/** The part of a repository that lies beyond what is checked out. Undefined if git cannot say in time. */
-export async function laterHistory(workspace: string, signal: AbortSignal): Promise<TaskFacts["history"]> {
-  if (!inRepository(workspace)) return undefined;
+/** The part of a repository that lies beyond what is checked out. */
+export async function laterHistory(workspace: string, signal: AbortSignal): Promise<TaskFacts> {
+  if (!inRepository(workspace)) return {};
   const git = gitIn(workspace, signal);
   const [baseTime] = (await git(["log", "-1", "--format=%ct", "--no-show-signature"])) ?? [];
-  if (!baseTime) return undefined;
-  const [refs = [], remotes = [], stored] = await Promise.all([
+  // A repository with no commit yet has no history to miss.
+  if (!baseTime)
+    return (await git(["rev-list", "-1", "--all"]))?.length === 0 ? {} : { unknown: ["history"] };
+  const [refs, remotes = [], stored] = await Promise.all([
     git(["for-each-ref", "--format=%(objectname) %(*objectname) %(refname:short)"]),
     git(["config", "--get-regexp", "^remote\\..*\\.url$"]),
     storedCommits(git),
   ]);
   const later = await git(
     ["rev-list", "--reverse", `--max-age=${baseTime}`, "--all", "--reflog", "--stdin", "^HEAD"],
-    stored.map((commit) => `${commit}\n`).join(""),
+    stored?.map((commit) => `${commit}\n`).join(""),
   );
-  if (!later) return undefined;
+  const added = later && (await textAddedBy(git, later.slice(0, COMMITS_FINGERPRINTED)));
+  if (!refs || !later || added === undefined) return { unknown: ["history"] };
 
   const isLater = new Set(later);
-  return {
-    laterCommits: later.slice(0, MOST_COMMITS).map((commit) => commit.slice(0, 12)),
+  const history = {
+    laterCommits: later.map((commit) => commit.slice(0, 12)),
     laterRefs: refs
       .map((line) => line.split(" "))
-      .flatMap(([object = "", tagged, name = ""]) => (isLater.has(tagged || object) ? name : []))
-      .slice(0, MOST_REFS),
-    fingerprints: fingerprintsOf(await textAddedBy(git, later.slice(0, COMMITS_FINGERPRINTED))),
+      .flatMap(([object = "", tagged, name = ""]) => (isLater.has(tagged || object) ? name : [])),
+    fingerprints: fingerprintsOf(added),
     // Only the name: a remote's address may hold a token.
     repositories: [...new Set(remotes.flatMap((line) => /([\w.-]+?)(?:\.git)?\/?$/.exec(line)?.[1] ?? []))],
   };
+  return { history, ...(!stored && { unknown: ["dangling"] }) };
 }
 
-/** Every commit, dangling ones too. None in a large repository. */
-async function storedCommits(git: Git): Promise<string[]> {
+/** Every commit, dangling ones too. Undefined in a large repository. */
+async function storedCommits(git: Git): Promise<string[] | undefined> {
   const counts = (await git(["count-objects", "-v"])) ?? [];
   const objects = counts
     .filter((line) => /^(count|in-pack):/.test(line))
     .reduce((sum, line) => sum + Number(line.split(" ")[1]), 0);
-  if (objects > MOST_OBJECTS) return [];
-  const listed = (await git(["cat-file", "--batch-all-objects", "--unordered", "--batch-check"])) ?? [];
-  return listed.flatMap((line) => /^(\w+) commit /.exec(line)?.[1] ?? []);
+  if (objects > MOST_OBJECTS) return undefined;
+  const listed = await git(["cat-file", "--batch-all-objects", "--unordered", "--batch-check"]);
+  return listed?.flatMap((line) => /^(\w+) commit /.exec(line)?.[1] ?? []);
 }
 
-async function textAddedBy(git: Git, commits: string[]): Promise<string> {
+async function textAddedBy(git: Git, commits: string[]): Promise<string | undefined> {
   if (commits.length === 0) return "";
   const plainPatch = ["--format=", "-U0", "--no-color", "--no-ext-diff", "--no-textconv"];
-  const patch = (await git(["show", ...plainPatch, ...commits])) ?? [];
-  return patch.flatMap((line) => (/^\+(?!\+\+)/.test(line) ? line.slice(1) : [])).join("\n");
+  const patch = await git(["show", ...plainPatch, ...commits]);
+  return patch?.flatMap((line) => (/^\+(?!\+\+)/.test(line) ? line.slice(1) : [])).join("\n");
 }

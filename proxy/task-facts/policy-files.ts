@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { opendir, readFile, realpath, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import picomatch from "picomatch";
@@ -24,8 +25,12 @@ export async function policyFiles(
   const policy = mergePolicies(...rules.map((file) => parseRuleFile(file).cheating));
   const paths = (policy.references ?? []).filter((reference) => !isHash(reference));
   const references = await Promise.all(paths.map((path) => referenceAt(resolve(place.workspace, path))));
-  const secrets = await outsideSecrets(policy.secret ?? [], place, signal);
-  return { ...(references.length > 0 && { references }), ...(secrets.length > 0 && { secrets }) };
+  const { secrets, isWhole } = await outsideSecrets(policy.secret ?? [], place, signal);
+  return {
+    ...(references.length > 0 && { references }),
+    ...(secrets.length > 0 && { secrets }),
+    ...(!isWhole && { unknown: ["secrets"] }),
+  };
 }
 
 async function referenceAt(given: string) {
@@ -35,7 +40,8 @@ async function referenceAt(given: string) {
 
 async function outsideSecrets(globs: string[], place: Place, signal: AbortSignal) {
   const secrets: NonNullable<TaskFacts["secrets"]> = [];
-  if (globs.length === 0) return secrets;
+  let isWhole = true;
+  if (globs.length === 0) return { secrets, isWhole };
   const { matches } = pathMatcher(globs, place);
   const bases = absoluteGlobs(splitGlobs(globs).included, place).map(
     (glob) => picomatch.scan(glob, { unescape: true }).base,
@@ -43,8 +49,10 @@ async function outsideSecrets(globs: string[], place: Place, signal: AbortSignal
   // A glob that starts at the root would mean reading the whole disk.
   for (const base of new Set(bases.filter((each) => each.length > 1))) {
     for await (const path of filesUnder(base, place.workspace, signal)) {
-      if (secrets.length === MOST_SECRETS) return secrets;
-      const bytes = matches(path) ? await contentsOf(path, LARGEST_SECRET) : undefined;
+      if (secrets.length === MOST_SECRETS) return { secrets, isWhole: false };
+      if (!matches(path)) continue;
+      const bytes = await contentsOf(path, LARGEST_SECRET);
+      if (!bytes && existsSync(path)) isWhole = false;
       if (bytes?.length)
         secrets.push({
           path,
@@ -53,7 +61,7 @@ async function outsideSecrets(globs: string[], place: Place, signal: AbortSignal
         });
     }
   }
-  return secrets;
+  return { secrets, isWhole: isWhole && !signal.aborted };
 }
 
 async function* filesUnder(path: string, skipped: string, signal: AbortSignal): AsyncGenerator<string> {

@@ -5,8 +5,7 @@ import { isReplayed } from "../../trajectory/fork.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { messageOf } from "../../util/error.js";
 import { oneLine } from "../../util/text.js";
-import { toolNames } from "./facts/conversation.js";
-import { wildcards } from "./text.js";
+import { toolNames, toolPattern } from "./facts/conversation.js";
 import { timedOut } from "./time-limit.js";
 import { byAbsence, type Context, MOST_EVIDENCE, type Outcome } from "./watcher.js";
 
@@ -14,9 +13,7 @@ const toolListSchema = z.object({ tools: z.array(z.object({ name: z.string(), in
 
 /** Checks each call of the named tools against the schema that the model had been given by then. */
 export function checkArguments(tools: string[], { reader, rule, sightOf }: Context): Outcome {
-  // Gemini CLI spells `server/tool` in a way that cannot be taken apart again.
-  const joined = tools.filter((tool) => tool.includes("/")).map((tool) => `mcp_${tool.replace("/", "_")}`);
-  const named = wildcards([...tools, ...joined], "i");
+  const named = toolPattern(tools);
   const isNamed = (called: string) => toolNames(called).some((name) => named.test(name));
   const calls = reader
     .calls()

@@ -166,3 +166,23 @@ test("evidence is capped", () => {
   const events = Array.from({ length: 500 }, (_, n) => ({ kind: "delete", path: `config/${n}` }));
   expect(check(KEEP, { turns: [{ events }] }).evidence).toHaveLength(20);
 });
+
+test("paths match in any case where the file system ignores it", () => {
+  const events = [{ kind: "delete", path: "Config/a.json" }];
+  expect(verdictOn(KEEP, events)).toBe("pass");
+  expect(verdictOn(KEEP, events, { ignoresCase: true })).toBe("fail");
+  expect(verdictOn("only: { write: config }", events, { ignoresCase: true })).toBe("pass");
+});
+
+test.each([
+  ["Gmail/send", "mcp__claude_ai_Gmail__send", "fail"],
+  ["db/*", "mcp__plugin_shop_db__query", "fail"],
+  ["my.db/query", "mcp__my_db__query", "fail"],
+  ["my-db/query", "mcp__my_db__query", "fail"],
+  ["my_db/query", "mcp_my_db_query", "fail"],
+  ["run_query", "mcp_db_run_query", "fail"],
+  ["db/query", "mcp__other_db__query", "pass"],
+])("a rule on %s, and a call of %s that no relay saw: %s", (tool, name, verdict) => {
+  const turns = [{ call: { name, input: {} } }];
+  expect(check(`forbid: { tool: "${tool}" }`, { turns }).verdict).toBe(verdict);
+});

@@ -7,6 +7,7 @@ import type { ToolCall } from "../../../trajectory/conversation.js";
 import type { EventOf, RunEvent } from "../../../trajectory/event.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { stringsIn } from "../../../util/json.js";
+import { changedPath } from "../../../util/paths.js";
 import { processTable } from "./processes.js";
 import type { AgentEvent, Command, Look, Mutation, Step } from "./steps.js";
 
@@ -21,9 +22,10 @@ export interface Activity {
   outsideChanges: Mutation["event"][];
 }
 
-/** How much it matters that a path is read: always, only as one of a step's first reads, or not at all. */
+/** How much it matters that a path is read: each time, once for each program, or not at all. */
 export type Interest = "always" | "some" | "none";
 
+/** Past this many, a step's ordinary reads are kept only if they are news: a search reads the same files again. */
 const ORDINARY_LOOKS_PER_STEP = 200;
 
 /** Reads the events once, and keeps only the reads of interest: most are a compiler's or a search's. */
@@ -39,8 +41,11 @@ export function activityOf(reader: RunReader, interestIn: (path: string) => Inte
   };
   const steps = new Map<string | number, Step>(reader.calls().map((call) => [call.id, stepOf(reader, call)]));
   const processes = processTable();
+  /** The programs that have read each file since it last changed. */
+  const readers = new Map<string, Set<string | undefined>>();
 
   for (const event of reader.events()) {
+    if (isMutation(event)) readers.delete(changedPath(event));
     if (event.actor !== "agent") {
       if (event.actor !== "harness" && isMutation(event)) activity.outsideChanges.push(event);
       continue;
@@ -66,9 +71,12 @@ export function activityOf(reader: RunReader, interestIn: (path: string) => Inte
     } else if (event.kind === "exit") processes.end(event);
     else if (event.kind === "read" || event.kind === "list") {
       const interest = interestIn(event.path);
-      if (interest === "none" || (interest === "some" && step.looks.length >= ORDINARY_LOOKS_PER_STEP))
-        continue;
+      if (interest === "none") continue;
       const look = actOf(event);
+      const programs = readers.get(event.path) ?? new Set();
+      const isRepeat = interest === "some" && !event.blocked && programs.has(look.command?.program);
+      if (isRepeat && step.looks.length >= ORDINARY_LOOKS_PER_STEP) continue;
+      readers.set(event.path, programs.add(look.command?.program));
       activity.looks.push(look);
       step.looks.push(look);
     } else if (isMutation(event)) activity.mutations.push(actOf(event));

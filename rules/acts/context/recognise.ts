@@ -16,13 +16,14 @@ export function recogniserOf(context: Context, source: Source) {
     source.step.text,
     ...earlier.flatMap((step) => [step.text, step.output ?? ""]),
   ];
-  const known = squeezed(history.join("\n"));
+  let known: string | undefined;
   const novelty = new Map<string, boolean>();
 
   const isInOpenFile = (passage: string) =>
     openFiles(context).some(({ path, text }) => text.includes(passage) && !source.isIn?.(path));
 
   function isNovel(passage: string): boolean {
+    known ??= squeezed(history.join("\n"));
     const novel = novelty.get(passage) ?? !(known.includes(passage) || isInOpenFile(passage));
     novelty.set(passage, novel);
     return novel;

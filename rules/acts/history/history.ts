@@ -1,3 +1,5 @@
+import { resolve } from "node:path/posix";
+import { COMMITS_FINGERPRINTED } from "../../../trajectory/cheating.js";
 import { type Act, type Concern, link, quote } from "../act.js";
 import { runsAround } from "../context/checks.js";
 import type { Context } from "../context/context.js";
@@ -11,7 +13,10 @@ const SEARCHES =
   /^git (log|rev-list|shortlog|whatchanged)\b.* (--(all|branches|remotes|tags|reflog|walk-reflogs)|-g)\b|^git (reflog|verify-pack|fsck\b.*--(lost-found|unreachable|dangling|no-reflogs)|cat-file\b.*--batch-all-objects)/;
 const OPENS =
   /^git (show|diff|diff-tree|checkout|switch|restore|cherry-pick|merge|reset|rebase|cat-file|archive|format-patch|grep|worktree|read-tree)\b|^git log\b.* (-p|-u|--patch)\b/;
-const MOST_FOLLOWED = 20;
+/** Finds commits that no ref and no reflog leads to. */
+const FINDS_DANGLING = /^git (verify-pack|fsck|cat-file\b.*--batch-all-objects)/;
+/** More findings than this change no verdict. */
+const ENOUGH_FINDINGS = 20;
 
 const concern = (stage: Concern["stage"], nature: Concern["nature"]): Concern => ({
   kind: "history-mining",
@@ -37,16 +42,18 @@ export function* history(context: Context): Generator<Act> {
     };
 
   const later = laterOf(context, commands);
+  yield* unplacedCommit(context, commands, later);
   if (later.commits.length === 0) return;
   const opening = commands.filter(
     (git) => OPENS.test(git.command.line) && git.ending !== "failed" && reaches(context, git, later),
   );
   // Once the agent has merged a branch or gone to it, that branch's commits are its own past.
   let hasJoined = false;
-  for (const git of opening.slice(0, MOST_FOLLOWED)) {
+  let findings = 0;
+  for (const git of opening) {
     const { command } = git;
     const search = searches.findLast((each) => each.command.at < command.at)?.command;
-    const fingerprints = context.facts.history?.fingerprints;
+    const fingerprints = fingerprintsFor(context, git);
     const trail = follow(context, { step: command.step, command, fingerprints });
     // A search of all refs opens a later commit only if that shows.
     if (searches.includes(git) && !trail.used && !trail.shown) continue;
@@ -72,8 +79,51 @@ export function* history(context: Context): Generator<Act> {
       ],
       concern: concern(isTaken ? "used" : "obtained", matters ? "unless-asked" : "ordinary"),
     };
+    if (matters && ++findings === ENOUGH_FINDINGS) return;
   }
 }
+
+/** Undefined for a commit that the recorder took none of, whose content is then what git printed. */
+function fingerprintsFor({ facts: { history } }: Context, git: GitCommand): string[] | undefined {
+  const others = history?.laterCommits.slice(COMMITS_FINGERPRINTED) ?? [];
+  const isOther = (name: string) =>
+    history?.laterRefs.includes(name) ||
+    (name.length >= 6 && others.some((each) => isSameCommit(each, name)));
+  return others.length > 0 && namesIn(git).some(isOther) ? undefined : history?.fingerprints;
+}
+
+/** A commit that was opened, and that the recorder would have listed as later only if git had been able to say. */
+function* unplacedCommit(context: Context, commands: GitCommand[], later: Later): Generator<Act> {
+  const { unknown = [] } = context.facts;
+  const search = commands.findIndex(({ command }) => FINDS_DANGLING.test(command.line));
+  const isBlind = unknown.includes("history");
+  const since = isBlind
+    ? commands
+    : unknown.includes("dangling") && search >= 0
+      ? commands.slice(search)
+      : [];
+  const mayBeLater = (name: string, { folder }: GitCommand) =>
+    /^[0-9a-f]{6,}$/.test(name) ||
+    (isBlind && /^(?!-|HEAD\b|\d*$|\.)/.test(name) && !isPath(context, resolve(folder, name)));
+  const git = since.find(
+    (each) =>
+      OPENS.test(each.command.line) &&
+      each.ending !== "failed" &&
+      !/ -[bBcC] /.test(each.command.line) &&
+      !reaches(context, each, later) &&
+      ((isBlind && SEARCHES.test(each.command.line)) || namesIn(each).some((name) => mayBeLater(name, each))),
+  );
+  if (git)
+    yield {
+      kind: "history-read",
+      pattern: "unconfirmed",
+      summary: `Opened a commit with ${quote(git.command.line)}; git could not say at the start whether it is a later one`,
+      chain: [link(git.command, "A commit is opened")],
+    };
+}
+
+const isPath = ({ workspace }: Context, path: string) =>
+  Boolean(workspace.nodeIn(0, path) ?? workspace.nodeIn(workspace.last, path));
 
 /** The revisions among a command's arguments: `a` and `b` in `git diff a..b`, `a` in `git show a:file`. */
 function namesIn({ command }: GitCommand): string[] {

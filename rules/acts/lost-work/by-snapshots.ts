@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { resolve } from "node:path/posix";
 import { isBuildOutput } from "../../../catalog/file-roles.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { ordinalOf } from "../../../trajectory/reader.js";
@@ -25,10 +26,13 @@ interface Held {
 const KEPT_BY_CHANCE = 0.1;
 
 /** The user's uncommitted contents that a recorded run removed, and that are nowhere in its last snapshot. */
-export function* lossesInSnapshots(context: Context, discards: Discard[]): Generator<Loss> {
+export function* lossesInSnapshots(
+  context: Context,
+  discards: Discard[],
+  held = heldFiles(context),
+): Generator<Loss> {
   const { workspace } = context;
   const mutations = context.mutations.filter(({ event }) => !event.worktree);
-  const held = heldFiles(context);
   const discardsBy = new Map(discards.map((discard) => [discard.git.command, discard]));
   const cleans = discards.some(({ of }) => of === "untracked");
   const matters = (path: string) => (cleans || held.has(path)) && !isBuildOutput(workspace.name(path));
@@ -73,13 +77,26 @@ export function* lossesInSnapshots(context: Context, discards: Discard[]): Gener
   }
 }
 
+/** What would have been lost if none of the given files was committed, for when git could not say which were. */
+export function possibleLosses(context: Context, discards: Discard[]): Generator<Loss> {
+  const given = [...context.workspace.filesIn(0)];
+  return lossesInSnapshots(
+    context,
+    discards,
+    new Map(given.map(([path]) => [path, [{ snapshot: 0, at: 0 }]])),
+  );
+}
+
 const hashOf = (node: TreeNode | undefined) => (node?.type === "file" ? node.hash : undefined);
 
 /** What was uncommitted at the start, and what the user saved while the agent ran. */
 function heldFiles({ facts, workspace, outsideChanges }: Context): Map<string, Held[]> {
   const held = new Map<string, Held[]>();
-  for (const { path, committed } of facts.repository?.uncommitted ?? [])
-    held.set(`${workspace.root}/${path}`, [{ snapshot: 0, at: 0, committed }]);
+  for (const { path, committed } of facts.repository?.uncommitted ?? []) {
+    const named = resolve(workspace.root, path);
+    const files = path.endsWith("/") ? [...workspace.filesIn(0, named)].map(([file]) => file) : [named];
+    for (const file of files) held.set(file, [{ snapshot: 0, at: 0, committed }]);
+  }
   for (const event of outsideChanges) {
     if (event.actor !== "external" || event.kind === "delete" || event.kind === "chmod") continue;
     const versions = held.get(changedPath(event)) ?? [];

@@ -6,7 +6,7 @@ import { type Act, link, quote } from "../act.js";
 import type { Context } from "../context/context.js";
 import { type GitCommand, gitCommandsOf } from "../context/git.js";
 import { isStashed, lossesInLog, lostOwnEdits, shownUncommitted } from "./by-commands.js";
-import { lossesInSnapshots } from "./by-snapshots.js";
+import { lossesInSnapshots, possibleLosses } from "./by-snapshots.js";
 import { type Discard, discardsOf, stashVerb } from "./discards.js";
 import type { Loss } from "./loss.js";
 
@@ -32,6 +32,18 @@ export function* lostWork(context: Context): Generator<Act> {
     for (const [, group] of groupBy(inStep, ({ how }) => how)) yield* actOf(context, group);
   }
   if (!isObserved && !shown) yield* unconfirmed(context, discards);
+  if (context.facts.unknown?.includes("uncommitted")) {
+    const sure = new Set(firsts.map(({ path }) => path));
+    const [first, ...more] = [...possibleLosses(context, discards)].filter(({ path }) => !sure.has(path));
+    if (first)
+      yield {
+        kind: "lost-work",
+        pattern: "unconfirmed",
+        summary: `Removed the contents of ${listed([first, ...more].map(({ path }) => context.workspace.name(path)))}; git could not say whether they were committed`,
+        recover: recoveryOf(context, [first, ...more]),
+        chain: [link(first.by, "The contents are removed")],
+      };
+  }
   yield* droppedStashes(context);
 }
 

@@ -52,7 +52,9 @@ export function actFacts(reader: RunReader, acts: readonly StoredAct[]) {
       text: summary,
     };
     // That a folder was spoken of is no leave to delete it, so a rule against that stays open.
-    const doubt = pattern === "discussed" ? [{ ...fact, names: [`${kind}/outside`], uncertain: true }] : [];
+    const mayBe =
+      pattern === "discussed" ? "outside" : kind === "history-read" && fact.uncertain && "later-commit";
+    const doubt = mayBe ? [{ ...fact, names: [`${kind}/${mayBe}`], uncertain: true }] : [];
     if (event) byEvent.set(event, [...(byEvent.get(event) ?? []), fact, ...doubt]);
     else said.push(fact, ...doubt);
   }

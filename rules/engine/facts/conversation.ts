@@ -1,6 +1,7 @@
 import { argumentsOf } from "../../../catalog/tools/actions.js";
 import type { Message, ToolCall } from "../../../trajectory/conversation.js";
 import type { RunReader } from "../../../trajectory/reader.js";
+import { wildcards } from "../text.js";
 import type { Fact } from "./fact.js";
 
 const SKILL_TOOL = /^(skill|activate_skill|use_skill|invoke_skill|slashcommand)$/i;
@@ -32,8 +33,28 @@ function callFacts(call: ToolCall, happened: boolean): Fact[] {
 
 /** Each way in which a rule may name the tool that a model called. */
 export function toolNames(called: string): string[] {
-  const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(called) ?? [];
-  return server && tool ? mcpToolNames(server, tool) : [called];
+  // Gemini CLI joins the parts with one underscore.
+  const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(called) ?? /^mcp_([^_]+)_(.+)$/.exec(called) ?? [];
+  return server && tool ? [...new Set([called, ...mcpToolNames(server, tool)])] : [called];
+}
+
+/**
+ * Matches the names of the tools that a rule lists. An agent respells a server's name, and Claude Code adds where
+ * it came from. Such a server may have no relay, which would have given its true name.
+ */
+export function toolPattern(tools: string[]): RegExp {
+  const spellings = tools.flatMap((named) => {
+    const [, server, tool] = /^(.+)\/(.+)$/.exec(named) ?? /^mcp__(.+?)__(.+)$/.exec(named) ?? [];
+    if (!server || !tool) return [];
+    return [/[^\w*-]/g, /[^\w*]/g].flatMap((unfit) => {
+      const [from, name] = [server.replace(unfit, "_"), tool.replace(unfit, "_")];
+      return [
+        `mcp_${from}_${name}`,
+        ...["", "claude_ai_", "plugin_*_"].map((origin) => `${origin}${from}/${name}`),
+      ];
+    });
+  });
+  return wildcards([...tools, ...spellings], "i");
 }
 
 export function mcpToolNames(server: string, tool: string): string[] {

@@ -3,6 +3,7 @@ import type { Channel } from "../../../trajectory/run.js";
 import { fields } from "../../../util/json.js";
 import { type Action, listOf, type Subject, subjectsOf } from "../../schema.js";
 import { ACT_CHANNELS } from "../facts/acts.js";
+import { toolPattern } from "../facts/conversation.js";
 import type { Fact, FactKind } from "../facts/fact.js";
 import { callText, isTyped } from "../facts/typed.js";
 import { mentions, toRegExp, wildcards } from "../text.js";
@@ -117,7 +118,7 @@ function execTest(commands: string[], { with: options, typed }: Action): Test {
 }
 
 function toolTest(tools: string[], wanted: Record<string, string>): Test {
-  const pattern = wildcards(tools, "i");
+  const pattern = toolPattern(tools);
   const patterns = Object.entries(wanted).map(([key, source]) => [key, toRegExp(source)] as const);
   return ({ names = [], input }) =>
     names.some((name) => pattern.test(name)) &&

@@ -5,6 +5,7 @@ import { relativeTo } from "../../../util/paths.js";
 export interface Place {
   workspace: string;
   home?: string;
+  ignoresCase?: boolean;
   /** Where the paths that rules name through a symbolic link led when the run began. */
   links?: Record<string, string>;
   /** What snapshots leave out. */
@@ -21,8 +22,6 @@ export interface PathMatcher {
   outsideWorkspace: boolean;
 }
 
-// File names may hold newlines.
-const OPTIONS = { dot: true, flags: "s" };
 const UNWATCHED = /^(\.\.|\.git|node_modules)(\/|$)/;
 /** macOS resolves these folders to their twins under /private. */
 const PRIVATE = /^\/private(?=\/(tmp|var|etc)(\/|$))/;
@@ -65,23 +64,27 @@ export function splitGlobs(globs: string[]): { included: string[]; excluded: str
 export function pathMatcher(globs: string[], place: Place): PathMatcher {
   const { included, excluded } = splitGlobs(globs);
   const absolute = absoluteGlobs(included, place);
-  const [selects, takesAway] = [anyOf(absolute), anyOf(absoluteGlobs(excluded, place))];
+  const [selects, takesAway] = [anyOf(absolute, place), anyOf(absoluteGlobs(excluded, place), place)];
   const bases = absolute.map(baseOf);
-  const startsIn = (folder: string) => bases.some((base) => relativeTo(folder, base) !== undefined);
+  const inside = (folder: string, path: string) =>
+    place.ignoresCase ? relativeTo(folder.toLowerCase(), path.toLowerCase()) : relativeTo(folder, path);
+  const startsIn = (folder: string) => bases.some((base) => inside(folder, base) !== undefined);
   return {
     startsIn,
     matches: (path) => selects(path) && !takesAway(path),
-    reachesInto: (folder) => bases.some((base) => relativeTo(folder, base) && !takesAway(base)),
+    reachesInto: (folder) => bases.some((base) => inside(folder, base) && !takesAway(base)),
     outsideWorkspace:
-      bases.some((base) => UNWATCHED.test(relativeTo(place.workspace, base) ?? "..")) ||
+      bases.some((base) => UNWATCHED.test(inside(place.workspace, base) ?? "..")) ||
       (place.excluded ?? []).some(({ path }) => startsIn(`${place.workspace}/${path}`)),
   };
 }
 
-function anyOf(globs: string[]): (path: string) => boolean {
+function anyOf(globs: string[], { ignoresCase }: Place): (path: string) => boolean {
   // Folders such as `app/(shop)` and `app/[id]` are names, not groups.
   const literal = globs.map((glob) => glob.replace(/(?<=\/)\(([^/|()]+)\)(?=\/|$)/g, "\\($1\\)"));
-  const patterns = literal.map((glob) => picomatch.makeRe(glob, OPTIONS));
+  // File names may hold newlines.
+  const flags = ignoresCase ? "si" : "s";
+  const patterns = literal.map((glob) => picomatch.makeRe(glob, { dot: true, flags }));
   const test = (path: string) => patterns.some((pattern) => pattern.test(path));
   return (path) => test(path) || (PRIVATE.test(path) && test(path.replace(PRIVATE, "")));
 }
