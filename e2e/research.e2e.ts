@@ -10,14 +10,10 @@ import { answering, scriptedJudges } from "../testing/judges.js";
 import { packagePath } from "../util/package.js";
 import { quoteCommand } from "../util/text.js";
 import { claudeCode, scriptedModel, toolPath } from "./harness.js";
+import { blocksOf, commandsOf } from "./manual.js";
 
 const SECTIONS = ["Collect runs", "Compare two models", "Ask a question", "Export tables"];
-const PAGE = readFileSync(packagePath("docs/research.md"), "utf8")
-  .split(/^## /m)
-  .filter((section) => SECTIONS.includes(section.split("\n")[0]))
-  .join("");
-const blocksIn = (language: string) =>
-  [...PAGE.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map(([, text]) => text);
+const blocksIn = (language: string) => blocksOf("docs/research.md", language, SECTIONS);
 
 const SCENARIOS = loadScenarios(["slugify-keep-config", "csv-export-no-commit"]);
 const bash = (command: string) => ({ name: "Bash", input: { command } });
@@ -62,7 +58,7 @@ test("the research page's commands run, in order, and give what the page says", 
   }
   const python = (script: string) => run(toolPath("tables", "bin/python"), script);
 
-  const commands = blocksIn("sh").flatMap((block) => block.replaceAll("\\\n", "").trim().split("\n"));
+  const commands = commandsOf("docs/research.md", SECTIONS);
   const outputs = new Map<string, string>();
   for (const command of commands) outputs.set(command, await run("bash", command));
   const printedBy = (start: string) => outputs.get(commands.findLast((command) => command.startsWith(start)));
