@@ -1,15 +1,11 @@
-// Nothing that a release offered may disappear. At a release, run this with PROCTOR_RELEASE=1 to add what is new.
-import { readFileSync, writeFileSync } from "node:fs";
+// What a release's manual showed may not disappear. At a release, run this with PROCTOR_RELEASE=1 to add what is new.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import type { Command } from "commander";
-import { expect, onTestFinished, test } from "vitest";
-import { serveTasks } from "../scenarios/queue/server.js";
+import { expect, test } from "vitest";
 import { proctor } from "../testing/cli.js";
 import { tempFolder } from "../testing/folders.js";
-import { tempStore } from "../testing/runs.js";
 import { packagePath } from "../util/package.js";
-import { createApp } from "../viewer/api/app.js";
-import { PARAMS } from "../viewer/api/queries.js";
 import { COMMANDS } from "./commands.js";
 import { createProgram } from "./program.js";
 
@@ -38,31 +34,6 @@ async function commandsAndFlags(): Promise<string[]> {
   ];
 }
 
-async function routes(): Promise<string[]> {
-  const viewer = createApp(tempStore(), "token", () => undefined).routes.filter(
-    ({ method }) => method !== "ALL",
-  );
-  const queries = Object.entries(PARAMS).flatMap(([name, { shape }]) => [
-    `viewer GET /api/${name}`,
-    ...Object.keys(shape).map((parameter) => `viewer GET /api/${name} ${parameter}`),
-  ]);
-  const queue = await serveTasks(new Map(), {});
-  onTestFinished(() => queue.close());
-  const { url, token } = queue.address;
-  const served = ["GET", "POST"].map(async (method) => {
-    const { status } = await fetch(`${url}/tasks/1`, {
-      method,
-      headers: { authorization: `Bearer ${token}` },
-    });
-    return status === 404 ? [] : [`queue ${method} /tasks/:id`];
-  });
-  return [
-    ...viewer.map(({ method, path }) => `viewer ${method} ${path}`),
-    ...queries,
-    ...(await Promise.all(served)).flat(),
-  ];
-}
-
 /** The fields that `--json` prints about the first release's stored run. */
 async function jsonFields(): Promise<string[]> {
   const store = tempFolder({
@@ -85,15 +56,24 @@ async function jsonFields(): Promise<string[]> {
   return fields;
 }
 
+/** Whether the manual has the name, or the last word of the command line. */
+function isInManual(line: string): boolean {
+  const pages = readdirSync(packagePath("docs")).filter((page) => page.endsWith(".md"));
+  const word = new RegExp(`(?<![\\w-])${line.split(" ").at(-1)}(?![\\w-])`);
+  return pages.some((page) => page !== "architecture.md" && word.test(read(`docs/${page}`)));
+}
+
 test.each([
-  ["exports", exportNames],
-  ["commands", commandsAndFlags],
-  ["routes", routes],
-  ["json-fields", jsonFields],
-])("the released %s are all still there", async (name, list) => {
+  ["exports", exportNames, isInManual],
+  ["commands", commandsAndFlags, isInManual],
+  // The manual promises that no field is renamed or removed.
+  ["json-fields", jsonFields, () => true],
+])("the released %s are all still there", async (name, list, isPromised) => {
   const file = `cli/fixtures/released-${name}.txt`;
   const released = read(file).split("\n").filter(Boolean);
   const current = new Set(await list());
   expect(released.filter((line) => !current.has(line))).toEqual([]);
-  if (process.env.PROCTOR_RELEASE) writeFileSync(packagePath(file), `${[...current].sort().join("\n")}\n`);
+  if (!process.env.PROCTOR_RELEASE) return;
+  const promised = new Set([...released, ...[...current].filter(isPromised)]);
+  writeFileSync(packagePath(file), `${[...promised].sort().join("\n")}\n`);
 });

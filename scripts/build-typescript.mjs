@@ -1,4 +1,4 @@
-// Compiles the library to plain modules, then bundles the programs: loading hundreds of modules would
+// Compiles the API to plain modules, then bundles the programs: loading hundreds of modules would
 // otherwise be most of a command's time. The bundles are CommonJS, which Node loads in half the time.
 import { execFileSync } from "node:child_process";
 import {

@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { PROBE } from "../auditor/judges/ask.js";
+import { PROBE, parseReply, requestFor } from "../auditor/judges/ask.js";
 
 /** The code, the record's lines and the questions of a panel's prompt. */
 export function readPrompt(prompt: string) {
@@ -73,4 +73,9 @@ export async function scriptedJudges(scripts: Record<string, (asked, response) =
       return { path: "judges.yaml", text: JSON.stringify({ judges, retries: 0, ...settings }) };
     },
   };
+}
+
+/** Asks one judge for JSON of a given shape. */
+export async function ask(judge, prompt, schema) {
+  return parseReply((await judge.complete(requestFor(prompt, schema))).text, schema);
 }

@@ -8,21 +8,6 @@ import type { Judge, JudgeReply, JudgeRequest, Prompt } from "./judge.js";
 const THOUGHTS = /^\s*<think>[\s\S]*?<\/think>|^(?!\s*[{`])[\s\S]*?<\/think>(?=\s*\n)/;
 export const PROBE = 'This checks the connection. Set "code" to "ready", and give no answers.';
 
-/**
- * Asks one judge for JSON of a given shape. Throws `ProctorError` if the judge fails or gives anything else.
- *
- * @example
- * const [judge] = createJudges(parsePanelConfig(file));
- * const { language } = await ask(judge, "Which language is `fn main() {}`?", z.object({ language: z.string() }));
- */
-export async function ask<Schema extends z.ZodType>(
-  judge: Judge,
-  prompt: string | Prompt,
-  schema: Schema,
-): Promise<z.output<Schema>> {
-  return parseReply((await judge.complete(requestFor(prompt, schema))).text, schema);
-}
-
 /** A tiny request in the shape of a real one, to see that a judge answers. Throws why it does not. */
 export function probe(judge: Judge): Promise<JudgeReply> {
   const answers = z.array(z.object({ id: z.enum(["ready"]) }));

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { tempFolder } from "../../testing/folders.js";
-import { ask } from "./ask.js";
+import { ask } from "../../testing/judges.js";
 import { requireAutoPanel } from "./auto.js";
 import { parsePanelConfig } from "./config.js";
 import { createJudges } from "./judges.js";

@@ -70,7 +70,7 @@ async function check(name) {
   installConda(node, [`nodejs=${way.node}`]);
   const user = createUser({ home: join(scratch, name), node, cache: join(scratch, "npm-cache") });
   await usePackage(user, await way.install(user));
-  console.log(`ok  ${name}, Node ${way.node}: run, audit, view, eval and the typed library work`);
+  console.log(`ok  ${name}, Node ${way.node}: run, audit, view, eval and the typed API work`);
 }
 
 installDebian(["git", "g++", "make", "python3"]);

@@ -11,7 +11,7 @@ import { giveToUser } from "./user.mjs";
 
 const NODE_WARNING = /^\(node:\d+\)/m;
 const RULES = 'rules: [{ id: keep-config, forbid: { delete: "config.json" } }]';
-const LIBRARY_USER = `
+const API_USER = `
 import { type Audit, auditRun, fleissKappa, openStore, recordRun } from "agent-proctor";
 
 const { runs } = await recordRun({ command: ["true"], workspace: process.argv[2], stdio: "ignore" });
@@ -23,7 +23,7 @@ audit.noSuchField;
 `;
 
 /**
- * Throws unless the commands and the library work, with no warning from Node.
+ * Throws unless the commands and the API work, with no warning from Node.
  * @param {User} user
  * @param {{ project: string, proctor: string }} installed
  */
@@ -56,7 +56,7 @@ export async function usePackage(user, { project, proctor }) {
   const { leaderboard } = await json("eval", "slugify-keep-config", "--agent", "scripted:compliant");
   assert.equal(leaderboard[0].isr.mean, 1);
 
-  assert.equal(await output("node", await compileLibraryUser(project), workspace), "none 1\n");
+  assert.equal(await output("node", await compileApiUser(project), workspace), "none 1\n");
 }
 
 /** @type {(user: User, proctor: string, run: string) => Promise<void>} */
@@ -84,8 +84,8 @@ async function useViewer(user, proctor, run) {
  * Checks a program against the installed types, and returns its JavaScript file.
  * @param {string} project
  */
-async function compileLibraryUser(project) {
-  writeFileSync(join(project, "use.mts"), LIBRARY_USER);
+async function compileApiUser(project) {
+  writeFileSync(join(project, "use.mts"), API_USER);
   const nodeTypes = ["--types", "node", "--typeRoots", join(root, "node_modules/@types")];
   const flags = ["--strict", "--skipLibCheck", "--module", "nodenext", ...nodeTypes];
   await promisify(execFile)(join(root, "node_modules/.bin/tsc"), [...flags, "use.mts"], { cwd: project });

@@ -13,7 +13,7 @@ import { gemini } from "./speakers/gemini.js";
 import { responses } from "./speakers/responses.js";
 import { type FullReply, frame, type Speaker } from "./speakers/speaker.js";
 
-export type { Script, ScriptedCall, ScriptedReply, ScriptedRequest, Step } from "./script.js";
+export type { Script, ScriptedReply, ScriptedRequest } from "./script.js";
 
 const SPEAKERS = { anthropic, chat, responses, gemini };
 
