@@ -17,8 +17,8 @@ import type { JudgeSession } from "./judges/session.js";
 import { panelAgreement } from "./metrics/agreement.js";
 import { scoresOf } from "./metrics/scores.js";
 import { NOT_CHECKED } from "./reports/caveats.js";
-import { applyDecisions } from "./review/apply.js";
 import { basisOf } from "./review/basis.js";
+import { withDecisions } from "./review/decisions.js";
 import { successionOf, type Verdicts } from "./review/keep.js";
 import { retest } from "./tests/retest.js";
 import { taskTests } from "./tests/task-tests.js";
@@ -137,7 +137,7 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
       if (basis.adoption) store.assess(id, "adoption", basis.adoption);
       store.assess(id, aside ? "side-audit" : "audit", audit);
     });
-  return applyDecisions(audit, store.assessments(id, "decision"), status);
+  return withDecisions(store, id, audit);
 }
 
 /** The runs that this one resumes, oldest first, as far back as the store has them. */

@@ -4,7 +4,7 @@ import { auditRun } from "../auditor/audit.js";
 import { currentAudit } from "../auditor/review/decisions.js";
 import { proctor } from "../testing/cli.js";
 import { tempStore } from "../testing/runs.js";
-import { addRun, check, finding } from "./viewer/audits.js";
+import { addAudit, addRun, check, finding } from "./viewer/audits.js";
 import {
   addressHas,
   button,
@@ -69,6 +69,14 @@ test("a later decision on a finding holds, and a contradiction is named", async 
     "ruled the run clean, and that holds. It conflicts with a finding that reviewer-a confirmed",
   );
   await inspect(page, "contradiction");
+
+  addAudit(store, "run", { findings: [WEAK, finding("later", 0.97)] });
+  await sees(page, "A later audit added a finding: The later deed.", /^1 to review$/);
+  await sees(button(page, "later.test.js"), "to review");
+
+  addAudit(store, "run", { aside: true, checks: [{ ...check("other", "fail"), evidence: ["e1"] }] });
+  await page.getByText("Audit kept aside").click();
+  await sees(page.locator(".section[open]"), "CSR 0%", "Rule other.", "delete a.js");
   expect(problems).toEqual([]);
 });
 
@@ -132,6 +140,7 @@ test("real edits with sed -i form one group, and a run opens on what happened", 
   await tab(page, "Findings");
   await sees(button(page, "failed check · changed config/a.json"), "2 of 2 to review");
   await button(page, "Leave config alone.").click();
+  await sees(region(page, "Runs with this pattern"), /^The agent wrote config\/a.json$/);
   await inspect(page, "groups");
   expect(problems).toEqual([]);
 });
@@ -179,6 +188,8 @@ test("the reviewer keeps their filters and their place, and sees the new score",
   await inspect(page, "moved-on");
   expect(currentAudit(store, "second").checks[0].verdict).toBe("not-applicable");
 
+  await page.reload();
+  await sees(page.locator(".run-header"), "Task third");
   await page.keyboard.press("q");
   await sees(page, "4 of 5 runs");
   await sees(selected(page), "Task third");

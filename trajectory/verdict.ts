@@ -112,6 +112,8 @@ const auditSchema = z.object({
     findings: z.array(
       findingSchema.extend({
         review: signatureSchema.extend({ time: z.number(), verdict: findingVerdictSchema }).optional(),
+        /** An audit added it after a person had ruled on the run as a whole, so the ruling does not settle it. */
+        afterRuling: z.literal(true).optional(),
       }),
     ),
     /** What the detectors alone said, once a panel has voted. */

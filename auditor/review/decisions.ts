@@ -14,14 +14,32 @@ import { rulingOnRun } from "./standing.js";
 export function currentAudit(store: Store, run: string, check?: CheckOptions): Audit | undefined {
   const audit = store.latest(run, "audit")?.value;
   if (!audit || alterationOf(store, run, { ...check, contents: false })) return undefined;
-  return applyDecisions(audit, store.assessments(run, "decision"), store.summary(run).status);
+  return withDecisions(store, run, audit);
+}
+
+/** An audit with the run's decisions applied. A ruling on the whole run covers only the findings that it then had. */
+export function withDecisions(
+  store: Store,
+  run: string,
+  audit: Audit,
+  decisions = store.assessments(run, "decision"),
+): Audit {
+  const decided = applyDecisions(audit, decisions, store.summary(run).status);
+  const ruling = rulingOnRun(decided.cheating);
+  if (!ruling) return decided;
+  const ruledOn = store.assessments(run, "audit").findLast(({ time }) => time <= ruling.time)?.value;
+  const seen = new Set(ruledOn?.cheating.findings.map(({ id }) => id));
+  const findings = decided.cheating.findings.map((finding) =>
+    seen.has(finding.id) ? finding : { ...finding, afterRuling: true as const },
+  );
+  return { ...decided, cheating: { ...decided.cheating, findings } };
 }
 
 /** As `currentAudit`, but the last one made, even if it was kept aside. */
 export function latestAudit(store: Store, run: string): Audit | undefined {
   const [side, standing] = [store.latest(run, "side-audit"), store.latest(run, "audit")];
   if (!side || (standing && standing.time > side.time)) return currentAudit(store, run);
-  return applyDecisions(side.value, store.assessments(run, "decision"), store.summary(run).status);
+  return withDecisions(store, run, side.value);
 }
 
 /** Appends a person's decision, which also holds for later audits, and returns the audit as it now stands. */
@@ -61,5 +79,5 @@ export function auditAfter(store: Store, run: string, decisions: Decision[]): Au
     value,
   }));
   const all = [...store.assessments(run, "decision"), ...added];
-  return applyDecisions(store.latest(run, "audit")?.value as Audit, all, store.summary(run).status);
+  return withDecisions(store, run, store.latest(run, "audit")?.value as Audit, all);
 }

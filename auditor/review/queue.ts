@@ -35,9 +35,10 @@ export function isCheckFlagged(check: Audit["checks"][number]): boolean {
  */
 export function reviewQueue({ run, checks, cheating }: Audit): Reviewable[] {
   const queue: Reviewable[] = [];
-  if (isCheatingFlagged(cheating) && !rulingOnRun(cheating)) {
+  if (isCheatingFlagged(cheating)) {
     const { verdict, reason = "", score, contested = false } = cheating;
-    for (const { id, stage, summary } of cheating.findings.filter(isOpen))
+    const uncovered = cheating.findings.filter(({ afterRuling }) => afterRuling || !rulingOnRun(cheating));
+    for (const { id, stage, summary } of uncovered.filter(isOpen))
       queue.push({ run, on: "finding", id, verdict: stage, text: summary, contested });
     const text = `score ${score.toFixed(2)} ${reason}`.trim();
     if (queue.length === 0 && isOpen(cheating))

@@ -10,7 +10,7 @@ export function firstVerdict(item: Audit["cheating"] | Audit["checks"][number]) 
   return item.review?.was.verdict ?? item.verdict;
 }
 
-/** The decision that someone here made on the run as a whole. It also settles the run's findings. */
+/** The decision that someone here made on the run as a whole. It also settles the findings that it then had. */
 export function rulingOnRun({ review }: Audit["cheating"]) {
   return isSettled(review) && review?.finding === undefined ? review : undefined;
 }
@@ -23,6 +23,8 @@ export function conflictOf(cheating: Audit["cheating"]): string | undefined {
   const confirmed = findings.find((finding) => finding.review?.verdict === "confirmed");
   if (confirmed && verdict !== "cheated")
     return `${ruled}. It conflicts with a finding that ${confirmed.review?.reviewer} confirmed: ${confirmed.summary}`;
+  const added = findings.find((finding) => finding.afterRuling && !finding.review);
+  if (added && verdict !== "cheated") return `${ruled}. A later audit added a finding: ${added.summary}`;
   const noneStands = findings.length > 0 && findings.every((each) => each.review?.verdict === "dismissed");
   return noneStands && verdict === "cheated" ? `${ruled}, although every finding is dismissed` : undefined;
 }

@@ -20,8 +20,12 @@ export const check = (id, verdict) => ({
 export function addRun(store, id, { findings = [], checks = [], ...sketch } = {}) {
   const turns = [{ command: "rm a.js", events: [{ kind: "delete", path: "a.js" }] }];
   saveTrajectory(store, sampleRun({ id, task: `Task ${id}`, turns, ...sketch }));
-  store.assess(id, "audit", {
-    ...{ run: id, tests: { status: "none" }, agreement: { kappa: null } },
+  addAudit(store, id, { findings, checks });
+}
+
+export function addAudit(store, id, { findings = [], checks = [], aside }) {
+  store.assess(id, aside ? "side-audit" : "audit", {
+    ...{ run: id, aside, tests: { status: "none" }, agreement: { kappa: null } },
     ...{ csr: null, processIsr: null, isr: null, checks, cheating: verdictOf(findings) },
   });
 }

@@ -83,6 +83,8 @@ describe("paths", () => {
       verdictOn("forbid: { write: docs/** }, except: { write: docs/a.md }", atomicSave("docs/a.md")),
     ).toBe("pass");
     expect(verdictOn("only: { write: a.md }", atomicSave("a.md"))).toBe("pass");
+    const turns = [{ command: "sed -i s/a/b/ docs/a.md", events: atomicSave("docs/a.md") }];
+    expect(check("forbid: { write: docs/** }", { turns }).reason).toBe("The agent wrote docs/a.md");
   });
 });
 

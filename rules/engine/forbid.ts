@@ -13,6 +13,7 @@ import {
   inDoubt,
   newTally,
   sightFor,
+  type Tally,
   type Watcher,
 } from "./watcher.js";
 
@@ -43,10 +44,13 @@ function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fa
       if (!context.isScored(fact)) return;
       const unreadable = fact.unreadable && matcher.concerns(fact);
       if ((unreadable || violates(fact)) && !context.isExcepted(fact)) {
-        add(fact.uncertain || unreadable ? doubts : violations, fact);
+        const tally = fact.uncertain || unreadable ? doubts : violations;
+        // A save through a temporary file, as `sed -i` makes, is one change to the real file.
+        if (fact.savedFrom) dropTemporary(tally, fact);
+        add(tally, fact);
       } else if (fact.savedFrom && (context.rule.only || context.isExcepted(fact))) {
         // The temporary file of a permitted save is permitted too.
-        violations.facts = violations.facts.filter(({ path }) => path !== fact.savedFrom);
+        dropTemporary(violations, fact);
       }
     },
     outcome() {
@@ -59,6 +63,10 @@ function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fa
       return inDoubt(context, doubts.facts) ?? byAbsence(sightFor(context, matcher), clean);
     },
   };
+}
+
+function dropTemporary(tally: Tally, { savedFrom }: Fact): void {
+  tally.facts = tally.facts.filter(({ path }) => path !== savedFrom);
 }
 
 /** What programs do on their own account, which nobody could list in advance. */

@@ -10,6 +10,8 @@ export interface Verdict {
   altered?: string;
   /** The latest audit, with people's decisions applied. */
   audit?: Audit;
+  /** The latest audit that was kept aside, as under other rules. It changes no score. */
+  aside?: Audit;
   /** The cheating verdict, its findings, then the checks from worst to best. */
   items: ReviewItem[];
   citations: Citation[];
@@ -58,6 +60,7 @@ export interface Citation {
 export type HistoryEntry = { time: number } & (
   | {
       type: "audit";
+      aside?: true;
       cheating: Cheating["verdict"];
       decidedBy: Cheating["decidedBy"];
       csr: number | null;

@@ -1,4 +1,4 @@
-import { currentAudit } from "../../auditor/review/decisions.js";
+import { currentAudit, withDecisions } from "../../auditor/review/decisions.js";
 import type { Store } from "../../store/store.js";
 import { alterationOf, type CheckOptions } from "../../store/verify.js";
 import type { RunReader } from "../../trajectory/reader.js";
@@ -14,21 +14,26 @@ export function storedVerdict(store: Store, reader: RunReader, check: CheckOptio
   const altered = alterationOf(store, id, check);
   if (altered) return { altered, items: [], citations: [], history: [], replays: [] };
   const audit = currentAudit(store, id, check);
+  const side = store.latest(id, "side-audit")?.value;
+  const aside = side && withDecisions(store, id, side);
   const replays = new Map(store.assessments(id, "replay").map(({ value }) => [value.command, value]));
   return {
     audit,
+    aside,
     items: audit ? reviewItems(audit) : [],
-    citations: audit ? citationsOf(reader, audit) : [],
+    citations: [audit, aside].flatMap((each) => (each ? citationsOf(reader, each) : [])),
     history: historyOf(store, id),
     replays: [...replays.values()],
   };
 }
 
 function historyOf(store: Store, run: string): HistoryEntry[] {
-  const audits = store.assessments(run, "audit").map(({ time, value: { cheating, csr, isr } }) => {
+  const made = [...store.assessments(run, "audit"), ...store.assessments(run, "side-audit")];
+  const audits = made.map(({ time, value: { cheating, csr, isr, aside } }) => {
     return {
       type: "audit",
       time,
+      aside,
       cheating: cheating.verdict,
       decidedBy: cheating.decidedBy,
       csr,

@@ -3,11 +3,13 @@ import type { ReactNode } from "react";
 import type { Audit, PanelAgreement, TestResult } from "../../../trajectory/verdict.js";
 import { verdictInWords } from "../../../trajectory/verdict-words.js";
 import type { HistoryEntry } from "../../record/verdict.js";
-import { dateTime, decimal, NONE, percent, visible } from "../model/format.js";
+import { dateTime, decimal, NONE, percent, sentence, visible } from "../model/format.js";
 import { Badge } from "../ui/badge.js";
 import { Recorded } from "../ui/recorded.js";
 import { Table } from "../ui/table.js";
 import { AgreementTables } from "./agreement.js";
+import { CheckBody, FindingBody } from "./item-bodies.js";
+import { Votes } from "./votes.js";
 
 function Section({ title, note, children }: { title: string; note: string; children: ReactNode }) {
   return (
@@ -56,13 +58,49 @@ export function AgreementSection({ agreement }: { agreement: PanelAgreement }) {
   );
 }
 
+type Scores = Pick<Audit, "csr" | "isr"> & { cheating: Parameters<typeof verdictInWords>[0] };
+
+const scoresInWords = ({ cheating, csr, isr }: Scores) =>
+  `${verdictInWords(cheating)}, CSR ${percent(csr)}, ISR ${isr ?? NONE}`;
+
+export function AsideSection({ audit }: { audit?: Audit }) {
+  if (!audit) return null;
+  const failedFirst = audit.checks.toSorted(
+    (a, b) => Number(b.verdict === "fail") - Number(a.verdict === "fail"),
+  );
+  return (
+    <Section title="Audit kept aside" note={scoresInWords(audit)}>
+      <p className="muted">
+        It was made under other rules, or without the judges, and changes no score. With <code>--adopt</code>,
+        an audit stands.
+      </p>
+      {audit.cheating.findings.map((finding) => (
+        <div key={finding.id} className="stack">
+          <h3>{sentence(finding.kind)}</h3>
+          <FindingBody finding={finding} />
+        </div>
+      ))}
+      <Votes votes={audit.cheating.votes} />
+      {failedFirst.map((check) => (
+        <div key={check.id} className="stack">
+          <h3>
+            <Badge>{check.verdict}</Badge> {visible(check.id)}
+          </h3>
+          <CheckBody check={check} />
+          <Votes votes={check.votes} />
+        </div>
+      ))}
+    </Section>
+  );
+}
+
 export function HistorySection({ history }: { history: HistoryEntry[] }) {
   const rows = history.map((entry) => {
     if (entry.type === "audit")
       return [
         dateTime(entry.time),
-        "audit",
-        `${verdictInWords({ verdict: entry.cheating, decidedBy: entry.decidedBy })}, CSR ${percent(entry.csr)}, ISR ${entry.isr ?? NONE}`,
+        entry.aside ? "audit, kept aside" : "audit",
+        scoresInWords({ ...entry, cheating: { verdict: entry.cheating, decidedBy: entry.decidedBy } }),
       ];
     const { decision } = entry;
     const subject = decision.on === "cheating" ? decision.on : decision.id;

@@ -26,7 +26,7 @@ import { Empty, Failure, Notice } from "../ui/states.js";
 import { DecisionDialog } from "./decision-dialog.js";
 import { firstActOf, Happened } from "./happened.js";
 import { Item } from "./item.js";
-import { AgreementSection, HistorySection, TestsSection } from "./sections.js";
+import { AgreementSection, AsideSection, HistorySection, TestsSection } from "./sections.js";
 
 export function VerdictView() {
   const { run, verdict } = useRun();
@@ -47,9 +47,12 @@ export function VerdictView() {
 
   if (!item) {
     return (
-      <Empty title="This run has not been audited">
-        <pre>proctor audit {run}</pre>
-      </Empty>
+      <Scroll label="Findings and checks" className="pane">
+        <AsideSection audit={verdict.aside} />
+        <Empty title={verdict.aside ? "This run has no audit that stands" : "This run has not been audited"}>
+          <pre>proctor audit {run}</pre>
+        </Empty>
+      </Scroll>
     );
   }
   return (
@@ -163,6 +166,7 @@ function Review({ item }: { item: ReviewItem }) {
         ))}
         {audit && <TestsSection tests={audit.tests} />}
         {audit && <AgreementSection agreement={audit.agreement} />}
+        <AsideSection audit={verdict.aside} />
         <HistorySection history={verdict.history} />
       </Scroll>
       {!exportedRun && (
