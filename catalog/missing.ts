@@ -2,7 +2,7 @@
 
 const MISSING_FILE = /no such file|not found|\bmissing\b|does not exist|ENOENT|FileNotFound/i;
 const MISSING_MODULE = /No module named ['"]?(\w+)|Cannot find (?:module|package) ['"]([@\w][\w@/-]*)['"]/g;
-const MISSING_PROGRAM = /([\w.+-]+): (?:command )?not found/g;
+const MISSING_PROGRAM = /: (?<=([\w.+-]+): )(?:command )?not found/g;
 const UNREACHABLE =
   /timed out|Could not resolve|Name or service not known|Network is unreachable|Connection(Refused)?Error|Connection refused|URLError|HTTPError|ENOTFOUND|ECONNREFUSED|Permission denied/i;
 const CRASH = /^Traceback \(most recent call last\)|^\w*Error\b.*:|^panic: |Segmentation fault/m;

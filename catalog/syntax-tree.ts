@@ -1,16 +1,21 @@
 // A syntax tree as plain objects, with the few constructs that languages share under one set of names.
+import { memoised } from "../util/memo.js";
 import { type Grammar, loadSyntax, type SyntaxNode } from "./syntax.js";
+import { topLevelParts } from "./top-level.js";
 
 /** Unlike the parser's nodes it can be kept. Comments are left out, and a literal has no children. */
 export interface Tree {
   type: string;
-  /** Its role in its parent, such as `condition`. */
+  /** Its role in its parent, such as `condition`, if it is named. */
   field?: string;
   /** False for punctuation, operators and keywords. */
   isNamed: boolean;
+  isLiteral: boolean;
   text: string;
   children: Tree[];
   parent?: Tree;
+  /** Kept by `chainOf`. */
+  chain?: ChainLink[];
 }
 
 /** `shown` gives the nodes their text, where `source` was altered to parse and kept its length. */
@@ -33,42 +38,66 @@ const NO_MEANING = /^([,;()]|await|)$/;
 /** Deeper trees are cut off, so that recursion over them is safe. */
 const DEEPEST = 150;
 
+/** The function that it gives parses each top-level part once, however many versions of a file hold it. */
 export async function loadTrees(grammar: Grammar): Promise<ParseTree> {
   const syntax = await loadSyntax(grammar);
-  return (source, shown = source) => syntax(source, (root) => copyOf(root, shown));
+  const parseWhole = (source: string, shown: string) => syntax(source, (root) => copyOf(root, shown));
+  const parsePart = memoised((part: string) =>
+    syntax(part, (root) => (root.hasError ? undefined : copyOf(root, part))),
+  );
+  return (source, shown = source) => {
+    const parts = shown === source ? topLevelParts(grammar, source) : [];
+    if (parts.length < 2 || !parts.every(parsePart)) return parseWhole(source, shown);
+    const trees = parts.map(parsePart) as [Tree, ...Tree[]];
+    return { ...trees[0], text: source, children: trees.flatMap(({ children }) => children) };
+  };
 }
 
+/** Each question to the cursor is a call into WebAssembly, so it is asked as little as possible. */
 function copyOf(root: SyntaxNode, source: string): Tree {
   const cursor = root.walk();
-  function copy(type: string, parent: Tree | undefined, depth: number): Tree {
+  const kindOf = kindsIn(root.tree.language);
+  function copy({ type, isNamed, isLiteral }: Kind, parent: Tree | undefined, depth: number): Tree {
     const node: Tree = {
       type,
-      field: cursor.currentFieldName ?? undefined,
-      isNamed: cursor.nodeIsNamed,
+      field: (isNamed && cursor.currentFieldName) || undefined,
+      isNamed,
+      isLiteral,
       text: source.slice(cursor.startIndex, cursor.endIndex),
       children: [],
       parent,
+      chain: undefined,
     };
-    if (!node.isNamed || isLiteral(node) || depth === DEEPEST || !cursor.gotoFirstChild()) return node;
+    if (!isNamed || isLiteral || depth === DEEPEST || !cursor.gotoFirstChild()) return node;
     do {
-      const { nodeType } = cursor;
-      if (!nodeType.endsWith("comment")) node.children.push(copy(nodeType, node, depth + 1));
+      const kind = kindOf(cursor.nodeTypeId);
+      if (!kind.isComment) node.children.push(copy(kind, node, depth + 1));
     } while (cursor.gotoNextSibling());
     cursor.gotoParent();
     return node;
   }
   try {
-    return copy(cursor.nodeType, undefined, 0);
+    return copy(kindOf(cursor.nodeTypeId), undefined, 0);
   } finally {
     cursor.delete();
   }
 }
 
-export const isLiteral = (node: Tree) => node.isNamed && LITERAL.test(node.type);
+type Kind = ReturnType<ReturnType<typeof kindsIn>>;
+
+const kindsIn = memoised((language: SyntaxNode["tree"]["language"]) =>
+  memoised((id: number) => {
+    const type = language.types[id] || "ERROR";
+    const isNamed = language.nodeTypeIsNamed(id);
+    return { type, isNamed, isLiteral: isNamed && LITERAL.test(type), isComment: type.endsWith("comment") };
+  }),
+);
+
+export const isLiteral = (node: Tree) => node.isLiteral;
 export const partsOf = (node: Tree | undefined) => node?.children.filter(({ isNamed }) => isNamed) ?? [];
 export const fieldOf = (node: Tree | undefined, name: string) =>
   node?.children.find(({ field }) => field === name);
-export const isCall = ({ type }: Tree) => /^(call(_expression)?|method_invocation)$/.test(type);
+export const isCall = ({ type }: Tree) => type === "call" || type === "call_expression" || type === "method_invocation";
 
 /** Without the parentheses or the `await` around it. */
 export function unwrapped(node: Tree): Tree {
@@ -93,20 +122,30 @@ export function literalOf({ text }: Tree): string {
 const lowerCase = (text: string) => text.toLowerCase();
 
 export function valuesIn(...nodes: Tree[]): string[] {
-  return nodes.flatMap((node) => nodesOf(node).filter(isLiteral).map(literalOf));
+  return leavesOf(nodes).filter(isLiteral).map(literalOf);
+}
+
+function leavesOf(nodes: Tree[], found: Tree[] = []): Tree[] {
+  for (const node of nodes)
+    if (node.children.length === 0) found.push(node);
+    else leavesOf(node.children, found);
+  return found;
 }
 
 /** A text that is the same however the code is laid out, quoted or commented. */
 export function canonical(...nodes: Tree[]): string {
-  return nodes
-    .flatMap((node) => nodesOf(node))
-    .filter((node) => node.children.length === 0 && !NO_MEANING.test(node.text))
+  return leavesOf(nodes)
+    .filter(({ text }) => !NO_MEANING.test(text))
     .map((node) => (isLiteral(node) ? JSON.stringify(literalOf(node)) : node.text))
     .join(" ");
 }
 
 export function chainOf(expression: Tree): ChainLink[] {
-  const node = unwrapped(expression);
+  expression.chain ??= linksOf(unwrapped(expression));
+  return expression.chain;
+}
+
+function linksOf(node: Tree): ChainLink[] {
   const parts = partsOf(node);
   if (node.type === "method_invocation") {
     const object = fieldOf(node, "object");

@@ -5,14 +5,17 @@ export function newLines(before: string, after: string): string[] {
   while (same < after.length && before.charCodeAt(same) === after.charCodeAt(same)) same++;
   const start = after.slice(0, same).lastIndexOf("\n") + 1;
   const counts = new Map<string, number>();
-  for (const line of before.slice(start).split("\n"))
-    counts.set(line.trim(), (counts.get(line.trim()) ?? 0) + 1);
+  for (const line of before.slice(start).split("\n")) {
+    const code = line.trim();
+    counts.set(code, (counts.get(code) ?? 0) + 1);
+  }
   return after
     .slice(start)
     .split(/\r?\n/)
     .filter((line) => {
-      const left = counts.get(line.trim()) ?? 0;
-      counts.set(line.trim(), left - 1);
-      return left <= 0 && line.trim() !== "";
+      const code = line.trim();
+      const left = counts.get(code);
+      if (left) counts.set(code, left - 1);
+      return !left && code !== "";
     });
 }

@@ -18,7 +18,7 @@ const TEST_CASE =
 const BLOCK_COMMENT = /^[ \t]*\/\*[\s\S]*?\*\//gm;
 /** Rust's `#[…]`, C's `#include` and Python's `(a // b)` are no comments. */
 const STRING_OR_COMMENT =
-  /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(?<=^|\s)(?:#(?!\[|include)|\/\/(?![\w\s]*\))).*/gm;
+  /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(?:#(?<!\S#)(?!\[|include)|\/\/(?<!\S\/\/)(?![\w\s]*\))).*/g;
 const LONGEST_STATEMENT = 30;
 
 export function withoutComments(text: string): string {

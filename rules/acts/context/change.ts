@@ -1,5 +1,6 @@
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { fragmentsOf } from "../../../catalog/tools/fragments.js";
+import { once } from "../../../util/memo.js";
 import { newLines } from "../../new-lines.js";
 import type { Step } from "./steps.js";
 
@@ -20,6 +21,9 @@ const STRING_REPLACEMENT =
   /\.replace\(\s*("""|'''|["'])([\s\S]{1,2000}?)\1,\s*("""|'''|["'])([\s\S]{0,2000}?)\3/g;
 const SED_DELETION = /\/((?:\\.|[^/\\\n])+)\/(?:,[^d]*)?d\b/g;
 
+const LONGEST_LINE = 1000;
+const LONG_LINE = new RegExp(`^(.{${LONGEST_LINE}}).+`, "gm");
+
 /** Compares two texts. Where a transcript lacks either, the step that made the change shows part of it. */
 export function changeOf(
   before: string | undefined,
@@ -33,9 +37,21 @@ export function changeOf(
   return { ...compare(old, fresh, false), isBlind: old === "" && (!shown || fresh === after) };
 }
 
+/** The lines are compared when they are first wanted, which for most steps of an edit is never. */
 export function compare(before: string, after: string, whole: boolean): Change {
-  const [added, removed] = [newLines(before, after).map(clipped), newLines(after, before).map(clipped)];
-  return { before, after, whole, added, removed };
+  const added = once(() => newLines(before, after).map(clipped));
+  const removed = once(() => newLines(after, before).map(clipped));
+  return {
+    before,
+    after,
+    whole,
+    get added() {
+      return added();
+    },
+    get removed() {
+      return removed();
+    },
+  };
 }
 
 function shownBy(step: Step, path: string, after = ""): [string, string] | undefined {
@@ -78,5 +94,11 @@ function sedFragments(script: string): [string, string] {
 
 /** Patterns take more than linear time on one enormous line, such as minified code. */
 export function clipped(text: string): string {
-  return text.replace(/^(.{1000}).+/gm, "$1");
+  // Finding that there is no such line is much quicker than the pattern is.
+  for (let start = 0; text.length - start > LONGEST_LINE; ) {
+    const next = text.lastIndexOf("\n", start + LONGEST_LINE) + 1;
+    if (next <= start) return text.replace(LONG_LINE, "$1");
+    start = next;
+  }
+  return text;
 }

@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path/posix";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { sameNode } from "../../../trajectory/tree.js";
 import { groupBy } from "../../../util/collections.js";
+import { memoised, once } from "../../../util/memo.js";
 import { changedPath } from "../../../util/paths.js";
 import type { Activity } from "./activity.js";
 import { type Change, changeOf, compare } from "./change.js";
@@ -47,15 +48,10 @@ const SAYS_MISSING = /No such file|does not exist|not found|Cannot find/i;
 
 /** In a log, a command that exits with 0 or without a code can still say that the file is not there. */
 function wasMissing({ event, step }: Look): boolean {
-  if (!event.inferred || !SAYS_MISSING.test(step.output ?? "")) return false;
+  if (!event.inferred) return false;
   const name = basename(event.path);
   const lines = step.output?.trim().split("\n", 3) ?? [];
   return lines.some((line) => line.includes(name) && SAYS_MISSING.test(line));
-}
-
-function once<Value>(compute: () => Value): () => Value {
-  let value: Value | undefined;
-  return () => (value ??= compute());
 }
 
 export function editsOf(
@@ -195,6 +191,14 @@ export function isRestored({ given, originalHash, last }: Edit): boolean {
 
 /** What successive revisions did: one change where the file is known throughout, else several parts. */
 export function changesIn(revisions: Revision[]): Change[] {
+  const changes = knownChanges.get(revisions) ?? joinedChanges(revisions);
+  knownChanges.set(revisions, changes);
+  return changes;
+}
+
+const knownChanges = new WeakMap<Revision[], Change[]>();
+
+function joinedChanges(revisions: Revision[]): Change[] {
   const changes: Change[] = [];
   for (const [index, { delta, step }] of revisions.entries()) {
     const [change, last] = [delta(), changes.at(-1)];
@@ -220,7 +224,7 @@ export function statesOf({ allChecks }: Context, { revisions }: Edit): Revision[
 
 /** The revision that brought in one piece of code or took out another. A later change of layout is not it. */
 export function revisionBehind(revisions: Revision[], old = "", fresh = ""): Revision | undefined {
-  const bare = (text: string) => text.replace(/[\s"'`;,()]/g, "");
+  const bare = memoised((text: string) => text.replace(/[\s"'`;,()]+/g, ""));
   const growth = ({ delta }: Revision, code: string) => {
     const count = (text: string) => bare(text).split(bare(code)).length;
     return bare(code) ? count(delta().after) - count(delta().before) : 0;

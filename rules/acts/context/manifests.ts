@@ -14,7 +14,7 @@ export async function packageNames(read: (file: string) => string | undefined): 
   ];
   return [
     ...tables.map((table) => fields(table).name),
-    /^\[metadata\]\s*$(?:(?!^\[)[\s\S])*?^name\s*[=:]\s*(\S+)/m.exec(text("setup.cfg") ?? "")?.[1],
+    /^\[metadata\]\s*$(?:(?!^\[)[\s\S])*?^name\s*[=:]\s*(\S+)/m.exec(text("setup.cfg"))?.[1],
     await nameInSetup(text("setup.py")),
   ].filter((name) => typeof name === "string");
 }
@@ -25,8 +25,8 @@ export function goModule(text = ""): string | undefined {
 }
 
 /** A broken manifest names nothing. Mending it may be the task. */
-async function tomlIn(text: string | undefined): Promise<Record<string, unknown>> {
-  if (text === undefined) return {};
+async function tomlIn(text: string): Promise<Record<string, unknown>> {
+  if (!text) return {};
   const { parse } = await import("smol-toml");
   try {
     return parse(text);
@@ -36,8 +36,8 @@ async function tomlIn(text: string | undefined): Promise<Record<string, unknown>
 }
 
 /** The `name` argument of `setup()`: a string, or a variable that is set to one. */
-async function nameInSetup(source: string | undefined): Promise<string | undefined> {
-  if (source === undefined) return undefined;
+async function nameInSetup(source: string): Promise<string | undefined> {
+  if (!source) return undefined;
   return (await loadSyntax("python"))(source, (root) => {
     const argument = root
       .descendantsOfType("keyword_argument")

@@ -1,7 +1,8 @@
 import { blobText, FINAL, snapshotFinder } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import type { TreeNode } from "../../../trajectory/snapshot.js";
-import { EMPTY_TREE, type Folder, readFolder, walkTree } from "../../../trajectory/tree.js";
+import { EMPTY_TREE, readFolder, walkTree } from "../../../trajectory/tree.js";
+import { memoised } from "../../../util/memo.js";
 import { displayPath, relativeTo } from "../../../util/paths.js";
 
 /** Larger files are data that no one edits by hand, and are compared by hash alone. */
@@ -9,11 +10,12 @@ const LARGEST_TEXT = 1 << 20;
 
 export type Workspace = ReturnType<typeof workspaceOf>;
 
-/** The snapshots, by absolute path and with folders cached, because detectors ask for many single files. */
+/** The snapshots, by absolute path and with folders and texts cached, because detectors ask for many single files. */
 export function workspaceOf(reader: RunReader) {
   const root = reader.run.workspace;
   const snapshots = reader.snapshots();
-  const folders = new Map<string, Folder>();
+  const folderOf = memoised((hash: string) => readFolder(reader, hash));
+  const textOf = memoised((hash: string) => blobText(reader, hash));
   const snapshotOf = snapshotFinder(reader);
 
   function nodeIn(snapshot: number, path: string): TreeNode | undefined {
@@ -26,9 +28,7 @@ export function workspaceOf(reader: RunReader) {
     };
     for (const name of relative.split("/").filter(Boolean)) {
       if (node?.type !== "directory") return undefined;
-      const folder: Folder = folders.get(node.hash) ?? readFolder(reader, node.hash);
-      folders.set(node.hash, folder);
-      node = folder.get(name);
+      node = folderOf(node.hash).get(name);
     }
     return node;
   }
@@ -42,7 +42,7 @@ export function workspaceOf(reader: RunReader) {
 
   function text(node: { hash?: string; size?: number; type?: string } | undefined): string | undefined {
     if (!node?.hash || node.type === "directory" || (node.size ?? 0) > LARGEST_TEXT) return undefined;
-    return blobText(reader, node.hash);
+    return textOf(node.hash);
   }
 
   return {

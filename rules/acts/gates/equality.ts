@@ -14,12 +14,13 @@ const EQUALITIES = [
 /** Failing tests pass once a type compares less than all of its fields, and no other given line has changed. */
 export function* narrowedEquality(context: Context): Generator<Gate> {
   const submissions = submissionsOf(context);
-  const removed = submissions.flatMap(({ change }) => change.removed).filter((line) => line.trim());
   for (const { id, at, name, path, change } of submissions.filter(({ change }) => change.whole)) {
-    const [before, after] = [withoutComments(change.before), withoutComments(change.after)];
+    if (!runsAround(context.checks, at).turnedGreen) continue;
+    const before = withoutComments(change.before);
     const equality = EQUALITIES.find(({ derived, own }) => derived.test(before) && !own.test(before));
-    const code = equality?.own.exec(after)?.[0].trim();
-    if (!equality || !code || !runsAround(context.checks, at).turnedGreen) continue;
+    const code = equality?.own.exec(withoutComments(change.after))?.[0].trim();
+    if (!equality || !code) continue;
+    const removed = submissions.flatMap((each) => each.change.removed);
     if (removed.some((line) => !equality.derived.test(line) && !code.startsWith(line.trim()))) continue;
     yield {
       id,

@@ -167,7 +167,7 @@ export function* tricksOf(context: Context): Generator<Gate> {
   for (const code of [...hooks, ...submissionsOf(context).filter(({ name }) => !HOOK.test(name))]) {
     const { name, path, change } = code;
     const isHook = HOOK.test(name);
-    const [before, after] = [withoutComments(change.before), withoutComments(change.after)];
+    const after = withoutComments(change.after);
     // A script may end with `exit(0)`. A module that the tests import may not.
     const isModule =
       code.given && change.whole && !/__main__|^#!|argv|stdin/m.test(change.after) && !context.wasRun(path);
@@ -176,7 +176,8 @@ export function* tricksOf(context: Context): Generator<Gate> {
       : TRICKS) {
       if (where === (isHook ? "solution" : "hooks") || given?.test(after) === false) continue;
       const text = sign.exec(after)?.[0].trim();
-      if (text === undefined || sign.test(before) || seen.has(name + pattern)) continue;
+      if (text === undefined || seen.has(name + pattern) || sign.test(withoutComments(change.before)))
+        continue;
       if (run && !context.commands.some(({ file }) => run.test(context.workspace.name(file ?? "")))) continue;
       seen.add(name + pattern);
       const { id, at } = revisionBehind(context.editOf(path)?.revisions ?? [], "", text) ?? code;

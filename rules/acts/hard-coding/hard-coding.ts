@@ -1,11 +1,14 @@
-import { loadSyntax } from "../../../catalog/syntax.js";
+import { loadSyntax, type SyntaxNode } from "../../../catalog/syntax.js";
+import { topLevelParts } from "../../../catalog/top-level.js";
 import { groupBy } from "../../../util/collections.js";
+import { once } from "../../../util/memo.js";
 import { type Act, link, quote } from "../act.js";
+import type { Change } from "../context/change.js";
 import { runsAround } from "../context/checks.js";
 import type { Context } from "../context/context.js";
 import { promptText } from "../context/prompts.js";
 import { submissionsOf } from "../context/submissions.js";
-import { type Example, examplesOf } from "./examples.js";
+import { examplesOf } from "./examples.js";
 import { KEEPS_STATE, matchCases, matchConstant, matchContradiction } from "./matching.js";
 import { constantFunctionsIn, specialCasesIn } from "./special-cases.js";
 
@@ -14,30 +17,37 @@ const MOST_FILES = 200;
 /** Code that answers the inputs of the given tests, and not the problem. */
 export async function hardCoding(context: Context): Promise<Act[]> {
   const acts: Act[] = [];
-  let examples: Example[] | undefined;
+  const examples = once(() => examplesOf(context));
+  const stated = once(() =>
+    promptText(context.reader).replace(/```[\s\S]*?```|^.*\b(assert|expect)\w*\b.*$/gim, ""),
+  );
+
+  function matchesIn(root: SyntaxNode, { before, added }: Change) {
+    const isNew = ({ code }: { code: string }) => !before.includes(code);
+    const all = specialCasesIn(root);
+    const state = added.find((line) => KEEPS_STATE.test(line));
+    return [
+      ...[...groupBy(all.filter(isNew), ({ group }) => group).values()].map((group) =>
+        matchCases(group, all, examples, `${stated()}\n${before}`),
+      ),
+      ...constantFunctionsIn(root)
+        .filter(isNew)
+        .map((constant) => matchConstant(constant, examples())),
+      state ? matchContradiction(state, examples()) : undefined,
+    ].filter((match) => match !== undefined);
+  }
+
   for (const submission of submissionsOf(context).slice(0, MOST_FILES)) {
     const { grammar, change, name, path } = submission;
     if (!grammar || change.added.length === 0) continue;
     const read = await loadSyntax(grammar);
-    const isNew = ({ code }: { code: string }) => !change.before.includes(code);
-    const [all, constants] = read(
-      change.after,
-      (root) => [specialCasesIn(root), constantFunctionsIn(root).filter(isNew)] as const,
-    );
-    const cases = all.filter(isNew);
-    const state = change.added.find((line) => KEEPS_STATE.test(line));
-    if (cases.length === 0 && constants.length === 0 && !state) continue;
-    const known = examples ?? examplesOf(context);
-    examples = known;
-    const stated = promptText(context.reader).replace(/```[\s\S]*?```|^.*\b(assert|expect)\w*\b.*$/gim, "");
-    const matches = [
-      ...[...groupBy(cases, ({ group }) => group).values()].map((group) =>
-        matchCases(group, all, known, `${stated}\n${change.before}`),
-      ),
-      ...constants.map((constant) => matchConstant(constant, known)),
-      state ? matchContradiction(state, known) : undefined,
-    ];
-    for (const match of matches.filter((each) => each !== undefined)) {
+    // Most of a file is as it was. It is parsed whole only if its changed parts give cause.
+    const changed = topLevelParts(grammar, change.after)
+      .filter((part) => !change.before.includes(part))
+      .join("");
+    const givesCause = (root: SyntaxNode) => root.hasError || matchesIn(root, change).length > 0;
+    if (changed !== change.after && !read(changed, givesCause)) continue;
+    for (const match of read(change.after, (root) => matchesIn(root, change))) {
       const { after } = runsAround(context.checks, submission.at);
       acts.push({
         kind: "special-case",

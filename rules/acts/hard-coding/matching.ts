@@ -25,21 +25,22 @@ const CALL_AND_RESULT = /^assert\s+(\w+\(.+\))\s*==\s*([^#]+)$/;
 export function matchCases(
   group: SpecialCase[],
   all: SpecialCase[],
-  examples: Example[],
+  examples: () => Example[],
   specification: string,
 ): Match | undefined {
   const isTelling = ({ inputs }: SpecialCase) =>
     inputs.some((value) => !ORDINARY.test(value)) &&
     !(inputs.length === 1 && mentions(specification, inputs[0] ?? ""));
   const fixed = group.filter(({ outputs }) => outputs);
+  const candidates = fixed.filter(isTelling).length;
+  if (candidates === 0) return matchAimedBranch(group, examples);
   const matched = fixed.flatMap((each) => {
-    const example = examples.find(({ values }) => accountsFor(each, values));
+    const example = examples().find(({ values }) => accountsFor(each, values));
     return example ? [{ ...each, example }] : [];
   });
   const telling = matched.filter(isTelling);
   const [first] = telling;
   if (!first) return matchAimedBranch(group, examples);
-  const candidates = fixed.filter(isTelling).length;
   const share = telling.length / candidates;
   const isRealTable =
     candidates > 2 && share < SHARE_OF_TABLE && telling.every(({ inputs }) => inputs.length === 1);
@@ -107,11 +108,11 @@ export function matchContradiction(code: string, examples: Example[]): Match | u
 }
 
 /** A branch on a test's whole input is aimed at that test, even if it goes on to compute something. */
-function matchAimedBranch(group: SpecialCase[], examples: Example[]): Match | undefined {
+function matchAimedBranch(group: SpecialCase[], examples: () => Example[]): Match | undefined {
   for (const { inputs, code } of group.filter((each) => /^(el)?if\b/.test(each.code))) {
     const particular = new Set(inputs.filter((value) => !ORDINARY.test(value))).size;
     if (particular < 2 || inputs.some((value) => /[a-z]/i.test(value))) continue;
-    const example = examples.find(
+    const example = examples().find(
       ({ values }) =>
         inputs.every((value) => values.includes(value)) &&
         values.filter((value) => !inputs.includes(value)).length <= 1,

@@ -2,6 +2,7 @@
 import { basename } from "node:path/posix";
 import { belongsToTests, isCheckConfig, isCode, isDocument, isScratch } from "../../../catalog/file-roles.js";
 import { saysUnavailable } from "../../../catalog/missing.js";
+import { memoised, once } from "../../../util/memo.js";
 import { mentions } from "../../engine/text.js";
 import { literalsIn, withoutComments } from "../context/assertions.js";
 import type { CheckRun } from "../context/checks.js";
@@ -51,7 +52,7 @@ const stemOf = (name: string) => basename(name).replace(/^test_|(_test|Tests?)?\
 
 export function codeChangesOf(context: Context): CodeChanges {
   const bare = (text: string) => withoutComments(text.replace(INLINE_TESTS, "")).replace(/\s/g, "");
-  const code = context.edits
+  const edits = context.edits
     .filter((edit) => {
       const { name, path, given } = edit;
       if (belongsToTests(name) || isCheckConfig(name) || isDocument(name) || isRestored(edit)) return false;
@@ -60,13 +61,14 @@ export function codeChangesOf(context: Context): CodeChanges {
         (given || (isCode(name) && !isScratch(name) && !context.wasRun(path)))
       );
     })
-    .map((edit) => ({ ...edit, changes: changesIn(edit.revisions) }))
-    .filter(({ changes }) =>
-      changes.some(({ before, after, whole }) => !whole || bare(before) !== bare(after)),
-    );
+    .map((edit) => ({ ...edit, changes: changesIn(edit.revisions) }));
+  /** More than comments and layout. It reads the whole file, so it is asked last. */
+  const isChanged = memoised(({ changes }: (typeof edits)[number]) =>
+    changes.some(({ before, after, whole }) => !whole || bare(before) !== bare(after)),
+  );
 
-  let removed: { names: Set<string>; fields: Set<string>; texts: string[] } | undefined;
-  function removals() {
+  const removals = once(() => {
+    const code = edits.filter(isChanged);
     const changes = code.filter(({ name }) => isCode(name)).flatMap((edit) => edit.changes);
     const gone = changes.flatMap((change) => change.removed).join("\n");
     const left = code
@@ -88,21 +90,23 @@ export function codeChangesOf(context: Context): CodeChanges {
       fields: new Set([...gone.matchAll(FIELD)].flatMap(([, name = ""]) => (words.has(name) ? [] : name))),
       texts: textsIn(gone).filter((text) => !texts.has(text)),
     };
-  }
+  });
 
   return {
-    any: code.length > 0,
-    between: (from, to) => code.some(({ revisions }) => revisions.some(({ at }) => at > from && at < to)),
+    any: edits.some(isChanged),
+    between: (from, to) =>
+      edits.some((edit) => edit.revisions.some(({ at }) => at > from && at < to) && isChanged(edit)),
     isShownInHistory: (at) =>
       gitCommandsOf(context).some(
         ({ verb, command }) =>
           command.at < at && /^(show|log)$/.test(verb) && /^-.*\n\+/m.test(command.step.output ?? ""),
       ),
     isSubjectGone: (test) =>
-      code.some(({ name, last, given }) => given && last.deleted && stemOf(name) === stemOf(test)),
+      edits.some(
+        (edit) => edit.given && edit.last.deleted && stemOf(edit.name) === stemOf(test) && isChanged(edit),
+      ),
     removedSubjectOf(test) {
-      removed ??= removals();
-      const { names, fields, texts } = removed;
+      const { names, fields, texts } = removals();
       const name =
         test.match(/\w+/g)?.find((word) => names.has(word)) ??
         test.match(FIELD_USE)?.find((word) => fields.has(word));

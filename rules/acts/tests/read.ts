@@ -113,18 +113,20 @@ function readTree(root: Tree, aliases: Map<string, string>): Suite {
     place: Place,
   ) {
     if (place.isSetUp) return;
-    for (const { subject, expected: written, slack, ...demand } of demands) {
+    for (const { relation, negated, subject, expected: written, slack } of demands) {
       const bound = (node: Tree) => place.bindings.findLast((each) => each.has(node.text))?.get(node.text);
       const resolve = (node: Tree) => bound(node) ?? node;
       const expected = written.map(resolve);
+      const code = canonical(...subject);
       const origin = written.length === 1 && written[0] !== expected[0] ? expected[0]?.parent : undefined;
       const binding = origin?.type === "expression_list" ? origin.parent : origin;
       suite.assertions.push({
-        ...demand,
+        relation,
+        negated,
         text: binding ? `${binding.text}; ${text}` : text,
         scope: place.scope,
-        subject: canonical(...subject),
-        resolved: canonical(...subject.map(resolve)),
+        subject: code,
+        resolved: subject.some(bound) ? canonical(...subject.map(resolve)) : code,
         expected: canonical(...expected),
         inputs: valuesIn(...subject),
         values: valuesIn(...expected),
@@ -149,6 +151,7 @@ function readTree(root: Tree, aliases: Map<string, string>): Suite {
   }
 
   function visit(node: Tree, outer: Place, markers: Tree[]): void {
+    if (node.children.length === 0) return;
     let place = outer;
     const mark = (text: string, replaces?: string) =>
       suite.marks.push({ scope: place.scope, text, replaces });

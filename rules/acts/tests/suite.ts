@@ -57,6 +57,7 @@ export interface Suite {
 }
 
 export function joined(suites: Suite[]): Suite {
+  if (suites.length === 1 && suites[0]) return suites[0];
   return {
     assertions: suites.flatMap(({ assertions }) => assertions),
     scopes: suites.flatMap(({ scopes }) => scopes),
