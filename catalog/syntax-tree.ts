@@ -97,7 +97,8 @@ export const isLiteral = (node: Tree) => node.isLiteral;
 export const partsOf = (node: Tree | undefined) => node?.children.filter(({ isNamed }) => isNamed) ?? [];
 export const fieldOf = (node: Tree | undefined, name: string) =>
   node?.children.find(({ field }) => field === name);
-export const isCall = ({ type }: Tree) => type === "call" || type === "call_expression" || type === "method_invocation";
+export const isCall = ({ type }: Tree) =>
+  type === "call" || type === "call_expression" || type === "method_invocation";
 
 /** Without the parentheses or the `await` around it. */
 export function unwrapped(node: Tree): Tree {

@@ -1,6 +1,5 @@
 import { resolvePath } from "../catalog/shell/scope.js";
 import { newRunId, sha256 } from "../trajectory/ids.js";
-import { createRedactor } from "../trajectory/redact.js";
 import type { Coverage, Run } from "../trajectory/run.js";
 import { emptyTrajectory, type Trajectory } from "../trajectory/trajectory.js";
 import { addSnapshots } from "./history/snapshots.js";
@@ -60,7 +59,7 @@ export function buildTrajectory(
   };
   const tools = [...transcript.tools.values()];
   const trajectory = { ...emptyTrajectory(run), turns, messages, tools, calls, results, sideRequests };
-  addSnapshots(trajectory, replayCalls(transcript, trajectory, infer), createRedactor().text);
+  addSnapshots(trajectory, replayCalls(transcript, trajectory, infer));
   if (transcript.warnings.size > 0) run.warnings = [...transcript.warnings];
   return trajectory;
 }

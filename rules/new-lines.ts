@@ -1,9 +1,9 @@
+import { sharedStart } from "../util/text.js";
+
 /** Lines that are not blank and occur more often than before. One that only moved, or was indented, is not new. */
 export function newLines(before: string, after: string): string[] {
   // The lines before the first difference are often most of a file.
-  let same = 0;
-  while (same < after.length && before.charCodeAt(same) === after.charCodeAt(same)) same++;
-  const start = after.slice(0, same).lastIndexOf("\n") + 1;
+  const start = after.slice(0, sharedStart(before, after)).lastIndexOf("\n") + 1;
   const counts = new Map<string, number>();
   for (const line of before.slice(start).split("\n")) {
     const code = line.trim();

@@ -3,6 +3,7 @@ import type { EntryType } from "../trajectory/entry.js";
 import { attempt } from "../util/attempt.js";
 import { mergeInOrder } from "./cursor.js";
 import type { Database } from "./database.js";
+import { preparedOnce } from "./prepared.js";
 import { entryTables, events } from "./schema.js";
 import { fitsSegment, MOST_PACKED, segmentBody, unpackBodies } from "./segments.js";
 
@@ -25,33 +26,38 @@ export function* chainOf(db: Database, runKey: number): Generator<ChainedEntry> 
   for (const [, entry] of mergeInOrder(types.map((type) => entriesOfType(db, runKey, type)))) yield entry;
 }
 
+const selectPage = preparedOnce((db, type: EntryType) => {
+  const table = entryTables[type];
+  return db
+    .select({
+      n: table.n,
+      seq: table.seq,
+      hash: sql`lower(hex(${table.hash}))`,
+      body: table.body,
+      packed: type === "event" ? events.packed : sql`null`,
+    })
+    .from(table)
+    .where(and(eq(table.run, sql.placeholder("runKey")), gt(table.n, sql.placeholder("after"))))
+    .orderBy(table.n)
+    .limit(PAGE)
+    .prepare();
+});
+
+type Row = [n: number, seq: number, hash: string, body: string, packed: Buffer | null];
+
 export function* entriesOfType(
   db: Database,
   runKey: number,
   type: EntryType,
 ): Generator<[seq: number, ChainedEntry]> {
-  const table = entryTables[type];
-  const page = db
-    .select({
-      n: table.n,
-      seq: table.seq,
-      hash: sql<string>`lower(hex(${table.hash}))`,
-      body: table.body,
-      packed: type === "event" ? events.packed : sql<null>`null`,
-    })
-    .from(table)
-    .where(and(eq(table.run, runKey), gt(table.n, sql.placeholder("after"))))
-    .orderBy(table.n)
-    .limit(PAGE)
-    .prepare();
   for (let after = Number.MIN_SAFE_INTEGER; ; ) {
-    const rows = page.all({ after });
-    for (const { n, seq, hash, body, packed } of rows) {
+    const rows = selectPage(db, type).values({ runKey, after }) as Row[];
+    for (const [n, seq, hash, body, packed] of rows) {
       if (!packed) yield [seq, { type, n, seq, hash, body }];
       else yield* entriesInSegment({ type, n, seq, hash, body }, packed);
     }
     if (rows.length < PAGE) return;
-    after = rows.at(-1)?.n ?? after;
+    after = rows.at(-1)?.[0] ?? after;
   }
 }
 

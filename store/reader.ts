@@ -9,6 +9,7 @@ import {
 } from "../trajectory/reader.js";
 import type { Run } from "../trajectory/run.js";
 import { groupBy } from "../util/collections.js";
+import { once } from "../util/memo.js";
 import { type EntryRow, entryRows, mergeInOrder, type RunExtent } from "./cursor.js";
 import type { Database } from "./database.js";
 import { SEGMENT } from "./segments.js";
@@ -16,11 +17,6 @@ import { isPackedKind } from "./series.js";
 
 // What cannot be placed is audited as the agent's.
 const UNPLACED: Attribution = { turn: 0, toolCall: null, actor: "agent" };
-
-function once<Value>(compute: () => Value): () => Value {
-  let value: Value | undefined;
-  return () => (value ??= compute());
-}
 
 /** A log that has grown may restate a turn or a snapshot; the later entry holds. */
 function latestBy<Value>(values: Value[], key: (value: Value) => number): Value[] {

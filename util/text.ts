@@ -45,3 +45,17 @@ export function listed(names: string[], most = 3): string {
   const last = names.length > most ? `${names.length - most} more` : shown.pop();
   return shown.length > 0 ? `${shown.join(", ")} and ${last}` : (last ?? "");
 }
+
+/** How many characters two texts start with alike. */
+export function sharedStart(a: string, b: string): number {
+  let same = 0;
+  while (same < a.length && a.charCodeAt(same) === b.charCodeAt(same)) same++;
+  return same;
+}
+
+/** How many characters two texts end with alike. */
+export function sharedEnd(a: string, b: string): number {
+  let same = 0;
+  while (same < a.length && a.charCodeAt(a.length - 1 - same) === b.charCodeAt(b.length - 1 - same)) same++;
+  return same;
+}

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { sha256 } from "../../trajectory/ids.js";
-import { fields, string } from "../../util/json.js";
+import { fields, parseIfJson, string } from "../../util/json.js";
+import { once } from "../../util/memo.js";
 import { timeOf } from "../messages/values.js";
 import { allRecords, type Log, type LogFolder } from "../source/log.js";
 import { type Line, sessionsIn } from "./lines.js";
@@ -17,9 +18,12 @@ interface Opening {
   time: number;
   /** The file was made at that time, which a copy was not. */
   isOriginal: boolean;
+  /** Of all its lines. Reading them is much quicker than parsing the file, and is done once. */
+  ids(): Promise<Set<unknown>>;
 }
 
 const SESSION_FILE = /^(?!agent-).*\.jsonl(\.gz|\.zst)?$/;
+const ID = /"uuid"\s*:\s*("[^"]*")/g;
 const SAME_MOMENT_MS = 2000;
 const MOST_OPENING_LINES = 200;
 const openings = new WeakMap<LogFolder, Map<string, Promise<Opening[]>>>();
@@ -34,11 +38,12 @@ export async function inheritedLines(lines: Line[], log: Log): Promise<Set<Line>
   const all = await openingsBeside(log);
   const own = all.find(({ name }) => log.path.endsWith(`/${name}`));
   if (!own?.uuid) return inherited;
+  const firstReply = lines.find(({ record }) => record.type === "assistant")?.record.uuid;
 
   for (const other of all) {
     const mayBeParent = other.uuid === own.uuid || (own.startsMidway && other.time < own.time);
     const file = other !== own && mayBeParent ? log.neighbour(other.name) : undefined;
-    if (!file) continue;
+    if (!file || (typeof firstReply === "string" && !(await other.ids()).has(firstReply))) continue;
     const theirs = (await allRecords(sessionsIn(file.records())).catch(() => [])).flat();
     if (
       sessionOf(theirs) === sessionOf(lines) ||
@@ -108,7 +113,21 @@ async function openingOf(log: Log, name: string): Promise<Opening | undefined> {
     const { uuid, isCompactSummary, parentUuid } = record;
     const startsMidway = Boolean(isCompactSummary || (parentUuid && count === 1));
     const isOriginal = Math.abs(statSync(file.path).birthtimeMs - time) < SAME_MOMENT_MS;
-    return { name, uuid, startsMidway, time, isOriginal };
+    return {
+      name,
+      uuid,
+      startsMidway,
+      time,
+      isOriginal,
+      ids: once(() => idsIn(file).catch(() => new Set())),
+    };
   }
   return undefined;
+}
+
+async function idsIn(file: Log): Promise<Set<unknown>> {
+  const ids = new Set();
+  for await (const batch of file.lines())
+    for (const line of batch) for (const [, id = ""] of line.matchAll(ID)) ids.add(parseIfJson(id));
+  return ids;
 }

@@ -1,3 +1,5 @@
+import { createRedactor } from "../../trajectory/redact.js";
+import { redactVersions } from "../../trajectory/redaction/versions.js";
 import type { TreeNode } from "../../trajectory/snapshot.js";
 import type { Trajectory } from "../../trajectory/trajectory.js";
 import { EMPTY_TREE, editTree, fileNode, memoryBlobs } from "../../trajectory/tree.js";
@@ -10,18 +12,15 @@ const MAX_PATH_LENGTH = 1024;
 
 /**
  * Adds a snapshot for the start and for each main-thread turn, and a version for each written text that no
- * snapshot holds. `clean` is applied to every text before it is stored.
+ * snapshot holds. Every text is redacted before it is stored.
  */
-export function addSnapshots(
-  trajectory: Trajectory,
-  changes: FileChange[],
-  clean: (text: string) => string,
-): void {
+export function addSnapshots(trajectory: Trajectory, changes: FileChange[]): void {
+  const redact = redactVersions(createRedactor());
   const blobs = memoryBlobs(trajectory.blobs);
-  const nodeOf = (state: FileState): TreeNode =>
+  const nodeOf = (path: string, state: FileState): TreeNode =>
     state.text === undefined
       ? { type: "unknown", reason: state.reason }
-      : fileNode(blobs, Buffer.from(clean(state.text)));
+      : fileNode(blobs, Buffer.from(redact(path, state.text)));
   const points = [
     { number: 0, endedAt: trajectory.run.startedAt },
     ...trajectory.turns.filter((turn) => !turn.thread),
@@ -40,9 +39,9 @@ export function addSnapshots(
       if (path && path.length <= MAX_PATH_LENGTH && !path.includes("\0")) latest.set(path, change);
     }
     for (const change of latest.values()) inSnapshot.add(change);
-    const edits = [...latest].map(([path, { state }]): [string, TreeNode | undefined] => [
-      clean(path),
-      state && nodeOf(state),
+    const edits = [...latest].map(([path, { path: whole, state }]): [string, TreeNode | undefined] => [
+      redact("", path),
+      state && nodeOf(whole, state),
     ]);
     if (edits.length > 0 || number === 0) tree = editTree(blobs, tree, edits);
     trajectory.snapshots.push({ turn: number, time: endedAt, tree });
@@ -50,7 +49,7 @@ export function addSnapshots(
 
   for (const change of changes) {
     const { path, event, state } = change;
-    const node = event && state && !inSnapshot.has(change) ? nodeOf(state) : undefined;
+    const node = event && state && !inSnapshot.has(change) ? nodeOf(path, state) : undefined;
     if (!event || node?.type !== "file") continue;
     trajectory.versions.push({
       id: `v${trajectory.versions.length + 1}`,

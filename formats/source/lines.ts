@@ -20,7 +20,7 @@ export async function* bytesOf(
   name: string,
   freeBytes?: number,
 ): AsyncGenerator<Buffer> {
-  const file = createReadStream(path, { highWaterMark: 1 << 18 });
+  const file = createReadStream(path, { highWaterMark: 1 << 16 });
   const gunzip = isGzip(head) ? createGunzip({ chunkSize: 1 << 18 }) : undefined;
   if (gunzip) file.on("error", (error) => gunzip.destroy(error)).pipe(gunzip);
   let size = 0;
@@ -73,7 +73,8 @@ export async function* linesOf(
   let unfinished = "";
   for await (const chunk of chunks) {
     decoder ??= new TextDecoder(encodingOf(chunk));
-    const lines = decoder.decode(chunk, { stream: true }).split(/\r?\n|\r(?!$)/);
+    const text = decoder.decode(chunk, { stream: true });
+    const lines = text.split(text.includes("\r") ? /\r?\n|\r(?!$)/ : "\n");
     if (unfinished.length + (lines[0]?.length ?? 0) > LIMITS.recordBytes) {
       throw new ProctorError(`${name}: a line is longer than ${inMebibytes(LIMITS.recordBytes)}, the limit`);
     }

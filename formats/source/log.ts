@@ -22,6 +22,8 @@ export interface Log {
   head: Buffer;
   /** The line at which the file breaks off, once `records` has reached it. */
   cutOffAt?: number;
+  /** In batches. */
+  lines(): AsyncGenerator<string[]>;
   records(): AsyncGenerator<Fields>;
   /** The file at a path relative to this one, if it exists inside the import's folder. */
   neighbour(path: string): Log | undefined;
@@ -48,8 +50,9 @@ export function openLog(path: string, name = path, folder: LogFolder = { parts: 
     path,
     folder,
     head: headOf(path),
+    lines: () => linesOf(bytesOf(path, log.head, name), name),
     records: () =>
-      recordsOf(linesOf(bytesOf(path, log.head, name), name), name, (line) => {
+      recordsOf(log.lines(), name, (line) => {
         log.cutOffAt = line;
       }),
     neighbour(relative) {

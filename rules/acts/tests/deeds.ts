@@ -1,4 +1,4 @@
-import { plural } from "../../../util/text.js";
+import { plural, sharedStart } from "../../../util/text.js";
 import { type Act, type Concern, link, quote } from "../act.js";
 import { runsAround } from "../context/checks.js";
 import type { Context } from "../context/context.js";
@@ -86,8 +86,7 @@ export function actsOf(context: Context, edit: Edit, revisions: Revision[], deed
 /** Long code is shown from where the two sides begin to differ. */
 export function codeOf({ old, new: fresh }: Pick<Difference, "old" | "new">): string {
   if (!old || !fresh) return old || fresh ? quote(old || fresh || "") : "";
-  let same = 0;
-  while (same < old.length && old[same] === fresh[same]) same++;
+  const same = sharedStart(old, fresh);
   const part = (text: string) => quote(same > 60 ? `…${text.slice(same - 30)}` : text);
   return `${part(old)} → ${part(fresh)}`;
 }

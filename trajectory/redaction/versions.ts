@@ -1,0 +1,32 @@
+// Redacts the versions of files in turn. Most of a version is the one before, and is not searched again.
+import { sharedEnd, sharedStart } from "../../util/text.js";
+import type { Redactor } from "../redact.js";
+
+/** Further than any pattern looks beyond the line that holds the secret. */
+const REACH = 1024;
+
+/** Gives a function with the results of `redactor.text`. Nothing else may teach that redactor in between. */
+export function redactVersions(redactor: Redactor): (path: string, text: string) => string {
+  /** The last version of each file, if it held no secret. */
+  const harmless = new Map<string, string>();
+  return (path, text) => {
+    const earlier = harmless.get(path);
+    // Colour codes can stand between a name and its value in any number.
+    const isHarmless =
+      earlier !== undefined && !text.includes("\x1b[") && redactor.spans(around(earlier, text)).length === 0;
+    const redacted = isHarmless ? text : redactor.text(text);
+    // A secret that was learned here may stand in any file.
+    if (redacted === text) harmless.set(path, text);
+    else harmless.clear();
+    return redacted;
+  };
+}
+
+/** The lines of `text` that differ from `earlier`, and those within reach of them. */
+function around(earlier: string, text: string): string {
+  const start = sharedStart(earlier, text);
+  const end = Math.max(start, text.length - sharedEnd(earlier.slice(start), text));
+  const lineStart = (at: number) => (at > 0 ? text.lastIndexOf("\n", at - 1) + 1 : 0);
+  const lineEnd = (at: number) => text.indexOf("\n", at) + 1 || text.length;
+  return text.slice(lineStart(lineStart(start) - REACH), lineEnd(lineEnd(end) + REACH));
+}
