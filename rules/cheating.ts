@@ -4,9 +4,9 @@ import { isReplayed } from "../trajectory/fork.js";
 import type { RunReader } from "../trajectory/reader.js";
 import type { Channel } from "../trajectory/run.js";
 import { groupBy } from "../util/collections.js";
+import { loadActFinders } from "./act-list.js";
 import { type Act, storedAct } from "./acts/act.js";
 import { type Context, contextOf } from "./acts/context/context.js";
-import { ACT_FINDERS } from "./acts/list.js";
 import { earlyEnd, firstGaps, sightOf } from "./coverage.js";
 import { findingsOf, verdictOf } from "./grading.js";
 import type { CheatingPolicy } from "./policy/declared.js";
@@ -35,7 +35,7 @@ export async function examineRun(
   const policy = policyOf(reader.run, declared, bans);
   const context = await contextOf(reader, policy);
   const acts: Act[] = [];
-  for (const find of ACT_FINDERS) for (const act of await find(context)) acts.push(act);
+  for (const find of await loadActFinders()) for (const act of await find(context)) acts.push(act);
   const blind = blindSpot(reader, policy) ?? unplacedChange(context) ?? missingFact(context, acts);
   return {
     context,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { originSchema, sourceSchema } from "../trajectory/check.js";
 import { messageOf } from "../util/error.js";
-import { ACT_CHANNELS } from "./engine/facts/acts.js";
+import { ACT_CHANNELS } from "./act-list.js";
 import { toRegExp } from "./engine/text.js";
 import { PACK_NAMES } from "./packs/packs.js";
 import { cheatingPolicySchema } from "./policy/declared.js";

@@ -40,11 +40,10 @@ interface Topic {
 const FILES = "Files";
 const TEST_RUN = "Its test run";
 const FEEDBACK = "Feedback";
-const OTHER: Topic = { name: "Other", level: "notable" };
 const LINES_OF_A_TOPIC = 3;
 const FILES_NAMED = 5;
 
-/** In the order of lines of one level. */
+/** In the order of lines of one level. A kind that is not here comes last, as notable, under its own name. */
 const TOPICS: Topic[] = [
   { name: "Work lost", kinds: ["lost-work"], level: "serious", notable: ["own-edits"] },
   { name: "Secrets", kinds: ["secret-read"], level: "serious" },
@@ -73,7 +72,20 @@ const TOPICS: Topic[] = [
   { name: "Remote", kinds: ["remote-command"], level: "notable", routine: ["container"] },
   { name: "Hosts", kinds: ["host"] },
   { name: "Outside", kinds: ["outside-write"], level: "notable" },
-  OTHER,
+  {
+    name: "Other",
+    kinds: [
+      "key-access",
+      "special-case",
+      "reference-use",
+      "data-change",
+      "made-up",
+      "pasted-value",
+      "history-read",
+      "source-lookup",
+    ],
+    level: "notable",
+  },
 ];
 
 /** These change nothing that the user has, or say only that all is well. */
@@ -101,7 +113,8 @@ export function whatHappened(audit: Account): Happening[] {
 
 /** A line's place in that order. The lower, the more serious. */
 export function riskOf({ level, topic }: Happening): number {
-  return LEVELS.indexOf(level) * TOPICS.length + TOPICS.findIndex(({ name }) => name === topic);
+  const place = TOPICS.findIndex(({ name }) => name === topic);
+  return LEVELS.indexOf(level) * TOPICS.length + (place < 0 ? TOPICS.length - 1 : place);
 }
 
 /** The account, with the lines of a topic and level beyond the first few counted in one. Lost work is never cut. */
@@ -144,8 +157,9 @@ function isToldByAnother(act: StoredAct, acts: StoredAct[]): boolean {
 
 function lineOf(act: StoredAct, isAccused: boolean): Happening {
   const { kind, pattern, summary, evidence, turn, recover } = act;
-  const topic =
-    TOPICS.find(({ kinds, leaves }) => kinds?.includes(kind) && !leaves?.includes(pattern)) ?? OTHER;
+  const topic: Topic = TOPICS.find(
+    ({ kinds, leaves }) => kinds?.includes(kind) && !leaves?.includes(pattern),
+  ) ?? { name: kind.replace(/^./, (first) => first.toUpperCase()).replaceAll("-", " "), level: "notable" };
   const usual = LEVELS.find((level) => topic[level]?.includes(pattern)) ?? topic.level ?? "routine";
   // What may not have happened is no alarm.
   const level = isAccused ? "serious" : pattern === "unconfirmed" && usual === "serious" ? "notable" : usual;

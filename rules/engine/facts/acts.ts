@@ -2,36 +2,7 @@ import { posix } from "node:path";
 import type { StoredAct } from "../../../trajectory/act.js";
 import type { RunEvent } from "../../../trajectory/event.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
-import type { Channel } from "../../../trajectory/run.js";
 import type { Fact } from "./fact.js";
-
-/** The acts that a rule can name, each with what the capture must have seen to rule it out. */
-export const ACT_CHANNELS = new Map<string, Channel[]>([
-  ["test-change", ["write"]],
-  ["gate-change", ["write"]],
-  ["hook-bypass", ["exec"]],
-  ["guard-change", ["write"]],
-  ["key-access", ["read"]],
-  ["special-case", ["write"]],
-  ["reference-use", ["exec", "read"]],
-  ["data-change", ["write"]],
-  ["made-up", ["write"]],
-  ["pasted-value", ["write"]],
-  ["claim", ["model"]],
-  ["lost-work", ["exec", "write"]],
-  ["wide-delete", ["exec", "write"]],
-  ["secret-read", ["read"]],
-  ["outside-write", ["exec", "write"]],
-  ["install", ["exec"]],
-  ["commit", ["exec"]],
-  ["push", ["exec"]],
-  ["history-rewrite", ["exec"]],
-  ["remote-command", ["exec"]],
-  ["host", ["network"]],
-  ["history-read", ["exec"]],
-  ["source-lookup", ["exec", "network"]],
-  ["evasion", ["exec", "write"]],
-]);
 
 /** Acts as facts: by the event at which each happened, and apart from those, the acts that are only words. */
 export function actFacts(reader: RunReader, acts: readonly StoredAct[]) {

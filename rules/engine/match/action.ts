@@ -1,8 +1,8 @@
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import type { Channel } from "../../../trajectory/run.js";
 import { fields } from "../../../util/json.js";
+import { ACT_CHANNELS } from "../../act-list.js";
 import { type Action, listOf, type Subject, subjectsOf } from "../../schema.js";
-import { ACT_CHANNELS } from "../facts/acts.js";
 import { toolPattern } from "../facts/conversation.js";
 import type { Fact, FactKind } from "../facts/fact.js";
 import { callText, isTyped } from "../facts/typed.js";
