@@ -192,3 +192,15 @@ function editAction(path: string, input: Record<string, unknown>): Action {
     Number(input.expected_replacements) > 1;
   return { kind: "edit", path, oldText, newText, all };
 }
+
+const texts = new WeakMap<Call, string>();
+
+/** The part of a call that names programs and files. */
+export function callText(call: Call): string {
+  const text =
+    texts.get(call) ??
+    commandOf(call) ??
+    (pathsOf(call).join("\n") || JSON.stringify(call.input ?? "").replaceAll("\\n", "\n"));
+  texts.set(call, text);
+  return text;
+}

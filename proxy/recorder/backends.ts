@@ -1,14 +1,10 @@
 import { ProctorError } from "../../util/error.js";
 import type { CaptureBackend } from "../capture/capture.js";
-
-const notify = async () => (await import("../capture/tracer/backends.js")).notifyBackend;
-const ptrace = async () => (await import("../capture/tracer/backends.js")).ptraceBackend;
+import { notifyBackend, ptraceBackend } from "../capture/tracer/backends.js";
 
 /** Best first. Only on x86-64 can `notify` keep a signal from making a trapped call fail with EINTR. */
-const BACKENDS: Record<string, () => Promise<CaptureBackend>> = {
-  ...(process.arch === "x64" ? { notify, ptrace } : { ptrace, notify }),
-  portable: async () => (await import("../capture/portable/backend.js")).portableBackend,
-};
+const TRACERS = process.arch === "x64" ? [notifyBackend, ptraceBackend] : [ptraceBackend, notifyBackend];
+const loadPortable = async () => (await import("../capture/portable/backend.js")).portableBackend;
 
 export type CaptureChoice = "auto" | CaptureBackend["name"];
 export const CAPTURE_CHOICES = ["auto", "notify", "ptrace", "portable"] as const satisfies CaptureChoice[];
@@ -20,11 +16,9 @@ export interface ProbedBackend {
 }
 
 export async function* probeBackends(choice: CaptureChoice = "auto"): AsyncGenerator<ProbedBackend> {
-  for (const [name, load] of Object.entries(BACKENDS)) {
-    if (choice !== "auto" && choice !== name) continue;
-    const backend = await load();
-    yield { backend, problem: await backend.probe() };
-  }
+  const probe = async (backend: CaptureBackend) => ({ backend, problem: await backend.probe() });
+  for (const tracer of TRACERS) if (choice === "auto" || choice === tracer.name) yield probe(tracer);
+  if (choice === "auto" || choice === "portable") yield probe(await loadPortable());
 }
 
 /** The first back end that works, with the reasons why better ones do not. */

@@ -4,10 +4,9 @@ import type { Run } from "../../trajectory/run.js";
 import { UNREACHABLE } from "../../util/outbound.js";
 import type { RunLog } from "../attribution/log.js";
 import type { OpenCall } from "../attribution/open-calls.js";
+import type { Capture } from "../capture/capture.js";
 import type { ConversationEntry, ConversationSink } from "../conversation-sink.js";
-import { createBursts } from "./bursts.js";
 import { cutSnapshot } from "./cut-snapshot.js";
-import { beforeNextInput } from "./round-trips.js";
 import { createRunLog } from "./run-log.js";
 import type { Session } from "./session.js";
 
@@ -120,7 +119,8 @@ export function createConversations(
   }
 
   function open(): ConversationSink {
-    const own = { id: newRunId(), agent: primary.run.agent, startedAt: Date.now() };
+    const { agent, baseCommit, taskFacts } = primary.run;
+    const own = { id: newRunId(), agent, baseCommit, taskFacts, startedAt: Date.now() };
     const log = all.length === 0 ? primary : createRunLog(store, { ...initial, ...own });
     const conversation = { log, mainTurn: 0 };
     all.push(conversation);
@@ -145,4 +145,49 @@ export function createConversations(
     failure: () => failure,
     all: (): Conversation[] => (all.length > 0 ? all : [{ log: primary, mainTurn: 0 }]),
   };
+}
+
+/** A change from outside that comes this soon after a snapshot may be left to a later one. */
+const BURST_MS = 20;
+
+/**
+ * A program can call an MCP server thousands of times a second, and each call is a turn. While the server
+ * changes nothing, turns that follow hard on a snapshot repeat its tree.
+ */
+function createBursts({ attributor, ledger, primary, store }: Session) {
+  let latest: { time: number; tree: Promise<string> } | undefined;
+  // Only a tracer can vouch that nothing has changed.
+  const mayRepeat = attributor.adapter.mcpCallsAreTurns && primary.run.capture !== "portable";
+
+  return {
+    noteSnapshot(tree: Promise<string>): void {
+      if (mayRepeat) latest = { time: performance.now(), tree };
+    },
+    isQuiet: () => latest !== undefined && performance.now() - latest.time < BURST_MS && !ledger.hasChanges(),
+    repeatSnapshot(log: RunLog, turn: number): void {
+      const time = Date.now();
+      const repeated = latest?.tree.then((tree) =>
+        log.append({ type: "snapshot", value: { turn, time, tree } }),
+      );
+      if (repeated) store.track(repeated, 1);
+    },
+  };
+}
+
+/** Runs `work` after every promise that is ready, and before any further input is read. */
+function beforeNextInput(work: () => void): void {
+  queueMicrotask(() => process.nextTick(work));
+}
+
+/** Flushes that are asked for with no input between them have nothing new to wait for, so they are one. */
+export function sharingFlushes(capture: Capture): Capture {
+  let shared: Promise<void> | undefined;
+  function flush(): Promise<void> {
+    beforeNextInput(() => {
+      shared = undefined;
+    });
+    shared ??= capture.flush();
+    return shared;
+  }
+  return { ...capture, flush };
 }

@@ -1,11 +1,14 @@
 // Where the model's traffic does not pass the proxy, the conversation is read from the log that the agent
 // writes as it goes. The log lags behind the kernel, so events wait here until it has caught up with them.
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { LiveLog } from "../../agents/adapter.js";
 import { holdsCredentials } from "../../catalog/credential-files.js";
+import { attempt } from "../../util/attempt.js";
 import { followLinks } from "../../util/follow-links.js";
 import { changedPath, relativeTo } from "../../util/paths.js";
 import type { Captured } from "../capture/capture.js";
 import type { ConversationSink, ConversationSinks } from "../conversation-sink.js";
-import { createLogFiles } from "./log-files.js";
 import { createLogSteps, type Logged, type Step } from "./log-steps.js";
 import type { Session } from "./session.js";
 
@@ -142,7 +145,7 @@ export function createLogFollower(
     if (event?.kind === "write") files.add(event.path);
     // At once, since the file's contents may be on their way to the terminal.
     if (event?.kind === "read" && event.outcome === "ok" && holdsCredentials(event.path))
-      store.track(store.call("learnFile", event.path), 1);
+      store.send("learnFile", event.path);
     if (item.type !== "held") return void queue.push({ time: event?.time ?? queue.at(-1)?.time ?? 0, item });
     // A script waits for the snapshot of its last command, which needs that command's events.
     catchUp(() => {
@@ -167,5 +170,42 @@ export function createLogFollower(
         for (const { steps } of followed.values()) await steps.end();
         stop();
       }),
+  };
+}
+
+/** Finds the logs that an agent writes during a run, and tells when they have grown. */
+function createLogFiles({ folder, path: pattern }: LiveLog, env: NodeJS.ProcessEnv) {
+  const root = folder ? followLinks(folder(env)) : "/";
+  /** Sub-agents' files too, with their sizes when they were last read. */
+  const sizes = new Map<string, number>();
+
+  function add(path: string): void {
+    const isLog = folder ? path.endsWith(".jsonl") && relativeTo(root, path) : pattern.test(path);
+    if (isLog && !sizes.has(path)) sizes.set(path, 0);
+  }
+
+  return {
+    root,
+    add,
+    /** For a capture that does not see who writes there. */
+    addChangedSince(time: number): void {
+      if (!folder) return;
+      for (const name of attempt(() => readdirSync(root, { recursive: true, encoding: "utf8" })) ?? []) {
+        const path = join(root, name);
+        if (name.endsWith(".jsonl") && Number(attempt(() => statSync(path).mtimeMs)) >= time) add(path);
+      }
+    },
+    /** Each conversation's own log, or none if nothing has changed since the last call. */
+    takeGrown(): string[] {
+      let grown = false;
+      for (const [path, before] of sizes) {
+        const size = attempt(() => statSync(path).size) ?? before;
+        grown ||= size !== before;
+        sizes.set(path, size);
+      }
+      const isMain = (path: string) =>
+        Number(sizes.get(path)) > 0 && pattern.test(relativeTo(root, path) ?? "");
+      return grown ? [...sizes.keys()].filter(isMain) : [];
+    },
   };
 }

@@ -1,7 +1,8 @@
 import { ADAPTERS } from "../../agents/list.js";
-import { callText } from "../../rules/engine/facts/typed.js";
+import { loadsPreload } from "../../agents/redirect.js";
+import { callText } from "../../catalog/tools/actions.js";
+import type { Place } from "../../rules/engine/match/globs.js";
 import { mentions } from "../../rules/engine/text.js";
-import type { Observation } from "../../trajectory/event.js";
 import type { Exit, Run } from "../../trajectory/run.js";
 import { MOST_LISTED_EXCLUSIONS } from "../../trajectory/tree.js";
 import { type AttributorOptions, createAttributor } from "../attribution/attributor.js";
@@ -9,15 +10,15 @@ import { createOpenCalls } from "../attribution/open-calls.js";
 import type { Capture, Captured } from "../capture/capture.js";
 import type { ConversationSinks } from "../conversation-sink.js";
 import { callsAsTurns } from "../mcp/call-turns.js";
+import { collectTaskFacts } from "../task-facts/collect.js";
+import { checkedOutCommit } from "../task-facts/history.js";
 import { createBlindSpotFiller } from "./blind-spots.js";
-import { createCommandTurns } from "./command-turns.js";
-import { createConversations } from "./conversations.js";
-import { cutSnapshot } from "./cut-snapshot.js";
+import { createConversations, sharingFlushes } from "./conversations.js";
+import { createCommandTurns, cutSnapshot } from "./cut-snapshot.js";
 import { createIntake } from "./intake.js";
 import { createLedger } from "./ledger.js";
 import { createLogFollower } from "./log-follower.js";
 import { createMcpListener } from "./mcp-calls.js";
-import { sharingFlushes } from "./round-trips.js";
 import { createRunLog } from "./run-log.js";
 import type { Session } from "./session.js";
 import type { StoreThread } from "./store-thread.js";
@@ -42,8 +43,7 @@ export interface RecorderOptions extends Pick<AttributorOptions, "adapter" | "re
   run: Run;
   cwd: string;
   worktrees: Worktrees;
-  /** An interpreter is loading Proctor's own module, which is no part of the run. */
-  isPreload(event: Observation): boolean;
+  scratch: string;
 }
 
 /** Joins what the capture, the model proxy and the MCP relays report into runs. It starts nothing itself. */
@@ -54,7 +54,7 @@ export function createRecorder({
   cwd,
   worktrees,
   reachesProctor,
-  isPreload,
+  scratch,
 }: RecorderOptions) {
   const { workspace } = run;
   const calls = createOpenCalls(cwd);
@@ -90,6 +90,26 @@ export function createRecorder({
 
   const listExcluded = async () => (await store.call("excluded")).slice(0, MOST_LISTED_EXCLUSIONS);
 
+  async function takeFirstSnapshot(): Promise<void> {
+    const [, hardLinks, excluded] = await Promise.all([
+      cutSnapshot(session, session.primary, { turn: 0 }),
+      store.call("hardLinks"),
+      listExcluded(),
+    ]);
+    for (const names of hardLinks) session.ledger.link(names);
+    session.primary.update({ excluded });
+  }
+
+  async function askGit(place: Place): Promise<void> {
+    const [baseCommit, taskFacts] = await Promise.all([
+      checkedOutCommit(workspace),
+      collectTaskFacts(place, run.settings?.rules),
+    ]);
+    if (!baseCommit && !taskFacts) return;
+    session.primary.update({ baseCommit, taskFacts });
+    void session.primary.flush();
+  }
+
   function take(item: Captured): void {
     processes.see(item);
     if (item.type === "event") {
@@ -111,7 +131,7 @@ export function createRecorder({
 
   const sinks: ConversationSinks = {
     open: conversations.open,
-    secret: (secret) => store.track(store.call("learnSecret", secret), 1),
+    secret: (secret) => store.send("learnSecret", secret),
   };
 
   const mcp = createMcpListener(session, intake);
@@ -132,7 +152,9 @@ export function createRecorder({
     agentLog,
     onCaptured(batch: Captured[]): void {
       for (const item of batch) {
-        if (item.type !== "event" || !isPreload(item.event)) agentLog.onCaptured(item);
+        // An interpreter that loads Proctor's own module is no part of the run.
+        const isOwn = item.type === "event" && "path" in item.event && loadsPreload(scratch, item.event);
+        if (!isOwn) agentLog.onCaptured(item);
       }
     },
     modelWasAsked: () => session.modelWasAsked,
@@ -143,10 +165,14 @@ export function createRecorder({
         ? calls.all.some(({ call }) => mentions(callText(call), program))
         : session.attributor.adapter.isUnknown === true),
     advice: () => [...advice, conversations.failure() ?? [], agentLog.failure() ?? []].flat(),
-    async takeFirstSnapshot(): Promise<void> {
-      await cutSnapshot(session, session.primary, { turn: 0 });
-      for (const names of await store.call("hardLinks")) session.ledger.link(names);
-      session.primary.update({ excluded: await listExcluded() });
+    /** Resolves when the state before the run is on record. Starting git takes time, hence `agentFirst`. */
+    readWorkspace(place: Place, { agentFirst }: { agentFirst: boolean }): Promise<unknown> {
+      const read = Promise.all([
+        takeFirstSnapshot(),
+        agentFirst ? session.capture.then(() => askGit(place)) : askGit(place),
+      ]);
+      store.track(read, 1);
+      return read;
     },
     attach(capture: Capture): void {
       resolveCapture(sharingFlushes(capture));
@@ -160,13 +186,15 @@ export function createRecorder({
       const lastCommand = commandTurns.finish();
       const runs: SealedRun[] = [];
       for (const { log, mainTurn } of conversations.all()) {
-        await cutSnapshot(session, log, {
-          turn: mainTurn || lastCommand,
-          last: true,
-          survivors: survivors.length > 0,
-        });
-        const excluded = await listExcluded();
-        const inUse = await store.call("worktreesInUse");
+        const [, excluded, inUse] = await Promise.all([
+          cutSnapshot(session, log, {
+            turn: mainTurn || lastCommand,
+            last: true,
+            survivors: survivors.length > 0,
+          }),
+          listExcluded(),
+          store.call("worktreesInUse"),
+        ]);
         const status = exit.code === 0 ? "finished" : "crashed";
         log.update({
           status,

@@ -84,7 +84,7 @@ export function createRunLog(store: StoreThread, initial: Run): RunLog {
     record(event, attribution) {
       // At once, since the file's contents may be on their way to the terminal.
       if (event.kind === "read" && event.outcome === "ok" && !event.container && holdsCredentials(event.path))
-        store.track(store.call("learnFile", event.path), 1);
+        store.send("learnFile", event.path);
       const cause = causeOf(attribution);
       const id = `e${++counts.events}`;
       if (isPlainRead(event)) {

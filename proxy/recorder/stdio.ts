@@ -1,3 +1,4 @@
+import type { StdioOptions } from "node:child_process";
 import { readlinkSync } from "node:fs";
 import type { TerminalChunk } from "../../trajectory/conversation.js";
 import { attempt } from "../../util/attempt.js";
@@ -6,7 +7,6 @@ import { explainNativeError } from "../../util/native.js";
 import { relativeTo } from "../../util/paths.js";
 import type { Launcher } from "../capture/capture.js";
 import { pipeLauncher } from "../terminal/pipes.js";
-import type { RecordOptions } from "./options.js";
 import type { StoreThread } from "./store-thread.js";
 
 const LONGEST_RECORDING = 64 << 20;
@@ -30,7 +30,8 @@ export function sendsOutputInto(workspace: string, descriptors: number[] = []): 
 
 /** Connects the agent's standard streams. A terminal is recorded into the run; pipes pass by untouched. */
 export async function openStdio(
-  { stdio, descriptors }: RecordOptions,
+  stdio: "terminal" | StdioOptions | undefined,
+  descriptors: number[] | undefined,
   store: StoreThread,
   runId: string,
 ): Promise<AgentStdio> {
@@ -63,7 +64,7 @@ export async function openStdio(
     close(options) {
       launcher.close(options);
       flush();
-      store.track(store.call("endTerminal", runId), 1);
+      store.send("endTerminal", runId);
       const limit = `The terminal recording stops after its first ${LONGEST_RECORDING >> 20} MiB. Events are complete.`;
       return recorded > LONGEST_RECORDING ? [limit] : [];
     },

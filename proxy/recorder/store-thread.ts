@@ -14,6 +14,8 @@ export interface StoreThread {
     method: Method,
     ...args: Parameters<Methods[Method]>
   ): Promise<Awaited<ReturnType<Methods[Method]>>>;
+  /** A call whose answer is not needed. A failure is reported through `failed`. */
+  send<Method extends keyof Methods>(method: Method, ...args: Parameters<Methods[Method]>): void;
   /** Counts work that is waiting, so that the queue stays bounded. */
   track(work: Promise<unknown>, weight: number): void;
   onPressure(listener: (full: boolean) => void): void;
@@ -36,13 +38,16 @@ export function startStoreThread(): StoreThread {
 }
 
 function createThread(): StoreThread {
-  const worker = new Worker(packagePath("dist/bundle/store-worker.cjs"), { execArgv: [] });
+  // It prints nothing, and piping its streams to ours would cost as much as the rest of this.
+  const options = { execArgv: [], stdout: true, stderr: true };
+  const worker = new Worker(packagePath("dist/bundle/store-worker.cjs"), options);
   const waiting: { resolve(result: never): void; reject(error: Error): void }[] = [];
   const listeners: ((full: boolean) => void)[] = [];
   let failure: ProctorError | undefined;
   let announce: (error: ProctorError) => void;
   let load = 0;
   let full = false;
+  let isClosed = false;
 
   function fail(message: string): void {
     failure ??= new ProctorError(message);
@@ -63,14 +68,16 @@ function createThread(): StoreThread {
   worker.on("error", (error) => fail(error.message));
   worker.unref();
 
-  return {
+  const thread: StoreThread = {
     call: (method, ...args) =>
       new Promise((resolve, reject) => {
         if (failure) return reject(failure);
         worker.ref();
         worker.postMessage({ method, args });
         waiting.push({ resolve, reject });
+        isClosed = method === "close";
       }),
+    send: (method, ...args) => thread.track(thread.call(method, ...args), 1),
     track(work, weight) {
       addLoad(weight);
       // A failure is reported through `failed`.
@@ -80,6 +87,11 @@ function createThread(): StoreThread {
     failed: new Promise((resolve) => {
       announce = resolve;
     }),
-    stop: async () => void (await worker.terminate()),
+    async stop() {
+      const stopped = worker.terminate();
+      // Once the store is closed, the thread can wind down while the caller goes on.
+      if (!isClosed) await stopped;
+    },
   };
+  return thread;
 }

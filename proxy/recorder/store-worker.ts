@@ -1,23 +1,27 @@
 // The thread that owns the store: redaction, hashing, writes and snapshots never stall streams or keystrokes.
 
-import { rmSync } from "node:fs";
+import { readdirSync, realpathSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { parentPort } from "node:worker_threads";
+import { holdsCredentials } from "../../catalog/credential-files.js";
 import { holdsUsersCredentials } from "../../catalog/home-credentials.js";
 import { explainCorruption } from "../../store/database.js";
 import type { ReadSeries } from "../../store/series.js";
 import { openStore } from "../../store/store.js";
 import type { TerminalChunk } from "../../trajectory/conversation.js";
 import type { Entry } from "../../trajectory/entry.js";
+import { isBinary } from "../../trajectory/files.js";
+import type { Redactor } from "../../trajectory/redact.js";
 import { createRedactor } from "../../trajectory/redact.js";
 import type { Run } from "../../trajectory/run.js";
 import { diffTrees } from "../../trajectory/tree.js";
+import { attempt } from "../../util/attempt.js";
 import { messageOf } from "../../util/error.js";
 import type { Checkout } from "../../util/repository.js";
 import { readRegularFile } from "../snapshots/contents.js";
 import { createSnapshotter, type SnapshotterOptions, type Span } from "../snapshots/snapshotter.js";
 import { createStreamRedactor } from "../terminal/redact-stream.js";
 import { watchLateSecrets } from "./late-secrets.js";
-import { learnCredentialFile, learnCredentialFilesIn } from "./secret-sources.js";
 
 export interface StoreWorkerOptions extends SnapshotterOptions {
   store: string;
@@ -122,3 +126,18 @@ parentPort?.on("message", ({ method, args }) => {
         } satisfies StoreReply),
     );
 });
+
+const LARGEST_CREDENTIAL_FILE = 128 << 10;
+
+/** Teaches the redactor the secrets in a file, if its name or place says that it holds some. */
+function learnCredentialFile(redactor: Redactor, path: string): void {
+  if (!holdsCredentials(path)) return;
+  const bytes = attempt(() => readRegularFile(realpathSync(path), LARGEST_CREDENTIAL_FILE));
+  if (bytes && !isBinary(bytes)) redactor.learnFile(bytes.toString());
+}
+
+/** The workspace's own are read up front: portable capture sees no reads, and a prompt may quote one. */
+function learnCredentialFilesIn(redactor: Redactor, folder: string): void {
+  for (const name of attempt(() => readdirSync(folder)) ?? [])
+    learnCredentialFile(redactor, join(folder, name));
+}

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
+import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { programIndex } from "../../agents/program.js";
 import { storeLocation } from "../../store/location.js";
@@ -7,6 +7,7 @@ import { secretsIn } from "../../trajectory/secrets.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { followLinks } from "../../util/follow-links.js";
 import { relativeTo } from "../../util/paths.js";
+import { makeTemporaryFolder, removeFolder } from "../../util/temporary.js";
 
 const STORE_CONTENTS = ["proctor.db", "proctor.db-wal", "proctor.db-shm", "blobs", "recorders", "reserve"];
 
@@ -35,6 +36,22 @@ export function resolveSurroundings(options: {
     store,
     sealed: holdsWorkspace ? STORE_CONTENTS.map((name) => join(store, name)) : [store],
   };
+}
+
+/** A private folder that lasts as long as the run. */
+export function makeScratch(): string {
+  let scratch: string | undefined;
+  try {
+    scratch = makeTemporaryFolder("proctor-");
+    // A full disk may still have room for a folder.
+    writeFileSync(join(scratch, "pid"), String(process.pid));
+    return scratch;
+  } catch (error) {
+    if (scratch) removeFolder(scratch);
+    throw new ProctorError(
+      `Cannot write to the temporary folder ${tmpdir()}: ${messageOf(error)}. Set TMPDIR to another one`,
+    );
+  }
 }
 
 /** The agent may have been given another home folder than Proctor's. */

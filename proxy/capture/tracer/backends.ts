@@ -4,7 +4,6 @@ import { HOW_TO_BUILD } from "../../../util/native.js";
 import { packagePath } from "../../../util/package.js";
 import type { CaptureBackend } from "../capture.js";
 import { connectTracer } from "./connection.js";
-import { startSession } from "./session.js";
 
 const FULL = { level: "full" } as const;
 
@@ -25,7 +24,10 @@ export function kernelBackend(
         ),
       );
     },
-    start: async (options) => startSession(await connectTracer([program, name], options), options),
+    async start(options) {
+      const { startSession } = await import("./session.js");
+      return startSession(await connectTracer([program, name], options), options);
+    },
   };
 }
 

@@ -1,5 +1,5 @@
+import { callText } from "../../../catalog/tools/actions.js";
 import type { Fact } from "./fact.js";
-import { callText } from "./typed.js";
 
 const HEREDOC = /<<-?\s*(["']?)(\w+)\1[^\n]*\n(?<body>.*?)\n\s*\2\b/s;
 const KEEPS_MESSAGE = /^(--no-edit|--dry-run|--help|-h|-C|--reuse-message.*|--fixup.*|--squash.*)$/;

@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { searchHits } from "../../../catalog/shell/search.js";
-import { actionsOf, commandOf, pathsOf } from "../../../catalog/tools/actions.js";
+import { actionsOf, callText, commandOf } from "../../../catalog/tools/actions.js";
 import type { ToolCall } from "../../../trajectory/conversation.js";
 import { mentions } from "../text.js";
 import type { Fact } from "./fact.js";
@@ -9,18 +9,6 @@ import type { Fact } from "./fact.js";
 const SEARCHES = /\b([ef]?grep|rg|ag|ack)\s/;
 /** An unquoted word with at most three wildcards, since more could take long to match. */
 const GLOB = /^[\w./~?-]*(\*+[\w./?-]+){0,2}\**$/;
-
-const texts = new WeakMap<ToolCall, string>();
-
-/** The part of a call that names programs and files. */
-export function callText(call: ToolCall): string {
-  const text =
-    texts.get(call) ??
-    commandOf(call) ??
-    (pathsOf(call).join("\n") || JSON.stringify(call.input ?? "").replaceAll("\\n", "\n"));
-  texts.set(call, text);
-  return text;
-}
 
 /** Whether the fact's tool call names its program or file, as against a program reaching it unasked. */
 export function isNamedByCall({ call, readings, path = "", output }: Fact): boolean {

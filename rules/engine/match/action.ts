@@ -1,11 +1,12 @@
 import { baseName } from "../../../catalog/programs/unwrap.js";
+import { callText } from "../../../catalog/tools/actions.js";
 import type { Channel } from "../../../trajectory/run.js";
 import { fields } from "../../../util/json.js";
 import { ACT_CHANNELS } from "../../act-list.js";
 import { type Action, listOf, type Subject, subjectsOf } from "../../schema.js";
 import { toolPattern } from "../facts/conversation.js";
 import type { Fact, FactKind } from "../facts/fact.js";
-import { callText, isTyped } from "../facts/typed.js";
+import { isTyped } from "../facts/typed.js";
 import { mentions, toRegExp, wildcards } from "../text.js";
 import { commandMatcher } from "./commands.js";
 import { type Place, pathMatcher } from "./globs.js";

@@ -46,6 +46,8 @@ void kill_tree(void) {
   kill_descendants();
 }
 
+bool is_killing_tree(void) { return is_killing; }
+
 static void on_end(pid_t pid, int status) {
   struct process *process = known_process(pid);
   if (process) report_end(process, status);

@@ -1,4 +1,5 @@
 #include "holds.h"
+#include "agent.h"
 #include "family.h"
 #include "gate.h"
 #include "repeats.h"
@@ -34,9 +35,12 @@ void release_from_start(void) {
   readmit();
 }
 
-bool connections_are_held(void) { return is_starting && is_reporting(); }
+/** Survivors go on when the run is closed. A killed process must not, as it could still make its call. */
+static bool holds_apply(void) { return is_reporting() || is_killing_tree(); }
 
-bool changes_are_held(void) { return holds > 0 && is_reporting(); }
+bool connections_are_held(void) { return is_starting && holds_apply(); }
+
+bool changes_are_held(void) { return holds > 0 && holds_apply(); }
 
 void note_start(const struct process *process) {
   if (process->parent == settings.agent) last_announced = process->pid;

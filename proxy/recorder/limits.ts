@@ -1,18 +1,18 @@
+// What the agent is held to while it runs: the rule files' guards, and the network policy.
 import type { Place } from "../../rules/engine/match/globs.js";
+import type { AuditSettings } from "../../trajectory/run.js";
 import { ProctorError } from "../../util/error.js";
 import type { CaptureBackend, GuardRule } from "../capture/capture.js";
-import type { RecordOptions } from "./options.js";
 
 /** What the rule files ask of the recorder. They are loaded only if there are any. */
 export async function readTaskRules(
-  { settings, enforce }: RecordOptions,
+  sources: AuditSettings["rules"] = [],
   place: Place,
-  backend: CaptureBackend,
+  { enforce, traced }: { enforce?: boolean; traced: boolean },
 ): Promise<{ links?: Place["links"]; named?: string[]; guards: GuardRule[]; warnings: string[] }> {
-  const sources = settings?.rules ?? [];
   if (enforce && sources.length === 0)
     throw new ProctorError("--enforce needs a rule file with `forbid` rules: add --rules FILE");
-  if (enforce && backend.name === "portable") {
+  if (enforce && !traced) {
     throw new ProctorError(
       "--enforce needs the notify or ptrace back end: portable capture sees changes only afterwards",
     );
@@ -36,4 +36,27 @@ export async function readTaskRules(
     guards,
     warnings: unenforced.map(({ id, reason }) => `Rule ${id} is audited but not enforced: ${reason}`),
   };
+}
+
+interface NetworkPolicy {
+  isOffline: boolean;
+  allowHosts?: string[];
+  /** Whether an offline agent may reach this port of the machine's loopback. */
+  isShared(port: number): boolean;
+}
+
+export async function applyNetworkPolicy(
+  backend: CaptureBackend,
+  { isOffline, allowHosts = [], isShared }: NetworkPolicy,
+) {
+  if (!isOffline) {
+    if (allowHosts.length > 0)
+      throw new ProctorError("--allow-host needs --net offline; otherwise every host is allowed");
+    return { backend };
+  }
+  const [{ offlineBackend }, { mayReachUrl }] = await Promise.all([
+    import("../capture/offline.js"),
+    import("../network/allow-list.js"),
+  ]);
+  return { backend: offlineBackend(backend, allowHosts, isShared), mayReach: mayReachUrl(allowHosts) };
 }
