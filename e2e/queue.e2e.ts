@@ -154,5 +154,5 @@ test("both sides say so when workers are turned away from the coordinator's addr
 
   await coordinator.says("dropped unfetched");
   expect(coordinator.said()).toContain(`Can workers reach ${url}?`);
-  expect(worker.said()).toContain(`${url}: it replied 401`);
+  expect(worker.said()).toContain(`waiting for the coordinator at ${url}`);
 });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { auditSettingsSchema } from "../../trajectory/run.js";
 import { attemptResultSchema, attemptSpecSchema } from "../runner/attempt-spec.js";
 
-/** All that a job in Redis holds: where its coordinator listens now. The work itself goes over HTTP. */
+/** All that a job in Redis holds: where its coordinator listens now. The work itself goes by transport.ts. */
 export const addressSchema = z.object({ url: z.url(), token: z.string() });
 
 export const taskSchema = z.discriminatedUnion("kind", [

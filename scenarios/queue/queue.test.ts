@@ -1,5 +1,7 @@
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
@@ -13,6 +15,7 @@ import { perform } from "./perform.js";
 import { toForm } from "./protocol.js";
 import { packScenario, unpackScenario } from "./scenario-archive.js";
 import { serveTasks } from "./server.js";
+import { callCoordinator } from "./transport.js";
 
 test("a scenario travels with its modes, links and empty folders, and only if it is unchanged", () => {
   const [source, copy] = [tempFolder({ "run.sh": "true\n" }), tempFolder()];
@@ -39,21 +42,60 @@ test("an archive writes nothing outside its folder", () => {
   expect(readdirSync(outside)).toEqual(["in"]);
 });
 
-test("tasks are served on loopback, to the token's holder, and take one answer", async () => {
+test("tasks are served on loopback, encrypted, to the token's holder, and take one answer", async () => {
   const tasks = new Map();
-  tasks.set("a", { handOut: async () => ({ note: {}, files: [] }), accept: () => tasks.delete("a") });
+  tasks.set("a", { handOut: async () => ({ note: "the-task", files: [] }), accept: () => tasks.delete("a") });
   const { address, close } = await serveTasks(tasks, {});
   onTestFinished(close);
-  const statusOf = async (token, body?) => {
-    const headers = { authorization: `Bearer ${token}`, connection: "close" };
-    return (await fetch(`${address.url}/tasks/a`, { method: body ? "POST" : "GET", headers, body })).status;
-  };
-  const answer = toForm({ note: { outcome: "completed", runs: [], worker: "w", warnings: [] }, files: [] });
+  let wire = "";
+  const tap = createServer((socket) => {
+    const onward = connect(Number(new URL(address.url).port), "127.0.0.1");
+    for (const [from, to] of [
+      [socket, onward],
+      [onward, socket],
+    ])
+      from
+        .on("error", () => to.destroy())
+        .on("data", (bytes) => (wire += bytes.toString("latin1")))
+        .pipe(to);
+  });
+  await once(tap.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void tap.close());
+  const url = `http://127.0.0.1:${tap.address().port}`;
+  const call = (token, answer?) => callCoordinator({ url, token }, "a", { answer });
+  const statusOf = async (answer) => (await call(address.token, answer)).status;
+  const answer = toForm({
+    note: { outcome: "completed", runs: [], worker: "the-worker", warnings: [] },
+    files: [],
+  });
 
   expect(address.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
-  expect([await statusOf("guess"), await statusOf("guess", answer)]).toEqual([401, 401]);
-  expect([await statusOf(address.token), await statusOf(address.token, "nonsense")]).toEqual([200, 400]);
-  expect([await statusOf(address.token, answer), await statusOf(address.token, answer)]).toEqual([204, 410]);
+  await expect(call("guess")).rejects.toThrow();
+  await expect(fetch(`${address.url}/tasks/a`)).rejects.toThrow();
+  expect(await (await call(address.token)).text()).toContain("the-task");
+  expect([await statusOf("nonsense"), await statusOf(answer), await statusOf(answer)]).toEqual([
+    400, 204, 410,
+  ]);
+  expect([wire.length > 1000, new RegExp(`the-task|the-worker|${address.token}`).test(wire)]).toEqual([
+    true,
+    false,
+  ]);
+});
+
+test("behind the user's own TLS proxy, tasks are served in plain HTTP to the token's holder", async () => {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const listen = `127.0.0.1:${probe.address().port}`;
+  await once(probe.close(), "close");
+  const { address, close } = await serveTasks(new Map(), { listen, advertise: "https://proxy.test" });
+  onTestFinished(close);
+  const statusOf = async (token) =>
+    (
+      await fetch(`http://${listen}/tasks/a`, {
+        headers: { authorization: `Bearer ${token}`, connection: "close" },
+      })
+    ).status;
+  expect([await statusOf("guess"), await statusOf(address.token)]).toEqual([401, 410]);
 });
 
 test("an answer waits on disk, and one that is too large or damaged fails its task", async () => {
@@ -66,8 +108,7 @@ test("an answer waits on disk, and one that is too large or damaged fails its ta
   onTestFinished(close);
   const send = async (...files) => {
     const body = toForm({ note: { outcome: "completed", runs: [], worker: "w", warnings: [] }, files });
-    const headers = { authorization: `Bearer ${address.token}`, connection: "close" };
-    return (await fetch(`${address.url}/tasks/a`, { method: "POST", headers, body })).status;
+    return (await callCoordinator(address, "a", { answer: body })).status;
   };
   const long = "é".repeat(600_000);
 

@@ -4,7 +4,7 @@ import { messageOf, ProctorError } from "../../util/error.js";
 import type { Address } from "./protocol.js";
 
 /** The number is the protocol's, so that a worker never takes a job that it would misread. */
-export const QUEUE_NAME = "proctor-1";
+export const QUEUE_NAME = "proctor-2";
 
 /** Fails at once if the server cannot be used. Later outages are reported, and waited out. */
 export async function openQueue(url: string, onWarning?: (warning: string) => void) {

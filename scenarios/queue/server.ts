@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
+import type { IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { hostname, tmpdir } from "node:os";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
@@ -9,6 +9,7 @@ import { bearerAuth } from "hono/bearer-auth";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { temporaryFolder, withCleanUps } from "../workspace/folders.js";
 import { type Address, type Parcel, type Task, toForm } from "./protocol.js";
+import { createTaskServer } from "./transport.js";
 import { receiveAnswer, UnusableAnswer, type Upload } from "./uploads.js";
 
 const CLOSING_MS = 2000;
@@ -73,8 +74,9 @@ export async function serveTasks(tasks: ReadonlyMap<string, OpenTask>, options: 
     );
 
   const { hostname: host, port } = new URL(`tcp://${listen}`);
-  const server = createServer(
-    { requestTimeout: 0 },
+  const server = createTaskServer(
+    token,
+    advertise,
     getRequestListener(app.fetch, { overrideGlobalObjects: false }),
   );
   try {

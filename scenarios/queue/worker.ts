@@ -8,6 +8,7 @@ import { messageOf } from "../../util/error.js";
 import { perform } from "./perform.js";
 import { type Address, addressSchema, fromForm, type Task, taskSchema, toForm } from "./protocol.js";
 import { openQueue, QUEUE_NAME } from "./redis.js";
+import { callCoordinator } from "./transport.js";
 
 const RETRY_MS = 1000;
 /** A job that was not begun is cheap to drop: its coordinator, if it has one, queues it again. */
@@ -38,7 +39,7 @@ export async function runWorker(store: Store, options: WorkerOptions): Promise<v
   /** Asks until the coordinator replies, wherever it has started again. Undefined if it wants no more of this. */
   async function ask<Reply>(
     { id = "", data }: Job<Address>,
-    request: RequestInit,
+    answer: FormData | undefined,
     patience: number,
     read: (response: Response) => Promise<Reply>,
   ): Promise<Reply | undefined> {
@@ -46,14 +47,12 @@ export async function runWorker(store: Store, options: WorkerOptions): Promise<v
     for (let tries = 0; tries * RETRY_MS < patience && !signal.aborted; tries++) {
       const { url, token } = addressSchema.parse(address);
       try {
-        const headers = { authorization: `Bearer ${token}`, connection: "close" };
-        const response = await fetch(`${url}/tasks/${id}`, { ...request, headers, signal });
+        const response = await callCoordinator({ url, token }, id, { answer, signal });
         if (response.status === 410) return undefined;
         if (response.ok) return await read(response);
         throw new Error(`it replied ${response.status}`);
       } catch (error) {
-        const cause = error instanceof Error ? (error.cause ?? error) : error;
-        if (tries === 0) onProgress?.(`waiting for the coordinator at ${url}: ${messageOf(cause)}`);
+        if (tries === 0) onProgress?.(`waiting for the coordinator at ${url}: ${messageOf(error)}`);
       }
       await sleep(RETRY_MS);
       const job = await queue.getJob(id);
@@ -63,7 +62,7 @@ export async function runWorker(store: Store, options: WorkerOptions): Promise<v
   }
 
   async function work(job: Job<Address>): Promise<void> {
-    const task = await ask(job, {}, TASK_PATIENCE_MS, async (reply) =>
+    const task = await ask(job, undefined, TASK_PATIENCE_MS, async (reply) =>
       fromForm(await reply.formData(), taskSchema),
     );
     if (!task) return;
@@ -77,7 +76,7 @@ export async function runWorker(store: Store, options: WorkerOptions): Promise<v
       onWarning: (warning) => warnings.push(warning),
     });
     const body = toForm({ note: { ...note, worker: name, warnings }, files });
-    const taken = await ask(job, { method: "POST", body }, ANSWER_PATIENCE_MS, async () => true);
+    const taken = await ask(job, body, ANSWER_PATIENCE_MS, async () => true);
     onProgress?.(`${taken ? "delivered" : "dropped"} ${title}: ${note.reason ?? note.outcome}`);
   }
 
