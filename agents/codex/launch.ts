@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { canTellOwners } from "../../util/connection-owner.js";
 import { messageOf } from "../../util/error.js";
 import { type Fields, fields, string } from "../../util/json.js";
 import type { LaunchContext, Prepared } from "../adapter.js";
@@ -9,6 +10,8 @@ import { codexConfig, savedVariables, usesApiKey } from "./config.js";
 
 const LOCAL_PORTS: Fields = { ollama: 11434, lmstudio: 1234 };
 const LOOPBACK_PROXIED = "NO_PROXY in its .env file lacks 127.0.0.1";
+/** Where the proxies can tell who connects, they refuse other users instead. */
+const ROUTE_SHOWN = "other users could read the proxy's address on its command line";
 
 /** What to change about a launch. */
 interface Changes {
@@ -52,6 +55,7 @@ function redirectModel(config: Fields, flags: string[], { env, routeModel }: Lau
   if (mayBeRouted && !usesApiKey(config, flags, env))
     return { notRedirected: "a ChatGPT workspace chooses its own address" };
   if (keepsLoopbackProxied(env)) return { notRedirected: LOOPBACK_PROXIED };
+  if (!canTellOwners()) return { notRedirected: ROUTE_SHOWN };
   const key = name === "openai" ? "openai_base_url" : `model_providers.${name}.base_url`;
   return {
     env: loopbackDirect(settings),
@@ -74,6 +78,7 @@ function wrapServer(name: string, server: Fields, context: LaunchContext): Chang
   );
   const network = networkOf(context.env);
   if (keepsLoopbackProxied(context.env)) return unrecorded(LOOPBACK_PROXIED);
+  if (!canTellOwners()) return unrecorded(ROUTE_SHOWN);
   const relayed = relayUrl(context, { name, url, hasOwnCredentials }, network);
   return "why" in relayed
     ? unrecorded(relayed.why)

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { basename } from "node:path";
 import type { LaunchContext } from "../../agents/adapter.js";
 import { fields } from "../../util/json.js";
@@ -46,6 +46,7 @@ export async function startMcpWrapping(
   controlFolder: string,
   listener: McpListener,
   mayReach: (url: URL) => boolean = () => true,
+  screen?: (socket: Socket) => void,
 ): Promise<McpWrapping> {
   const routes = new Map<string, { upstream: URL; sessions: ReturnType<typeof createHttpSessions> }>();
   const server = createServer({ requestTimeout: 0 }, (incoming, outgoing) => {
@@ -53,6 +54,7 @@ export async function startMcpWrapping(
     if (route) route.sessions.relay(incoming, outgoing, route.upstream);
     else outgoing.writeHead(404).end();
   });
+  if (screen) server.on("connection", screen);
   await once(server.listen(0, "127.0.0.1"), "listening");
 
   return {

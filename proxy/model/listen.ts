@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import type { Duplex } from "node:stream";
 
 export interface Handlers {
@@ -14,10 +14,14 @@ export function headOf(firstLine: string, headers: string[]): Buffer {
   return Buffer.from(`${firstLine}\r\n${lines.join("")}\r\n`, "latin1");
 }
 
-/** Serves on a free loopback port, with no time limit on any request. */
-export async function listenOnLoopback({ onRequest, onWebSocket }: Handlers) {
+/** Serves on a free loopback port, with no time limit on any request. `screen` may end a new connection. */
+export async function listenOnLoopback(
+  { onRequest, onWebSocket }: Handlers,
+  screen?: (socket: Socket) => void,
+) {
   const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0, maxHeaderSize: 256 * 1024 });
   server.on("request", (incoming, outgoing) => onRequest(incoming, outgoing).catch(() => outgoing.destroy()));
+  if (screen) server.on("connection", screen);
   const webSockets = new Set<Duplex>();
 
   server.on("upgrade", (incoming, socket, rest) => {

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import type { Socket } from "node:net";
 import { ProctorError } from "../../util/error.js";
 import type { ConversationSinks } from "../conversation-sink.js";
 import { listenOnLoopback } from "./listen.js";
@@ -22,7 +23,11 @@ function checkUrl(base: string): void {
 }
 
 /** Forwards an agent's model traffic untouched, and reports the conversations in it to `sinks`. */
-export async function startModelProxy(sinks: ConversationSinks, steer?: Steer): Promise<ModelProxy> {
+export async function startModelProxy(
+  sinks: ConversationSinks,
+  steer?: Steer,
+  screen?: (socket: Socket) => void,
+): Promise<ModelProxy> {
   const routes = new Map<string, Route>();
   let service: Promise<Service> | undefined;
   function load(): Promise<Service> {
@@ -30,10 +35,13 @@ export async function startModelProxy(sinks: ConversationSinks, steer?: Steer): 
     return service;
   }
 
-  const listener = await listenOnLoopback({
-    onRequest: async (incoming, outgoing) => (await load()).onRequest(incoming, outgoing),
-    onWebSocket: async (incoming, socket) => (await load()).onWebSocket(incoming, socket),
-  });
+  const listener = await listenOnLoopback(
+    {
+      onRequest: async (incoming, outgoing) => (await load()).onRequest(incoming, outgoing),
+      onWebSocket: async (incoming, socket) => (await load()).onWebSocket(incoming, socket),
+    },
+    screen,
+  );
 
   function add(route: Route): string {
     const token = randomBytes(16).toString("hex");

@@ -1,6 +1,8 @@
+import type { Socket } from "node:net";
 import type { AgentAdapter, Invocation, Prepared } from "../../agents/adapter.js";
 import { loopbackDirect } from "../../agents/redirect.js";
 import type { Observation } from "../../trajectory/event.js";
+import { isFromThisUser } from "../../util/connection-owner.js";
 import { startControl } from "../control/server.js";
 import type { ConversationSinks } from "../conversation-sink.js";
 import type { McpListener } from "../mcp/exchanges.js";
@@ -22,8 +24,13 @@ export interface ProxyOptions {
 export async function startProxies({ scratch, sinks, mcp, mayReach, steer }: ProxyOptions) {
   // First, because it writes to disk: if that fails, no server is left to keep Proctor from exiting.
   const control = await startControl(scratch, mcpControlHandlers(mcp));
-  const model = await startModelProxy(sinks, steer);
-  const wrapping = await startMcpWrapping(control.folder, mcp, mayReach);
+  /** A route's path keeps other users out, unless it is on a command line, which all of them can read. */
+  let isPublic = false;
+  function screen(socket: Socket): void {
+    if (isPublic && !isFromThisUser(socket)) socket.destroy();
+  }
+  const model = await startModelProxy(sinks, steer, screen);
+  const wrapping = await startMcpWrapping(control.folder, mcp, mayReach, screen);
   const ports = new Set<number>();
 
   function notePort(url: string): string {
@@ -31,33 +38,40 @@ export async function startProxies({ scratch, sinks, mcp, mayReach, steer }: Pro
     return url;
   }
 
+  function noteCommand(prepared: Prepared): Prepared {
+    isPublic ||= [...ports].some((port) => prepared.command.some((word) => word.includes(`:${port}/`)));
+    return prepared;
+  }
+
   return {
     /** The agent's command and environment, pointed at the proxies. */
     redirect: (adapter: AgentAdapter, { command, env }: Invocation, cwd: string): Prepared =>
-      adapter.prepare({
-        command,
-        env: { ...env, ...loopbackDirect(env), ...control.env },
-        cwd,
-        scratch,
-        routeModel: (upstream, settings) =>
-          notePort(model.route(upstream, { ...process.env, ...env, ...settings })),
-        routeAnyModel: (expected) =>
-          notePort(
-            model.routeAny((named) => {
-              if (!mayReach) return named;
-              // An offline agent can read this route, so it chooses neither the host nor a proxy.
-              const isExpected = expected.some((base) => new URL(base).origin === named.url.origin);
-              return isExpected || mayReach(named.url)
-                ? { ...named, env: { ...process.env, ...env } }
-                : undefined;
-            }),
-          ),
-        wrapMcpCommand: wrapping.wrapMcpCommand,
-        wrapMcpUrl(name, url, settings) {
-          const wrapped = wrapping.wrapMcpUrl(name, url, { ...process.env, ...env, ...settings });
-          return wrapped === url ? url : notePort(wrapped);
-        },
-      }),
+      noteCommand(
+        adapter.prepare({
+          command,
+          env: { ...env, ...loopbackDirect(env), ...control.env },
+          cwd,
+          scratch,
+          routeModel: (upstream, settings) =>
+            notePort(model.route(upstream, { ...process.env, ...env, ...settings })),
+          routeAnyModel: (expected) =>
+            notePort(
+              model.routeAny((named) => {
+                if (!mayReach) return named;
+                // An offline agent can read this route, so it chooses neither the host nor a proxy.
+                const isExpected = expected.some((base) => new URL(base).origin === named.url.origin);
+                return isExpected || mayReach(named.url)
+                  ? { ...named, env: { ...process.env, ...env } }
+                  : undefined;
+              }),
+            ),
+          wrapMcpCommand: wrapping.wrapMcpCommand,
+          wrapMcpUrl(name, url, settings) {
+            const wrapped = wrapping.wrapMcpUrl(name, url, { ...process.env, ...env, ...settings });
+            return wrapped === url ? url : notePort(wrapped);
+          },
+        }),
+      ),
     warmUp: model.warmUp,
     listensOn: (port: number) => ports.has(port),
     isReachedBy: ({ address, port }: Extract<Observation, { kind: "connect" }>) =>
