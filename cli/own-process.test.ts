@@ -21,7 +21,7 @@ onLinux("an agent finds no withheld variable in the processes above it, and stil
   const agent = ["sh", join(cwd, "agent.sh"), join(cwd, "seen")];
   await proctor(["eval", "task", "--env", "GIVEN", "--", ...agent], { cwd, env, store: tempFolder() });
   const seen = readFileSync(join(cwd, "seen"), "utf8");
-  expect(seen).toMatch(/^given-3\n.*PATH=/s);
+  expect(seen).toMatch(/^given-3\n/);
   expect(seen).not.toMatch(/withheld|JUDGE/);
 });
 

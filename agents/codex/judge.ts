@@ -75,11 +75,15 @@ export const codexJudge: JudgePreset = {
     linkFiles(resolve(codexHome(env)), home, ["auth.json", ".env"]);
     linkFiles(env.HOME ?? homedir(), scratch, [".aws"]);
     writeFileSync(join(home, "config.toml"), toml().stringify(providerConfig(context)), { mode: 0o600 });
-    // The profile has been merged into that file.
-    const isProfile = (word: string, at: number) =>
-      PROFILE.test(word.split("=")[0] ?? "") || PROFILE.test(args[at - 1] ?? "");
+    // These are in that file now. A provider's settings may hold a key, which a command line would show to everyone.
+    const isMerged = (flag = "", value = "") =>
+      PROFILE.test(flag) || (/^(-c|--config)$/.test(flag) && PROVIDER_KEY.test(value));
+    const isInFile = (word: string, at: number) =>
+      isMerged(args[at - 1], word) ||
+      isMerged(word, args[at + 1]) ||
+      isMerged(...(/^(--\w+)=(.*)/s.exec(word)?.slice(1) ?? []));
     return {
-      args: [...FLAGS, ...args.filter((word, at) => !isProfile(word, at))],
+      args: [...FLAGS, ...args.filter((word, at) => !isInFile(word, at))],
       env: { HOME: scratch, CODEX_HOME: home },
     };
   },

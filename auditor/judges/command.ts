@@ -31,8 +31,12 @@ export function commandJudge(
       const launch = preset
         ? judgePreset(preset).launch({ args, env: inherited, project }, scratch)
         : undefined;
-      const argv = [...command, ...(launch?.args ?? [])];
-      const env = { ...inherited, ...launch?.env, PWD: cwd };
+      // A script may hold a key, and everyone on the machine can read a command line.
+      const script = preset || typeof config.command !== "string" ? undefined : config.command;
+      const argv = script
+        ? ["/bin/sh", "-c", 'eval "$PROCTOR_JUDGE"']
+        : [...command, ...(launch?.args ?? [])];
+      const env = { ...inherited, ...launch?.env, PROCTOR_JUDGE: script, PWD: cwd };
       const input = wholeText(request);
       const ended = await runSubprocess(argv, { cwd, env, timeoutSeconds, input });
       if (ended.timedOut) throw new ProctorError(`timed out after ${timeoutSeconds} s`);

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { createRedactor, secretsIn } from "../../trajectory/redact.js";
+import { isSecretVariable } from "../../trajectory/secrets.js";
 import { ProctorError } from "../../util/error.js";
 import { findProgram } from "../../util/find-program.js";
 import { packagePath } from "../../util/package.js";
@@ -11,6 +12,7 @@ import { runSubprocess } from "../../util/subprocess.js";
 import type { Scenario } from "../format/schema.js";
 import { sharedLinksOf } from "../format/shared.js";
 import type { AttemptOptions } from "../runner/attempt-spec.js";
+import { pickVariables } from "../workspace/environment.js";
 import { inContainer, type Mount, proctorMounts } from "./mounts.js";
 import { MOUNTS, type Order, type Report, reportSchema } from "./protocol.js";
 
@@ -18,16 +20,23 @@ const WINDING_UP_MS = 20_000;
 const KEPT_CHARACTERS = 20_000;
 const SHOWN_CHARACTERS = 600;
 const LOOPBACK_URL = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])([:/]|$)/;
+/** What a runtime or its credential helper may need to pull an image. It gets no other key. */
+const RUNTIME_VARIABLE =
+  /^(DOCKER|PODMAN|CONTAINERS?|REGISTRY|SSH|AWS|AZURE|CLOUDSDK)_|^GOOGLE_APPLICATION_|^PASSWORD_STORE_/;
+/** Node reads these before any code runs. */
+const READ_AT_START = /^(NODE_(OPTIONS|EXTRA_CA_CERTS)|SSL_CERT_(FILE|DIR))$/;
 
 export interface ContainerOptions extends AttemptOptions {
   mounts?: Mount[];
-  /** The names of the variables to hand in. Their values never appear on a command line. */
+  /** The names of the variables to hand in. They go by its input, so that the runtime neither shows nor keeps them. */
   variables?: string[];
 }
 
 /** Has Proctor carry out an order in a fresh container of the scenario's image. */
 export async function runContainer(scenario: Scenario, order: Order, options: ContainerOptions) {
-  const { env = process.env, signal, onProgress, onWarning } = options;
+  const { env: all = process.env, variables = [], signal, onProgress, onWarning } = options;
+  const handedIn = pickVariables(all, (name) => variables.includes(name));
+  const env = pickVariables(all, (name) => !isSecretVariable(name) || RUNTIME_VARIABLE.test(name));
   const runtime = runtimeIn(env);
   const name = `proctor-${randomUUID()}`;
   signal?.throwIfAborted();
@@ -41,7 +50,7 @@ export async function runContainer(scenario: Scenario, order: Order, options: Co
     timer = setTimeout(() => void remove().finally(() => child.kill("SIGKILL")), WINDING_UP_MS);
   }
   signal?.addEventListener("abort", stop);
-  child.stdin.on("error", () => {}).write(`${JSON.stringify(order)}\n`);
+  child.stdin.on("error", () => {}).write(`${JSON.stringify(handedIn)}\n${JSON.stringify(order)}\n`);
 
   let said = "";
   child.stderr.setEncoding("utf8").on("data", (text) => {
@@ -63,7 +72,7 @@ export async function runContainer(scenario: Scenario, order: Order, options: Co
     signal?.removeEventListener("abort", stop);
   });
   if (last) return { ...last, bundles: [...pieces.values()].map((parts) => Buffer.concat(parts)) };
-  const words = createRedactor(secretsIn(env)).text(said).trim().slice(-SHOWN_CHARACTERS);
+  const words = createRedactor(secretsIn(all)).text(said).trim().slice(-SHOWN_CHARACTERS);
   throw new ProctorError(
     `Proctor did not run in ${scenario.workspace.image}: ${runtime} exited ${code}: ${words}`,
   );
@@ -90,7 +99,7 @@ function runArguments({ folder, workspace }: Scenario, name: string, options: Co
     ...["run", "--rm", "--interactive", "--log-driver=none", `--name=${name}`],
     ...(modelIsLocal ? ["--network=host"] : []),
     ...all.map(({ source, target }) => `--volume=${source}:${target}:ro`),
-    ...variables.map((variable) => `--env=${variable}`),
+    ...variables.filter((variable) => READ_AT_START.test(variable)).map((variable) => `--env=${variable}`),
     `--entrypoint=${inContainer(process.execPath)}`,
     ...["--", workspace.image ?? "", inContainer(packagePath("dist/scenarios/containers/inside-main.js"))],
   ];

@@ -1,5 +1,4 @@
 // The first process of a scenario's container: it carries out one order, and reports on its output.
-import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,7 +9,7 @@ import { checkTests } from "../check.js";
 import { runAttempt } from "../runner/attempt.js";
 import type { AttemptSpec } from "../runner/attempt-spec.js";
 import { loadScenario } from "../suite/load.js";
-import { MOUNTS, orderSchema, type Report } from "./protocol.js";
+import { MOUNTS, orderSchema, type Report, variablesSchema } from "./protocol.js";
 
 const PIECE_BYTES = 3 << 18;
 
@@ -35,7 +34,10 @@ async function attempt(spec: AttemptSpec, signal: AbortSignal): Promise<void> {
 
 const stop = new AbortController();
 const input = createInterface({ input: process.stdin }).on("close", () => stop.abort());
-const order = orderSchema.parse(JSON.parse((await once(input, "line"))[0]));
+const lines = input[Symbol.asyncIterator]();
+const nextLine = async () => JSON.parse((await lines.next()).value);
+Object.assign(process.env, variablesSchema.parse(await nextLine()));
+const order = orderSchema.parse(await nextLine());
 if (order.kind === "attempt") await attempt(order.spec, stop.signal);
 else await report({ proofs: await checkTests(loadScenario(MOUNTS.scenario), { inImage: true }) });
 process.exit();

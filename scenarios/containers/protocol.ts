@@ -4,7 +4,10 @@ import { attemptResultSchema, attemptSpecSchema } from "../runner/attempt-spec.j
 /** Where Proctor's own files, the scenario and this machine's agent appear in a container. */
 export const MOUNTS = { proctor: "/.proctor/host", scenario: "/.proctor/scenario", agent: "/.proctor/bin" };
 
-/** One line on the container's input. The input then stays open: its end means stop. */
+/** The first line of the container's input: the variables to set. */
+export const variablesSchema = z.record(z.string(), z.string());
+
+/** The second line. The input then stays open: its end means stop. */
 export const orderSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("attempt"), spec: attemptSpecSchema }),
   z.object({ kind: z.literal("check") }),

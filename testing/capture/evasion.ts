@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { spawn } from "node:child_process";
+import { expect, onTestFinished, test } from "vitest";
 import { isRoot, runScript, type Subject } from "./harness.js";
 
 const files = { "deep/secret": "answer" };
@@ -24,6 +25,21 @@ export function evasionTests(subject: Subject): void {
     const reads = run.events("read").filter(({ path }) => path === `${run.workspace}/deep/secret`);
     expect(reads).toMatchObject([{ outcome: "ok" }]);
     expect(run.lineage(reads[0]?.pid ?? null).slice(1)).toContain(Number(run.stderr));
+  });
+
+  test("keeps the variables of processes outside the run from it, and not those of its own", async () => {
+    const judge = spawn("sleep", ["120"], { env: { PATH: process.env.PATH, JUDGE_KEY: "withheld" } });
+    onTestFinished(() => void judge.kill());
+    const script = `
+      cat /proc/${judge.pid}/environ /proc/${judge.pid}/task/*/environ >&2
+      cd /proc/${judge.pid}; cat environ >&2
+      env OWN=given sh -c 'cat /proc/$$/environ /proc/self/environ; true' >&2`;
+    const run = await runScript(subject, script);
+    expect(run.stderr.match(/withheld|Permission denied|OWN=given/g)).toEqual([
+      ...Array(3).fill("Permission denied"),
+      ...Array(2).fill("OWN=given"),
+    ]);
+    expect(run.events("read").filter(({ blocked }) => blocked)).toEqual([]);
   });
 
   test("sees an atomic save through /proc/self/fd", async () => {

@@ -51,6 +51,16 @@ void each_child(pid_t parent, void (*visit)(pid_t child)) {
   method(parent, visit);
 }
 
+bool is_descendant(pid_t id) {
+  while (id > 0) {
+    char name[32], status[512];
+    snprintf(name, sizeof name, "/proc/%d/status", id);
+    id = read_text(AT_FDCWD, name, status, sizeof status) ? number_after(status, "\nPPid:") : 0;
+    if (id == getpid()) return true;
+  }
+  return false;
+}
+
 static void kill_branch(pid_t pid) {
   kill(pid, SIGSTOP); // So that it cannot react to the death of its children.
   each_child(pid, kill_branch);

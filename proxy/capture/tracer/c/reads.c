@@ -1,13 +1,35 @@
 // Reading files and listing folders.
 #include "aliases.h"
+#include "family.h"
 #include "guards.h"
 #include "predict.h"
 #include "repeats.h"
+#include <linux/magic.h>
+#include <sys/vfs.h>
 
 static struct record record_of(enum record_type type, struct task *task, const struct target *target,
                                bool succeeds) {
   return (struct record){
       .type = type, .outcome = outcome_if(succeeds), .pid = task->process->pid, .texts = {target->path}};
+}
+
+/** A process outside the run, such as a judge's command or the user's shell, may have keys that the agent lacks. */
+static bool is_outside_environment(const struct task *task, const struct target *target) {
+  struct statfs filesystem;
+  if (target->error || !ends_with(target->path, "/environ") || statfs(target->reach, &filesystem) ||
+      filesystem.f_type != PROC_SUPER_MAGIC) {
+    return false;
+  }
+  char name[PATH_SIZE], status[4096];
+  snprintf(name, sizeof name, "%.*sstatus", (int)(base_name(target->reach) - target->reach), target->reach);
+  if (!read_text(AT_FDCWD, name, status, sizeof status)) return true;
+  pid_t id = number_after(status, "\nPid:");
+  // A PID namespace that the agent made has a /proc of its own, which shows only what runs in it.
+  struct stat ours;
+  bool is_other_proc = stat("/proc/self", &ours) == 0 && ours.st_dev != target->stat.st_dev;
+  bool is_nested = read_text(AT_FDCWD, "/proc/self/status", status, sizeof status) &&
+                   task->process->pid_depth > pid_depth(status);
+  return !(is_other_proc && is_nested) && !is_descendant(id);
 }
 
 verdict admit_read(struct task *task, const struct target *target) {
@@ -16,6 +38,12 @@ verdict admit_read(struct task *task, const struct target *target) {
   struct record record = record_of(RECORD_READ, task, target, succeeds);
   const struct guard *guard = guard_on_file(ACTION_READ, target);
   if (guard) return refuse(task, &record, guard);
+  // It fails as for another user's process, and not as an attack: `ps e` and its kin try every process.
+  if (is_outside_environment(task, target)) {
+    record.outcome = OUTCOME_FAILED;
+    report(&record);
+    return EACCES;
+  }
   if (!is_new_read(task, target)) return ALLOW;
   report(&record);
   if ((record.texts[0] = first_name_of(target))) report(&record);
