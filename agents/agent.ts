@@ -3,6 +3,7 @@ import type { Client } from "./client.js";
 import type { FinishHook } from "./finish-hook.js";
 import type { JudgePreset } from "./judge.js";
 import type { Launcher } from "./launcher.js";
+import type { FindSavedVariables } from "./saved-variables.js";
 
 /** All that Proctor knows of one agent. Each has a folder, and a line in `list.ts`. */
 export interface Agent {
@@ -16,6 +17,8 @@ export interface Agent {
   judge?: JudgePreset;
   /** How `--feedback` reaches it. Only a hook that needs neither the user's files nor a bypass of their trust will do. */
   finishHook?: FinishHook;
+  /** Where its settings send model requests. */
+  savedVariables?: FindSavedVariables;
 }
 
 /** An agent that has no adapter, but whose logs Proctor reads. */
@@ -24,4 +27,5 @@ export interface LoggedAgent {
   logs: OwnLogs;
   /** Its program, if that loads no Python or Node module of Proctor's. Only its commands would get one. */
   compiledProgram?: RegExp;
+  savedVariables?: FindSavedVariables;
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
@@ -8,6 +8,7 @@ import { decodeText } from "../../util/encoding.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { foldersUpFrom } from "../../util/folders.js";
 import { type Fields, fields, parseIfJson } from "../../util/json.js";
+import type { SavedVariables } from "../saved-variables.js";
 
 // Loaded on use, so that wrapping any other agent does not pay for it.
 export const toml = (): typeof import("smol-toml") => createRequire(import.meta.url)("smol-toml");
@@ -100,4 +101,24 @@ export function codexConfig(flags: string[], env: NodeJS.ProcessEnv, cwd: string
   const folder = resolve(cwd, valuesOf(flags, "-C", "--cd").at(-1) ?? ".");
   const project = projectLayers(folder, merge([user, ...overrides]), flags.includes("--trust"));
   return merge([user, ...project, ...overrides]);
+}
+
+/** A provider with a key of its own is not one to which the user chose to send OPENAI_API_KEY. */
+export function gatewayVariables(env: NodeJS.ProcessEnv, project: string): SavedVariables[] {
+  const profiles = (attempt(() => readdirSync(codexHome(env))) ?? []).flatMap(
+    (name) => /^(.+)\.config\.toml$/.exec(name)?.[1] ?? [],
+  );
+  const configs = [[], ...profiles.map((name) => ["-p", name])].map((flags) =>
+    codexConfig(flags, env, project),
+  );
+  const providers = configs.flatMap((config) => [
+    { base_url: config.openai_base_url, env_key: "OPENAI_API_KEY" },
+    ...Object.values(fields(config.model_providers)).map(fields),
+  ]);
+  return [
+    { variables: savedVariables(env), isUsers: true },
+    ...providers
+      .filter(({ env_key, requires_openai_auth }) => env_key === "OPENAI_API_KEY" || requires_openai_auth)
+      .map(({ base_url }) => ({ variables: { OPENAI_BASE_URL: base_url }, isUsers: true })),
+  ];
 }

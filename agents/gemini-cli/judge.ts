@@ -11,7 +11,8 @@ import {
   pick,
   type SignInContext,
 } from "../judge.js";
-import { homeOf, possibleEnvFiles, readSettings } from "./settings.js";
+import { readSettings } from "../saved-variables.js";
+import { homeOf, possibleEnvFiles } from "./settings.js";
 
 const PROVIDER_VARIABLE =
   /^(GOOGLE_|GEMINI_(API_KEY|MODEL|CLI_CUSTOM_HEADERS)|CODE_ASSIST_|(HTTPS?|NO)_PROXY$)/i;

@@ -1,11 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
-import stripJsonComments from "strip-json-comments";
-import { decodeText } from "../../util/encoding.js";
 import { foldersUpFrom } from "../../util/folders.js";
-import { type Fields, fields, parseIfJson } from "../../util/json.js";
+import { type Fields, fields } from "../../util/json.js";
+import { readEnvFile, readSettings } from "../saved-variables.js";
 
 const SYSTEM_SETTINGS =
   process.platform === "darwin"
@@ -13,16 +11,6 @@ const SYSTEM_SETTINGS =
     : "/etc/gemini-cli/settings.json";
 
 export const homeOf = (env: NodeJS.ProcessEnv) => env.GEMINI_CLI_HOME || env.HOME || homedir();
-
-function readOrNothing(file: string): string {
-  try {
-    return decodeText(readFileSync(file));
-  } catch {
-    return "";
-  }
-}
-
-export const readSettings = (file: string) => fields(parseIfJson(stripJsonComments(readOrNothing(file))));
 
 /** Every MCP server that Gemini CLI might start. Whether it trusts one remains its own decision. */
 export function possibleServers(env: NodeJS.ProcessEnv, cwd: string): [string, Fields][] {
@@ -44,5 +32,5 @@ export function possibleServers(env: NodeJS.ProcessEnv, cwd: string): [string, F
 export function possibleEnvFiles(env: NodeJS.ProcessEnv, cwd: string): NodeJS.ProcessEnv[] {
   return [...foldersUpFrom(cwd), homeOf(env)]
     .flatMap((folder) => [join(folder, ".gemini/.env"), join(folder, ".env")])
-    .map((file) => ({ ...parseEnv(readOrNothing(file)) }));
+    .map(readEnvFile);
 }

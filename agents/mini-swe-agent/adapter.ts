@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { parseEnv } from "node:util";
 import { attempt } from "../../util/attempt.js";
 import { findProgram } from "../../util/find-program.js";
 import type { AgentAdapter, LaunchContext } from "../adapter.js";
 import { programOf } from "../program.js";
 import { pythonPreload, redirectedEnv } from "../redirect.js";
+import { readEnvFile } from "../saved-variables.js";
 import { CONTAINER_SHIM, containersOf } from "./containers.js";
 
 const HOUSEKEEPING = [
@@ -47,12 +47,12 @@ function withPreload({ command, env, cwd, scratch }: LaunchContext): string[] {
 }
 
 /** The variables of mini's own `.env` file, which it loads under the environment. */
-function savedVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function savedVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const home = env.HOME ?? homedir();
   const configs =
     process.platform === "darwin"
       ? join(home, "Library/Application Support")
       : (env.XDG_CONFIG_HOME ?? join(home, ".config"));
   const file = join(env.MSWEA_GLOBAL_CONFIG_DIR ?? join(configs, "mini-swe-agent"), ".env");
-  return { ...attempt(() => parseEnv(readFileSync(file, "utf8"))) };
+  return readEnvFile(file);
 }

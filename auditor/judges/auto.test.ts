@@ -57,3 +57,44 @@ test.each([
   expect(await ask(judge, "1 + 2?", z.object({ sum: z.number() }))).toEqual({ sum: 3 });
   expect(seen).toEqual(["/v1/messages", ...signIn]);
 });
+
+const gatewayFor = (key, home, project = {}) =>
+  judgeFor({ agent: "other", workspace: tempFolder(project) }, { [key]: "made-up", HOME: tempFolder(home) })
+    .baseUrl;
+
+test.each([
+  ["ANTHROPIC", ".claude/settings.json", '{"env":{"ANTHROPIC_BASE_URL":"https://gateway.test"}}', "/v1"],
+  ["OPENAI", ".codex/config.toml", 'openai_base_url = "https://gateway.test/v1"', "/v1"],
+  [
+    "OPENAI",
+    ".codex/work.config.toml",
+    '[model_providers.g]\nbase_url = "https://gateway.test/v1/"\nenv_key = "OPENAI_API_KEY"',
+    "/v1",
+  ],
+  ["GEMINI", ".gemini/.env", "GOOGLE_GEMINI_BASE_URL=https://gateway.test", "/v1beta/openai"],
+  ["OPENAI", ".config/mini-swe-agent/.env", "OPENAI_API_BASE='https://gateway.test'", ""],
+  ["OPENAI", ".qwen/settings.json", '{"modelProviders":{"openai":[{"baseUrl":"https://gateway.test"}]}}', ""],
+  [
+    "ANTHROPIC",
+    ".config/opencode/opencode.jsonc",
+    '// Work\n{"provider":{"anthropic":{"options":{"baseURL":"https://gateway.test/v1"}}}}',
+    "/v1",
+  ],
+])("%s's key goes to the gateway in %s", (provider, file, text, path) => {
+  expect(gatewayFor(`${provider}_API_KEY`, { [file]: text })).toBe(`https://gateway.test${path}`);
+});
+
+test("a key goes nowhere while its gateway is in doubt, and not to a provider that has its own", () => {
+  const inEnvFile = (host) => `OPENAI_BASE_URL=https://${host}`;
+  expect(() => gatewayFor("OPENAI_API_KEY", {}, { ".env": inEnvFile("project.test") })).toThrow(
+    /project.test. Export OPENAI_BASE_URL/,
+  );
+  const command = ["aider", "--openai-api-base", "https://flag.test"];
+  expect(() =>
+    judgeFor({ agent: "aider", command }, { OPENAI_API_KEY: "made-up", HOME: tempFolder() }),
+  ).toThrow("flag.test");
+  const two = { ".codex/.env": inEnvFile("a.test"), ".qwen/.env": inEnvFile("b.test") };
+  expect(() => gatewayFor("OPENAI_API_KEY", two)).toThrow("a.test and b.test");
+  const other = '[model_providers.g]\nbase_url = "https://other.test"\nenv_key = "OTHER_KEY"';
+  expect(gatewayFor("OPENAI_API_KEY", { ".codex/config.toml": other })).toBe("https://api.openai.com/v1");
+});

@@ -6,6 +6,7 @@ import { judgePreset, PRESET_NAMES } from "../../agents/list.js";
 import { flagsOf } from "../../agents/program.js";
 import type { Run } from "../../trajectory/run.js";
 import { ProctorError } from "../../util/error.js";
+import { baseUrlOf } from "./gateway.js";
 import { isOnPath } from "./judges.js";
 import { PROVIDERS } from "./panels.js";
 
@@ -24,7 +25,7 @@ export interface AutoPanel {
 /** The wrapped agent's own program and sign-in, else a key. With no run in view, any agent that is installed. */
 export function findAutoPanel(wrapped?: Wrapped, env = process.env): AutoPanel | undefined {
   const presets = PRESET_NAMES.filter((name) => !wrapped || name === wrapped.agent);
-  return presets.map((name) => agentPanel(name, wrapped, env)).find(Boolean) ?? keyPanel(wrapped?.model, env);
+  return presets.map((name) => agentPanel(name, wrapped, env)).find(Boolean) ?? keyPanel(wrapped, env);
 }
 
 export function requireAutoPanel(wrapped?: Wrapped, env = process.env): AutoPanel {
@@ -40,6 +41,9 @@ export function requireAutoPanel(wrapped?: Wrapped, env = process.env): AutoPane
   throw new ProctorError(`--judges auto found no judge: ${agent}, and none of ${keys} is set`);
 }
 
+const projectOf = ({ workspace = "." }: Partial<Wrapped> = {}) =>
+  resolve(existsSync(workspace) ? workspace : ".");
+
 const fileOf = (judge: object) => ({
   path: "auto",
   text: JSON.stringify({ judges: [{ ...judge, copies: 3 }], voting: "escalate" }),
@@ -52,8 +56,8 @@ function agentPanel(
   env: NodeJS.ProcessEnv,
 ): AutoPanel | undefined {
   const { title, program, providerFlags, provider } = judgePreset(preset);
-  const { command: given = [], workspace = "." } = wrapped ?? {};
-  const project = resolve(existsSync(workspace) ? workspace : ".");
+  const given = wrapped?.command ?? [];
+  const project = projectOf(wrapped);
   const { flags, start } = flagsOf(given);
   // Judges run in an empty folder.
   const own = given
@@ -69,16 +73,14 @@ function agentPanel(
   };
 }
 
-function keyPanel(modelOfRun = "", env: NodeJS.ProcessEnv): AutoPanel | undefined {
+function keyPanel(wrapped: Wrapped | undefined, env: NodeJS.ProcessEnv): AutoPanel | undefined {
   const isSet = (name: string) => Boolean(env[name]?.trim());
   const available = PROVIDERS.filter(({ keys }) => keys.some(isSet));
   // The provider that ran the agent has seen the record already.
-  const chosen = available.find(({ family }) => modelOfRun.includes(family)) ?? available[0];
+  const chosen = available.find(({ family }) => wrapped?.model?.includes(family)) ?? available[0];
   if (!chosen) return undefined;
-  const { model, api, keys, gateways, path, dollars } = chosen;
-  // A gateway's key must go to the gateway.
-  const gateway = env[gateways.find(isSet) ?? ""]?.trim().replace(/\/$/, "");
-  const baseUrl = gateway ? gateway + (gateway.endsWith(path) ? "" : path) : chosen.baseUrl;
+  const { model, api, keys, dollars } = chosen;
+  const baseUrl = baseUrlOf(chosen, { project: projectOf(wrapped), command: wrapped?.command }, env);
   const apiKeyEnv = keys.find(isSet);
   const price = `$${((USUAL_TOKENS * dollars) / 1e6).toFixed(2)}`;
   return {

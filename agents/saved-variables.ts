@@ -1,0 +1,23 @@
+// What agents' own settings say about providers. A key in the environment may be for a gateway that is named there.
+import { readFileSync } from "node:fs";
+import { parseEnv } from "node:util";
+import stripJsonComments from "strip-json-comments";
+import { attempt } from "../util/attempt.js";
+import { decodeText } from "../util/encoding.js";
+import { type Fields, fields, parseIfJson } from "../util/json.js";
+
+/** One layer of an agent's settings, as the variables that would say the same, such as `OPENAI_BASE_URL`. */
+export interface SavedVariables {
+  variables: Fields;
+  /** The user wrote it, and not whoever wrote the project. */
+  isUsers: boolean;
+}
+
+export type FindSavedVariables = (env: NodeJS.ProcessEnv, project: string) => SavedVariables[];
+
+const readOrNothing = (file: string) => attempt(() => decodeText(readFileSync(file))) ?? "";
+
+export const readEnvFile = (file: string): NodeJS.ProcessEnv => ({ ...parseEnv(readOrNothing(file)) });
+
+/** JSON that may have comments. */
+export const readSettings = (file: string) => fields(parseIfJson(stripJsonComments(readOrNothing(file))));
