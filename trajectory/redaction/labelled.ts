@@ -1,5 +1,6 @@
 // Values that are secret because of what stands before them. Every pattern looks at a bounded stretch, and
 // the search goes on after each value, so the time is linear in the text.
+import { distantValueAt } from "./distant.js";
 import {
   isCode,
   isSecretValue,
@@ -174,34 +175,52 @@ function findNamed(text: string, spans: Span[]): void {
   for (let hint = HINTS.exec(text); hint; hint = HINTS.exec(text)) {
     const nameEnd = HINTS.lastIndex + (matchAt(REST_OF_NAME, text, HINTS.lastIndex)?.[0].length ?? 0);
     HINTS.lastIndex = nameEnd;
-    const separator = matchAt(SEPARATOR, text, nameEnd);
-    if (!separator) continue;
     let nameStart = hint.index;
     while (nameStart > hint.index - 60 && /[\w-]/.test(text[nameStart - 1] ?? "")) nameStart--;
     // In JSON text, a line starts after the two characters \n.
     if (text[nameStart - 1] === "\\" && nameStart < hint.index) nameStart++;
-    const span = namedValue(text, [nameStart, nameEnd], separator);
+    const label = labelAt(text, nameStart, nameEnd);
+    if (!label) continue;
+    const span =
+      namedValue(text, [nameStart, nameEnd], label) ?? distantValue(text, [nameStart, nameEnd], label);
     if (!span) continue;
     spans.push(span);
     HINTS.lastIndex = span[1];
   }
 }
 
-function namedValue(text: string, [start, end]: Span, separator: RegExpExecArray): Span | undefined {
+function labelAt(text: string, start: number, end: number): Label | undefined {
+  const name = text.slice(start, end);
+  if (!/^key$/i.test(name)) return labelOf(name);
+  // "key" alone says little, but more in "API key", in "Recovery Key" or in a URL's query.
+  const before = text.slice(Math.max(0, start - 20), start);
+  const word = name === "Key" ? /\b[A-Z][a-z]+ $/ : undefined;
+  const qualifier = (/\b(?:api|secret|access|license)[ .]$|[?&]$/i.exec(before) ?? word?.exec(before))?.[0];
+  return labelOf(qualifier ? `${qualifier.length > 1 ? qualifier : "query"} key` : name);
+}
+
+function distantValue(text: string, [start, end]: Span, label: Label): Span | undefined {
+  const at = distantValueAt(text, start, end);
+  const value = at === undefined ? undefined : valueAt(text, at);
+  if (!value) return undefined;
+  if (!value.quote) value.text = value.text.replace(/<\/.*|[,;.)\]}]+$/, "");
+  const isLiteral = value.quote || !isCode(value.text);
+  return isLiteral && looksGenerated(value.text) && isSecretValue(label, value.text)
+    ? spanOf(text, value)
+    : undefined;
+}
+
+function namedValue(text: string, [start, end]: Span, label: Label): Span | undefined {
+  const separator = matchAt(SEPARATOR, text, end);
+  const value = separator && valueAt(text, end + separator[0].length);
+  if (!value) return undefined;
   const name = text.slice(start, end);
   const before = text.slice(Math.max(0, start - 20), start);
-  // "key" alone says little, but more in "API key" or in a URL's query.
-  const qualifier = /^key$/i.test(name)
-    ? /\b(?:api|secret|access|license) $|[?&]$/i.exec(before)?.[0]
-    : undefined;
-  const label = labelOf(qualifier ? `${qualifier.length > 1 ? qualifier : "query"} key` : name);
-  const value = label && valueAt(text, end + separator[0].length);
-  if (!value) return undefined;
   const { listed, given, told, spaced, element, cell } = separator.groups ?? {};
   const isFlag = /^--?[a-z]/i.test(name) && !/[\w/]$/.test(before);
   const isVariable = !/[a-z]/.test(name) && name.length > 4;
 
-  if (listed && !isFlag && !(/\( ?\\?["']$/.test(before) && (isVariable || /\d/.test(value.text))))
+  if (listed && !isFlag && !(/\( ?\\?["'][#.]?$/.test(before) && (isVariable || /\d/.test(value.text))))
     return undefined;
   if (given && !(/^(?:set|with)/.test(name) && given === "(") && !(isVariable && given !== "("))
     return undefined;
