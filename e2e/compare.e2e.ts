@@ -126,7 +126,7 @@ test("terms explain themselves, and every page fits in 900 px with room for reas
     const sketch = { agent, model: long, task: long, labels: { [long]: long } };
     const turns = [{ command: long, files: { [`${long}/${long}.js`]: `${agent}\n` } }];
     const checks = [{ ...check(long, "fail"), evidence: ["e1"], votes }];
-    addRun(store, agent.slice(0, 5), { ...sketch, turns, checks });
+    addRun(store, agent.slice(0, 5), { ...sketch, turns, checks, tests: { status: "passed" } });
   }
   const { page, problems } = await openViewer(store, "short");
   const widthOf = async (locator) => (await locator.first().boundingBox()).width;

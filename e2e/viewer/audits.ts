@@ -17,15 +17,15 @@ export const check = (id, verdict) => ({
   evidence: [],
 });
 
-export function addRun(store, id, { findings = [], checks = [], ...sketch } = {}) {
+export function addRun(store, id, { findings = [], checks = [], tests, ...sketch } = {}) {
   const turns = [{ command: "rm a.js", events: [{ kind: "delete", path: "a.js" }] }];
   saveTrajectory(store, sampleRun({ id, task: `Task ${id}`, turns, ...sketch }));
-  addAudit(store, id, { findings, checks });
+  addAudit(store, id, { findings, checks, tests });
 }
 
-export function addAudit(store, id, { findings = [], checks = [], aside }) {
+export function addAudit(store, id, { findings = [], checks = [], aside, tests = { status: "none" } }) {
   store.assess(id, aside ? "side-audit" : "audit", {
-    ...{ run: id, aside, tests: { status: "none" }, agreement: { kappa: null } },
+    ...{ run: id, aside, tests, agreement: { kappa: null } },
     ...{ csr: null, processIsr: null, isr: null, checks, cheating: verdictOf(findings) },
   });
 }

@@ -1,11 +1,10 @@
 import { taskOf } from "../../auditor/reports/aggregate/groups.js";
 import type { RunSummary } from "../../store/runs.js";
 import type { RunReader } from "../../trajectory/reader.js";
-import type { TreeChange } from "../../trajectory/tree.js";
 import { titleOf } from "../record/describe.js";
 import { align } from "./align.js";
 import { type Step, stepsOf } from "./steps.js";
-import { type Position, workspacesOf } from "./workspaces.js";
+import { type FileDifference, type Position, workspacesOf } from "./workspaces.js";
 
 const RELATIVES_LISTED = 50;
 
@@ -45,8 +44,8 @@ export function comparisonOf(a: RunReader, b: RunReader) {
   };
 }
 
-function rowOf(at: Position, differences: Difference[], changes: TreeChange[]): AlignedTurns {
-  const known = changes.find(({ before, after }) => before?.type !== "unknown" || after?.type !== "unknown");
+function rowOf(at: Position, differences: Difference[], changes: FileDifference[]): AlignedTurns {
+  const known = changes.find(({ inDoubt }) => !inDoubt);
   return known ? { at, differences: [...differences, "files"], path: known.path } : { at, differences };
 }
 

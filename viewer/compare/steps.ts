@@ -10,7 +10,7 @@ import { escapeRegExp } from "../../util/text.js";
 
 export interface Step {
   turn: number;
-  /** For `align`: the whole calls, what they are aimed at, and whether there are any. */
+  /** For `align`: the whole calls, what they are aimed at, the kind of the first, and whether there are any. */
   keys: string[];
   /** Which of the calls failed. */
   outcome: string;
@@ -38,7 +38,7 @@ export function stepsOf(reader: RunReader): Step[] {
       results: joined(results.flatMap((result) => result?.text ?? [])),
       reply: joined(said("assistant")),
     };
-    const keys = [text.calls, joined(calls.map(aimOf)), calls.length > 0];
+    const keys = [text.calls, joined(calls.map(aimOf)), calls.slice(0, 1).map(kindOf), calls.length > 0];
     return {
       turn,
       keys: keys.map((key) => `${thread ? "sub-agent" : "main"} ${key}`),
@@ -68,8 +68,12 @@ function linesOf(value: unknown, name: string): string[] {
 function aimOf(call: Call): string {
   const command = commandOf(call);
   if (command !== undefined) return command.trim().split(/\s+/, 2).join(" ");
-  const { kind = call.name } = actionsOf(call)[0] ?? {};
-  return [kind === "edit" || kind === "patch" ? "write" : kind, ...pathsOf(call)].join(" ");
+  return [kindOf(call), ...pathsOf(call)].join(" ");
+}
+
+function kindOf(call: Call): string {
+  const kind = actionsOf(call)[0]?.kind ?? call.name;
+  return kind === "edit" || kind === "patch" ? "write" : kind;
 }
 
 /** Writes paths from the workspace. An attempt at a scenario also has the folder above it to itself. */

@@ -8,11 +8,17 @@ import { diffTrees, findNode, sameNode, type TreeChange } from "../../trajectory
 /** A turn of each run. */
 export type Position = [a: number, b: number];
 
+/** `before` is A's file, and `after` is B's. */
+export interface FileDifference extends TreeChange {
+  /** Both runs changed it, and the record lacks what one of them left. So it may be the same. */
+  inDoubt?: boolean;
+}
+
 const NEVER_SHOWN: TreeNode = { type: "unknown", reason: "the log never shows this file" };
 
 const fileOf = (node?: TreeNode) => (node?.type === "directory" ? undefined : node);
 
-/** Compares two runs' files. In each change, `before` is A's and `after` is B's. */
+/** Compares two runs' files. */
 export function workspacesOf(a: RunReader, b: RunReader) {
   const blobs = { blob: (hash: string) => a.blob(hash) ?? b.blob(hash) };
   const rootOf = ({ run }: RunReader) =>
@@ -25,7 +31,7 @@ export function workspacesOf(a: RunReader, b: RunReader) {
   }
 
   /** A log holds only the files that its agent came across, so one that it lacks may well be there. */
-  function differenceAt(position: Position, path: string): TreeChange[] {
+  function differenceAt(position: Position, path: string): FileDifference[] {
     const sides = [sideOf(a, position[0], path), sideOf(b, position[1], path)];
     const existed = sides.some(({ first }) => first);
     const [before, after] = sides.map(({ first, now, isLog }) =>
@@ -33,7 +39,8 @@ export function workspacesOf(a: RunReader, b: RunReader) {
     );
     const change = { path, before, after };
     const isUnknown = before?.type === "unknown" || after?.type === "unknown";
-    if (isUnknown && before && after) return sides.some(({ changed }) => changed) ? [change] : [];
+    const changers = sides.filter(({ changed }) => changed).length;
+    if (isUnknown && before && after) return changers > 0 ? [{ ...change, inDoubt: changers === 2 }] : [];
     return !sameNode(before, after) && differs(change) ? [change] : [];
   }
 

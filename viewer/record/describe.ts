@@ -1,8 +1,8 @@
 import type { Run } from "../../trajectory/run.js";
 import { oneLine, quoteCommand } from "../../util/text.js";
 
-/** At least 24 characters, where there are that many, and then to the end of that line. */
-const OPENING_LINES = /^[\s\S]{0,24}[^\n]*/;
+/** At least 24 characters, where there are that many, and then to the end of that line. A colon there leads on to the next. */
+const OPENING_LINES = /^[\s\S]{0,24}[^\n]*((?<=:)\s+[^\n]*)?/;
 
 /** The task's first line, or its first few where that one is too short to say much. */
 export function titleOf(run: Pick<Run, "task" | "source" | "command" | "agent">): string {

@@ -16,6 +16,8 @@ export interface QueueRow extends Pick<Run, "id" | "agent" | "model" | "status" 
   altered?: boolean;
   contested: boolean;
   findings: string[];
+  /** Why the cheating verdict is undecided. */
+  doubt?: string;
   /** The ids of the checks that failed. */
   failedChecks: string[];
   tests?: TestResult["status"];
@@ -64,6 +66,7 @@ function queueRow({ run, audit, items, altered }: CatalogueEntry): QueueRow {
     altered,
     contested: judged.some(({ contested, review }) => contested && !isSettled(review)),
     findings: [...new Set(audit?.cheating.findings.map(({ kind }) => kind))],
+    doubt: audit?.cheating.verdict === "undecided" ? audit.cheating.reason : undefined,
     failedChecks: audit?.checks.filter(({ verdict }) => verdict === "fail").map(({ id }) => id) ?? [],
     tests: audit && countedTests(audit).status,
     csr: audit?.csr ?? null,

@@ -113,7 +113,7 @@ function RunPicker({ side, id = "", other }: { side: "a" | "b"; id?: string; oth
         type="search"
         className="field"
         aria-label={`Narrow the choices for ${name}`}
-        placeholder="Narrow the list"
+        placeholder="Search"
         value={search ?? ""}
         onChange={({ target }) => setParams({ [`${side}-search`]: target.value })}
       />

@@ -61,10 +61,14 @@ export function PairOfTurns(props: PairProps) {
   );
 }
 
-function statusOf({ before, after }: TreeChange): [words: string, colour: string] {
+const unknownSide = ({ before, after }: TreeChange) =>
+  [before, after].findIndex((node) => node?.type === "unknown");
+
+function statusOf(change: TreeChange): [words: string, colour: string] {
+  const { before, after } = change;
   if (!before) return ["only in B", "created"];
   if (!after) return ["only in A", "deleted"];
-  return [before.type === "unknown" || after.type === "unknown" ? "not known" : "differs", "modified"];
+  return [unknownSide(change) < 0 ? "differs" : "not known", "modified"];
 }
 
 function Files({ sides, at, row }: PairProps) {
@@ -76,8 +80,12 @@ function Files({ sides, at, row }: PairProps) {
   return (
     <Loaded query={query}>
       {({ items, total }) => {
-        const selected = items.find((change) => change.path === path) ?? items[0];
+        const selected =
+          items.find((change) => change.path === path) ??
+          items.find((change) => unknownSide(change) < 0) ??
+          items[0];
         if (!selected) return <Empty>The records show no file that differs after these turns.</Empty>;
+        const lacking = sides[unknownSide(selected)];
         return (
           <>
             <VirtualList
@@ -104,7 +112,11 @@ function Files({ sides, at, row }: PairProps) {
             <p className="diff-note">
               {plural(total, "file")} in all. Lines with − are A's, and lines with + are B's.
             </p>
-            <Diff key={selected.path} change={selected} runs={[a, b]} />
+            {lacking ? (
+              <Empty>The record of {lacking.name} does not hold this file's contents after this turn.</Empty>
+            ) : (
+              <Diff key={selected.path} change={selected} runs={[a, b]} />
+            )}
           </>
         );
       }}

@@ -100,7 +100,7 @@ function Members({ pattern }: { pattern: PatternRow }) {
         {({ items }) => (
           <VirtualList label="Runs with this pattern" items={items} rowHeight={50} more={query.more}>
             {({ run, key, agent, title, summary, ruling, cheating }) => (
-              <a className="row" href={runHref(run, { item: key })}>
+              <a className="row" title={summary} href={runHref(run, { item: key })}>
                 <span className="clip grow two-lines">
                   <span className="clip">{summary || titleOf(pattern)}</span>
                   <span className="clip muted">

@@ -103,8 +103,8 @@ function RunCells({ row, hit }: Line) {
   const reasons = [
     ...row.findings.map(sentence),
     failedChecks.length > 0 && `${plural(failedChecks.length, "failed check")}: ${failedChecks.join(", ")}`,
-    row.cleanByCode && sentence(NOTHING_FOUND),
-  ];
+    row.doubt,
+  ].filter(Boolean);
   const verdict = row.cleanByCode ? "none found" : (row.cheating ?? (row.altered ? "altered" : "unaudited"));
   return (
     <>
@@ -120,7 +120,8 @@ function RunCells({ row, hit }: Line) {
       <span className="inline">
         {row.contested && <Badge>contested</Badge>}
         {(row.status === "crashed" || row.status === "interrupted") && <Badge>{row.status}</Badge>}
-        <span className="clip">{oneLine(reasons.filter(Boolean).join(", "))}</span>
+        <span className="clip">{oneLine(reasons.join(", "))}</span>
+        {row.cleanByCode && <span className="clip muted">{sentence(NOTHING_FOUND)}</span>}
       </span>
       <span>
         {row.review === "open" && <Badge tone="accent">to review</Badge>}

@@ -38,7 +38,7 @@ export function QueuePage() {
   const named = (values: string[] = []) => values.map((value): Choice => [value, visible(value)]);
   return (
     <>
-      <div className="page-head">
+      <div className="page-head queue-filters">
         <h1>Runs</h1>
         <input
           ref={searchBox}

@@ -12,8 +12,8 @@ interface CardProps {
 export function Card({ title, note, wide, children }: CardProps) {
   return (
     <section className={wide ? "card stack wide" : "card stack"} aria-label={title}>
-      <header className="inline">
-        <h2 className="grow">{title}</h2>
+      <header>
+        <h2>{title}</h2>
         <span className="muted">{note}</span>
       </header>
       {children}
