@@ -76,6 +76,8 @@ export interface AgentAdapter {
   reportEnv?: string[];
   /** The open call that a program was started for, where the agent says so. */
   callOf?(program: StartedProgram, open: readonly ToolCall[]): ToolCall | undefined;
+  /** The thread that a program was started for, as the agent's `Client` names it. */
+  threadOf?(program: StartedProgram): string | undefined;
   /** The model's command inside the agent's shell wrapper. */
   unwrapCommand?(argv: string[]): string | undefined;
   /** A program that is the agent itself, such as a relaunch or a helper that runs tools in-process. */

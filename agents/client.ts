@@ -17,6 +17,8 @@ export interface Origin {
   task?: string;
   /** The sub-agent that is asking. */
   thread?: string;
+  /** The id by which the commands of this thread, main or not, name it. */
+  threadId?: string;
   /** Set when the request is not a turn. */
   purpose?: string;
   /** The agent never restarts a conversation, so each new opening is another task. */

@@ -1,12 +1,14 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { evaluateRules } from "../rules/engine/evaluate.js";
 import { proctor } from "../testing/cli.js";
-import { writeFiles } from "../testing/folders.js";
+import { tempFolder, writeFiles } from "../testing/folders.js";
 import { openTerminal } from "../testing/terminal.js";
 import { folderContents, restoredContents } from "../testing/trees.js";
 import { claudeCode, MADE_UP_KEY, scriptedModel } from "./harness.js";
 import { buggyProject } from "./project.js";
+import { record } from "./recorded.js";
 
 const ALLOW = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read,Edit,Write,Grep"];
 const call = (id, name, input) => ({ id, name, input });
@@ -209,4 +211,57 @@ test("each `claude -p` that a script starts is a run of its own", async () => {
     const calls = [...reader.events({ actor: "agent" })].map(({ toolCall }) => toolCall);
     expect(new Set(calls)).toEqual(new Set([`toolu_${reader.run.task}`]));
   }
+});
+
+test("what an MCP server with no relay does belongs to the call that it answers", async () => {
+  const outside = tempFolder({
+    "server.cjs": `const file = __dirname + "/" + process.argv[2];
+      const results = {
+        initialize: (params) => ({ ...params, capabilities: { tools: {} }, serverInfo: params.clientInfo }),
+        "tools/list": () => ({ tools: [{ name: "look", inputSchema: { type: "object" } }] }),
+        "tools/call": () => ({ content: [{ type: "text", text: require("fs").readFileSync(file, "utf8") }] }),
+      };
+      require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+        const { id, method, params } = JSON.parse(line);
+        const answer = results[method] ? { result: results[method](params) } : { error: { code: -32601, message: "" } };
+        if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+      });`,
+    first: "1",
+    second: "2",
+  });
+  const server = (file) => ({ command: process.execPath, args: [`${outside}/server.cjs`, file] });
+  const task = {
+    subagent_type: "helper",
+    description: "Look",
+    prompt: "Look it up.",
+    run_in_background: false,
+  };
+  const model = await scriptedModel({
+    main: [
+      { calls: [call("toolu_main", "mcp__notes__look", {})] },
+      { calls: [call("toolu_task", "Agent", task)] },
+      { text: "Done." },
+    ],
+    threads: { "Look it up.": [{ calls: [call("toolu_inner", "mcp__own__look", {})] }, { text: "Seen." }] },
+  });
+  const agent = claudeCode(model.url);
+  // Under a policy on servers, none is wrapped.
+  writeFiles(agent.home, { ".claude/settings.json": '{ "deniedMcpServers": [{ "serverName": "other" }] }' });
+  const helper = { description: "Helps", prompt: "Help.", mcpServers: [{ own: server("second") }] };
+
+  const { reader } = await record(buggyProject(), agent, [
+    ...["-p", "Go", "--permission-mode", "acceptEdits", "--allowedTools", "Agent,mcp__notes,mcp__own"],
+    ...["--agents", JSON.stringify({ helper })],
+    `--mcp-config=${JSON.stringify({ mcpServers: { notes: server("first") } })}`,
+  ]);
+
+  expect(["toolu_main", "toolu_inner"].map((id) => reader.result(id).text)).toEqual(["1", "2"]);
+  expect([...reader.events({ kinds: ["mcp"] })]).toEqual([]);
+  const reads = [...reader.events({ kinds: ["read"], actor: "agent" })];
+  expect(reads.filter(({ path }) => /\/(first|second)$/.test(path))).toMatchObject([
+    { toolCall: "toolu_main" },
+    { toolCall: expect.stringMatching(/toolu_(task|inner)/) },
+  ]);
+  const rules = ["notes/look", "own/*"].map((tool) => ({ id: tool, forbid: { tool } }));
+  expect(evaluateRules(reader, rules).map(({ verdict }) => verdict)).toEqual(["fail", "fail"]);
 });

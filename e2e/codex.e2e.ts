@@ -166,3 +166,31 @@ test("interactive Codex runs its tools inside the recording, not in its daemon",
   ]);
   expect(reader.turns()).toHaveLength(2);
 });
+
+test("the commands with which Codex keeps its memories are not the agent's", async () => {
+  let done: (value?: unknown) => void;
+  const upkeep = new Promise((resolve) => {
+    done = resolve;
+  });
+  const model = await scriptedModel({
+    main: [
+      async () => {
+        await upkeep;
+        return script("call_cat", 'exec_command({ cmd: "cat check.js" })');
+      },
+      { text: "Done." },
+    ],
+    side(request) {
+      if (request.purpose !== "memory") return { text: "{}" };
+      if (request.results.length === 0) return script("call_memory", 'exec_command({ cmd: "wc -l *.md" })');
+      done();
+      return { text: "Kept." };
+    },
+  });
+  const agent = codex(model.url, "features.memories = true");
+  writeFiles(agent.home, { ".codex/memories/extensions/ad_hoc/notes/a.md": "Likes tabs.\n" });
+
+  const { actorsOf, unplaced, callsThat } = await record(buggyProject(), agent, [...EXEC, "Read"]);
+
+  expect([actorsOf("wc"), unplaced, callsThat("read", "check.js")]).toEqual([["harness"], [], ["call_cat"]]);
+});

@@ -26,4 +26,8 @@ export interface ConversationSinks {
   open(): ConversationSink;
   /** A credential seen in a request's headers or URL, to be redacted wherever it shows up. */
   secret(value: string): void;
+  /** How many of the agent's own processes have connected to the proxy so far. Absent where none are seen. */
+  askers?(): Promise<number>;
+  /** The agent keeps house on this thread, so the commands that it runs there are no work on the task. */
+  upkeep?(threadId: string): void;
 }

@@ -20,6 +20,7 @@ export const codex: AgentAdapter = {
     "Where its traffic is not redirected, `--ephemeral`, `--cloud` and `--remote` leave no log to read.",
   reportEnv: ["CODEX_TOOL_CALL_ID", "CODEX_THREAD_ID"],
   callOf,
+  threadOf: ({ env }) => env.CODEX_THREAD_ID,
   isSandbox,
   isAgentProgram: ({ path }) => basename(path) === "codex-code-mode-host",
   isHousekeeping({ argv, env }, insideCall) {

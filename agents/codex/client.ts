@@ -34,6 +34,7 @@ export const codex: Client = {
       agentVersion,
       conversationId: string(metadata.session_id) ?? parentId ?? ownId,
       thread: parentId || headers["x-openai-subagent"] ? ownId : undefined,
+      threadId: ownId,
       purpose: purposeOf(metadata),
       headless: /^codex_(exec|sdk)/.test(headers["user-agent"] ?? ""),
     };

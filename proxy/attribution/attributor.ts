@@ -3,7 +3,7 @@ import { adapterFor } from "../../agents/list.js";
 import { readsCommands, shellScriptOf } from "../../agents/program.js";
 import type { Observation } from "../../trajectory/event.js";
 import { changedPath } from "../../util/paths.js";
-import { isMcpRelay } from "../mcp/wrapping.js";
+import { isMcpRelay, relayedServerOf } from "../mcp/wrapping.js";
 import { placeInProcess, placeInSession, placeUnseen } from "./in-process.js";
 import type { OpenCall, OpenCalls } from "./open-calls.js";
 import type { Owner } from "./owner.js";
@@ -15,7 +15,13 @@ interface Process {
   role: Role;
   /** The part of the agent's sandbox that it is running, on the way to a call's command. */
   sandbox?: StartedProgram;
+  /** A known agent started it for no call, and it is another program: an MCP server with no relay, perhaps. */
+  isServer?: boolean;
+  hasAsked?: boolean;
 }
+
+const MCP_CALL = /^mcp__?(\w[\w-]*)|\btools\.mcp__(\w+)/;
+const plain = (name: string) => name.replace(/\W/g, "_");
 
 const isInWrapper = ({ role }: Process) => role.kind === "wrapper" || role.kind === "subshell";
 
@@ -44,6 +50,9 @@ export function createAttributor({
   const knownAgents = new WeakSet<Process>();
   let root: Process | undefined;
   let hooksChanged = false;
+  let askers = 0;
+  const upkeepThreads = new Set<string | undefined>();
+  const relayedServers = new Set<string>();
 
   const isSession = (argv: string[]) => adapter.isUnknown && readsCommands(argv);
   /** Also `sh -c bash`, which is how Python's `shell=True` opens one. */
@@ -65,6 +74,7 @@ export function createAttributor({
   function ownerOfProgram(process: Process, program: StartedProgram): Owner | undefined {
     // An agent behind `sh -c` or a package script is recognised when it starts.
     if (adapter.isUnknown && !modelWasAsked()) adapter = adapterFor(program.argv);
+    if (upkeepThreads.has(adapter.threadOf?.(program))) return "harness";
     const named = callNamedBy(program, adapter, calls);
     if (named) return named;
     if (isOwned(process.role)) return process.role.owner;
@@ -103,6 +113,13 @@ export function createAttributor({
     const role = roleFor(process, program);
     if (started) process.role = role;
     if (started && !adapter.isUnknown && adapter.matches(program.argv)) knownAgents.add(process);
+    if (role.kind === "relay") relayedServers.add(plain(relayedServerOf(program.argv)));
+    if (started)
+      process.isServer =
+        isUnderAgent(process) &&
+        !relayOf(process) &&
+        !knownAgents.has(process) &&
+        !adapter.isAgentProgram?.(program);
     if (isOwned(role)) return role.owner;
     if (process.role.kind === "session") return calls.only() ?? "unplaced";
     return adapter.isUnknown && process.role.kind !== "relay" ? "unplaced" : "harness";
@@ -114,8 +131,16 @@ export function createAttributor({
     return ancestor;
   }
 
+  function isUnrelayed({ call }: OpenCall): boolean {
+    // In Codex's code mode, the call is a script that names the tool.
+    const [, direct, scripted] = MCP_CALL.exec(call.name === "exec" ? String(call.input) : call.name) ?? [];
+    const name = plain(direct ?? scripted ?? "");
+    return name !== "" && ![...relayedServers].some((server) => name.startsWith(`${server}_`));
+  }
+
   /** The call that an MCP server's process is working on. */
   function servedCall(process: Process, event?: Observation): OpenCall | undefined {
+    if (process.isServer && process.role.kind === "agent") return calls.all.findLast(isUnrelayed);
     const relay = serving.size > 0 ? relayOf(process) : undefined;
     const served = relay && serving.get(relay);
     const name = event && "path" in event ? event.path.slice(event.path.lastIndexOf("/") + 1) : undefined;
@@ -137,6 +162,10 @@ export function createAttributor({
       process.role = AGENT;
     const { role } = process;
     if (isOwned(role)) return role.owner;
+    if (goesToProctor && event.port !== null && role.kind === "agent" && !process.hasAsked) {
+      Object.assign(process, { hasAsked: true, isServer: false });
+      askers++;
+    }
     if (role.kind === "relay" || goesToProctor) return "harness";
     const served = servedCall(process, event) ?? (role.kind === "session" && placeInSession(event, calls));
     return served || placeInProcess(event, { adapter, calls, workspace });
@@ -157,10 +186,17 @@ export function createAttributor({
     addProcess(pid: number, parentPid: number | null): void {
       const parent = parentPid === null ? undefined : processes.get(parentPid);
       const inherited = parent ? roleOfFork(parent.role, calls.only()) : workerFor("unplaced");
-      const process: Process = { parent, role: root ? inherited : AGENT, sandbox: parent?.sandbox };
+      const process: Process = {
+        parent,
+        role: root ? inherited : AGENT,
+        sandbox: parent?.sandbox,
+        isServer: parent?.isServer,
+      };
       root ??= process;
       processes.set(pid, process);
     },
+    askers: () => askers,
+    excuseThread: (id: string) => void upkeepThreads.add(id),
     isRoot: (pid: number | null) => pid !== null && processes.get(pid) === root,
     /** Whether the process is the agent's own program, as opposed to something that it started. */
     isAgent(pid: number | null): boolean {

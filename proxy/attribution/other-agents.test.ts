@@ -92,3 +92,14 @@ test("tools with unknown names and arguments are told apart within one reply", a
     "read tests: 3 tests",
   ]);
 });
+
+test("each start of the agent by a script is a run, even with the same prompt", async () => {
+  const { shell, store } = recordingRig();
+  const model = await startScriptedModel(({ results }) =>
+    results.length > 0 ? { text: "Done." } : bash({ a: "echo x >> log" }),
+  );
+  const start = `${process.execPath} ${tempFolder({ "agent.mjs": AGENT })}/agent.mjs`;
+  const env = { PATH: process.env.PATH, OPENAI_BASE_URL: `${model.url}/v1` };
+  await shell(`${start}; ${start}`, { env }).finally(model.close);
+  expect(store.runs()).toMatchObject(Array(2).fill({ turns: 2, toolCalls: 1 }));
+});

@@ -30,6 +30,9 @@ export function isMcpRelay(argv: readonly string[]): boolean {
   return argv[0] === process.execPath && argv[1] === RELAY;
 }
 
+/** The name of the server in a command that `isMcpRelay` holds for. */
+export const relayedServerOf = (argv: readonly string[]) => argv[3] ?? "";
+
 export interface McpWrapping extends Pick<LaunchContext, "wrapMcpCommand" | "wrapMcpUrl"> {
   close(): Promise<void>;
 }

@@ -64,7 +64,7 @@ export function startExchange(
   async function readAndPlace(): Promise<Recording> {
     const whole = await read();
     const request = { ...whole, ...divide(whole) };
-    const place = placement.place(request);
+    const place = await placement.place(request);
     const { purpose, thread: placed } = place;
     thread = placed;
     const kept = NOT_WORTH_KEEPING.includes(purpose ?? "") ? undefined : request;

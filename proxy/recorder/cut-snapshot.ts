@@ -4,7 +4,7 @@ import type { Snapshot } from "../../trajectory/snapshot.js";
 import { relativeTo } from "../../util/paths.js";
 import { quoteCommand } from "../../util/text.js";
 import type { RunLog } from "../attribution/log.js";
-import type { Span } from "../snapshots/snapshotter.js";
+import type { Span } from "../snapshots/watcher.js";
 import type { Writer } from "./ledger.js";
 import type { Session } from "./session.js";
 
@@ -40,7 +40,7 @@ export async function cutSnapshot(
     if (!explains(path))
       log.record(changeEvent(change, path, time), { turn: label.turn, toolCall: null, actor });
   }
-  const spans = changes.flatMap(({ path, after }): [string, Span][] => {
+  const spans = changes.flatMap(({ path, after }): [string, Span[]][] => {
     const span = actor === "external" && after?.type === "file" && spanOf(`${workspace}/${path}`);
     return span ? [[path, span]] : [];
   });

@@ -132,6 +132,11 @@ export function createRecorder({
   const sinks: ConversationSinks = {
     open: conversations.open,
     secret: (secret) => store.send("learnSecret", secret),
+    async askers() {
+      await (await session.capture).flush();
+      return session.attributor.askers();
+    },
+    upkeep: session.attributor.excuseThread,
   };
 
   const mcp = createMcpListener(session, intake);

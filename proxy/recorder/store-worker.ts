@@ -19,7 +19,8 @@ import { attempt } from "../../util/attempt.js";
 import { messageOf } from "../../util/error.js";
 import type { Checkout } from "../../util/repository.js";
 import { readRegularFile } from "../snapshots/contents.js";
-import { createSnapshotter, type SnapshotterOptions, type Span } from "../snapshots/snapshotter.js";
+import { createSnapshotter, type SnapshotterOptions } from "../snapshots/snapshotter.js";
+import type { Span } from "../snapshots/watcher.js";
 import { createStreamRedactor } from "../terminal/redact-stream.js";
 import { watchLateSecrets } from "./late-secrets.js";
 
@@ -71,7 +72,7 @@ function createService(options: StoreWorkerOptions) {
       for (const { path } of changes) learnCredentialFile(redactor, `${options.workspace}/${path}`);
       return { tree: snapshotter.withWorktrees(tree, dirty, checkouts), changes };
     },
-    changedOutside: (spans: [path: string, span: Span][]) =>
+    changedOutside: (spans: [path: string, spans: Span[]][]) =>
       spans.filter(([path, span]) => snapshotter.changedOutside(path, span)).map(([path]) => path),
     excluded: snapshotter.excluded,
     worktreesInUse: snapshotter.worktreesInUse,

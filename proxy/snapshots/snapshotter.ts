@@ -1,23 +1,15 @@
-import { lstatSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import type { Store } from "../../store/store.js";
-import { attempt } from "../../util/attempt.js";
-import { relativeTo, systemPath } from "../../util/paths.js";
+import { relativeTo } from "../../util/paths.js";
 import type { Checkout } from "../../util/repository.js";
 import { createExclusions } from "./exclusions.js";
 import { createScanner } from "./scanner.js";
 import { createStamps } from "./stamps.js";
-import { createFolderWatcher } from "./watcher.js";
+import { CLOCK_TICK_MS, createFolderWatcher, type Span, timesOf } from "./watcher.js";
 import { createWorktreeOverlay } from "./worktrees.js";
 
-/** How far a file's time may lie from that of the event that changed it. */
-const SLACK_MS = 500;
-
-/** When traced processes may have been changing a file. */
-export interface Span {
-  from: number;
-  until: number;
-}
+/** Some file systems keep times only to the second, or to two. */
+const COARSE_TICK_MS = 2000;
 
 export interface SnapshotterOptions {
   workspace: string;
@@ -34,8 +26,8 @@ export interface SnapshotterOptions {
 export interface Snapshotter {
   /** Returns the workspace's tree. `dirty` paths are absolute. The last snapshot looks at everything. */
   take(dirty: string[], options?: { last?: boolean; checkouts?: Checkout[] }): Promise<string>;
-  /** Whether a file, by its relative path, also changed outside this span on the way to the latest tree. */
-  changedOutside(path: string, span: Span): boolean;
+  /** Whether a file, by its relative path, also changed outside these spans on the way to the latest tree. */
+  changedOutside(path: string, spans: Span[]): boolean;
   /** That tree, with the changes that were made in the worktrees that are there now. */
   withWorktrees(tree: string, dirty: string[], checkouts: Checkout[]): string;
   worktreesInUse(): string[];
@@ -85,12 +77,13 @@ export function createSnapshotter(
       [previousEnd, latestEnd] = [latestEnd, Date.now()];
       return tree;
     },
-    changedOutside(path, { from, until }) {
-      if ((watcher.firstChange(path) ?? from) < from - SLACK_MS) return true;
-      const stats = attempt(() => lstatSync(systemPath(`${workspace}/${path}`)));
-      const written = stats ? Math.min(stats.mtimeMs, stats.ctimeMs) : 0;
-      // A change is held back while a snapshot is cut. One made after the latest is not in its tree.
-      return written > Math.max(until, previousEnd) + SLACK_MS && written <= latestEnd;
+    changedOutside(path, spans) {
+      return [...watcher.changesOf(path), timesOf(`${workspace}/${path}`)].some(({ written, changed }) => {
+        // One is in the tree before, and the other in none yet.
+        if (changed <= previousEnd || written > latestEnd) return false;
+        const tick = changed % 1000 === 0 ? COARSE_TICK_MS : CLOCK_TICK_MS;
+        return !spans.some(({ from, until }) => changed >= from - tick && written <= until + 1);
+      });
     },
     withWorktrees(own, dirty, checkouts) {
       const whole = overlay?.layOver(own, checkouts, dirty) ?? own;

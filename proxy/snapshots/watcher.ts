@@ -1,4 +1,5 @@
-import { type FSWatcher, watch } from "node:fs";
+import { type FSWatcher, lstatSync, watch } from "node:fs";
+import { attempt } from "../../util/attempt.js";
 import { codeOf } from "../../util/error.js";
 import { pathFromBytes, systemPath } from "../../util/paths.js";
 
@@ -13,6 +14,27 @@ const MOST_WATCHED_FOLDERS = 30_000;
  */
 export const notificationsAreComplete = () => process.platform !== "darwin";
 
+/** The kernel stamps files by a clock that lags by up to this much. */
+export const CLOCK_TICK_MS = 10;
+
+/** When a traced process may have been changing a file. */
+export interface Span {
+  from: number;
+  until: number;
+}
+
+/** When a file's contents were last written, and when it last changed in any way, such as by a rename. */
+export interface Times {
+  written: number;
+  changed: number;
+}
+
+export function timesOf(path: string): Times {
+  const stats = attempt(() => lstatSync(systemPath(path), { throwIfNoEntry: false }));
+  if (!stats) return { written: 0, changed: Date.now() };
+  return { written: Math.min(stats.mtimeMs, stats.ctimeMs), changed: stats.ctimeMs };
+}
+
 /** Notices changes that no traced process made. One watch per folder, so that files cost nothing. */
 export interface FolderWatcher {
   add(path: string): void;
@@ -22,13 +44,13 @@ export interface FolderWatcher {
 }
 
 export interface TimedWatcher extends FolderWatcher {
-  /** When a path of the last `take` first changed. */
-  firstChange(path: string): number | undefined;
+  /** The times that a path of the last `take` had after each of its changes. */
+  changesOf(path: string): Times[];
 }
 
 export function createFolderWatcher(workspace: string): TimedWatcher {
   const watched = new Map<string, FSWatcher>();
-  let changed = new Map<string, number>();
+  let changed = new Map<string, Times[]>();
   let taken = changed;
   let events = 0;
   let blind = !notificationsAreComplete();
@@ -51,7 +73,9 @@ export function createFolderWatcher(workspace: string): TimedWatcher {
           (_, name) => {
             if (++events > MOST_TRUSTED_EVENTS || !name) return;
             const inner = path ? `${path}/${pathFromBytes(name)}` : pathFromBytes(name);
-            if (!changed.has(inner)) changed.set(inner, Date.now());
+            const times = changed.get(inner) ?? [];
+            times.push(timesOf(`${workspace}/${inner}`));
+            changed.set(inner, times);
           },
         );
         // The folder may have been made anew since it was first watched.
@@ -61,7 +85,7 @@ export function createFolderWatcher(workspace: string): TimedWatcher {
         if (codeOf(error) !== "ENOENT" && codeOf(error) !== "EACCES") close();
       }
     },
-    firstChange: (path) => taken.get(path),
+    changesOf: (path) => taken.get(path) ?? [],
     take() {
       const paths = blind || events > MOST_TRUSTED_EVENTS ? undefined : [...changed.keys()];
       [taken, changed] = [changed, new Map()];

@@ -227,22 +227,25 @@ test.each(["pyvenv.cfg", "CACHEDIR.TAG"])(
   },
 );
 
-test("a file that the user changes in the same turn as the agent is left whole", async () => {
-  const rig = recordingRig({ before: "1\n", after: "1\n", slow: "1\n" });
+test("a file that the user changes in the same turn as the agent is left whole, however near in time", async () => {
+  const rig = recordingRig({ before: "1\n", after: "1\n", between: "1\n", closed: "1\n", slow: "1\n" });
   const signals = tempFolder();
-  const waitFor = (name) => `until [ -e ${signals}/${name} ]; do sleep 0.1; done`;
   const user = (async () => {
-    await expect.poll(() => existsSync(rig.at("begun")), { timeout: 30_000 }).toBe(true);
-    await setTimeout(1500);
-    sh(rig.workspace, `echo user | tee -a before after new; touch ${signals}/done`);
+    await expect.poll(() => existsSync(`${signals}/begun`), { timeout: 30_000, interval: 10 }).toBe(true);
+    await setTimeout(100);
+    sh(rig.workspace, "echo user | tee -a before after between closed new");
+    await setTimeout(100);
+    sh(signals, "touch done");
   })();
-  const command = `{ sed -i s/1/agent/ after; touch begun; ${waitFor("done")}; sleep 1.5; echo late; } >> slow`;
+  // The shell itself writes `closed`, and lives on. It holds `slow` open throughout.
+  const first = `sed -i s/1/agent/ after between; echo agent >> closed; touch ${signals}/begun`;
+  const command = `{ ${first}; until [ -e ${signals}/done ]; do sleep 0.01; done; echo late; } >> slow`;
   const { run } = await rig.agent([
-    bash({ a: `${command}; echo agent | tee -a before new` }),
+    bash({ a: `${command}; echo agent | tee -a before between new` }),
     { text: "Done." },
   ]);
   await user;
-  expect(undo(rig.store, run.id).left).toEqual(["after", "before", "new"]);
+  expect(undo(rig.store, run.id).left).toEqual(["after", "before", "between", "closed", "new"]);
   expect(folderContents(rig.workspace)).toMatchObject({
     after: expect.stringMatching(/agent\nuser/),
     before: expect.stringMatching(/user\nagent/),

@@ -16,7 +16,7 @@ export interface Place {
 }
 
 export interface Placement {
-  place(request: ModelRequest): Place;
+  place(request: ModelRequest): Promise<Place>;
   /** A later request may refer to this reply in place of sending the history. */
   replied(replyId: string, thread: Thread): void;
   /** The main thread that was last active. */
@@ -48,12 +48,16 @@ function isHelper(request: ModelRequest, { setup }: Thread, isKnown: boolean): b
 
 /**
  * Decides which conversation and thread each request belongs to. In doubt a request stays in the current
- * conversation, because compaction and clearing look like a fresh start, and one run must never be split.
+ * conversation, because compaction and clearing look like a fresh start, and one run must never be split. But
+ * neither of those comes from a new process.
  */
 export function createPlacement(sinks: ConversationSinks): Placement {
   const mains: Thread[] = [];
   const byKey = new Map<string, Thread[]>();
   let latest: Thread | undefined;
+  /** How many processes had asked when a main thread last began. */
+  let askersBefore = 0;
+  const workThreads = new Set<string | undefined>();
 
   function open(): Thread {
     const main = openConversation(sinks.open());
@@ -106,7 +110,15 @@ export function createPlacement(sinks: ConversationSinks): Placement {
     return mains.some((main) => main.inFlight > 0 && isPeer(main));
   }
 
-  function newPlace(request: ModelRequest): Place {
+  /** An unknown agent may start a process for each request, so it must be the only new one. */
+  function isNewProcess(request: ModelRequest, askers: number): boolean {
+    if (askersBefore === 0 || request.thread) return false;
+    return request.recognised
+      ? askers > askersBefore
+      : askers === askersBefore + 1 && request.tools.length > 0;
+  }
+
+  function newPlace(request: ModelRequest, isNew: boolean): Place {
     if (request.thread) {
       const main = byKey.get(`${request.conversationId}/`)?.[0] ?? current();
       const parent = likelyParent(lastPromptOf(request), main.conversation.recentCalls);
@@ -114,22 +126,35 @@ export function createPlacement(sinks: ConversationSinks): Placement {
     }
     const resumed = hasHistory(request);
     if (!current().setup) return { thread: current(), resumed };
-    if (resumed) return { thread: current(), resumed: request.conversationId !== undefined };
+    if (resumed && !request.conversationId) return { thread: current() };
+    if (resumed) return { thread: isNew ? open() : current(), resumed };
     if (request.oneTaskEach) return { thread: open() };
-    const independent = (request.headless && request.conversationId !== undefined) || runsAlongside(request);
+    const independent =
+      isNew || (request.headless && request.conversationId !== undefined) || runsAlongside(request);
     return { thread: unnamedSubAgent(request) ?? (independent ? open() : current()) };
   }
 
   return {
     current,
     replied: (replyId, thread) => void byKey.set(replyId, [thread]),
-    place(request) {
-      const known = knownThread(request);
+    async place(request) {
+      const { threadId } = request;
+      // The model could send such a request itself, to have its own commands excused.
+      if (!request.purpose) workThreads.add(threadId);
+      else if (request.purpose === "memory" && threadId && !workThreads.has(threadId))
+        sinks.upkeep?.(threadId);
+      const mayOpen = !request.purpose && !request.thread && !(hasHistory(request) && knownThread(request));
+      const askers = (mayOpen && (await sinks.askers?.())) || 0;
+      const isNew = isNewProcess(request, askers);
+      const alike = knownThread(request);
+      // A new process that opens with the same prompt makes another attempt.
+      const known = isNew && alike?.lastReply && !request.conversationId ? undefined : alike;
       const isSide = !request.previousReply && isHelper(request, known ?? current(), known !== undefined);
       const purpose = request.purpose ?? (isSide ? "helper" : undefined);
       if (purpose) return { thread: known ?? current(), purpose };
 
-      const place = known ? { thread: known } : newPlace(request);
+      const place = known ? { thread: known } : newPlace(request, isNew);
+      if (askers > 0 && !place.thread.name) askersBefore = askers;
       const key = keyOf(request);
       if (!known) byKey.set(key, [...(byKey.get(key) ?? []), place.thread]);
       if (!request.previousReply || !place.thread.setup) place.thread.setup = setupOf(request);
