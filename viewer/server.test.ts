@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
+import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { startProctor } from "../testing/cli.js";
 import { sampleRun, tempStore } from "../testing/runs.js";
@@ -25,6 +27,34 @@ test("every route needs the token", async () => {
   }
   expect((await send(url, `/api/queue?token=${token}`)).body).toContain("a private task");
   expect((await openViewer(tempStore())).token).not.toBe(token);
+});
+
+test("after a restart, an earlier link leads its own user to the page, and its token opens nothing else", async () => {
+  const store = tempStore();
+  const first = await startViewer({ store });
+  await first.close();
+  const earlier = new URL(first.url);
+  const second = await startViewer({ store });
+  onTestFinished(() => second.close());
+  const url = new URL(second.url);
+  expect([url.port, url.search === earlier.search]).toEqual([earlier.port, false]);
+  expect(await send(url, `/${earlier.search}`)).toMatchObject({
+    status: 302,
+    headers: { location: `/${url.search}` },
+  });
+  expect((await send(url, `/api/queue${earlier.search}`)).status).toBe(401);
+  expect((await send(url, `/${earlier.search}0`)).status).toBe(401);
+  expect(store.cache.get("viewer")).not.toContain(url.searchParams.get("token"));
+
+  // Only root can run a client as another user.
+  if (process.getuid() !== 0) return;
+  const client = `fetch("${earlier}", { redirect: "manual" }).then(({ status }) => console.log(status))`;
+  const other = await promisify(execFile)(process.execPath, ["-e", client], {
+    uid: 65_534,
+    cwd: "/",
+    env: {},
+  });
+  expect(other.stdout.trim()).toBe("401");
 });
 
 test("another host or origin is refused, even with the token", async () => {

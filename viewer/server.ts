@@ -7,11 +7,12 @@ import { openSearchIndex, type SearchIndex } from "../store/search.js";
 import type { Store } from "../store/store.js";
 import { codeOf, messageOf, ProctorError } from "../util/error.js";
 import { createApp } from "./api/app.js";
+import { earlierStarts, rememberStart } from "./api/earlier-links.js";
 import type { Summarise } from "./api/leaderboard.js";
 
 export interface ViewerOptions {
   store: Store;
-  /** By default, a free one. */
+  /** By default, that of the store's last viewer, so that its links still open. If that is taken, a free one. */
   port?: number;
   /** Adds graders' own figures to the leaderboard: pass `scoreTables`. */
   summarise?: Summarise;
@@ -30,20 +31,25 @@ export interface Viewer {
  * const viewer = await startViewer({ store: openStore() });
  * console.log(viewer.url);
  */
-export async function startViewer({ store, port = 0, summarise }: ViewerOptions): Promise<Viewer> {
+export async function startViewer({ store, port, summarise }: ViewerOptions): Promise<Viewer> {
   const token = randomBytes(24).toString("hex");
   let searchIndex: SearchIndex | undefined;
   const app = createApp(store, token, () => (searchIndex ??= openSearchIndex(store)), summarise);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const listen = (on: number) => once(server.listen(on, "127.0.0.1"), "listening");
+  const usual = earlierStarts(store).port;
   try {
-    await once(server.listen(port, "127.0.0.1"), "listening");
+    await (port === undefined ? listen(usual ?? 0).catch(() => listen(0)) : listen(port));
   } catch (error) {
     const cause =
       codeOf(error) === "EADDRINUSE" ? "it is in use. Choose another with --port" : messageOf(error);
-    throw new ProctorError(`Cannot listen on port ${port}: ${cause}`, { cause: error });
+    throw new ProctorError(`Cannot listen on port ${port ?? 0}: ${cause}`, { cause: error });
   }
+  const taken = (server.address() as AddressInfo).port;
+  // A second viewer beside the first must not move the port that the links name.
+  rememberStart(store, port || usual || taken, token);
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
+    url: `http://127.0.0.1:${taken}/?token=${token}`,
     async close() {
       const closed = once(server.close(), "close");
       server.closeAllConnections();

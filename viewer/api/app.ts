@@ -7,6 +7,7 @@ import type { Store } from "../../store/store.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { renderPage } from "../page.js";
 import { runQueries } from "../record/queries.js";
+import { isOwnEarlierLink } from "./earlier-links.js";
 import { guard } from "./guard.js";
 import type { Summarise } from "./leaderboard.js";
 import { decisionRequestSchema, PARAMS, type Queries } from "./queries.js";
@@ -34,7 +35,7 @@ export function createApp(
   }
 
   return new Hono()
-    .use(guard(token))
+    .use(guard(token, (earlier, socket) => isOwnEarlierLink(store, earlier, socket)))
     .get("/", (context) => {
       context.header("content-security-policy", `${page.policy}; frame-ancestors 'none'`);
       return context.html(page.html);

@@ -1,4 +1,6 @@
 import { hash, timingSafeEqual } from "node:crypto";
+import type { Socket } from "node:net";
+import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
 
 // Any port will do, so that the viewer also works through a forwarded one.
@@ -16,7 +18,10 @@ const HEADERS = {
 const digest = (text: string) => hash("sha256", text, "buffer");
 
 /** Host stops DNS rebinding, Origin stops other pages, and the token stops the machine's other users. */
-export function guard(token: string): MiddlewareHandler {
+export function guard(
+  token: string,
+  isOwnEarlierLink: (token: string, socket: Socket) => Promise<boolean>,
+): MiddlewareHandler {
   return async (context, next) => {
     for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
     const { host = "", origin, authorization } = context.req.header();
@@ -24,11 +29,16 @@ export function guard(token: string): MiddlewareHandler {
     if (origin !== undefined && origin !== `http://${host}`)
       return context.text("The viewer answers only its own page.", 403);
     const given = authorization?.match(/^Bearer (.*)/)?.[1] ?? context.req.query("token") ?? "";
-    if (!timingSafeEqual(digest(given), digest(token)))
-      return context.text(
-        "The token is missing or out of date. Open the URL that `proctor view` printed.",
-        401,
-      );
-    return next();
+    if (timingSafeEqual(digest(given), digest(token))) return next();
+    // The browser keeps the part after `#`, which names the page.
+    if (
+      context.req.path === "/" &&
+      (await isOwnEarlierLink(given, (context.env as HttpBindings).incoming.socket))
+    )
+      return context.redirect(`/?token=${token}`);
+    return context.text(
+      "The token is missing or out of date. Reload the page, or open the URL that `proctor view` printed.",
+      401,
+    );
   };
 }
