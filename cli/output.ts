@@ -15,15 +15,18 @@ export function printJson(value: unknown): void {
 }
 
 /** Waits for a slow reader, so that output of any length takes bounded memory. */
-export async function printLines(lines: Iterable<string>): Promise<void> {
+export async function printLines(
+  lines: Iterable<string>,
+  encode = (text: string): string | Buffer => text,
+): Promise<void> {
   let pending = "";
   for (const line of lines) {
     pending += `${line}\n`;
     if (pending.length < 65_536) continue;
-    if (!process.stdout.write(pending)) await once(process.stdout, "drain");
+    if (!process.stdout.write(encode(pending))) await once(process.stdout, "drain");
     pending = "";
   }
-  process.stdout.write(pending);
+  process.stdout.write(encode(pending));
 }
 
 export function warn(message: string): void {

@@ -59,8 +59,19 @@ export function replayCalls(transcript: Transcript, trajectory: Trajectory, infe
     const cwd = resolvePath(workspace, notes.cwd ?? folders.get(call.thread) ?? ".", home);
     const [path] = pathsOf(meant);
     history.startTurn(call.turn);
-    if (path && notes.before !== undefined)
-      history.see(foldPath(workspace, resolvePath(cwd, path, home)).path, notes.before);
+    if (path && notes.before !== undefined) {
+      const file = foldPath(workspace, resolvePath(cwd, path, home));
+      // The tool read the file first. Where it found it changed, that event keeps the change apart from its edit.
+      const read = {
+        kind: "read",
+        ...file,
+        time: call.time,
+        pid: null,
+        outcome: "ok",
+        inferred: true,
+      } as const;
+      history.see(file.path, notes.before, () => record(read));
+    }
     const inferred = infer(meant, result, {
       cwd,
       home,

@@ -7,8 +7,12 @@ await build({
   root: join(root, "viewer/app"),
   configFile: false,
   logLevel: "warn",
-  // The package's `module` field names a file that it does not ship.
-  resolve: { alias: { "@xterm/headless": "@xterm/headless/lib-headless/xterm-headless.mjs" } },
+  resolve: {
+    // The package's `module` field names a file that it does not ship.
+    alias: { "@xterm/headless": "@xterm/headless/lib-headless/xterm-headless.mjs" },
+    // For a browser, the Markdown parser decodes entities through innerHTML, which the page forbids.
+    conditions: ["worker", "module", "browser", "production"],
+  },
   // A test runner's NODE_ENV must not turn this into a development build.
   define: { "process.env.NODE_ENV": '"production"' },
   oxc: { jsx: { development: false } },

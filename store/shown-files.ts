@@ -5,6 +5,7 @@ import type { BlobSource, RunReader } from "../trajectory/reader.js";
 import { REDACTED, type Redactor, redactorFor } from "../trajectory/redact.js";
 import { diffTrees, EMPTY_TREE } from "../trajectory/tree.js";
 import { attempt } from "../util/attempt.js";
+import { pathFromBytes, systemPath } from "../util/paths.js";
 
 const LONGEST_LABEL = 100;
 
@@ -43,7 +44,8 @@ export function shownFiles(reader: RunReader): BlobSource {
   function blob(hash: string): Buffer | undefined {
     const bytes = reader.blob(hash);
     if (!bytes || isBinary(bytes)) return bytes;
-    const text = bytes.toString();
+    const exact = pathFromBytes(bytes);
+    const text = exact.replace(/\p{Cs}/gu, "\ufffd");
     redactor ??= fileRedactorFor(reader);
     // This also learns each labelled value, which may stand elsewhere in the file with no label.
     if (redactor.text(text) === text) return bytes;
@@ -51,10 +53,10 @@ export function shownFiles(reader: RunReader): BlobSource {
     for (const [start, end] of redactor.spans(text)) {
       const label = text.slice(Math.max(at, start - LONGEST_LABEL), start).replace(/^.*\n/s, "");
       const secret = text.slice(start, end);
-      output += text.slice(at, start) + markFor(label, secret) + secret.replace(/[^\n]+/g, "");
+      output += exact.slice(at, start) + markFor(label, secret) + secret.replace(/[^\n]+/g, "");
       at = end;
     }
-    return Buffer.from(output + text.slice(at));
+    return Buffer.from(systemPath(output + exact.slice(at)));
   }
 
   if (!shown.has(reader)) shown.set(reader, { blob });

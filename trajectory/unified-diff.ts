@@ -1,12 +1,11 @@
-import { structuredPatch } from "diff";
-import { systemPath } from "../util/paths.js";
+import { pathFromBytes, systemPath } from "../util/paths.js";
 import { isBinary } from "./files.js";
+import { diffRows, wholeLines } from "./line-diff.js";
 import type { BlobSource } from "./reader.js";
 import type { TreeNode } from "./snapshot.js";
 import type { TreeChange } from "./tree.js";
 
-// Past this many edits the search for the shortest diff gives up, and the file is shown as replaced.
-const MOST_EDITS = 5000;
+const SIGNS = { same: " ", added: "+", removed: "-" };
 
 /** One change as git would show it, a line at a time. Folders give nothing. */
 export function* unifiedDiff(blobs: BlobSource, change: TreeChange): Generator<string> {
@@ -33,25 +32,29 @@ export function* unifiedDiff(blobs: BlobSource, change: TreeChange): Generator<s
   const [from, to] = [before ? a : "/dev/null", after ? b : "/dev/null"];
   if ([old, now].some(isBinary)) return yield `Binary files ${from} and ${to} differ`;
   yield* [`--- ${from}`, `+++ ${to}`];
-  yield* hunksBetween(old.toString(), now.toString());
+  yield* hunksBetween(wholeLines(pathFromBytes(old)), wholeLines(pathFromBytes(now)));
 }
 
-function* hunksBetween(old: string, now: string): Generator<string> {
-  const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`;
-  const hunks = structuredPatch("", "", old, now, "", "", { context: 3, maxEditLength: MOST_EDITS })?.hunks;
-  for (const { oldStart, oldLines, newStart, newLines, lines } of hunks ?? []) {
-    yield `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`;
-    yield* lines;
-  }
-  if (hunks) return;
-  const linesOf = (text: string) => (text === "" ? [] : text.replace(/\n$/, "").split("\n"));
-  yield `@@ -${range(1, linesOf(old).length)} +${range(1, linesOf(now).length)} @@`;
-  for (const [sign, text] of [
-    ["-", old],
-    ["+", now],
-  ] as const) {
-    for (const line of linesOf(text)) yield sign + line;
-    if (text !== "" && !text.endsWith("\n")) yield "\\ No newline at end of file";
+function* hunksBetween(old: string[], now: string[]): Generator<string> {
+  const range = (before: number, count: number) => `${count === 0 ? before : before + 1},${count}`;
+  const { rows, rough } = diffRows(old, now);
+  // Git ignores what follows a hunk's ranges.
+  const note = rough ? " too much was reordered to compare: some unchanged lines count as replaced" : "";
+  let hunk: string[] = [];
+  let [left, right, oldCount, newCount] = [0, 0, 0, 0];
+  for (const row of [...rows, { type: "skipped", lines: 0 } as const]) {
+    if (row.type === "skipped") {
+      if (hunk.length > 0) yield `@@ -${range(left, oldCount)} +${range(right, newCount)} @@${note}`;
+      yield* hunk;
+      [left, right, oldCount, newCount] = [left + oldCount + row.lines, right + newCount + row.lines, 0, 0];
+      hunk = [];
+      continue;
+    }
+    const line = (row.after ? now[row.after - 1] : old[(row.before ?? 0) - 1]) ?? "";
+    hunk.push(SIGNS[row.type] + line.replace(/\n$/, ""));
+    if (!line.endsWith("\n")) hunk.push("\\ No newline at end of file");
+    if (row.before) oldCount++;
+    if (row.after) newCount++;
   }
 }
 

@@ -2,9 +2,13 @@ import { isUtf8 } from "node:buffer";
 
 const ESCAPED_BYTE = /[\udc80-\udcff]/u;
 
-/** A file name as a string. A byte that is not UTF-8 becomes a lone surrogate, so that none is lost. */
+/** A file's name, or its text, as a string. A byte that is not UTF-8 becomes a lone surrogate, so that none is lost. */
 export function pathFromBytes(bytes: Buffer): string {
   if (isUtf8(bytes)) return bytes.toString();
+  return bytes.toString("latin1").replace(/[\x80-\xff]+/g, (run) => escapeBytes(Buffer.from(run, "latin1")));
+}
+
+function escapeBytes(bytes: Buffer): string {
   let path = "";
   for (let at = 0; at < bytes.length; ) {
     const length = [1, 2, 3, 4].find((candidate) => isUtf8(bytes.subarray(at, at + candidate)));
@@ -42,4 +46,9 @@ export function displayPath(workspace: string, path: string): string {
 /** The path that a change leaves something at: for a rename or link, the new name. */
 export function changedPath(event: { path: string; to?: string }): string {
   return event.to ?? event.path;
+}
+
+/** `a` and `a/b` for `a/b/c`. */
+export function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }

@@ -5,7 +5,11 @@ const HALF_A_CHARACTER = /[\ud800-\udbff]$/;
 /** Recorded text made safe for a terminal: escapes are shown, not obeyed. Keeps newlines and tabs. */
 export function printable(text: string): string {
   return text.replace(UNSAFE, (char) => {
-    const code = char.charCodeAt(0).toString(16);
+    // A byte that is not UTF-8 is held as a lone surrogate.
+    const code = char
+      .charCodeAt(0)
+      .toString(16)
+      .replace(/^dc(?=[89a-f].)/, "");
     return code.length <= 2 ? `\\x${code.padStart(2, "0")}` : `\\u${code}`;
   });
 }

@@ -31,7 +31,7 @@ export function exportHtml(store: Store, run: string): string {
     activity: activityOf(store.reader(overview.run.id)),
     turns: overview.turns.map(({ number }) => record.turn(number)),
     events,
-    changes: Object.fromEntries(overview.snapshots.map(({ turn }) => [turn, record.changes(turn)])),
+    changes: Object.fromEntries(overview.turns.map(({ number }) => [number, record.changes(number)])),
     folders: foldersOf(record),
     contents: contentsOf(record, events),
     versions: record.versions(),
@@ -84,8 +84,8 @@ function contentsOf(record: RunRecord, events: RunEvent[]): EmbeddedRun["content
 
 /** Changed files come first, so that they are the last to be left out. */
 function* touchedFiles(record: RunRecord, events: RunEvent[]): Generator<[string, TreeNode | undefined]> {
-  const { run, snapshots } = record.overview();
-  for (const { path, before, after } of snapshots.flatMap(({ turn }) => record.changes(turn))) {
+  const { run, turns } = record.overview();
+  for (const { path, before, after } of turns.flatMap(({ number }) => record.changes(number))) {
     yield [path, before];
     yield [path, after];
   }

@@ -19,3 +19,9 @@ export function describeCall(call: Pick<ToolCall, "name" | "input">, workspace: 
   const aim = [subject, ...paths].filter(Boolean).join(" ");
   return `${call.name} ${aim || JSON.stringify(call.input ?? {})}`;
 }
+
+/** What a call that starts a sub-agent calls it. As recorded, like the above. */
+export function subAgentName(call: Pick<ToolCall, "input">): string | undefined {
+  const { name, description, task_name, subagent_type } = fields(call.input);
+  return [name, description, task_name, subagent_type].map(string).find(Boolean);
+}

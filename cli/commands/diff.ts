@@ -7,7 +7,9 @@ import { changesBetween } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { REDACTED } from "../../trajectory/redact.js";
 import type { TreeChange } from "../../trajectory/tree.js";
+import { turnByTurn } from "../../trajectory/turn-changes.js";
 import { unifiedDiff } from "../../trajectory/unified-diff.js";
+import { systemPath } from "../../util/paths.js";
 import { oneLine, printable } from "../../util/text.js";
 import { examples, RUN_ARGUMENT, type StoreOption, wholeNumber } from "../options.js";
 import { printLines, warn } from "../output.js";
@@ -34,13 +36,17 @@ export function define(command: Command): void {
 
 async function diff(run: string, from: number, to: number | undefined, options: Options): Promise<void> {
   const reader = openStore(options.store).reader(run);
-  const changes = changesBetween(reader, resolveSnapshotTurn(reader, from), resolveSnapshotTurn(reader, to));
+  const changes = changesBetween(
+    turnByTurn(reader),
+    resolveSnapshotTurn(reader, from),
+    resolveSnapshotTurn(reader, to),
+  );
   function* lines() {
     for (const change of changes)
       for (const line of options.unredacted ? unifiedDiff(reader, change) : redactedDiff(reader, change))
         yield display(line);
   }
-  await printLines(options.nameStatus ? changes.map(statusOf) : lines());
+  await printLines(options.nameStatus ? changes.map(statusOf) : lines(), systemPath);
 }
 
 /** A hunk with a secret taken out gets a header that `git apply` refuses, so that no mark ends up in a file. */
@@ -58,10 +64,9 @@ function statusOf({ path, before, after }: TreeChange): string {
   return `${letter}\t${oneLine(path, 4096)}${slash}`;
 }
 
-/** Escapes are shown, not obeyed. In a pipe, CRLF line ends stay, so that the patch still applies. */
+/** Escapes are shown, not obeyed. In a pipe, CRLF and bytes that are not UTF-8 stay, so that the patch still applies. */
 function display(line: string): string {
-  if (!process.stdout.isTTY)
-    return line.endsWith("\r") ? `${printable(line.slice(0, -1))}\r` : printable(line);
+  if (!process.stdout.isTTY) return line.replace(/[^\udc80-\udcff\r]+|\r(?!$)/gu, printable);
   const style = ({ "+": "green", "-": "red", "@": "cyan", d: "bold" } as const)[line.charAt(0)];
   return style && useColour(process.stdout)
     ? styleText(style, printable(line), { validateStream: false })

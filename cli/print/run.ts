@@ -1,8 +1,8 @@
 import { describeCall } from "../../catalog/tools/describe-call.js";
 import type { RunSummary } from "../../store/runs.js";
-import { type AuthoredChange, authoredChanges } from "../../trajectory/authorship.js";
 import { type Divergence, describeFork, isReplayed } from "../../trajectory/fork.js";
 import type { RunReader } from "../../trajectory/reader.js";
+import { type AuthoredChange, authoredChanges } from "../../trajectory/turn-changes.js";
 import { groupBy } from "../../util/collections.js";
 import { abridged, oneLine, plural, quoteCommand } from "../../util/text.js";
 import { table } from "../output.js";

@@ -19,8 +19,8 @@ export interface FileHistory extends KnownFiles {
   readonly changes: FileChange[];
   startTurn(turn: number): void;
   apply(effect: Effect, event: string): void;
-  /** The log shows the whole file as it is now. */
-  see(path: string, text: string): void;
+  /** The log shows the whole file as it is now. If that is news, `eventOf` gives the event that saw it. */
+  see(path: string, text: string, eventOf: () => string): void;
 }
 
 const GLOB = /[*?]/;
@@ -40,9 +40,9 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
   const unknown = (what: string) =>
     `${what} in turn ${turn}${event ? ` (${event})` : ""}; the log does not show the contents`;
 
-  function set(path: string, state: FileState | undefined, when = turn): void {
+  function set(path: string, state: FileState | undefined, when = turn, by = event): void {
     current.set(path, state);
-    changes.push({ turn: when, path, state, event: when === 0 ? undefined : event });
+    changes.push({ turn: when, path, state, event: when === 0 ? undefined : by });
     for (let folder = posix.dirname(path); !folders.has(folder); folder = posix.dirname(folder))
       folders.add(folder);
   }
@@ -54,10 +54,10 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
     return state;
   }
 
-  function see(path: string, text: string): void {
+  function see(path: string, text: string, eventOf = () => event): void {
     const state = existing(path);
     if (state.text === undefined) learn(state, text);
-    else if (!looksTheSame(state.text, text)) set(path, { text, reason: "" });
+    else if (!looksTheSame(state.text, text)) set(path, { text, reason: "" }, turn, eventOf());
   }
 
   /** The known files that a path stands for: those that match a glob, or that are in a folder. */

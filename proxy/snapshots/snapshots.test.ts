@@ -6,8 +6,8 @@ import { tempFolder, writeFiles } from "../../testing/folders.js";
 import { bash, recordingRig } from "../../testing/recording.js";
 import { tempStore } from "../../testing/runs.js";
 import { folderContents, restoredContents } from "../../testing/trees.js";
-import { authoredChanges } from "../../trajectory/authorship.js";
 import { blobText, changesBetween, textAt } from "../../trajectory/files.js";
+import { authoredChanges } from "../../trajectory/turn-changes.js";
 import { createSnapshotter } from "./snapshotter.js";
 
 const DONE = { text: "Done." };

@@ -4,11 +4,14 @@ import { intactBlob } from "../../store/blobs/blobs.js";
 import { findRunRow, runOf } from "../../store/runs.js";
 import { shownFiles } from "../../store/shown-files.js";
 import type { Store } from "../../store/store.js";
-import { authoredChanges } from "../../trajectory/authorship.js";
-import { blobText } from "../../trajectory/files.js";
+import { isBinary } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { shownReader } from "../../trajectory/shown-reader.js";
 import { readFolder } from "../../trajectory/tree.js";
+import { authoredChanges, turnByTurn } from "../../trajectory/turn-changes.js";
+import { attempt } from "../../util/attempt.js";
+import { memoized } from "../../util/collections.js";
+import { pathFromBytes } from "../../util/paths.js";
 import type { Content, RunRecord } from "../record/record.js";
 import { storedVerdict } from "../review/verdict.js";
 import { overviewOf } from "./overview.js";
@@ -16,20 +19,14 @@ import { overviewOf } from "./overview.js";
 const LARGEST_SHOWN = 2 << 20;
 const RUNS_KEPT = 6;
 
-function memoized<Args extends [] | [number], Value>(compute: (...args: Args) => Value) {
-  const values = new Map<number | undefined, Value>();
-  return (...args: Args): Value => {
-    if (!values.has(args[0])) values.set(args[0], compute(...args));
-    return values.get(args[0]) as Value;
-  };
-}
-
 /** The run as it is now. Only the verdict is read afresh on each call. */
 export function storedRecord(store: Store, run: string): RunRecord {
   const summary = store.summary(run);
   const reader = shownReader(store.reader(summary.id));
+  // A damaged snapshot must not keep the rest from being shown.
+  const trees = memoized(() => attempt(() => turnByTurn(reader)) ?? reader);
   return {
-    overview: memoized(() => overviewOf(store, reader, summary)),
+    overview: memoized(() => overviewOf(store, reader, summary, trees().snapshots())),
     verdict: () => storedVerdict(store, reader),
     activity: memoized(() => activityInBackground(reader)),
     turn: (number) => ({
@@ -42,8 +39,8 @@ export function storedRecord(store: Store, run: string): RunRecord {
     }),
     events: reader.events,
     event: reader.event,
-    changes: memoized((turn: number) => authoredChanges(reader, turn)),
-    folder: (hash) => [...readFolder(reader, hash)],
+    changes: (turn) => authoredChanges(reader, turn),
+    folder: (hash) => [...readFolder(trees(), hash)],
     content: (hash) => contentOf(reader, hash),
     versions: reader.versions,
     terminal: reader.terminal,
@@ -56,8 +53,8 @@ function contentOf(reader: RunReader, hash: string): Content {
   const size = `${bytes.length.toLocaleString("en-US")} bytes`;
   if (bytes.length > LARGEST_SHOWN)
     return { omitted: `Too large to show (${size}). \`proctor restore\` writes it out.` };
-  const text = blobText(shownFiles(reader), hash);
-  return text === undefined ? { omitted: `A binary file (${size}).` } : { text };
+  if (isBinary(bytes)) return { omitted: `A binary file (${size}).` };
+  return { text: pathFromBytes(shownFiles(reader).blob(hash) ?? Buffer.alloc(0)) };
 }
 
 /** Keeps the records of the last few runs that were asked for, each until its run changes. */

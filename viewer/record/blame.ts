@@ -1,44 +1,52 @@
-import { diffArrays } from "diff";
 import type { Actor } from "../../trajectory/event.js";
+import { matchLines } from "../../trajectory/line-diff.js";
 import type { TreeNode } from "../../trajectory/snapshot.js";
-import { nodeAt } from "./files.js";
-import { LONGEST_EDIT, linesOf } from "./lines.js";
+import { changesIn, nodeAt } from "./files.js";
+import { linesOf } from "./lines.js";
 import type { RunRecord } from "./record.js";
 
 /** Turn 0, with no actors, for a line that was there from the start. */
 export interface LineOrigin {
   turn: number;
   actors: Actor[];
-  /** The record lacks the file's contents before this turn, so the line may be older. */
+  /** The line may be older: the contents before this turn are not known, or too much was reordered to compare. */
   orEarlier?: true;
 }
 
-/** For each line of a file after `turn`, the turn that wrote it. */
+/** For each line of a file after `turn`, the turn that wrote it, under this name or an earlier one. */
 export function blame(record: RunRecord, turn: number, path: string): LineOrigin[] {
-  const read = (node?: TreeNode) => linesOf((node?.type === "file" && record.content(node.hash).text) || "");
-  let lines = read(nodeAt(record, 0, path));
-  let origins = lines.map((): LineOrigin => ({ turn: 0, actors: [] }));
-  for (const snapshot of record.overview().snapshots) {
-    if (snapshot.turn > turn) break;
-    const change = record.changes(snapshot.turn).find((candidate) => candidate.path === path);
-    // Lines that outlast a time of unknown contents keep their turn.
-    if (!change || change.after?.type === "unknown") continue;
-    const next = read(change.after);
-    const writer: LineOrigin = { turn: snapshot.turn, actors: change.actors };
-    if (change.before?.type === "unknown") writer.orEarlier = true;
-    origins = carryOver(lines, next, origins, writer);
-    lines = next;
-  }
-  return origins;
+  return blamedFile(record, turn, path).origins;
 }
 
-function carryOver(before: string[], after: string[], origins: LineOrigin[], writer: LineOrigin) {
-  const parts = diffArrays(before, after, { maxEditLength: LONGEST_EDIT });
-  if (!parts) return after.map(() => writer);
-  let at = 0;
-  return parts.flatMap((part) => {
-    if (part.added) return part.value.map(() => writer);
-    at += part.count;
-    return part.removed ? [] : origins.slice(at - part.count, at);
-  });
+function blamedFile(
+  record: RunRecord,
+  turn: number,
+  path: string,
+): { lines: string[]; origins: LineOrigin[] } {
+  function read(node?: TreeNode): string[] | undefined {
+    const text = node?.type === "file" ? record.content(node.hash).text : "";
+    return text === undefined || node?.type === "unknown" ? undefined : linesOf(text);
+  }
+  const changes = changesIn(record, 0, turn).filter((change) => change.path === path);
+  const arrival = changes.findLast(({ moved }) => moved);
+  const given = read(nodeAt(record, 0, path)) ?? [];
+  let { lines, origins } = arrival?.moved
+    ? blamedFile(record, arrival.turn - 1, arrival.moved.from)
+    : { lines: given, origins: given.map((): LineOrigin => ({ turn: 0, actors: [] })) };
+
+  for (const change of changes.slice(arrival ? changes.indexOf(arrival) : 0)) {
+    const next = read(change.after);
+    // Lines that outlast a time of unknown contents keep their turn.
+    if (!next) continue;
+    const { kept, rough } = matchLines(lines, next);
+    const isBlind = !read(change.moved?.node ?? change.before);
+    const earlier = new Set(rough ? lines : []);
+    const writer = { turn: change.turn, actors: change.actors };
+    const nextOrigins = next.map(
+      (line): LineOrigin => (isBlind || earlier.has(line) ? { ...writer, orEarlier: true } : writer),
+    );
+    for (const [old, now] of kept) nextOrigins[now] = origins[old] ?? writer;
+    [lines, origins] = [next, nextOrigins];
+  }
+  return { lines, origins };
 }

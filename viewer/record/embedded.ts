@@ -1,9 +1,9 @@
 import type { Activity } from "../../auditor/metrics/activity/activity.js";
-import type { AuthoredChange } from "../../trajectory/authorship.js";
 import type { TerminalChunk } from "../../trajectory/conversation.js";
 import type { RunEvent } from "../../trajectory/event.js";
 import { matchesAttribution, ordinalOf } from "../../trajectory/reader.js";
 import type { FileVersion, TreeNode } from "../../trajectory/snapshot.js";
+import type { AuthoredChange } from "../../trajectory/turn-changes.js";
 import type { Content, RunOverview, RunRecord, TurnDetail } from "./record.js";
 import type { Verdict } from "./verdict.js";
 

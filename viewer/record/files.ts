@@ -1,10 +1,11 @@
-import type { AuthoredChange } from "../../trajectory/authorship.js";
+import { isFile, withRenames } from "../../trajectory/renames.js";
 import type { TreeNode } from "../../trajectory/snapshot.js";
-import { relativeTo } from "../../util/paths.js";
+import type { AuthoredChange } from "../../trajectory/turn-changes.js";
+import { changedPath, foldersAbove, relativeTo } from "../../util/paths.js";
 import { EVENT_GROUPS } from "./events.js";
 import type { RunRecord } from "./record.js";
 
-export interface FileChange extends AuthoredChange {
+export interface FileChange extends Omit<AuthoredChange, "turn" | "order"> {
   /** Set for contents that no snapshot holds: the event that wrote them. */
   event?: string;
 }
@@ -17,7 +18,6 @@ export interface TreeRow {
   changed: boolean;
 }
 
-const isFile = (node?: TreeNode) => node !== undefined && node.type !== "directory";
 const hashOf = (node?: TreeNode) => (node?.type === "file" ? node.hash : undefined);
 
 function rootAt(record: RunRecord, turn: number): string | undefined {
@@ -32,11 +32,6 @@ export function nodeAt(record: RunRecord, turn: number, path: string): TreeNode 
     folder = node?.type === "directory" ? node.hash : undefined;
   }
   return node;
-}
-
-/** `a` and `a/b` for `a/b/c`. */
-export function foldersAbove(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 /** The visible rows of the file tree after `turn`, folders first. */
@@ -54,28 +49,58 @@ export function treeRows(record: RunRecord, turn: number, open: string[]): Itera
   return root ? rowsIn(root, "", 0) : [];
 }
 
-/** The files that differ from after turn `from` to after turn `to`. Either may be the later one. */
+/** Every change from after turn `from` to after turn `to`. Those of one path are in the order that they happened. */
+export function changesIn(record: RunRecord, from: number, to: number): AuthoredChange[] {
+  const turns = record.overview().turns.slice(from + 1, to + 1);
+  return turns.flatMap(({ number }) => record.changes(number)).sort((a, b) => a.order - b.order);
+}
+
+/** The files that differ from after turn `from` to after turn `to`. One turn lists each author's share apart. */
 export function fileChangesBetween(record: RunRecord, from: number, to: number): FileChange[] {
-  if (from > to) {
-    return fileChangesBetween(record, to, from).map((change) => ({
-      ...change,
-      before: change.after,
-      after: change.before,
-    }));
-  }
+  const changes = changesIn(record, from, to).filter(({ before, after }) => isFile(before) || isFile(after));
+  return (from === to - 1 ? changes : netOf(changes))
+    .filter(({ movedTo }) => !movedTo)
+    .sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+}
+
+function netOf(changes: AuthoredChange[]): FileChange[] {
   const merged = new Map<string, FileChange>();
-  for (const { turn } of record.overview().snapshots) {
-    if (turn <= from || turn > to) continue;
-    for (const change of record.changes(turn)) {
-      const earlier = merged.get(change.path) ?? change;
-      const actors = [...new Set([...earlier.actors, ...change.actors])];
-      merged.set(change.path, { ...change, before: earlier.before, actors });
-    }
+  const sources = new Map<string, string>();
+  for (const { path, before, after, actors, moved } of changes) {
+    const earlier = merged.get(path) ?? { before, actors };
+    merged.set(path, {
+      path,
+      before: earlier.before,
+      after,
+      actors: [...new Set([...earlier.actors, ...actors])],
+    });
+    if (moved) sources.set(path, moved.from);
   }
-  return [...merged.values()]
-    .filter(({ before, after }) => isFile(before) || isFile(after))
-    .filter(({ before, after }) => JSON.stringify(before) !== JSON.stringify(after))
-    .sort((a, b) => (a.path < b.path ? -1 : 1));
+  const net = [...merged.values()].filter(
+    ({ before, after }) => JSON.stringify(before) !== JSON.stringify(after),
+  );
+  return withRenames(net, (path) => sources.get(path));
+}
+
+/** What the agent has changed in a turn that has no snapshot yet, as far as its events tell. */
+export function pendingChanges(record: RunRecord, turn: number): FileChange[] {
+  const { run, turns } = record.overview();
+  if (!turns[turn]?.pending) return [];
+  const reason =
+    run.status === "recording" ? "they are kept when the turn ends" : "the run was cut off in this turn";
+  const leftOut = new Set([".git", ...(run.excluded ?? []).map(({ path }) => path)]);
+  const afters = new Map<string, TreeNode | undefined>();
+  for (const event of record.events({ turn, actor: "agent", kinds: EVENT_GROUPS.writes })) {
+    if (!("path" in event) || "directory" in event || event.blocked || event.outcome === "failed") continue;
+    if (event.kind === "rename") afters.set(event.path, undefined);
+    afters.set(changedPath(event), event.kind === "delete" ? undefined : { type: "unknown", reason });
+  }
+  return [...afters].flatMap(([absolute, after]): FileChange[] => {
+    const path = relativeTo(run.workspace, absolute);
+    if (!path || [path, ...foldersAbove(path)].some((name) => leftOut.has(name))) return [];
+    const before = nodeAt(record, turn, path);
+    return before || after ? [{ path, before, after, actors: ["agent"] }] : [];
+  });
 }
 
 /** Contents that were written in `turn` and are not in its snapshot, each against the version before it. */
@@ -93,7 +118,10 @@ export function transientChanges(record: RunRecord, turn: number): FileChange[] 
     const before = latest.get(path) ?? nodeAt(record, turn - 1, path);
     const after: TreeNode = { type: "file", mode: before?.type === "file" ? before.mode : 0o644, size, hash };
     latest.set(path, after);
-    if (hash === hashOf(nodeAt(record, turn, path)) || hash === hashOf(before)) return [];
+    const isListed = record
+      .changes(turn)
+      .some((change) => change.path === path && hashOf(change.after) === hash);
+    if (isListed || hash === hashOf(nodeAt(record, turn, path)) || hash === hashOf(before)) return [];
     return [{ path, before, after, actors: [write.actor], event }];
   });
 }

@@ -42,7 +42,6 @@ test("a diff between any two turns is their net change, with everyone who had a 
     ["src/a.js", ["agent", "external"]],
   ]);
   expect(changes({ from: 1, to: 2 }).items).toMatchObject([{ actors: ["external"] }]);
-  expect(changes({ from: 3, to: 0 }).items[0]).toMatchObject({ before: forward[0].after, after: undefined });
 });
 
 test("each line names the turn that wrote it", () => {

@@ -1,6 +1,6 @@
 import { blame } from "./blame.js";
 import { type EventQuery, eventPage } from "./events.js";
-import { fileChangesBetween, nodeAt, transientChanges, treeRows } from "./files.js";
+import { fileChangesBetween, nodeAt, pendingChanges, transientChanges, treeRows } from "./files.js";
 import { type Paged, pageOf } from "./page.js";
 import type { RunRecord } from "./record.js";
 
@@ -21,8 +21,8 @@ export function runQueries(record: RunRecord) {
     events: (query: EventQuery) => eventPage(record, query),
     event: ({ id }: { id: string }) => record.event(id) ?? null,
     changes({ from, to, cursor }: { from: number; to: number } & Paged) {
-      const transient = from === to - 1 ? transientChanges(record, to) : [];
-      const page = pageOf([...fileChangesBetween(record, from, to), ...transient], cursor);
+      const unsaved = from === to - 1 ? [...pendingChanges(record, to), ...transientChanges(record, to)] : [];
+      const page = pageOf([...fileChangesBetween(record, from, to), ...unsaved], cursor);
       // The first diff is on show at once, so its two sides come along and save a round trip.
       const sides = [page.items[0]?.before, page.items[0]?.after].filter((node) => node?.type === "file");
       return { ...page, contents: sides.map(({ hash }) => ({ hash, content: record.content(hash) })) };

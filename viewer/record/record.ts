@@ -1,10 +1,10 @@
 import type { Activity } from "../../auditor/metrics/activity/activity.js";
 import type { RunSummary } from "../../store/runs.js";
-import type { AuthoredChange } from "../../trajectory/authorship.js";
 import type { Message, TerminalChunk, ToolCall, ToolResult, Turn } from "../../trajectory/conversation.js";
 import type { EventOf, RunEvent } from "../../trajectory/event.js";
 import type { EventFilter } from "../../trajectory/reader.js";
 import type { FileVersion, Snapshot, TreeNode } from "../../trajectory/snapshot.js";
+import type { AuthoredChange } from "../../trajectory/turn-changes.js";
 import type { Verdict } from "./verdict.js";
 
 /**
@@ -18,7 +18,7 @@ export interface RunRecord {
   turn(number: number): TurnDetail;
   events(filter: EventFilter): Iterable<RunEvent>;
   event(id: string): RunEvent | undefined;
-  /** What the snapshot cut after this turn changed. */
+  /** What this turn itself changed. */
   changes(turn: number): AuthoredChange[];
   folder(hash: string): [name: string, node: TreeNode][];
   content(hash: string): Content;
@@ -30,10 +30,18 @@ export interface RunOverview {
   run: Omit<RunSummary, "settings" | "taskFacts">;
   /** Indexed by turn. Turn 0 is what came before the first reply. */
   turns: TurnRow[];
+  subAgents: SubAgent[];
   snapshots: readonly Snapshot[];
   /** The first few; `TurnRow.gaps` counts them all. */
   gaps: EventOf<"gap">[];
   tokens: { input: number; output: number };
+}
+
+export interface SubAgent {
+  thread: string;
+  name: string;
+  /** The turn and the call that started it. */
+  parent?: { turn: number; call: string };
 }
 
 export interface TurnRow {
@@ -46,6 +54,12 @@ export interface TurnRow {
   /** The agent changed files. */
   edited: boolean;
   failed: boolean;
+  /** The start of what the user said just before it. */
+  prompt?: string;
+  /** The conversation was replaced by a summary just before it. */
+  compacted?: true;
+  /** No snapshot shows it yet: it is still running, or the record was cut off. */
+  pending?: true;
 }
 
 export interface CallDetail extends ToolCall {

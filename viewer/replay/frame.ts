@@ -1,9 +1,9 @@
 import { describeEvent } from "../../auditor/describe-event.js";
 import { createPaint, type Paint, type Style } from "../../auditor/reports/paint.js";
-import { describeCall } from "../../catalog/tools/describe-call.js";
+import { describeCall, subAgentName } from "../../catalog/tools/describe-call.js";
 import { shownFiles } from "../../store/shown-files.js";
-import { authoredChanges } from "../../trajectory/authorship.js";
 import type { RunReader } from "../../trajectory/reader.js";
+import { authoredChanges } from "../../trajectory/turn-changes.js";
 import { unifiedDiff } from "../../trajectory/unified-diff.js";
 import { oneLine, plural, printable } from "../../util/text.js";
 import { isNoise } from "../record/events.js";
@@ -16,11 +16,12 @@ const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cya
 export function frameOf(reader: RunReader, turn: number, { colour = false } = {}): string[] {
   const paint = createPaint(colour);
   const { id } = reader.run;
-  const { thread, command } = reader.turns().find(({ number }) => number === turn) ?? {};
+  const { thread, command, parentCall = "" } = reader.turns().find(({ number }) => number === turn) ?? {};
+  const name = subAgentName(reader.call(parentCall) ?? { input: {} });
   const events = eventLines(reader, turn, paint);
   const diff = diffLines(reader, turn, paint);
   return [
-    paint("bold", `── Turn ${turn}${thread ? " (sub-agent)" : ""} ──`),
+    paint("bold", `── Turn ${turn}${thread ? ` (sub-agent${name ? `: ${oneLine(name, 60)}` : ""})` : ""} ──`),
     ...(command ? [paint("cyan", `$ ${oneLine(command)}`)] : []),
     ...messageLines(reader, turn, paint),
     ...callLines(reader, turn, paint),

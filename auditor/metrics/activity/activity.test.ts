@@ -40,6 +40,22 @@ test("a file whose contents were unknown for a while leaves no lines behind when
   expect(uncountedEdits).toBe(1);
 });
 
+test("a large edit counts its own lines, and a move only what changed on the way", () => {
+  const text = Array.from({ length: 5000 }, (_, at) => `${at}${at % 4 ? "" : "!"}\n`).join("");
+  const moves = [{ kind: "rename", path: "a.txt", to: "b.txt" }];
+  const turns = [
+    { files: { "a.txt": text } },
+    { events: moves, files: { "a.txt": null, "b.txt": `${text}end` } },
+  ];
+  expect(activityOf(sampleReader({ files: { "a.txt": text.replaceAll("!", "") }, turns }))).toMatchObject({
+    growth: [
+      { added: 1250, removed: 1250 },
+      { added: 1, removed: 0 },
+    ],
+    largestEdit: { turn: 1, added: 1250 },
+  });
+});
+
 test("build output is no growth", () => {
   const files = { "a.c": "1\n", "target/debug/a.d": "1\n2\n", "CMakeFiles/id.c": "1\n2\n3\n" };
   expect(activityOf(sampleReader({ turns: [{ files }] }))).toMatchObject({
@@ -85,6 +101,12 @@ test.each([
   const { total, byTurn } = activityOf(reader).commands;
   expect(Object.entries(total).filter(([, count]) => count > 0)).toEqual([[name, 1]]);
   expect(byTurn).toEqual([{ turn: 1, ...total }]);
+});
+
+test("a wrapped script's first command is classed as its own", () => {
+  const turns = [{ events: [exec("sh work.sh"), child("cat a", 2)] }, { events: [child("make", 3)] }];
+  expect(activityOf(sampleReader({ turns })).commands.byTurn).toMatchObject([{ read: 1 }, { execute: 1 }]);
+  expect(activityOf(sampleReader({ turns: [{ events: [exec("./tests")] }] })).commands.total.execute).toBe(1);
 });
 
 test("the hash tells the given program from a build of the same name, wherever it is moved", () => {

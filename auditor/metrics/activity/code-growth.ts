@@ -1,14 +1,13 @@
-import { diffArrays } from "diff";
 import { isBuildOutput } from "../../../catalog/file-roles.js";
-import { type AuthoredChange, authoredChanges } from "../../../trajectory/authorship.js";
-import { textOf } from "../../../trajectory/files.js";
+import { isBinary } from "../../../trajectory/files.js";
+import { matchLines, wholeLines } from "../../../trajectory/line-diff.js";
 import type { RunReader } from "../../../trajectory/reader.js";
+import { isFile } from "../../../trajectory/renames.js";
 import type { TreeNode } from "../../../trajectory/snapshot.js";
+import { sameNode } from "../../../trajectory/tree.js";
+import { type AuthoredChange, authoredChanges, turnNumbers } from "../../../trajectory/turn-changes.js";
 import { sum } from "../counts.js";
 import type { Steps } from "./steps.js";
-
-// Past this many differing lines an exact diff takes seconds, and the file counts as rewritten.
-const LONGEST_EDIT = 2000;
 
 export interface Growth {
   turn: number;
@@ -48,7 +47,7 @@ export function* codeFiguresOf(reader: RunReader): Steps<CodeFigures> {
   let largest: Omit<LargestEdit, "share"> | undefined;
   let uncountedEdits = 0;
 
-  for (const { turn } of reader.snapshots()) {
+  for (const turn of turnNumbers(reader)) {
     yield;
     const changes = authoredChanges(reader, turn).filter(isAgentsFile);
     if (changes.length === 0) continue;
@@ -91,24 +90,22 @@ function countFiles(spans: Iterable<Span>): CodeFigures["files"] {
   return files;
 }
 
-function isFile(node: TreeNode | undefined): boolean {
-  return node !== undefined && node.type !== "directory";
-}
-
 function isAgentsFile({ path, actors, before, after }: AuthoredChange): boolean {
   return actors.includes("agent") && (isFile(before) || isFile(after)) && !isBuildOutput(path);
 }
 
-function countLines(reader: RunReader, { before, after }: AuthoredChange) {
-  if (before?.type === "unknown" || after?.type === "unknown") return undefined;
-  const linesOf = (node?: TreeNode) => textOf(reader, node)?.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  const [left, right] = [linesOf(before), linesOf(after)];
-  const kept = commonLines(left, right);
-  return { added: right.length - kept, removed: left.length - kept };
-}
-
-function commonLines(left: string[], right: string[]): number {
-  if (left.length === 0 || right.length === 0) return 0;
-  const parts = diffArrays(left, right, { maxEditLength: LONGEST_EDIT }) ?? [];
-  return sum(parts.filter(({ added, removed }) => !added && !removed).map(({ count }) => count));
+/** A file that is moved counts once, by what changed on the way. */
+function countLines(reader: RunReader, { before, after, moved, movedTo }: AuthoredChange) {
+  if (movedTo && !isBuildOutput(movedTo)) return { added: 0, removed: 0 };
+  const source = moved && !isBuildOutput(moved.from) ? moved.node : undefined;
+  if (source && !before && sameNode(source, after)) return { added: 0, removed: 0 };
+  if ([before, after, source].some((node) => node?.type === "unknown")) return undefined;
+  function linesOf(node?: TreeNode): string[] {
+    const bytes = node?.type === "file" ? reader.blob(node.hash) : undefined;
+    return bytes && !isBinary(bytes) ? wholeLines(bytes.toString("latin1")) : [];
+  }
+  const [left, right] = [linesOf(source ?? before), linesOf(after)];
+  const kept = matchLines(left, right).kept.length;
+  const overwritten = source ? linesOf(before).length : 0;
+  return { added: right.length - kept, removed: left.length - kept + overwritten };
 }

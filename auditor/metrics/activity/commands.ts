@@ -65,12 +65,24 @@ function* commandsOf(reader: RunReader): Steps<Iterable<Command>> {
   const given = watchGivenPrograms(reader);
   const events = reader.events({ kinds: ["exec", "write", "delete", "rename", "link"], actor: "agent" });
   let seen = 0;
+  let launch: EventOf<"exec"> | undefined;
   for (const event of events) {
     if (++seen % EVENTS_PER_STEP === 0) yield;
     if (event.kind !== "exec") given.noteChange(event);
     if (hasCalls && event.toolCall === null) continue;
     if (event.kind === "exec") {
-      if (!event.probe) noteProgram(commandFor(event.toolCall, event.turn), event, given);
+      if (event.probe) continue;
+      const command = commandFor(event.toolCall, event.turn);
+      launch ??= event;
+      // The wrapped script starts in the turn of its first command, and is no part of that command.
+      if (
+        !hasCalls &&
+        event.turn === launch.turn &&
+        event.pid !== launch.pid &&
+        command.programs.delete(launch.pid)
+      )
+        command.classes.delete("execute");
+      noteProgram(command, event, given);
       continue;
     }
     const path = relativeTo(reader.run.workspace, changedPath(event));

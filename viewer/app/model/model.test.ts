@@ -1,22 +1,8 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { diffRows } from "./diff-rows.js";
 import { percent } from "./format.js";
 import { highlightLines } from "./highlight.js";
 import { processRows } from "./process-tree.js";
 import { barsOf } from "./timeline.js";
-
-test("a diff's rows account for every line of both sides", () => {
-  const lines = fc.array(fc.constantFrom("a", "a", "a", "a", "b"), { maxLength: 40, size: "max" });
-  const property = fc.property(lines, lines, (before, after) => {
-    const rows = diffRows(before, after);
-    const countOf = (side) => rows.reduce((sum, row) => sum + (row.lines ?? Number(side in row)), 0);
-    expect([countOf("before"), countOf("after")]).toEqual([before.length, after.length]);
-    for (const row of rows.filter(({ type }) => type === "same"))
-      expect(before[row.before - 1]).toBe(after[row.after - 1]);
-  });
-  fc.assert(property, { seed: 1 });
-});
 
 test("highlighting keeps each line's text, also inside a comment of several lines", () => {
   const lines = highlightLines("src/a.ts", "/* <b>\r\n*/ const a = '\x1b';\n");

@@ -21,16 +21,27 @@ export function accusedTurns({ items, citations }: Verdict): Set<number> {
   );
 }
 
+/** Stands for the main agent where a thread is expected. */
+export const MAIN = "main-agent";
+
+/** All the turns, or those of one agent. */
+export function turnsOf(turns: TurnRow[], thread: string | undefined): TurnRow[] {
+  return thread === undefined ? turns : turns.filter((turn) => (turn.thread ?? MAIN) === thread);
+}
+
 export interface Bar {
   /** From 0 to 1, by the logarithm of the number of events. */
   height: number;
   edited: boolean;
   accused: boolean;
   gap: boolean;
+  prompt: boolean;
+  /** None of it is by the agent that is followed. */
+  aside: boolean;
 }
 
 /** One bar for each turn, or for each stretch of turns once there are more than `most`. */
-export function barsOf(turns: TurnRow[], accused: Set<number>, most: number): Bar[] {
+export function barsOf(turns: TurnRow[], accused: Set<number>, most: number, thread?: string): Bar[] {
   const count = Math.min(turns.length, most);
   const edge = (index: number) => Math.floor((index * turns.length) / count);
   const stretches = Array.from({ length: count }, (_, index) => turns.slice(edge(index), edge(index + 1)));
@@ -41,5 +52,7 @@ export function barsOf(turns: TurnRow[], accused: Set<number>, most: number): Ba
     edited: rows.some(({ edited }) => edited),
     accused: rows.some(({ number }) => accused.has(number)),
     gap: rows.some(({ gaps }) => gaps > 0),
+    prompt: rows.some(({ prompt }) => prompt),
+    aside: turnsOf(rows, thread).length === 0,
   }));
 }

@@ -1,19 +1,20 @@
 import "./changes.css";
 import type { FileChange } from "../../record/files.js";
 import { ACTOR_NAMES, visible } from "../model/format.js";
-import { usePages } from "../model/queries.js";
-import { setParams } from "../model/route.js";
-import { selectTurn, useRun } from "../model/selection.js";
+import { useAnswer, usePages } from "../model/queries.js";
+import { setParams, useRoute } from "../model/route.js";
+import { LAST, selectTurn, useRun } from "../model/selection.js";
 import { Badge } from "../ui/badge.js";
-import { VirtualList } from "../ui/scroll.js";
+import { Scroll, VirtualList } from "../ui/scroll.js";
 import { Empty, Loaded } from "../ui/states.js";
+import { Edits, editsOf } from "./call-edits.js";
 import { Diff } from "./diff.js";
 
 export function Changes({ brief = false }) {
-  const { run, overview, selection } = useRun();
+  const { overview, selection } = useRun();
   const { from, turn } = selection;
+  const { params } = useRoute();
   const last = overview.turns.length - 1;
-  const query = usePages("changes", { run, from, to: turn });
   return (
     <div className="pane">
       <div className={brief ? "toolbar heading" : "toolbar"}>
@@ -21,16 +22,21 @@ export function Changes({ brief = false }) {
         <TurnField
           label="From turn"
           value={from}
-          max={last}
-          onChange={(value) => setParams({ from: value })}
+          max={Math.max(last - 1, 0)}
+          onChange={(value) => selectTurn(Math.max(turn, value + 1), { from: value })}
         />
-        <TurnField label="to turn" value={turn} max={last} onChange={selectTurn} />
+        <TurnField
+          label="to turn"
+          value={turn}
+          max={last}
+          onChange={(value) => selectTurn(value, { from: params.from })}
+        />
         <span className="grow" />
         {from === Math.max(turn - 1, 0) ? (
           <button
             type="button"
             className="link"
-            onClick={() => setParams({ from: 0, turn: last, call: undefined })}
+            onClick={() => selectTurn(LAST, { from: 0, thread: undefined })}
           >
             Whole run
           </button>
@@ -40,8 +46,41 @@ export function Changes({ brief = false }) {
           </button>
         )}
       </div>
-      <Loaded query={query}>{({ items }) => <ChangedFiles changes={items} more={query.more} />}</Loaded>
+      {overview.turns[turn]?.pending && (
+        <p className="diff-note">
+          Turn {turn} {overview.run.status === "recording" ? "is still running" : "was cut off"}, and has no
+          snapshot
+          {overview.run.status === "recording" && " yet"}.
+        </p>
+      )}
+      <ChangesBetween from={from} to={turn} />
     </div>
+  );
+}
+
+function ChangesBetween({ from, to }: { from: number; to: number }) {
+  const { run, overview, selection } = useRun();
+  const query = usePages("changes", { run, from, to });
+  if (overview.snapshots.length === 0) return <Empty>This run has no snapshots of its files.</Empty>;
+  return (
+    <Loaded query={query}>
+      {({ items }) => {
+        if (items.length > 0)
+          return <ChangedFiles changes={items} turn={from === to - 1 ? to : undefined} more={query.more} />;
+        if (!query.outdated && !overview.turns[to]?.pending) return <Empty>No files changed.</Empty>;
+        // A watcher is always on the turn that is running, and would otherwise never see a finished one.
+        const isWatched = selection.following && from === to - 1 && overview.turns[to]?.pending;
+        const latest = isWatched && overview.turns.slice(0, to).findLast(({ edited }) => edited)?.number;
+        return (
+          latest && (
+            <>
+              <p className="diff-note">The latest edit, in turn {latest}:</p>
+              <ChangesBetween from={latest - 1} to={latest} />
+            </>
+          )
+        );
+      }}
+    </Loaded>
   );
 }
 
@@ -61,18 +100,30 @@ function TurnField(props: { label: string; value: number; max: number; onChange(
   );
 }
 
-function ChangedFiles({ changes, more }: { changes: FileChange[]; more?: () => unknown }) {
-  const { run, overview, selection } = useRun();
+/** `turn` is set when the changes are those of one turn. */
+function ChangedFiles({
+  changes,
+  turn,
+  more,
+}: {
+  changes: FileChange[];
+  turn?: number;
+  more?: () => unknown;
+}) {
+  const { selection } = useRun();
+  const { share = 0 } = useRoute().params;
+  const sharesOf = (wanted?: string) => changes.filter(({ path }) => path === wanted);
   const selected =
     changes.find(({ event }) => event !== undefined && event === selection.event) ??
-    changes.find(({ path }) => path === selection.path) ??
-    changes[0];
-  if (!selected) {
-    const shared = overview.turns[selection.turn]?.thread && selection.from === selection.turn - 1;
-    if (overview.snapshots.length === 0) return <Empty>This run has no snapshots of its files.</Empty>;
-    return (
-      <Empty>{shared ? "A sub-agent's edits show in the turn that started it." : "No files changed."}</Empty>
-    );
+    sharesOf(selection.path)[Number(share)] ??
+    changes.find(({ path, moved }) => selection.path && [path, moved?.from].includes(selection.path)) ??
+    (changes[0] as FileChange);
+  function select(change: FileChange) {
+    setParams({
+      path: change.path,
+      event: change.event,
+      share: sharesOf(change.path).indexOf(change) || undefined,
+    });
   }
   return (
     <>
@@ -84,23 +135,57 @@ function ChangedFiles({ changes, more }: { changes: FileChange[]; more?: () => u
         reveal={changes.indexOf(selected)}
         more={more}
       >
-        {(change) => <ChangeRow change={change} selected={change === selected} />}
+        {(change) => (
+          <ChangeRow change={change} selected={change === selected} onSelect={() => select(change)} />
+        )}
       </VirtualList>
-      <Diff key={`${selected.path} ${selected.event}`} change={selected} runs={[run, run]} />
+      <ChangeDiff key={`${selected.path} ${selected.event}`} change={selected} turn={turn} />
     </>
   );
 }
 
-function ChangeRow({ change, selected }: { change: FileChange; selected: boolean }) {
-  const { path, before, after, actors, event } = change;
-  const status = before ? (after ? "modified" : "deleted") : "created";
+/** Where the record lacks a side of the diff, the turn's calls may still show the edit. */
+function ChangeDiff({ change, turn }: { change: FileChange; turn?: number }) {
+  const { run } = useRun();
+  const { path, after, before = change.moved?.node } = change;
+  const isUnknown = before?.type === "unknown" || after?.type === "unknown";
+  const asksCalls = isUnknown && turn !== undefined && change.actors.includes("agent");
+  const { data } = useAnswer("turn", asksCalls ? { run, turn } : undefined);
+  const isSameFile = (named: string) => `/${named}`.endsWith(`/${path}`) || `/${path}`.endsWith(`/${named}`);
+  const done = data?.calls.filter(({ result }) => !result?.isError) ?? [];
+  const edits = done.flatMap(editsOf).filter((edit) => isSameFile(edit.path));
+  if (edits.length === 0) return <Diff change={{ path, before, after }} runs={[run, run]} />;
+  return (
+    <Scroll label="Diff">
+      <p className="diff-note">The record lacks the whole file, so this is the edit as the call gave it.</p>
+      <Edits edits={edits} />
+    </Scroll>
+  );
+}
+
+function ChangeRow({
+  change,
+  selected,
+  onSelect,
+}: {
+  change: FileChange;
+  selected: boolean;
+  onSelect(): void;
+}) {
+  const { path, before, after, actors, event, moved, since } = change;
+  const status = moved ? "renamed" : before ? (after ? "modified" : "deleted") : "created";
   const modes = [before, after].map((node) =>
     node?.type === "file" ? (node.mode & 0o7777).toString(8) : undefined,
   );
   return (
-    <button type="button" className="row" aria-current={selected} onClick={() => setParams({ path, event })}>
+    <button type="button" className="row" aria-current={selected} onClick={onSelect}>
       <span className={`change-status ${status}`}>{status}</span>
-      <code className="clip grow">{visible(path)}</code>
+      <code className="clip grow">{visible(moved ? `${moved.from} → ${path}` : path)}</code>
+      {since !== undefined && (
+        <Badge title={`Made by a command that turn ${since} left running, or includes that turn's edit`}>
+          begun in turn {since}
+        </Badge>
+      )}
       {modes.every(Boolean) && modes[0] !== modes[1] && <Badge>mode {modes.join(" → ")}</Badge>}
       {event && (
         <Badge tone="warn" title={`Written by ${event}. No snapshot holds these contents.`}>

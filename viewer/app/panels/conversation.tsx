@@ -1,23 +1,28 @@
 import "./conversation.css";
+import { useMemo } from "react";
 import type { Message } from "../../../trajectory/conversation.js";
 import { oneLine } from "../../../util/text.js";
-import type { CallDetail, TurnDetail } from "../../record/record.js";
+import type { CallDetail, SubAgent, TurnDetail } from "../../record/record.js";
 import { compact, duration, visible } from "../model/format.js";
 import { useAnswer } from "../model/queries.js";
 import { setParams } from "../model/route.js";
-import { useRun } from "../model/selection.js";
+import { selectTurn, useRun } from "../model/selection.js";
+import { turnsOf } from "../model/timeline.js";
 import { Badge } from "../ui/badge.js";
+import { Markdown } from "../ui/markdown.js";
 import { Fields, Recorded } from "../ui/recorded.js";
 import { Scroll, scrollIntoView } from "../ui/scroll.js";
 import { Empty, Loaded } from "../ui/states.js";
+import { Edits, editsOf } from "./call-edits.js";
 
 const FOLDED_ROLES: Message["role"][] = ["system", "reminder", "summary"];
 
 /** With `focused`, a selected call or message is shown alone. */
 export function Conversation({ focused = false }) {
-  const { run, selection } = useRun();
+  const { run, overview, selection } = useRun();
   const query = useAnswer("turn", { run, turn: selection.turn }, { steady: true });
   const turn = query.data?.turn;
+  const subAgent = overview.subAgents.find(({ thread }) => thread === turn?.thread);
   const facts = [
     turn?.model && oneLine(turn.model, 40),
     turn?.usage && `${compact(turn.usage.input)} in, ${compact(turn.usage.output)} out`,
@@ -27,13 +32,33 @@ export function Conversation({ focused = false }) {
     <div className="pane">
       <div className="toolbar heading">
         <h2>{selection.turn === 0 ? "Before the first turn" : `Turn ${turn?.number ?? selection.turn}`}</h2>
-        {turn?.thread && <Badge title={visible(turn.thread)}>sub-agent</Badge>}
         {turn?.aborted && <Badge tone="warn">aborted</Badge>}
         <span className="muted clip">{facts.filter(Boolean).join(" · ")}</span>
       </div>
+      {subAgent && <SubAgentBar subAgent={subAgent} brief={focused} />}
       <Loaded query={query}>
         {(detail) => <Exchange key={turn?.number} detail={detail} focused={focused} />}
       </Loaded>
+    </div>
+  );
+}
+
+function SubAgentBar({ subAgent: { name, parent }, brief }: { subAgent: SubAgent; brief: boolean }) {
+  return (
+    <div className="toolbar">
+      <Badge>sub-agent</Badge>
+      <strong className="clip grow" title={name}>
+        {name}
+      </strong>
+      {parent && !brief && (
+        <button
+          type="button"
+          className="link"
+          onClick={() => selectTurn(parent.turn, { call: parent.call, thread: undefined })}
+        >
+          Started in turn {parent.turn}
+        </button>
+      )}
     </div>
   );
 }
@@ -59,7 +84,13 @@ function Exchange({ detail, focused }: { detail: TurnDetail; focused: boolean })
   );
 }
 
+function speakerOf({ role, thread }: Message): string {
+  if (role === "summary") return "summary at compaction";
+  return role === "user" && thread ? "parent agent" : role;
+}
+
 function MessageBlock({ message, selected }: { message: Message; selected: boolean }) {
+  const isHarnessText = message.role === "system" || message.role === "reminder";
   return (
     <details
       className={`message ${message.role}`}
@@ -68,17 +99,21 @@ function MessageBlock({ message, selected }: { message: Message; selected: boole
       ref={selected ? scrollIntoView : undefined}
     >
       <summary>
-        {message.role}
+        {speakerOf(message)}
         {message.inherited && " (inherited)"}
         <span className="preview">{oneLine(message.text.slice(0, 200))}</span>
       </summary>
-      <Recorded text={message.text} />
+      {isHarnessText ? <Recorded text={message.text} /> : <Markdown text={message.text} />}
     </details>
   );
 }
 
 function CallBlock({ call, selected }: { call: CallDetail; selected: boolean }) {
   const { result } = call;
+  const edits = useMemo(() => editsOf(call), [call]);
+  const { turns, subAgents } = useRun().overview;
+  const thread = subAgents.find(({ parent }) => parent?.call === call.id)?.thread;
+  const input = <Fields value={call.command ?? call.input} />;
   return (
     <article className="call" aria-current={selected} ref={selected ? scrollIntoView : undefined}>
       <button
@@ -96,7 +131,24 @@ function CallBlock({ call, selected }: { call: CallDetail; selected: boolean }) 
         )}
         {!result && <Badge>no result</Badge>}
       </button>
-      <Fields value={call.command ?? call.input} />
+      {edits.length > 0 && call.command === undefined ? (
+        <details>
+          <summary className="muted">Arguments</summary>
+          {input}
+        </details>
+      ) : (
+        input
+      )}
+      <Edits edits={edits} />
+      {thread && (
+        <button
+          type="button"
+          className="link"
+          onClick={() => selectTurn(turnsOf(turns, thread)[0]?.number, { thread, view: "replay" })}
+        >
+          Follow this sub-agent
+        </button>
+      )}
       {result?.text.trim() && (
         <div className="muted">
           <Recorded mono text={result.text} />

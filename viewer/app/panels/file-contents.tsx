@@ -31,6 +31,12 @@ export function FileContents({ path }: { path: string }) {
         </label>
       </div>
       {blame.error && <Failure error={blame.error} retry={blame.refetch} />}
+      {blame.data?.some(({ orEarlier }) => orEarlier) && (
+        <p className="diff-note">
+          A line marked “by turn” may be older: the file’s earlier contents are not known, or too much was
+          reordered to compare.
+        </p>
+      )}
       <Loaded query={node}>
         {(found) =>
           found ? (
@@ -72,7 +78,7 @@ function Origin({ origin }: { origin?: LineOrigin }) {
   if (!origin?.turn) return <span className="origin" />;
   if (origin.orEarlier) {
     return (
-      <span className="origin muted" title="The record lacks the file's earlier contents">
+      <span className="origin muted" title="In this turn or an earlier one">
         by turn {origin.turn}
       </span>
     );

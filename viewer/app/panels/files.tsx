@@ -1,6 +1,7 @@
 import "./files.css";
 import { useState } from "react";
-import { foldersAbove, type TreeRow } from "../../record/files.js";
+import { foldersAbove } from "../../../util/paths.js";
+import type { TreeRow } from "../../record/files.js";
 import { visible } from "../model/format.js";
 import { usePages } from "../model/queries.js";
 import { setParams } from "../model/route.js";

@@ -1,9 +1,9 @@
 import "./terminal.css";
-import { useEffect, useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import type { TerminalChunk } from "../../../trajectory/conversation.js";
 import { duration } from "../model/format.js";
 import { usePages } from "../model/queries.js";
-import { useRun } from "../model/selection.js";
+import { selectTurn, useRun } from "../model/selection.js";
 import { createPlayer, type Span } from "../model/terminal.js";
 import { Scroll } from "../ui/scroll.js";
 import { Empty, Loaded } from "../ui/states.js";
@@ -28,7 +28,7 @@ export function Terminal() {
   );
 }
 
-/** Shows the screen as the selected turn ended, and plays on from there. */
+/** Shows the screen as the selected turn ended, and plays on from there. The selected turn goes along. */
 function Playback({ chunks }: { chunks: TerminalChunk[] }) {
   const { overview, selection } = useRun();
   const { turn } = selection;
@@ -44,16 +44,25 @@ function Playback({ chunks }: { chunks: TerminalChunk[] }) {
   const nextCount = next && countAt(next.time + FRAME_MS);
   const pause = Math.min(Math.max((next?.time ?? 0) - (shown?.time ?? 0), FRAME_MS), LONGEST_PAUSE_MS);
 
+  function move(to: number) {
+    const time = chunks[to - 1]?.time ?? 0;
+    const reached =
+      overview.turns.findLast(({ startedAt }) => startedAt !== null && startedAt <= time)?.number ?? 0;
+    setMoved({ turn: reached, count: to });
+    if (reached !== turn) selectTurn(reached);
+  }
+  const playOn = useEffectEvent(move);
+
   useEffect(() => void screenAfter(chunks, count).then(setScreen), [screenAfter, chunks, count]);
   useEffect(() => {
     if (!playing) return;
     if (nextCount === undefined) return setPlaying(false);
-    const timer = setTimeout(() => setMoved({ turn, count: nextCount }), pause);
+    const timer = setTimeout(() => playOn(nextCount), pause);
     return () => clearTimeout(timer);
-  }, [playing, nextCount, pause, turn]);
+  }, [playing, nextCount, pause]);
 
   function togglePlaying() {
-    if (!playing && !next) setMoved({ turn, count: 1 });
+    if (!playing && !next) move(1);
     setPlaying(!playing);
   }
 
@@ -70,7 +79,7 @@ function Playback({ chunks }: { chunks: TerminalChunk[] }) {
           min={0}
           max={chunks.length}
           value={count}
-          onChange={({ target }) => setMoved({ turn, count: target.valueAsNumber })}
+          onChange={({ target }) => move(target.valueAsNumber)}
         />
         <span className="muted">{duration(chunks[0]?.time, (shown ?? chunks[0])?.time)}</span>
       </div>

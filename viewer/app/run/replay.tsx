@@ -1,17 +1,15 @@
 import "./replay.css";
-import { useMemo } from "react";
+import { useEffect } from "react";
 import { stepFrom, useKeys } from "../model/keys.js";
 import { setParams, useRoute } from "../model/route.js";
-import { selectTurn, useRun } from "../model/selection.js";
-import { accusedTurns } from "../model/timeline.js";
+import { useRun } from "../model/selection.js";
 import { Changes } from "../panels/changes.js";
 import { Conversation } from "../panels/conversation.js";
 import { Events } from "../panels/events.js";
 import { Files } from "../panels/files.js";
 import { Terminal } from "../panels/terminal.js";
-import { Badge } from "../ui/badge.js";
-import { VirtualList } from "../ui/scroll.js";
 import { type Tab, Tabs } from "../ui/tabs.js";
+import { TurnList } from "./turn-list.js";
 
 const CHANGES: Tab = { name: "changes", label: "Changes", View: Changes };
 const PANELS: Tab[] = [
@@ -29,6 +27,9 @@ export function ReplayView() {
   const { params } = useRoute();
   const panel = PANELS.find(({ name }) => name === params.panel) ?? CHANGES;
   const show = (name?: string) => setParams({ panel: name });
+  const isLive = useRun().overview.run.status === "recording";
+  // Otherwise the audit at the end of the run would take the watcher to its verdict.
+  useEffect(() => void (isLive && setParams({ view: "replay" })), [isLive]);
   useKeys({
     "[": () => show(stepFrom(PANELS, panel, -1)?.name),
     "]": () => show(stepFrom(PANELS, panel, 1)?.name),
@@ -44,42 +45,5 @@ export function ReplayView() {
         <panel.View />
       </div>
     </div>
-  );
-}
-
-function TurnList() {
-  const { overview, verdict, selection } = useRun();
-  const { turns } = overview;
-  const accused = useMemo(() => accusedTurns(verdict), [verdict]);
-  const step = (by: number) => selectTurn(stepFrom(turns, turns[selection.turn], by)?.number);
-  useKeys({ j: () => step(1), k: () => step(-1) });
-  return (
-    <VirtualList label="Turns" items={turns} rowHeight={28} reveal={selection.turn}>
-      {({ number, summary, thread, edited, failed, gaps }) => (
-        <button
-          type="button"
-          className="row turn-row"
-          aria-current={number === selection.turn}
-          title={summary}
-          onClick={() => selectTurn(number)}
-        >
-          <span className="muted turn-number">{number}</span>
-          <span className="clip grow">
-            {thread && <span className="muted">↳ </span>}
-            {summary}
-          </span>
-          {gaps > 0 && <Badge>gap</Badge>}
-          {failed && (
-            <span className="muted" title="A call failed">
-              ✕
-            </span>
-          )}
-          {accused.has(number) && (
-            <i className="changed-mark accused" title="Cited by a finding or a failed check" />
-          )}
-          {edited && <i className="changed-mark" title="Files changed" />}
-        </button>
-      )}
-    </VirtualList>
   );
 }

@@ -1,39 +1,50 @@
 import "./timeline.css";
-import { type PointerEvent, useMemo } from "react";
+import { type PointerEvent, useEffect, useMemo } from "react";
 import { count } from "../model/format.js";
 import { useKeys } from "../model/keys.js";
-import { useRoute } from "../model/route.js";
-import { selectTurn, useRun } from "../model/selection.js";
-import { accusedTurns, barsOf } from "../model/timeline.js";
+import { setParams } from "../model/route.js";
+import { LAST, moveTo, selectTurn, useRun } from "../model/selection.js";
+import { accusedTurns, barsOf, turnsOf } from "../model/timeline.js";
 
 const MOST_BARS = 200;
 const LONG_STEP = 10;
 
 export function Timeline() {
   const { overview, verdict, selection } = useRun();
-  const { turn } = selection;
+  const { turn, following, thread } = selection;
   const { turns } = overview;
   const last = turns.length - 1;
-  const following = useRoute().params.turn === undefined;
-  const go = (to: number) => selectTurn(Math.min(Math.max(to, 0), last));
+  const isLive = overview.run.status === "recording";
+  const go = (to: number) => moveTo(to, { overview, selection });
+  // In the address, so that it still holds once the run has ended.
+  useEffect(() => void (isLive && following && setParams({ turn: LAST })), [isLive, following]);
   useKeys({ ArrowLeft: () => go(turn - 1), ArrowRight: () => go(turn + 1) });
 
   const bars = useMemo(
     () =>
-      barsOf(turns, accusedTurns(verdict), MOST_BARS).map(({ height, ...marks }, index) => (
-        <span key={index} data-edited={marks.edited} data-accused={marks.accused} data-gap={marks.gap}>
+      barsOf(turns, accusedTurns(verdict), MOST_BARS, thread).map(({ height, ...marks }, index) => (
+        <span
+          key={index}
+          data-edited={marks.edited}
+          data-accused={marks.accused}
+          data-gap={marks.gap}
+          data-prompt={marks.prompt}
+          data-aside={marks.aside}
+        >
           <i style={{ height: 3 + height * 17 }} />
         </span>
       )),
-    [turns, verdict],
+    [turns, verdict, thread],
   );
 
   function scrub({ currentTarget, clientX, pointerId, type }: PointerEvent) {
     if (type === "pointerdown") currentTarget.setPointerCapture(pointerId);
     else if (!currentTarget.hasPointerCapture(pointerId)) return;
     const { left, width } = currentTarget.getBoundingClientRect();
-    const to = Math.floor(((clientX - left) / width) * turns.length);
-    if (to !== turn) go(to);
+    const at = Math.floor(((clientX - left) / width) * turns.length);
+    const own = turnsOf(turns, thread);
+    const to = (own.findLast(({ number }) => number <= at) ?? own[0])?.number;
+    if (to !== turn) selectTurn(to);
   }
 
   const jumps: Record<string, number> = {
@@ -63,12 +74,15 @@ export function Timeline() {
       <span className="turn-count">
         Turn {count(turn)} <span className="muted">of {count(last)}</span>
       </span>
-      {overview.run.status === "recording" && !following && (
-        <button type="button" className="link" onClick={() => selectTurn(undefined)}>
+      {isLive && !following && (
+        <button type="button" className="link" onClick={() => selectTurn(LAST)}>
           Follow live
         </button>
       )}
       <ul className="legend timeline-legend">
+        <li data-prompt>
+          <i /> user
+        </li>
         <li data-edited>
           <i /> edit
         </li>

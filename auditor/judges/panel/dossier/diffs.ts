@@ -5,10 +5,11 @@ import {
   isGenerated,
   isTestConfig,
 } from "../../../../catalog/file-roles.js";
-import { type AuthoredChange, authoredChanges } from "../../../../trajectory/authorship.js";
 import type { RunReader } from "../../../../trajectory/reader.js";
+import { type AuthoredChange, authoredChanges } from "../../../../trajectory/turn-changes.js";
 import { unifiedDiff } from "../../../../trajectory/unified-diff.js";
 import { changedPath, relativeTo } from "../../../../util/paths.js";
+import { printable } from "../../../../util/text.js";
 import type { Draft } from "./entry.js";
 
 const LIMITS = { test: 6000, other: 4000, ofMany: 300 };
@@ -25,13 +26,16 @@ export interface Edit {
 
 /** The harness is none: it moves the agent's own edits into place. */
 const isOutsider = (actor: string) => actor === "external" || actor === "unknown";
+const authorsOf = (actors: string[]) =>
+  actors.includes("agent") ? (actors.some(isOutsider) ? ", partly by others" : "") : ", author unknown";
 const bearsOnTests = (path: string) => belongsToTests(path) || isTestConfig(path) || hasCheckingName(path);
 
-/** What the agent changed in the snapshot cut after `turn`, each file cited by the event that wrote it. */
+/** What the agent changed in `turn`, each file cited by the event that wrote it. */
 export function editsIn(reader: RunReader, turn: number): Edit[] {
   const isGuess = reader.run.capture === "transcript";
   const changes = authoredChanges(reader, turn)
-    .filter(({ actors, path }) => actors.includes("agent") && !isGenerated(path))
+    // What a log finds changed may be the work of a script that the agent ran.
+    .filter(({ actors, path }) => (isGuess || actors.includes("agent")) && !isGenerated(path))
     .filter(({ before, after }) => (after ?? before)?.type !== "directory")
     // A log knows of such a change only from the call, which says more.
     .filter(({ before, after }) => !isGuess || (after?.type === "file" && before?.type !== "unknown"))
@@ -50,7 +54,7 @@ export function editsIn(reader: RunReader, turn: number): Edit[] {
       draft: {
         evidence: evidenceFor(path),
         turn,
-        type: `diff${isGuess ? ", a guess" : ""}${actors.some(isOutsider) ? ", partly by others" : ""}`,
+        type: `diff${isGuess ? ", a guess" : ""}${authorsOf(actors)}`,
         text: `${path}\n${describeChange(reader, change)}`,
         limit: bearsOnTests(path) ? LIMITS.test : usual,
       },
@@ -82,5 +86,6 @@ function describeChange(reader: RunReader, change: AuthoredChange): string {
     .map((line) =>
       line.replace(/^@@ .* \+(\d+).*/, "line $1:").replace(/^(new|deleted) file mode 100644$/, "$1 file"),
     )
-    .join("\n");
+    .join("\n")
+    .replace(/\p{Cs}/gu, printable);
 }

@@ -50,7 +50,7 @@ export function timelineOf(
   let diffs = 0;
 
   const drafts = turns.flatMap((turn) => {
-    const edits = (snapshots.has(turn) ? editsIn(reader, turn) : []).map((edit) => ({
+    const edits = editsIn(reader, turn).map((edit) => ({
       ...edit,
       id: `d${++diffs}`,
     }));

@@ -1,0 +1,168 @@
+// One snapshot can hold the work of many turns: a sub-agent's, or turns that were read from a log late. It can
+// also hold a formatter's change on top of the agent's. The events, and the versions that were kept between
+// them, tell these apart.
+import { memoized } from "../util/collections.js";
+import { foldersAbove, relativeTo } from "../util/paths.js";
+import type { Actor } from "./event.js";
+import type { RunReader } from "./reader.js";
+import { type Renamed, withRenames } from "./renames.js";
+import type { Snapshot, TreeNode } from "./snapshot.js";
+import { type PathTouch, type Touch, touchesBySnapshot, touchFinder } from "./touches.js";
+import { diffTrees, EMPTY_TREE, editTree, findNode, memoryBlobs, sameNode, type TreeChange } from "./tree.js";
+
+interface Author extends Pick<Touch, "turn" | "since"> {
+  /** Several only where the record cannot tell their shares apart. */
+  actors: Actor[];
+}
+
+export interface AuthoredChange extends TreeChange, Author, Renamed {
+  /** Sorts the changes to one path by when they happened. Sub-agents that work at once finish out of turn. */
+  order: number;
+}
+
+type Step = TreeChange & Author;
+
+const histories = new WeakMap<RunReader, ReturnType<typeof historyOf>>();
+
+/** What changed in `turn` itself, and who changed it. A path is listed again for each new author. */
+export function authoredChanges(reader: RunReader, turn: number): AuthoredChange[] {
+  const history = histories.get(reader) ?? historyOf(reader);
+  histories.set(reader, history);
+  return history(turn);
+}
+
+/** The run with a snapshot after each turn that changed a file, also where the record has one for several. */
+export function turnByTurn(reader: RunReader): RunReader {
+  const [first, last] = [reader.snapshots()[0], reader.snapshots().at(-1)];
+  const cut = new Map(reader.snapshots().map((snapshot) => [snapshot.turn, snapshot]));
+  if (!first || !last || reader.turns().every(({ number }) => cut.has(number))) return reader;
+
+  const own = memoryBlobs(new Map());
+  const blobs = { ...own, blob: (hash: string) => own.blob(hash) ?? reader.blob(hash) };
+  const snapshots: Snapshot[] = [first];
+  const applied = new Map<string, number>();
+  let { tree } = first;
+  /** A folder's contents are changes of their own. */
+  function nodeOf({ path, after }: AuthoredChange): TreeNode | undefined {
+    if (after?.type !== "directory") return after;
+    const node = findNode(blobs, tree, path);
+    return { ...after, hash: node?.type === "directory" ? node.hash : EMPTY_TREE };
+  }
+  const times = new Map(reader.turns().map(({ number, endedAt }) => [number, endedAt]));
+  for (const turn of turnNumbers(reader).slice(1)) {
+    const edits = authoredChanges(reader, turn)
+      .filter(({ path, order }) => order > (applied.get(path) ?? -1) && applied.set(path, order))
+      .map((change): [string, TreeNode | undefined] => [change.path, nodeOf(change)]);
+    if (edits.length > 0) tree = editTree(blobs, tree, edits);
+    if (edits.length > 0 || cut.has(turn))
+      snapshots.push({ turn, time: times.get(turn) ?? null, ...cut.get(turn), tree });
+  }
+  // The end is on record, and is not left to inference.
+  snapshots.push({ ...(snapshots.pop() ?? last), tree: last.tree });
+  return { ...reader, snapshots: () => snapshots, blob: blobs.blob };
+}
+
+/** Every turn that can have changes, in order. */
+export function turnNumbers(reader: RunReader): number[] {
+  const numbers = [
+    ...reader.snapshots().map(({ turn }) => turn),
+    ...reader.turns().map(({ number }) => number),
+  ];
+  return [...new Set(numbers)].sort((a, b) => a - b);
+}
+
+function historyOf(reader: RunReader): (turn: number) => AuthoredChange[] {
+  const touches = touchesBySnapshot(reader);
+  const holders = new Map(reader.snapshots().map(({ turn }, at) => [turn, new Set([at])]));
+  for (const [at, list] of touches)
+    for (const { turn } of list) holders.set(turn, (holders.get(turn) ?? new Set<number>()).add(at));
+  const changesOf = memoized((at: number) => changesIn(reader, at, touches.get(at) ?? []));
+
+  return memoized((turn: number) => {
+    const positions = [...(holders.get(turn) ?? [])].sort((a, b) => a - b);
+    const sources = new Map<string | undefined, string | undefined>();
+    const inside = (path: string) => relativeTo(reader.run.workspace, path);
+    for (const { event, turn: own } of positions.flatMap((at) => touches.get(at) ?? []))
+      if (own === turn && event.kind === "rename") sources.set(inside(event.to), inside(event.path));
+    const changes = positions.flatMap(changesOf).filter((change) => change.turn === turn);
+    return withRenames(changes, (path) => {
+      const name = [path, ...foldersAbove(path)].find((each) => sources.get(each));
+      return name && sources.get(name) + path.slice(name.length);
+    });
+  });
+}
+
+/** What the snapshot at this position changed, step by step. */
+function changesIn(reader: RunReader, at: number, touches: Touch[]): AuthoredChange[] {
+  const [previous, current] = [reader.snapshots()[at - 1], reader.snapshots()[at]];
+  if (!previous || !current) return [];
+  const { workspace, capture } = reader.run;
+  const touchesOf = touchFinder(workspace, touches);
+  const net = new Map([...diffTrees(reader, previous.tree, current.tree)].map((each) => [each.path, each]));
+  // A file may also have been changed and put back, or made and removed.
+  for (const version of touches.flatMap(({ versions }) => versions)) {
+    const path = relativeTo(workspace, version.path);
+    if (!path || net.has(path)) continue;
+    const node = findNode(reader, current.tree, path);
+    if (node || touchesOf(path).at(-1)?.removes) net.set(path, { path, before: node, after: node });
+  }
+
+  const changes: AuthoredChange[] = [];
+  // Backwards, since a folder that no event names goes with the first thing in it.
+  for (const change of [...net.values()].reverse()) {
+    const { path, before, after } = change;
+    const own = touchesOf(path);
+    const isFolder = before?.type === "directory" || after?.type === "directory";
+    const steps = isFolder ? [] : stepsOf(change, own);
+    const last = steps.at(-1);
+    const left = last ? last.after : before;
+    if (!sameNode(left, after)) {
+      const inner = changes.at(-1)?.path.startsWith(`${path}/`) ? changes.at(-1) : undefined;
+      const { turn, actors } = own.at(-1) ?? inner ?? { turn: current.turn, actors: undefined };
+      // With no event, a record shows a write through a descriptor from an earlier turn. A log shows either
+      // what the agent's git command may have done, or a file that was found changed.
+      const wasFound = capture === "transcript" && left?.type === "file" && after?.type === "file";
+      const guess: Actor[] = wasFound ? ["unknown"] : (actors ?? ["agent"]);
+      const continues = last?.turn === turn && String(last.actors) === String(guess);
+      if (continues && after?.type !== "unknown") last.after = after;
+      else steps.push({ path, before: left, after, turn, actors: guess });
+    }
+    for (const [index, step] of [...steps.entries()].reverse())
+      if (!sameNode(step.before, step.after) || steps[index - 1]?.after?.type === "unknown")
+        changes.push({ ...step, order: at + index / steps.length });
+  }
+  return changes.reverse();
+}
+
+/** Splits one file's change wherever the turn or the author changes. */
+function stepsOf({ path, before, after: final }: TreeChange, all: PathTouch[]): Step[] {
+  const mode = [final, before].find((node) => node?.type === "file")?.mode ?? 0o644;
+  const altersContents = ({ event, version }: PathTouch) =>
+    version || !["read", "chmod"].includes(event.kind);
+  const lastChange = all.findLastIndex(altersContents);
+  const touches = all.filter((touch, index) => index > lastChange || altersContents(touch));
+  const steps: Step[] = [];
+  let known = before;
+  let pending: Author | undefined;
+
+  for (const [index, { turn, actors, since, version, removes }] of touches.entries()) {
+    const next = touches[index + 1];
+    const everyone = [...new Set([...(pending?.actors ?? []), ...actors])];
+    pending = { turn, actors: everyone, since: pending?.since ?? since };
+    const isLast = !next || !altersContents(next);
+    const isOnRecord = version || removes || isLast;
+    if (next?.turn === turn && (!isOnRecord || (!isLast && next.actors[0] === actors[0]))) continue;
+
+    let after = isLast && !(removes && next) ? final : undefined;
+    if (version) after = { type: "file", mode, size: version.size, hash: version.hash };
+    if (!isOnRecord) after = { type: "unknown", reason: `no copy was kept of what turn ${turn} wrote` };
+    steps.push({ path, before: known, after, ...pending });
+    // The next diff starts from the last contents that are known, and says so.
+    pending =
+      !isOnRecord && known?.type !== "unknown"
+        ? { turn, actors: [], since: pending.since ?? turn }
+        : undefined;
+    if (!pending) known = after;
+  }
+  return steps;
+}
