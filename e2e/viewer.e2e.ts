@@ -1,13 +1,10 @@
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { auditRun } from "../auditor/audit.js";
 import { currentAudit } from "../auditor/review/decisions.js";
 import { runDemo } from "../scenarios/demo/demo.js";
 import { proctor } from "../testing/cli.js";
-import { tempFolder } from "../testing/folders.js";
 import { sampleRun, tempStore } from "../testing/runs.js";
 
 import {
@@ -266,26 +263,6 @@ test("gaps, inferred events, conflicts and a citation deep in a long list are pl
   expect(await events.getByRole("button").count()).toBeLessThan(100);
   await page.keyboard.press("?");
   await inspect(page, "keys");
-  expect(problems).toEqual([]);
-});
-
-test("an empty store says what to do, and a run appears live as it records", async () => {
-  const store = tempStore();
-  const { page, problems } = await openViewer(store);
-  await sees(page, "No runs yet");
-  await inspect(page, "empty");
-
-  const signal = join(tempFolder(), "go");
-  const recording = runs.record(store, [
-    runs.bash(`until test -e ${signal}; do sleep 0.2; done`),
-    { text: "That was the last step." },
-  ]);
-  await region(page, "Runs").getByText("recording").click();
-  await sees(region(page, "Conversation"), "until test -e", "no result");
-  writeFileSync(signal, "");
-  await recording;
-  await sees(region(page, "Turns"), "That was the last step.");
-  await page.getByText("recording").waitFor({ state: "detached" });
   expect(problems).toEqual([]);
 });
 

@@ -7,6 +7,7 @@ import { LAST, selectTurn, useRun } from "../model/selection.js";
 import { Badge } from "../ui/badge.js";
 import { Scroll, VirtualList } from "../ui/scroll.js";
 import { Empty, Loaded } from "../ui/states.js";
+import { TurnField } from "../ui/turn-field.js";
 import { Edits, editsOf } from "./call-edits.js";
 import { Diff } from "./diff.js";
 
@@ -81,22 +82,6 @@ function ChangesBetween({ from, to }: { from: number; to: number }) {
         );
       }}
     </Loaded>
-  );
-}
-
-function TurnField(props: { label: string; value: number; max: number; onChange(turn: number): void }) {
-  const { label, onChange, ...input } = props;
-  return (
-    <label>
-      {label}
-      <input
-        type="number"
-        className="field turn-field"
-        min={0}
-        {...input}
-        onChange={({ target }) => onChange(Math.max(Math.trunc(target.valueAsNumber) || 0, 0))}
-      />
-    </label>
   );
 }
 
