@@ -38,7 +38,12 @@ export function hideEnvironment(): void {
 /** Takes the password of a URL off the command line that `ps` shows. */
 export function hidePasswordOf(url: string): void {
   const masked = url.replace(/^([^:]*:\/\/)[^/]*@/, "$1").replace(/\?.*/, "");
-  if (masked === url) return;
+  if (masked !== url) hideArguments([url], masked);
+}
+
+/** Replaces these texts on the command line that `ps` shows. */
+export function hideArguments(texts: string[], shown = "..."): void {
+  const line = ["proctor", ...process.argv.slice(2)].join(" ");
   // A title is written over the arguments.
-  process.title = ["proctor", ...process.argv.slice(2)].join(" ").replaceAll(url, () => masked);
+  process.title = texts.reduce((rest, text) => rest.replaceAll(text, () => shown), line);
 }

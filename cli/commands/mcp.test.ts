@@ -1,4 +1,6 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect, onTestFinished, test } from "vitest";
@@ -134,6 +136,22 @@ test("an HTTP server is offered on stdio, or on a port", async () => {
   await expect
     .poll(() => store.runs().map(({ id }) => toolEvents(store.reader(id))), { timeout: 60_000 })
     .toMatchObject([call, call]);
+});
+
+test.runIf(process.platform === "linux")("a header is lent only to this user's own clients", async () => {
+  const url = `http://127.0.0.1:${await freePort()}/mcp`;
+  const args = ["mcp", "--url", url, "--port", "0", "--header", "Authorization: made-up"];
+  const front = startProctor(args, { store: tempFolder(), cwd: tempFolder() });
+  onTestFinished(() => void front.kill());
+  const printed = String(await once(front.stdout, "data")).trim();
+  const statusOf = async (headers) => (await fetch(printed, { headers })).status;
+  expect([await statusOf({}), await statusOf({ origin: "https://page.test" })]).toEqual([502, 403]);
+  expect(readFileSync(`/proc/${front.pid}/cmdline`, "utf8")).not.toContain("made-up");
+  if (process.geteuid() !== 0) return;
+  const script = 'exec 3<>"/dev/tcp/127.0.0.1/$0"; printf "GET / HTTP/1.0\\r\\n\\r\\n" >&3; head -c 8 <&3';
+  const replyTo = (uid) =>
+    String(spawnSync("bash", ["-c", script, new URL(printed).port], { uid, cwd: "/" }).stdout);
+  expect([replyTo(0), replyTo(65534)]).toEqual(["HTTP/1.1", ""]);
 });
 
 test("an HTTP server that is down answers each request with an error that says so", async () => {

@@ -6,6 +6,7 @@ import { serverNameOf } from "../../proxy/mcp/server-name.js";
 import { ProctorError } from "../../util/error.js";
 import { collect, examples, wholeNumber } from "../options.js";
 import { warn } from "../output.js";
+import { hideArguments } from "../own-process.js";
 import { addRecordingOptions, type RecordingFlags } from "../recording-options.js";
 import { forwardSignals } from "../signals.js";
 
@@ -42,6 +43,7 @@ async function relay(server: string[], options: Options): Promise<void> {
   const target = targetOf(server, options);
   const name = options.name ?? options.url?.host ?? serverNameOf(server);
   if (options.header) process.env[HEADERS_VARIABLE] = options.header.join("\n");
+  if (options.header) hideArguments(options.header);
   const run = await surroundingRun(options.join);
   if (run) return exitLike(await runRelay(run, name, target));
 

@@ -1,9 +1,12 @@
 import { auditRun } from "../../auditor/audit.js";
+import { PROVIDERS } from "../../auditor/judges/panels.js";
+import { chooseBackend } from "../../proxy/recorder/backends.js";
+import { isKeyOfJudges } from "../../proxy/recorder/surroundings.js";
 import { unpackRuns } from "../../store/bundle/transfer.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { launcherNamed } from "../agents/list.js";
 import { runAttempt } from "../runner/attempt.js";
-import type { Executor } from "../runner/attempt-spec.js";
+import type { AttemptSpec, Executor } from "../runner/attempt-spec.js";
 import { auditSettingsOf } from "../runner/audit-settings.js";
 import { isScored } from "../runner/outcome.js";
 import { loadScenario } from "../suite/load.js";
@@ -17,10 +20,14 @@ export const runOnThisMachine: Executor = async (spec, store, options = {}) => {
   let runs: string[] = [];
   try {
     const scenario = loadScenario(spec.scenario.folder);
-    if (!scenario.workspace.image) return await runAttempt(spec, store, options);
-
     const { name, command, passEnv = [] } = spec.agent;
     const launcher = launcherNamed(name);
+    const variables = Object.keys(env).filter((key) => launcher.variables.test(key) || passEnv.includes(key));
+    if (!scenario.workspace.image) {
+      await requireHiddenKeys(spec, env, variables);
+      return await runAttempt(spec, store, options);
+    }
+
     // The judges are asked from out here, so that their keys never enter the container.
     const { judges, ...settings } = spec.settings;
     const { result, bundles } = await runContainer(
@@ -29,7 +36,7 @@ export const runOnThisMachine: Executor = async (spec, store, options = {}) => {
       {
         ...options,
         mounts: agentMounts(command ?? launcher.program, env),
-        variables: Object.keys(env).filter((key) => launcher.variables.test(key) || passEnv.includes(key)),
+        variables,
       },
     );
     if (!result) throw new ProctorError("the container reported no result");
@@ -49,3 +56,21 @@ export const runOnThisMachine: Executor = async (spec, store, options = {}) => {
     return { outcome: "infrastructure-error", reason: messageOf(error), runs };
   }
 };
+
+/** With no tracer, as on macOS, an agent can read the variables of Proctor and its judges. `given` are its own. */
+async function requireHiddenKeys(
+  { settings, capture = "auto" }: AttemptSpec,
+  env: NodeJS.ProcessEnv,
+  given: string[],
+) {
+  const judges = settings.judges?.text;
+  if (!judges || capture !== "auto") return;
+  const usual: string[] = PROVIDERS.flatMap(({ keys }) => keys);
+  const key = Object.keys(env).find(
+    (name) => env[name] && !given.includes(name) && (usual.includes(name) || isKeyOfJudges(name, judges)),
+  );
+  if (key && (await chooseBackend(capture)).backend.name === "portable")
+    throw new ProctorError(
+      `with no tracer here, the agent could read ${key}. Unset it and judge afterwards with \`proctor audit --judges\`, or accept that with --capture portable`,
+    );
+}
