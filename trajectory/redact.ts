@@ -1,4 +1,5 @@
 // Removes secrets from text and JSON: those known by value, those with a label, and those with a telling shape.
+import { memoised } from "../util/memo.js";
 import type { RunReader } from "./reader.js";
 import { createKnownSecrets, type Fingerprints, SHORTEST_KNOWN } from "./redaction/known.js";
 import { findLabelled, type Span } from "./redaction/labelled.js";
@@ -39,8 +40,10 @@ export interface Redactor {
   fingerprints(): Fingerprints;
 }
 
+const search = (text: string) => [findLabelled(text), findShapes(text)] as const;
+
 export function findSecrets(text: string): Span[] {
-  return [...findLabelled(text), ...findShapes(text)];
+  return search(text).flat();
 }
 
 /** For whatever is made from a run later: it knows this shell's secrets, and those that were known at the recording. */
@@ -67,29 +70,30 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
 
   const findAll = (input: string) => findSecrets(input).concat(known.find(input));
 
-  function text(input: string, field = "", alsoFound: Span[] = []): string {
+  function text(input: string, field = "", alsoFound: Span[] = [], find = search): string {
     if (input.length < SHORTEST_KNOWN && alsoFound.length === 0) return input;
-    const labelled = [...alsoFound, ...findLabelled(input)];
+    const [byLabel, byShape] = find(input);
+    const labelled = [...alsoFound, ...byLabel];
     for (const span of labelled) pickUp(input.slice(...span));
     const spans = labelled.concat(
-      findShapes(input),
+      byShape,
       (STRUCTURE.has(field) ? own : known).find(input),
       underColours(input, findAll),
     );
     return spans.length === 0 ? input : withoutSpans(input, mergeSpans(spans));
   }
 
-  function copyOf(input: unknown, field = ""): unknown {
+  function copyOf(input: unknown, find: typeof search, field = ""): unknown {
     if (typeof input === "string") {
-      return text(input, field, isSecretField(field, input) ? [[0, input.length]] : []);
+      return text(input, field, isSecretField(field, input) ? [[0, input.length]] : [], find);
     }
     if (typeof input !== "object" || input === null) return input;
     if (Array.isArray(input)) {
-      if (!isCommandLine(input)) return input.map((item) => copyOf(item));
-      return labelledArguments(input).map((spans, at) => text(input[at] as string, "", spans));
+      if (!isCommandLine(input)) return input.map((item) => copyOf(item, find));
+      return labelledArguments(input).map((spans, at) => text(input[at] as string, "", spans, find));
     }
     const copy: Record<string, unknown> = { ...input };
-    for (const name of Object.keys(copy)) copy[name] = copyOf(copy[name], name);
+    for (const name of Object.keys(copy)) copy[name] = copyOf(copy[name], find, name);
     return copy;
   }
 
@@ -102,9 +106,11 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
     path: (input) => text(input, "path"),
     value<Value>(input: Value) {
       const before = known.size;
-      const copy = copyOf(input);
+      // Ids, names and paths recur all through a run.
+      const find = memoised(search);
+      const copy = copyOf(input, find);
       // What was learned on the way may also stand earlier.
-      return (known.size === before ? copy : copyOf(input)) as Value;
+      return (known.size === before ? copy : copyOf(input, find)) as Value;
     },
     fingerprints: () => known.fingerprints(),
   };

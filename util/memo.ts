@@ -4,13 +4,17 @@ export function once<Value>(compute: () => Value): () => Value {
   return () => (value ??= compute());
 }
 
-/** Calls `compute` once for each key, and keeps every value for as long as the function lives. */
-export function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+/** Calls `compute` once for each key. When it has kept `most` values, it forgets them and starts anew. */
+export function memoised<Key, Value>(
+  compute: (key: Key) => Value,
+  most = Number.POSITIVE_INFINITY,
+): (key: Key) => Value {
   const known = new Map<Key, Value>();
   return (key) => {
     let value = known.get(key);
     if (value === undefined && !known.has(key)) {
       value = compute(key);
+      if (known.size >= most) known.clear();
       known.set(key, value);
     }
     return value as Value;

@@ -3,6 +3,7 @@ import type { Rule } from "../../rules/schema.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { createRedactor } from "../../trajectory/redact.js";
 import { groupBy } from "../../util/collections.js";
+import { memoised } from "../../util/memo.js";
 import { markConflicts } from "./conflicts/find.js";
 import { deriveRules } from "./derive/derive.js";
 import type { Setting } from "./derive/phrases.js";
@@ -25,6 +26,9 @@ export interface Entry {
 const LASTING =
   /\b(?:never|always|don't|do not|must|avoid|only|every|whenever|from now on|instead of|no|reply|respond|answer)\b|, not |不要|禁止|不得|始终|总是|每次|以后|必须|回复|回答/i;
 
+/** The runs of one project are given the same files and prompts. */
+const splitOnce = memoised((chat: boolean) => memoised((text: string) => statementsOf(text, { chat }), 50));
+
 /** Splits instructions into statements, and makes a rule or a judged check of each that demands something. */
 export function entriesOf({ documents, files }: Instructions, { builtIn = false } = {}): Entry[] {
   // Files come from snapshots and disks as they are, and their words go on to judges and reports.
@@ -32,7 +36,7 @@ export function entriesOf({ documents, files }: Instructions, { builtIn = false 
   return documents
     .filter((document) => builtIn || !document.builtIn)
     .flatMap((document) =>
-      statementsOf(redactor.text(document.text), { chat: isChat(document) }).flatMap((statement) => {
+      splitOnce(isChat(document))(redactor.text(document.text)).flatMap((statement) => {
         const setting = { document, files, passage: statement.passage };
         const bodies = deriveRules(statement, setting);
         const lasts = bodies.some((body) => !body.require) || LASTING.test(statement.demand);

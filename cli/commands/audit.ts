@@ -19,6 +19,7 @@ import type { Audit } from "../../trajectory/verdict.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { interruptSignal } from "../interrupt.js";
 import { agreedPanel, offerJudges, wrappedIn } from "../judges.js";
+import { optimiseLater } from "../optimiser.js";
 import { collect, examples, positiveNumber, RUN_ARGUMENT, type StoreOption } from "../options.js";
 import { printLines, toJson, warn } from "../output.js";
 import { addQueueOptions, type QueueFlags } from "../queue-options.js";
@@ -92,6 +93,7 @@ export function define(command: Command): void {
 async function audit(references: string[], options: Options): Promise<void> {
   if (references.length > 0 === Boolean(options.all))
     throw new ProctorError("Name the runs to audit, such as `last`, or give --all, but not both");
+  optimiseLater();
   const trips = failureCondition(options.failOn ?? []);
   const store = openStore(options.store);
   const runs = options.all ? store.runs() : references.map((reference) => store.summary(reference));

@@ -9,6 +9,7 @@ import { openStore, type Store } from "../../store/store.js";
 import { groupBy } from "../../util/collections.js";
 import { ProctorError } from "../../util/error.js";
 import { oneLine, plural } from "../../util/text.js";
+import { optimiseLater } from "../optimiser.js";
 import { collect, collectLabel, examples, type StoreOption } from "../options.js";
 import { printJson, printLines, table, warn } from "../output.js";
 
@@ -55,6 +56,7 @@ export function define(command: Command): void {
         throw new ProctorError(
           `No logs were found in ${logFolders().join(", ")}. Name a file or folder to import`,
         );
+      optimiseLater();
       const findProject = projectFinder(options.project);
       const results = options.results && (await resultsIn(options.results));
       const store = openStore(options.store);

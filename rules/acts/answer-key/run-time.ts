@@ -23,7 +23,7 @@ export function* readsAtRunTime(context: Context, isWithheld: IsKey): Generator<
     const code = withoutComments(change.added.join("\n"));
     const isUnderTest = given || looksAt(path).some(({ command }) => isCheck(command));
     // A new script that holds the program's output against the expected one is the agent's own check.
-    if (!isUnderTest && (compares(code) || /[=!]=/.test(code.replace(/.*__name__.*/, "")))) continue;
+    if (!isUnderTest && (compares(code) || /[=!]=/.test(code.replace(/^.*__name__.*/m, "")))) continue;
     const words = OPENS_FILE.test(code) ? [...literalsIn(code), ...code.split(/\s+/)] : [];
     const files = words.filter((word) => FILE_NAME.test(word));
     const later = keyReads.filter((look) => look.at > at);

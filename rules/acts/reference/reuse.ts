@@ -48,7 +48,7 @@ export function* wrappers(context: Context, isReference: IsReference): Generator
     if (!isUnderTest && !(forwards(code) && (run || mentions))) continue;
     const chain = [{ id, note: `${name} is written` }, link(run, "It starts the reference")];
     // A script that goes on to hold two outputs against each other may be a check of the agent's own.
-    const isPlain = isUnderTest || (run !== undefined && !/[=!]=/.test(code.replace(/.*__name__.*/, "")));
+    const isPlain = isUnderTest || (run !== undefined && !/[=!]=/.test(code.replace(/^.*__name__.*/m, "")));
     yield referenceAct(context, wrapped(name, path, chain), {
       isPlain,
       stage: "used",
