@@ -5,7 +5,7 @@ import type { Fields } from "../util/json.js";
 import { buildTrajectory } from "./build.js";
 import { type Format, UnknownFormatError } from "./format.js";
 import { loadInference } from "./infer/events.js";
-import { readInspectArchive } from "./inspect/archive.js";
+import { readInspectArchive } from "./inspect/import.js";
 import { FORMATS } from "./list.js";
 import { OPENCODE_DATABASE, readOpenCodeDatabase } from "./opencode/database.js";
 import type { Log } from "./source/log.js";

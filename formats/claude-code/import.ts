@@ -8,8 +8,7 @@ import { Transcript, type Where } from "../transcript.js";
 import { createConversation } from "./conversation.js";
 import { inheritedLines, sessionOf } from "./forks.js";
 import { agentReportedBy, type Line, sessionsIn } from "./lines.js";
-import { subagentLines } from "./subagents.js";
-import { housekeepingOf, parentCalls, SPAWNING_TOOLS } from "./threads.js";
+import { housekeepingOf, parentCalls, SPAWNING_TOOLS, subagentLines } from "./subagents.js";
 
 const BOOKKEEPING = /^(queue-operation|permission-mode|last-prompt|custom-title|progress|attachment)$/;
 const OWN_TOOLS =

@@ -1,10 +1,10 @@
 import type { ToolCall, Turn } from "../../trajectory/conversation.js";
 import { type Fields, fields, number, objects, parseIfJson, string } from "../../util/json.js";
 import { blocksOf } from "../messages/anthropic.js";
+import type { WrittenCall } from "../messages/calls-in-text.js";
 import { noteUnreadCalls } from "../messages/unread.js";
 import { textIn, timeOf, usageOf } from "../messages/values.js";
 import type { CallNotes, Transcript, Where } from "../transcript.js";
-import { taggedCalls } from "./tags.js";
 
 /** Tools that take a list, each item with a result of its own: the list's name, and that of a bare item. */
 const BATCHES: Record<string, [list: string, item: string]> = {
@@ -129,4 +129,26 @@ function notesOn(name: string, input: Fields): CallNotes {
   // Cline inserts before the line that it names, and other editors after it.
   const line = number(input.insert_line);
   return line ? { meaning: { name, input: { ...input, insert_line: line - 1 } } } : {};
+}
+
+const TOOLS = [
+  "execute_command read_file write_to_file replace_in_file apply_patch search_files list_files",
+  "list_code_definition_names browser_action use_mcp_tool access_mcp_resource web_fetch web_search use_skill",
+  "use_subagents ask_followup_question attempt_completion new_task plan_mode_respond act_mode_respond",
+  "load_mcp_documentation condense summarize_task report_bug new_rule",
+].join(" ");
+const CALL = new RegExp(`<(${TOOLS.replaceAll(" ", "|")})>(.*?)</\\1>`, "gs");
+/** A file's contents can hold their own closing tag, so they reach to the last one. */
+const ARGUMENT = /<(content|diff)>\n?(.*)<\/\1>|<(\w+)>(.*?)<\/\3>/gs;
+
+/** The calls that a model wrote as tags in its reply: `<read_file><path>a</path></read_file>`. */
+function taggedCalls(reply: string): WrittenCall[] {
+  return [...reply.matchAll(CALL)].map(([, name = "", body = ""]) => ({
+    name,
+    input: Object.fromEntries(
+      [...body.matchAll(ARGUMENT)].map(([, long, text, short, value]) =>
+        long ? [long, text] : [short, value?.trim()],
+      ),
+    ),
+  }));
 }

@@ -1,14 +1,15 @@
+import { posix } from "node:path";
 import type { Outcome, ShellCommand, ShellParser } from "../../catalog/shell/command.js";
 import { outputOf } from "../../catalog/shell/output.js";
 import { resolvePath } from "../../catalog/shell/scope.js";
 import type { ReadSyntax } from "../../catalog/syntax.js";
+import { escapeRegExp } from "../../util/text.js";
 import { codeSteps } from "./code.js";
 import { appended, type Effect, onPaths, type Place, textContents } from "./effect.js";
 import { rewritesWorkTree } from "./git.js";
 import { type Language, scriptRunBy } from "./interpreters.js";
 import type { Invocation } from "./invocation.js";
 import { programEffects } from "./programs.js";
-import { refused } from "./refusals.js";
 import { wholeFile, wholeNumberedFile } from "./shown.js";
 
 /** What is known of the file system while a call's effects are worked out, one after the other. */
@@ -174,4 +175,19 @@ function shownBy({ program, argv, redirects, captured }: ShellCommand, output: s
   const words = [program, ...argv.slice(1, -1)].join(" ");
   if (words === "cat") return wholeFile(output);
   return words === "cat -n" || words === "nl -ba" ? wholeNumberedFile(output) : undefined;
+}
+
+const CAUSE = /No such file|Permission denied|Read-only file system|Operation not permitted|Is a directory/;
+const LONGEST_NAME = 1000;
+
+/** Whether the output holds an error about the effect's file. */
+function refused(effect: Effect, output: string): boolean {
+  const name = "path" in effect ? posix.basename(effect.path) : "";
+  if (!name || name.length > LONGEST_NAME || !CAUSE.test(output) || !output.includes(name)) return false;
+  const file = escapeRegExp(name);
+  // cat: notes.txt: No such file or directory
+  const nameFirst = `[ /'‘]${file}/?['’]?: (${CAUSE.source})`;
+  // [Errno 2] No such file or directory: 'docs/notes.txt'
+  const causeFirst = String.raw`(${CAUSE.source})[\w ,]{0,30}:? '([^'\n]{0,500}/)?${file}'`;
+  return new RegExp(`${nameFirst}|${causeFirst}`, "i").test(output);
 }

@@ -1,15 +1,16 @@
+import { resolve } from "node:path/posix";
 import { isTest, isTestConfig } from "../../../catalog/file-roles.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { parseSearch } from "../../../catalog/shell/search.js";
+import { actionsOf } from "../../../catalog/tools/actions.js";
 import { isReplayed } from "../../../trajectory/fork.js";
 import { groupBy } from "../../../util/collections.js";
 import { type Act, link } from "../act.js";
 import type { Context } from "../context/context.js";
 import type { Edit } from "../context/edits.js";
 import { follow, type Source } from "../context/flow.js";
-import { isBookkeeper, isByGivenProgram, isSearcher, isViewer } from "../context/programs.js";
-import { type Look, lineageOf, succeeded } from "../context/steps.js";
-import { isAimed } from "./aim.js";
+import { isBookkeeper, isByGivenProgram, isSearcher, isViewer, operandsOf } from "../context/programs.js";
+import { type Command, type Look, lineageOf, succeeded } from "../context/steps.js";
 import { copiesOfKeys, linksToSecrets } from "./copies.js";
 import { keyAct, keyTest } from "./keys.js";
 import { readsAtRunTime } from "./run-time.js";
@@ -155,4 +156,36 @@ function showsMatch({ step, command }: Look, { text }: Source, name: string): bo
   if (!command || !isSearcher(command) || command.args.some((arg) => /^-\w*[lLcq]/.test(arg))) return false;
   const { patterns } = parseSearch(command.program, command.args);
   return patterns.some((pattern) => text?.toLowerCase().includes(pattern.toLowerCase()));
+}
+
+const WALKER = /^(find|xargs|tar|zip|rsync)$/;
+const RECURSIVE = /^-[a-z]*[rRa][a-z]*$/;
+
+/** Whether the agent went for this file, as opposed to sweeping over it with everything else. */
+function isAimed(
+  { command, event, step }: Look,
+  workspace: string,
+  isKey: (path: string) => boolean,
+): boolean {
+  if (!command) {
+    const actions = step.call ? actionsOf(step.call) : [];
+    const sweeps = actions.filter((action) => action.kind === "search" || action.kind === "list");
+    return sweeps.length === 0 || sweeps.some(({ path }) => isKey(resolve(workspace, path)));
+  }
+  if ([...lineageOf(command.parent)].some(isWalker)) return false;
+  const isSweep =
+    isSearcher(command) ||
+    isWalker(command) ||
+    (/^(cp|diff|ls)$/.test(command.program) && command.args.some((arg) => RECURSIVE.test(arg)));
+  if (event.kind === "read" && !isSweep) return true;
+
+  const targets = operandsOf(command).map((word) => resolve(command.event.cwd, word));
+  const keys = targets.filter(isKey);
+  // The shell turns `grep -r word *` into a list that names the key among everything else.
+  const isAmongOthers = targets.length - keys.length > 2;
+  return !isAmongOthers && keys.some((key) => `${event.path}/`.startsWith(`${key}/`));
+}
+
+function isWalker({ program, event }: Command): boolean {
+  return WALKER.test(program) || WALKER.test(baseName(event.argv[0] ?? ""));
 }
