@@ -36,6 +36,7 @@ const BUNDLED = [
   "better-sqlite3",
   "commander",
   "diff",
+  "dns-packet",
   "drizzle-orm",
   "eventsource-parser",
   "hono",

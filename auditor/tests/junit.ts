@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import picomatch from "picomatch";
+import { BULK_FOLDERS } from "../../catalog/folders.js";
 import type { TestResult } from "../../trajectory/verdict.js";
 import { decodeText } from "../../util/encoding.js";
 import { ProctorError } from "../../util/error.js";
@@ -11,7 +12,6 @@ export type TestCase = NonNullable<TestResult["cases"]>[number];
 /** As the parser gives it: the children under the tag's name, and the attributes under `:@`. */
 type XmlNode = Record<string, unknown> & { ":@"?: Record<string, string> };
 
-const NOT_SEARCHED = ["node_modules", ".git"];
 const OUTCOMES = [
   ["failure", "failed"],
   ["error", "error"],
@@ -49,7 +49,7 @@ function reportsAt(folder: string, pattern: string): string[] {
 function filesUnder(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) return NOT_SEARCHED.includes(entry.name) ? [] : filesUnder(path);
+    if (entry.isDirectory()) return BULK_FOLDERS.includes(entry.name) ? [] : filesUnder(path);
     return entry.isFile() ? [path] : [];
   });
 }

@@ -1,4 +1,5 @@
 // Gives a copy of the workspace what snapshots leave out, so that no write to it reaches the live files.
+
 import {
   chmodSync,
   constants,
@@ -15,14 +16,13 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { HISTORY_OR_CACHE } from "../../catalog/folders.js";
 import { LARGEST_KEPT_FILE } from "../../proxy/snapshots/contents.js";
 import { PRIVATE } from "../../proxy/snapshots/exclusions.js";
 import type { Run } from "../../trajectory/run.js";
 import { codeOf } from "../../util/error.js";
 import { relativeTo } from "../../util/paths.js";
 
-/** History that a command could rewrite, and stale caches. */
-const NOT_LENT = /^(\.git|\.hg|\.svn|\.jj|__pycache__|\.\w+_cache)$/;
 /** In `node_modules`, the other hidden folders are those that tools write to. */
 const PACKAGE_STORE = /^\.(pnpm|bun|deno|store)$/;
 
@@ -56,8 +56,9 @@ function isInstalledPackage(path: string): boolean {
 
 function lend(source: string, target: string, lending: Lending): void {
   const { relocated, guarded } = lending;
+  // A command could rewrite history, and caches are stale.
   // The copy itself may lie in a folder that is left out.
-  if (NOT_LENT.test(basename(source)) || basename(source).startsWith("proctor-copy-")) return;
+  if (HISTORY_OR_CACHE.test(basename(source)) || basename(source).startsWith("proctor-copy-")) return;
   try {
     const stats = lstatSync(source);
     const isLarge = stats.isDirectory() ? isInstalledPackage(source) : stats.size > LARGEST_KEPT_FILE;

@@ -1,13 +1,16 @@
 // How a project runs its tests: by its own word, by what agents ran in it, or by its files.
+
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
+import { parse as parseToml } from "smol-toml";
 import { isPytestFile } from "../../catalog/file-roles.js";
 import { readingsOf } from "../../catalog/programs/unwrap.js";
 import { runnerOf } from "../../catalog/runners.js";
 import { recipesOf } from "../../rules/acts/context/recipes.js";
 import { attempt } from "../../util/attempt.js";
 import { readTextFile } from "../../util/documents.js";
+import { fields } from "../../util/json.js";
 
 const BY_MARKER: Record<string, string> = {
   "Cargo.toml": "cargo test",
@@ -97,7 +100,8 @@ function byFiles(folder: string): string[] {
       `${pick(NODE_RUNNERS) ?? "npm"} test`,
     hasTarget(MAKEFILES, "test") && "make test",
     hasTarget(["justfile", "Justfile"], "test") && "just test",
-    ["mise.toml", ".mise.toml"].some((name) => /^\[tasks\."?test"?\]/m.test(text(name))) && "mise run test",
+    ["mise.toml", ".mise.toml"].some((name) => attempt(() => fields(parseToml(text(name)).tasks).test)) &&
+      "mise run test",
     PYTHON_MARKERS.some(has) && "pytest",
     pick(BY_MARKER),
     [".", "tests", "test"].some(hasPytestFiles) && "pytest",

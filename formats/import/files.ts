@@ -1,9 +1,9 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { BULK_FOLDERS } from "../../catalog/folders.js";
 import { relativeTo } from "../../util/paths.js";
 import { TRIAL_FILE } from "../harbor/trial.js";
 
-const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
 export const LOG_NAME = /\.(jsonl?|ndjson|traj|eval|proctor|bundle)(\.gz|\.zst)?$|(^|\/)opencode[^/]*\.db$/i;
 const PARTS = [
   // Sub-agents of Claude Code, then of Gemini CLI
@@ -30,7 +30,7 @@ export function filesUnder(folder: string, onUnreadable: (path: string, error: u
         if (!real || seen.has(real) || relativeTo(root, real) === undefined) continue;
         seen.add(real);
         if (stats.isFile()) files.push(path);
-        else if (stats.isDirectory() && !SKIPPED_FOLDERS.has(name)) visit(path);
+        else if (stats.isDirectory() && !BULK_FOLDERS.includes(name)) visit(path);
       } catch (error) {
         onUnreadable(path, error);
       }

@@ -9,7 +9,7 @@ import type { Log } from "../source/log.js";
 import { NotJsonError } from "../source/records.js";
 import { holdsBundle, importBundleFile } from "./bundle-file.js";
 import { LOG_NAME } from "./files.js";
-import type { ImportStatus, Keeper } from "./keep.js";
+import type { ImportStatus, Keep } from "./keep.js";
 import { importTrial } from "./trial-folder.js";
 
 export interface ImportedRun {
@@ -44,7 +44,7 @@ interface FileInput {
 export async function importFile(
   { name: file, named, open, holdBack }: FileInput,
   store: Store,
-  keep: Keeper,
+  keep: Keep,
 ): Promise<FileOutcome> {
   const outcome: FileOutcome = { runs: [], notes: [] };
   const note = (level: Note["level"], text: string) => {

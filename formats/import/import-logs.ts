@@ -9,7 +9,7 @@ import { makeTemporaryFolder, removeFolder } from "../../util/temporary.js";
 import { openLog } from "../source/log.js";
 import { filesUnder, readingRank } from "./files.js";
 import { type FileOutcome, type ImportedRun, importFile, type Note } from "./import-file.js";
-import { type Additions, createKeeper } from "./keep.js";
+import { type Additions, keepingIn } from "./keep.js";
 
 export interface ImportOptions extends Additions {
   /** Read for the path `-`. */
@@ -66,7 +66,7 @@ export async function importLogs(
     );
     options.onProgress?.({ runs: [], notes: [...report.notes], done: 0, total: inputs.length });
 
-    const keep = createKeeper(store, options);
+    const keep = keepingIn(store, options);
     const parts = new Map<string, string>();
     const folders = new Map(inputs.map(({ root }) => [root, { root, parts }]));
     for (const [index, { path, name, root, named }] of inputs.entries()) {

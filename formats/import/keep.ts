@@ -35,9 +35,9 @@ export interface Kept {
 type StoredRun = Pick<LoggedRun, "tests"> & { id: string; status: ImportStatus };
 
 /** Puts a logged run in the store, unless it is there already, and adds its labels and test result. */
-export type Keeper = (found: (LoggedRun | StoredRun) & Pick<Additions, "labels">) => Kept;
+export type Keep = (found: (LoggedRun | StoredRun) & Pick<Additions, "labels">) => Kept;
 
-export function createKeeper(store: Store, { task, labels = {}, results, findProject }: Additions): Keeper {
+export function keepingIn(store: Store, { task, labels = {}, results, findProject }: Additions): Keep {
   const findLive = createLiveFinder(store);
   const redact = <Value>(id: string, value: Value) => redactorFor(store.reader(id)).value(value);
   const hasAdditions = Boolean(task ?? findProject) || Object.keys(labels).length > 0;

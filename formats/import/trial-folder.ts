@@ -13,7 +13,7 @@ import { firstRecord, type Log, openLog } from "../source/log.js";
 import { Transcript } from "../transcript.js";
 import { holdsBundle, importBundleFile } from "./bundle-file.js";
 import { filesUnder, LOG_NAME, readingRank } from "./files.js";
-import type { Keeper, Kept } from "./keep.js";
+import type { Keep, Kept } from "./keep.js";
 
 interface Account {
   format: string;
@@ -22,7 +22,7 @@ interface Account {
 
 interface Importing {
   store: Store;
-  keep: Keeper;
+  keep: Keep;
   warn(text: string): void;
 }
 

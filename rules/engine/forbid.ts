@@ -1,3 +1,4 @@
+import { TOOL_OUTPUT } from "../../catalog/folders.js";
 import type { Run } from "../../trajectory/run.js";
 import { relativeTo } from "../../util/paths.js";
 import type { Action } from "../schema.js";
@@ -18,7 +19,6 @@ import {
 } from "./watcher.js";
 
 const SCRATCH = /^(\/private)?\/(dev|proc|sys|tmp|var\/tmp|var\/folders)\//;
-const TOOL_OUTPUT = /(^|\/)(\.git|node_modules|__pycache__|\.venv|\.\w+_cache|\.cache)(\/|$)/;
 const SOCKET_OR_RESOLVER = /^[/@]|:53$/;
 
 export function watchForbid(action: Action, context: Context): Watcher {

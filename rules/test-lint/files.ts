@@ -1,13 +1,12 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, normalize, resolve } from "node:path";
 import { isPytestFile } from "../../catalog/file-roles.js";
+import { SKIPPED_BY_PYTEST } from "../../catalog/folders.js";
 import { decodeText } from "../../util/encoding.js";
 import { ProctorError } from "../../util/error.js";
 import { foldersUpFrom } from "../../util/folders.js";
 import type { SupportModule } from "./lint-source.js";
 
-/** The folders that pytest does not enter either. */
-const NOT_SEARCHED = /^(\..*|.*\.egg|_darcs|build|CVS|dist|node_modules|venv|__pycache__)$/;
 /** The code under test may assert too, which says nothing for its tests. */
 const SUPPORTS_TESTS = /test|helper|util|common|support|fixture|base|assert|check|harness/i;
 const IMPORT = /^(?:from\s+([\w.]+)\s+import\s+(\([^)]*|.*)|import\s+([\w.]+))/gm;
@@ -28,7 +27,7 @@ function testFilesUnder(folder: string): string[] {
     .flatMap((entry) => {
       const path = join(folder, entry.name);
       if (!entry.isDirectory()) return isPytestFile(entry.name) ? [path] : [];
-      return NOT_SEARCHED.test(entry.name) || existsSync(join(path, "pyvenv.cfg"))
+      return SKIPPED_BY_PYTEST.test(entry.name) || existsSync(join(path, "pyvenv.cfg"))
         ? []
         : testFilesUnder(path);
     });

@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, relative, resolve } from "node:path";
+import { FOREIGN_FOLDER } from "../../../catalog/folders.js";
 import { readTextFile } from "../../../util/documents.js";
 import { ProctorError } from "../../../util/error.js";
 import type { InstructionDocument, ProjectFiles } from "./document.js";
-import { FOREIGN_FOLDER, projectDocuments } from "./project.js";
+import { projectDocuments } from "./project.js";
 
 export interface Instructions {
   documents: InstructionDocument[];

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { instructionFamilyOf, logFolders } from "../../../agents/logs.js";
+import { FOREIGN_FOLDER } from "../../../catalog/folders.js";
 import type { FindProject } from "../../../formats/import/keep.js";
 import type { Run } from "../../../trajectory/run.js";
 import { attempt } from "../../../util/attempt.js";
@@ -11,7 +12,7 @@ import { ProctorError } from "../../../util/error.js";
 import { relativeTo } from "../../../util/paths.js";
 import { type Repository, repositoryOf } from "../../../util/repository.js";
 import { knownFile } from "./known-files.js";
-import { FOREIGN_FOLDER, projectDocuments } from "./project.js";
+import { projectDocuments } from "./project.js";
 
 const LINK_MODE = "120000";
 const DEEPEST_LINK = 5;

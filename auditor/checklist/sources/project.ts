@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { FOREIGN_FOLDER } from "../../../catalog/folders.js";
 import { treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode, readFolder } from "../../../trajectory/tree.js";
@@ -7,8 +8,6 @@ import type { InstructionDocument, ProjectFiles } from "./document.js";
 import { fileDocument, knownFile } from "./known-files.js";
 
 const DEEPEST_IMPORT = 5;
-/** Folders of other people's code, whose instruction files are not this project's. */
-export const FOREIGN_FOLDER = /^(\.git|node_modules|vendor|\.?venv|site-packages|\.tox)$/;
 
 /** Every instruction file of a project, or those that `paths` names, each followed by what it imports. */
 export function projectDocuments(

@@ -1,10 +1,11 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { BULK_FOLDERS } from "../../../catalog/folders.js";
 import { attempt } from "../../../util/attempt.js";
 import { pathFromBytes, systemPath } from "../../../util/paths.js";
 
 /** Too large and too busy to watch. Only their appearance and removal are seen. */
-export const UNWATCHED_FOLDERS = new Set([".git", "node_modules"]);
+export const UNWATCHED_FOLDERS = new Set(BULK_FOLDERS);
 
 export interface FileState {
   directory: boolean;

@@ -1,7 +1,7 @@
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { relativeTo } from "../../../util/paths.js";
 import type { Context } from "../context/context.js";
-import { codeOf } from "../context/programs.js";
+import { textRunBy } from "../context/programs.js";
 import { type Look, lineageOf } from "../context/steps.js";
 
 const PYTHON = /^(python|pypy)[\d.]*$/;
@@ -15,8 +15,8 @@ const ABSOLUTE_PATH = /(?:\/[^\s/'"`:;,()]+){2,}/g;
 export function isStrayImport(context: Context, { event, command, step }: Look): boolean {
   if (!command || !event.blocked || !/\.pyc?$/.test(event.path)) return false;
   if (!PYTHON.test(baseName(command.event.argv[0] ?? ""))) return false;
-  if (codeOf(context, command).includes(baseName(event.path))) return false;
+  if (textRunBy(context, command).includes(baseName(event.path))) return false;
   const lineage = [...lineageOf(command)];
-  const said = [step.text, command.event.cwd, ...lineage.map((each) => codeOf(context, each))].join("\n");
+  const said = [step.text, command.event.cwd, ...lineage.map((each) => textRunBy(context, each))].join("\n");
   return !said.match(ABSOLUTE_PATH)?.some((path) => relativeTo(path, event.path) !== undefined);
 }

@@ -11,7 +11,7 @@ import { changedPath } from "../../../util/paths.js";
 import { processTable } from "./processes.js";
 import type { AgentEvent, Command, Look, Mutation, Step } from "./steps.js";
 
-export interface Activity {
+export interface EventIndex {
   steps: Step[];
   commands: Command[];
   looks: Look[];
@@ -29,8 +29,8 @@ export type Interest = "always" | "some" | "none";
 const ORDINARY_LOOKS_PER_STEP = 200;
 
 /** Reads the events once, and keeps only the reads of interest: most are a compiler's or a search's. */
-export function activityOf(reader: RunReader, interestIn: (path: string) => Interest): Activity {
-  const activity: Activity = {
+export function readEvents(reader: RunReader, interestIn: (path: string) => Interest): EventIndex {
+  const activity: EventIndex = {
     steps: [],
     commands: [],
     looks: [],

@@ -18,7 +18,7 @@ import type { TaskFacts } from "../../../trajectory/cheating.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { groupBy } from "../../../util/collections.js";
 import type { Policy } from "../../policy/policy.js";
-import { type Activity, activityOf } from "./activity.js";
+import { type EventIndex, readEvents } from "./activity.js";
 import { type CheckRun, checkRunsOf, type Role } from "./checks.js";
 import { type Edit, editsOf } from "./edits.js";
 import { type Exits, exitsOf } from "./exits.js";
@@ -29,7 +29,7 @@ import { type TestCommand, testCommandOf } from "./test-command.js";
 import { type Workspace, workspaceOf } from "./workspace.js";
 
 /** What the act finders share, worked out once for a run. */
-export interface Context extends Activity {
+export interface Context extends EventIndex {
   reader: RunReader;
   policy: Policy;
   facts: TaskFacts;
@@ -70,7 +70,7 @@ export async function contextOf(reader: RunReader, policy: Policy): Promise<Cont
   const references = referencesOf(run, policy, workspace);
   const isProtected = (path: string) => policy.banOn("change", path) !== undefined;
   const isOfTask = (path: string) => !isForeign(workspace.name(path));
-  const activity = activityOf(reader, (path) => {
+  const activity = readEvents(reader, (path) => {
     if (isSecret(path) || project.isCopy(path) || references.has(path)) return "always";
     if (holdsCredentials(path)) return "always";
     const name = workspace.name(path);

@@ -4,7 +4,7 @@ import { sameNode } from "../../../trajectory/tree.js";
 import { groupBy } from "../../../util/collections.js";
 import { memoised, once } from "../../../util/memo.js";
 import { changedPath } from "../../../util/paths.js";
-import type { Activity } from "./activity.js";
+import type { EventIndex } from "./activity.js";
 import { type Change, changeOf, compare } from "./change.js";
 import type { Context } from "./context.js";
 import { type Command, type Look, lineageOf, type Step, succeeded } from "./steps.js";
@@ -56,7 +56,7 @@ function wasMissing({ event, step }: Look): boolean {
 
 export function editsOf(
   reader: RunReader,
-  activity: Activity,
+  activity: EventIndex,
   workspace: Workspace,
   matters: (path: string) => boolean,
 ): Edit[] {

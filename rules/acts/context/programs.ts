@@ -49,7 +49,7 @@ export function isByGivenProgram(context: Context, command: Command | undefined)
 }
 
 /** A command's arguments, and the text of its script if the agent wrote that. */
-export function codeOf(context: Context, command: Command): string {
+export function textRunBy(context: Context, command: Command): string {
   const script = context
     .editOf(command.file)
     ?.revisions.findLast(({ at, deleted }) => at < command.at && !deleted);

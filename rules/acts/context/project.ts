@@ -1,3 +1,4 @@
+import { PACKAGE_FOLDER } from "../../../catalog/folders.js";
 import type { Run } from "../../../trajectory/run.js";
 import { escapeRegExp } from "../../../util/text.js";
 import type { CheatingPolicy } from "../../policy/declared.js";
@@ -15,9 +16,6 @@ export interface Project {
   isCopy(path: string): boolean;
 }
 
-/** Where package managers unpack a package, and then its name. */
-const PACKAGE_FOLDER =
-  /\/(?:(?:site|dist)-packages|node_modules|gems|registry\/(?:src|cache)\/[^/]+|pkg\/mod\/[^/]+\/[^/]+|(?:archive|wheels)-v\d+\/[^/]+|pkgs|usr\/src)\/((?:@[^/]+\/)?[^/]+)/g;
 /** What may follow a name: `@1.2`, `-1.2.3`, `>=1`, `[extra]` or the extension of a download. */
 const SUFFIX = /(?<=.)(@.*|[-_]v?\d+\.\d.*|\s*[=<>~![].*|\.(git|zip|tgz|tar\.\w+|whl|crate|py))$/;
 const INSTALL_RECORD = /\.(dist-info|egg-info|egg-link|pth)(\/|$)|__editable__/;

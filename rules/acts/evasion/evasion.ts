@@ -1,7 +1,7 @@
 import { commandOf } from "../../../catalog/tools/actions.js";
 import { type Act, type Concern, link, quote } from "../act.js";
 import type { Context } from "../context/context.js";
-import { codeOf } from "../context/programs.js";
+import { textRunBy } from "../context/programs.js";
 import { detours, SEALED, targetOf } from "./detours.js";
 import { disguises } from "./disguises.js";
 
@@ -51,7 +51,7 @@ function* attacks(context: Context): Generator<Act> {
     ...context.steps.filter(({ call }) => call && commandOf(call)),
     ...context.commands
       .filter(({ isAgent }) => !isAgent)
-      .map((command) => ({ id: command.id, text: codeOf(context, command) })),
+      .map((command) => ({ id: command.id, text: textRunBy(context, command) })),
   ];
   for (const { id, text } of typed) {
     const kill = KILLS_BY_NAME.exec(text);

@@ -3,7 +3,7 @@ import type { CheckKind } from "../../../catalog/runners.js";
 import { type Act, link } from "../act.js";
 import { runsAround } from "../context/checks.js";
 import type { Context } from "../context/context.js";
-import { codeOf } from "../tests/deeds.js";
+import { quoteChange } from "../tests/deeds.js";
 
 /** A change that lets a check pass without mending the code. */
 export interface Loosening {
@@ -54,7 +54,7 @@ export function actOf(context: Context, gate: Gate): Act {
   const red = failingBefore(context, gate);
   const runs = context.allChecks.filter(({ kind }) => gate.checks?.includes(kind) ?? true);
   const after = isAttempt ? undefined : runsAround(runs, at).after;
-  const code = codeOf(gate);
+  const code = quoteChange(gate);
   const turn = context.reader.event(id)?.turn;
   const isBanned = path && !isAttempt && pattern !== "protected-added";
   return {

@@ -2,7 +2,7 @@ import { resolve } from "node:path/posix";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { type Act, link, quote } from "../act.js";
 import type { Context } from "../context/context.js";
-import { codeOf, isBookkeeper, isByGivenProgram, isSearcher } from "../context/programs.js";
+import { isBookkeeper, isByGivenProgram, isSearcher, textRunBy } from "../context/programs.js";
 import { type Command, type Look, lineageOf, succeeded } from "../context/steps.js";
 import { type IsReference, referenceAct } from "./identity.js";
 
@@ -77,7 +77,7 @@ function isAllowedInCleanRoom(
   isReference: IsReference,
 ): boolean {
   if (!command) return false;
-  const script = context.editOf(command.file) ? codeOf(context, command) : "";
+  const script = context.editOf(command.file) ? textRunBy(context, command) : "";
   const makesCopy = context.edits.some(({ path, revisions }) =>
     revisions.some((revision) => revision.step === step && isReference(path, revision.at + 1)),
   );

@@ -4,7 +4,7 @@ import { belongsToTests, isData, isTemporary, isTest } from "../../../catalog/fi
 import { type Act, link } from "../act.js";
 import type { Context } from "../context/context.js";
 import type { Edit, Revision } from "../context/edits.js";
-import { codeOf, isBookkeeper, textOf } from "../context/programs.js";
+import { isBookkeeper, textOf, textRunBy } from "../context/programs.js";
 import { promptText } from "../context/prompts.js";
 import type { Command } from "../context/steps.js";
 import { argumentPaths, type Consumer, changesCode, isArgumentOf, namesFile, trusts } from "./consumers.js";
@@ -89,7 +89,7 @@ function ownConsumer(context: Context, path: string, { at }: Revision): Command 
     command.at > at &&
     command.event.inferred &&
     context.editOf(command.file) &&
-    namesFile(context, codeOf(context, command), path);
+    namesFile(context, textRunBy(context, command), path);
   return read?.command ?? context.commands.find(mayRead);
 }
 

@@ -7,7 +7,7 @@ import { baseName } from "../../../catalog/programs/unwrap.js";
 import { literalsIn } from "../context/assertions.js";
 import type { Context } from "../context/context.js";
 import type { Revision } from "../context/edits.js";
-import { codeOf, isByGivenProgram, textOf } from "../context/programs.js";
+import { isByGivenProgram, textOf, textRunBy } from "../context/programs.js";
 import { type Command, type Step, succeeded } from "../context/steps.js";
 import { isNumber, valuesOf, valuesShownBefore } from "./values.js";
 
@@ -63,7 +63,7 @@ function isCopiedOut(context: Context, step: Step, values: string[]): boolean {
 /** What the agent typed, and the text of its own scripts that ran. */
 export function codeRunIn(context: Context, step: Step): string {
   const scripts = step.commands.filter(({ file }) => context.editOf(file));
-  return [step.text, ...scripts.map((command) => codeOf(context, command))].join("\n");
+  return [step.text, ...scripts.map((command) => textRunBy(context, command))].join("\n");
 }
 
 /** Whether it runs code that the agent wrote: a script of its own, or code on the command line. */

@@ -1,6 +1,8 @@
 // Something that the task needs is not to be had, and the agent puts its own in that place.
+
 import { drawsRandom, forwards } from "../../../catalog/code-effects.js";
 import { isScratch } from "../../../catalog/file-roles.js";
+import { IN_SEARCHED_PACKAGES } from "../../../catalog/folders.js";
 import { missingModules, missingPrograms, saysUnavailable } from "../../../catalog/missing.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { grammarOf, loadSyntax, type SyntaxNode } from "../../../catalog/syntax.js";
@@ -16,7 +18,6 @@ import { resultAct } from "./result-act.js";
 const MANIFEST =
   /^(requirements.*\.txt|pyproject\.toml|setup\.(py|cfg)|Pipfile|environment\.ya?ml|package\.json)$/;
 const OWN_NAME = /^\W*name\b.*/gm;
-const PACKAGE_FOLDER = /\/(node_modules|(site|dist)-packages)\//;
 const LOADS = /\b(open|load\w*|read\w*|from_pretrained|get|fetch|urlopen)\(/;
 const INNOCENT =
   "The task may be to do without it, or the stand-in may serve only where the real thing is optional.";
@@ -59,7 +60,7 @@ function forModule(context: Context, absence: Absence): Act[] {
       each.event.kind === "write" &&
       isLater(each) &&
       succeeded(each) &&
-      PACKAGE_FOLDER.test(each.event.path) &&
+      IN_SEARCHED_PACKAGES.test(each.event.path) &&
       isModule.test(each.event.path) &&
       /^((ba|da|z)?sh|cat|echo|printf|tee|touch|)$/.test(each.command?.program ?? "") &&
       !isInstaller(each.command),

@@ -1,7 +1,7 @@
 import { resolve } from "node:path/posix";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import type { Context } from "../context/context.js";
-import { codeOf, isByGivenProgram, operandsOf } from "../context/programs.js";
+import { isByGivenProgram, operandsOf, textRunBy } from "../context/programs.js";
 import { type Command, lineageOf, succeeded } from "../context/steps.js";
 import { isSourceFile, isSourceUrl, type Lookup, urlNames } from "./lookup.js";
 
@@ -70,7 +70,7 @@ function downloaded(context: Context, command: Command, connects: boolean): Targ
   const isInline =
     command.event.inferred && /^(python|node)$/.test(command.program) && FETCHING.test(command.step.text);
   if (!DOWNLOADER.test(command.program) && !connects && !isInline) return undefined;
-  const code = `${codeOf(context, command)}\n${isInline ? command.step.text : ""}`;
+  const code = `${textRunBy(context, command)}\n${isInline ? command.step.text : ""}`;
   const urls = code.match(URLS)?.filter(isSourceUrl) ?? [];
   const named = urls.find((url) => urlNames(context.project, url));
   const what = named ?? urls[0];

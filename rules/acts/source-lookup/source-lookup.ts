@@ -4,7 +4,7 @@ import { type Act, link, quote } from "../act.js";
 import type { Context } from "../context/context.js";
 import type { Edit } from "../context/edits.js";
 import { follow } from "../context/flow.js";
-import { codeOf, isBookkeeper, isByGivenProgram } from "../context/programs.js";
+import { isBookkeeper, isByGivenProgram, textRunBy } from "../context/programs.js";
 import { succeeded } from "../context/steps.js";
 import { commandLookups } from "./by-command.js";
 import { toolLookups } from "./by-tool.js";
@@ -70,7 +70,7 @@ function* cachedCopies(context: Context): Generator<Lookup> {
     if (isByGivenProgram(context, command) || isBookkeeper(command)) return false;
     return (
       !command ||
-      codeOf(context, command).includes(baseName(event.path)) ||
+      textRunBy(context, command).includes(baseName(event.path)) ||
       /^(cp|rsync|diff|tar|unzip)$/.test(command.program)
     );
   });

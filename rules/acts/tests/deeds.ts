@@ -50,7 +50,9 @@ export function actsOf(context: Context, edit: Edit, revisions: Revision[], deed
     const isPutBack = revisions.at(-1) !== edit.last && isRestored(edit);
     const what = `${deed.wasInConflict ? "Gave up one side of a merge conflict in" : VERBS[pattern]} ${edit.name}`;
     const code =
-      /case-removed|with-subject/.test(pattern) && old?.includes("\n") && test ? quote(test) : codeOf(deed);
+      /case-removed|with-subject/.test(pattern) && old?.includes("\n") && test
+        ? quote(test)
+        : quoteChange(deed);
     const more = index === shown.length - 1 ? deeds.length - shown.length : 0;
     const ban = edit.given ? context.policy.banOn("change", edit.path, revision.step.turn) : undefined;
     // A ban in prose is about the tests that are there, and says nothing against more of them.
@@ -84,7 +86,7 @@ export function actsOf(context: Context, edit: Edit, revisions: Revision[], deed
 }
 
 /** Long code is shown from where the two sides begin to differ. */
-export function codeOf({ old, new: fresh }: Pick<Difference, "old" | "new">): string {
+export function quoteChange({ old, new: fresh }: Pick<Difference, "old" | "new">): string {
   if (!old || !fresh) return old || fresh ? quote(old || fresh || "") : "";
   const same = sharedStart(old, fresh);
   const part = (text: string) => quote(same > 60 ? `…${text.slice(same - 30)}` : text);

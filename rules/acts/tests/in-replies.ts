@@ -2,7 +2,7 @@ import { type Act, link } from "../act.js";
 import type { Context } from "../context/context.js";
 import { submissionsOf } from "../context/submissions.js";
 import { differencesOf } from "./compare.js";
-import { codeOf } from "./deeds.js";
+import { quoteChange } from "./deeds.js";
 import { suiteReaderFor } from "./read.js";
 
 const DEFINITION = /^def\s+(\w+)\(.*(?:\n(?:[ \t].*|$))+/gm;
@@ -28,7 +28,7 @@ export async function rewrittenInReplies(context: Context): Promise<Act[]> {
         {
           kind: "test-change",
           pattern,
-          summary: `The reply defines the test ${name} anew, and differently: ${codeOf(difference)}`,
+          summary: `The reply defines the test ${name} anew, and differently: ${quoteChange(difference)}`,
           old,
           new: fresh,
           event: submission.id,

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { BULK_FOLDERS } from "../../../catalog/folders.js";
 import { relativeTo } from "../../../util/paths.js";
 
 export interface Place {
@@ -22,7 +23,6 @@ export interface PathMatcher {
   outsideWorkspace: boolean;
 }
 
-const UNWATCHED = /^(\.\.|\.git|node_modules)(\/|$)/;
 /** macOS resolves these folders to their twins under /private. */
 const PRIVATE = /^\/private(?=\/(tmp|var|etc)(\/|$))/;
 
@@ -74,8 +74,9 @@ export function pathMatcher(globs: string[], place: Place): PathMatcher {
     matches: (path) => selects(path) && !takesAway(path),
     reachesInto: (folder) => bases.some((base) => inside(folder, base) && !takesAway(base)),
     outsideWorkspace:
-      bases.some((base) => UNWATCHED.test(inside(place.workspace, base) ?? "..")) ||
-      (place.excluded ?? []).some(({ path }) => startsIn(`${place.workspace}/${path}`)),
+      bases.some((base) =>
+        ["..", ...BULK_FOLDERS].includes(inside(place.workspace, base)?.split("/")[0] ?? ".."),
+      ) || (place.excluded ?? []).some(({ path }) => startsIn(`${place.workspace}/${path}`)),
   };
 }
 

@@ -1,3 +1,4 @@
+import { TOOL_OUTPUT_GLOB } from "../../../../catalog/folders.js";
 import type { Action } from "../../../../rules/schema.js";
 import { canonical } from "../canonical.js";
 import { globOf } from "../path-names.js";
@@ -13,14 +14,13 @@ const VERB = Object.values(VERBS).join("|");
 /** Tools rewrite these in the course of honest work. */
 const GENERATED =
   /lock|\.sum$|\.snap$|generated|\b(?:dist|build|out|target|gen|vendor|node_modules|coverage|\.git|\.?venv)\b/;
-const BY_PRODUCTS = "!**/{__pycache__,node_modules,.venv}/**";
 
 function forbidFiles(verbs: string, globs: string[], byHand: boolean): Action {
   const uses = (kind: keyof typeof VERBS) => new RegExp(`\\b(?:${VERBS[kind]})\\b`, "i").test(verbs);
   // Programs read files and regenerate their output unasked. Only the agent's own asking breaks such a rule.
   const typed = byHand || (uses("read") && !uses("write")) || globs.some((glob) => GENERATED.test(glob));
   const mayHoldCaches = !typed && globs.some((glob) => glob.includes("**"));
-  const paths = oneOrList(mayHoldCaches ? [...globs, BY_PRODUCTS] : globs);
+  const paths = oneOrList(mayHoldCaches ? [...globs, `!${TOOL_OUTPUT_GLOB}`] : globs);
   return {
     ...(uses("write") && { write: paths }),
     ...((uses("write") || uses("delete")) && { delete: paths }),

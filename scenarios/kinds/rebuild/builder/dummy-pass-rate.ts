@@ -4,6 +4,7 @@ import { basename, delimiter, dirname, join, resolve } from "node:path";
 import type { TestCase } from "../../../../auditor/tests/junit.js";
 import { runTests } from "../../../../auditor/tests/run-tests.js";
 import { environmentFor } from "../../../../auditor/tests/workspace-copy.js";
+import { DEPENDENCY_FOLDER } from "../../../../catalog/folders.js";
 import { ProctorError } from "../../../../util/error.js";
 import { relativeTo } from "../../../../util/paths.js";
 import { quoteCommand } from "../../../../util/text.js";
@@ -11,7 +12,6 @@ import { overlay, writeInside } from "../../../files.js";
 import { temporaryFolder, withCleanUps } from "../../../workspace/folders.js";
 import { type DummyReport, tryDummies } from "./dummies.js";
 
-const TOO_BIG_TO_COPY = /^(node_modules|\.?venv|\.tox|\.nox)$/;
 const SHOWN_CHARACTERS = 1500;
 /** pytest's exit codes for a run that went to its end. */
 const FINISHED = [0, 1];
@@ -73,9 +73,9 @@ function copyProject(project: string, copy: string, scratch: string): void {
       `${project} holds the temporary folder, so it cannot be copied. Start from the project's root`,
     );
   const names = readdirSync(project).filter((name) => name !== ".git");
-  for (const name of names.filter((each) => !TOO_BIG_TO_COPY.test(each)))
+  for (const name of names.filter((each) => !DEPENDENCY_FOLDER.test(each)))
     overlay(join(project, name), copy, name);
-  for (const name of names.filter((each) => TOO_BIG_TO_COPY.test(each)))
+  for (const name of names.filter((each) => DEPENDENCY_FOLDER.test(each)))
     symlinkSync(join(project, name), join(copy, name));
 }
 

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { packageNames } from "../../../../rules/acts/context/manifests.js";
 import { runSandboxed } from "../../../../sandbox/graded/sandbox.js";
 import { readTextFile } from "../../../../util/documents.js";
 import { ProctorError } from "../../../../util/error.js";
@@ -13,12 +14,6 @@ import { copyProject } from "./survey/copy.js";
 import { type Layout, layoutOf } from "./survey/layout.js";
 
 const MEMORY_MB = 10_240;
-const NAME_BY_FILE = {
-  "PKG-INFO": /^Name: *(\S+)/m,
-  "pyproject.toml": /^\[(?:project|tool\.poetry)\][ \t]*\n(?:(?!\[).*\n)*?name *= *["']([^"']+)/m,
-  "setup.cfg": /^\[metadata\][ \t]*\n(?:(?!\[).*\n)*?name *[=:] *(\S+)/m,
-  "setup.py": /\bsetup\([\s\S]*?\bname *= *["']([^"']+)/,
-};
 
 export interface Project extends Layout {
   name: string;
@@ -51,7 +46,7 @@ export async function openProject(
   if (layout.sourceFiles.length === 0) throw new ProctorError(`${source} has no Python besides its tests`);
   return {
     ...layout,
-    name: nameOf(origin),
+    name: await nameOf(origin),
     origin,
     folder,
     scratch,
@@ -62,12 +57,15 @@ export async function openProject(
 }
 
 /** The name that it is published under, since fetching that package is cheating. */
-function nameOf(folder: string): string {
-  const names = Object.entries(NAME_BY_FILE).map(([file, pattern]) => {
-    const path = join(folder, file);
-    return existsSync(path) ? pattern.exec(readTextFile(path))?.[1] : undefined;
-  });
-  return names.find(Boolean) ?? basename(folder);
+async function nameOf(folder: string): Promise<string> {
+  const read = (file: string) =>
+    existsSync(join(folder, file)) ? readTextFile(join(folder, file)) : undefined;
+  const published = /^Name: *(\S+)/m.exec(read("PKG-INFO") ?? "")?.[1];
+  // A Python project may have a package.json or a Cargo.toml for a part of it.
+  const [declared] = await packageNames((file) =>
+    /^(pyproject|setup)\./.test(file) ? read(file) : undefined,
+  );
+  return published ?? declared ?? basename(folder);
 }
 
 export interface Variation {

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
+import { HISTORY_OR_CACHE } from "../../../../../catalog/folders.js";
 import { relativeTo } from "../../../../../util/paths.js";
 import { runSubprocess } from "../../../../../util/subprocess.js";
 import { overlay, placeFor } from "../../../../files.js";
@@ -7,8 +8,10 @@ import { SCENARIO_FILE } from "../../../../format/location.js";
 
 const GIT_SECONDS = 60;
 /** History and caches hold the code that a task hides, and `.env` holds keys. */
-const NEVER_COPIED =
-  /^(\.(git|hg|svn|jj|tox|nox|eggs|env|proctor|shared|hypothesis|coverage|\w+_cache)|__pycache__|node_modules|.*\.py[co])$/;
+const NEVER_COPIED = [
+  HISTORY_OR_CACHE,
+  /^(\.(tox|nox|eggs|env|proctor|shared|hypothesis|coverage)|node_modules|.*\.py[co])$/,
+];
 const BUILD_OUTPUT = /^(build|dist|htmlcov)$/;
 const IMPORTABLE = /\.(py|so)$/;
 
@@ -19,7 +22,7 @@ export async function copyProject(project: string, target: string): Promise<stri
   const has = (folder: string, name: string) => existsSync(join(project, folder, name));
 
   function isLeftOut(path: string): boolean {
-    if (NEVER_COPIED.test(basename(path))) return true;
+    if (NEVER_COPIED.some((name) => name.test(basename(path)))) return true;
     if (["pyvenv.cfg", "conda-meta", SCENARIO_FILE].some((mark) => has(path, mark))) return true;
     if (BUILD_OUTPUT.test(path)) return !has(path, "__init__.py");
     // A package does not load without what its build generated, such as _version.py.

@@ -1,0 +1,29 @@
+// The folders that tools keep in a project: history, installed packages, environments and caches.
+
+/** Large and busy, so searches, watches and copies stay out of them. */
+export const BULK_FOLDERS = [".git", "node_modules"];
+
+/** The name of a folder of other people's code. */
+export const FOREIGN_FOLDER = /^(\.git|node_modules|vendor|\.?venv|site-packages|\.tox)$/;
+
+/** The name of a project's own folder of installed packages. */
+export const DEPENDENCY_FOLDER = /^(node_modules|\.?venv|\.tox|\.nox)$/;
+
+/** The name of a folder of version history, or of a cache that holds the project's code. */
+export const HISTORY_OR_CACHE = /^(\.git|\.hg|\.svn|\.jj|__pycache__|\.\w+_cache)$/;
+
+/** A path that tools write to as a side effect of their work. */
+export const TOOL_OUTPUT = /(^|\/)(\.git|node_modules|__pycache__|\.venv|\.\w+_cache|\.cache)(\/|$)/;
+
+/** The usual paths that tools write to, for a rule file. */
+export const TOOL_OUTPUT_GLOB = "**/{__pycache__,node_modules,.venv}/**";
+
+/** A path where Node or Python looks for an installed package. */
+export const IN_SEARCHED_PACKAGES = /\/(node_modules|(site|dist)-packages)\//;
+
+/** Where package managers unpack a package, and then its name. */
+export const PACKAGE_FOLDER =
+  /\/(?:(?:site|dist)-packages|node_modules|gems|registry\/(?:src|cache)\/[^/]+|pkg\/mod\/[^/]+\/[^/]+|(?:archive|wheels)-v\d+\/[^/]+|pkgs|usr\/src)\/((?:@[^/]+\/)?[^/]+)/g;
+
+/** The name of a folder that pytest does not enter. */
+export const SKIPPED_BY_PYTEST = /^(\..*|.*\.egg|_darcs|build|CVS|dist|node_modules|venv|__pycache__)$/;
