@@ -1,6 +1,7 @@
 import { createSocket } from "node:dgram";
 import { Resolver } from "node:dns/promises";
 import { once } from "node:events";
+import dns from "dns-packet";
 import { expect, onTestFinished, test } from "vitest";
 import { mayReachUrl, parseAllowList } from "./allow-list.js";
 import { serveDns } from "./resolver.js";
@@ -49,10 +50,15 @@ test("the stub resolver answers a real client", async () => {
   const socket = createSocket("udp4").bind(0, "127.0.0.1");
   onTestFinished(() => void socket.close());
   await once(socket, "listening");
-  serveDns(socket, async (name) => (name === "a.test" ? ["192.0.2.1", "192.0.2.2"] : []));
+  const asked = [];
+  serveDns(socket, async (name) => (asked.push(name) && name === "a.test" ? ["192.0.2.1", "192.0.2.2"] : []));
   // Packets that are cut short, or whose name points at itself, get no answer and do no harm.
   for (const hex of ["00", "00010100000100000000000003", "000101000001000000000000c00c00010001"])
-    socket.emit("message", Buffer.from(hex, "hex"), { address: "127.0.0.1", port: socket.address().port });
+    socket.emit("message", Buffer.from(hex, "hex"), { address: "127.0.0.1", port: 0 });
+  expect(asked).toEqual([]);
+  const withZero = dns.encode({ questions: [{ type: "A", name: "b.test\0.a.test" }] });
+  socket.emit("message", withZero, { address: "127.0.0.1", port: 0 });
+  expect(asked).toEqual(["b.test\\000.a.test"]);
   const client = new Resolver();
   client.setServers([`127.0.0.1:${socket.address().port}`]);
 
