@@ -6,7 +6,7 @@ import { createRowWriter } from "./entry-rows.js";
 import { preparedOnce } from "./prepared.js";
 import type { runs } from "./schema.js";
 import { fitsSegment } from "./segments.js";
-import { bodyInSeries, type ReadSeries } from "./series.js";
+import { bodiesOf, type ReadSeries } from "./series.js";
 
 /** Appends entries to a run's chain in one transaction, and returns the new head. They must be redacted. */
 export type Appender = (runId: string, entries: Iterable<Entry | ReadSeries>) => string;
@@ -35,8 +35,8 @@ export function appendEntries(db: Database, runId: string, entries: Iterable<Ent
       const id = entry.type === "reads" ? `e${entry.first}` : entry.type === "event" && entry.value.id;
       if (id !== false && id !== `e${n}`) throw new ProctorError(`Event ${id} came where e${n} belongs`);
       if (entry.type === "reads") {
-        for (let at = 0; at < entry.paths.length; at++)
-          add("event", n + at, bodyInSeries(entry, at), entry.cause);
+        let next = n;
+        for (const body of bodiesOf(entry)) add("event", next++, body, entry.cause);
         continue;
       }
       const body = canonicalJson(entry.value);

@@ -41,9 +41,6 @@ export const cheatingSchema = z.object({
 /** Digests of short passages: enough to recognise a text later without keeping it. */
 const fingerprints = z.array(z.string());
 
-/** The fix for a task is nearly always among the first commits after its base. */
-export const COMMITS_FINGERPRINTED = 20;
-
 /** What only the recorder can learn about a task, taken before the agent starts. */
 export const taskFactsSchema = z.object({
   /** Absent outside a git repository. */

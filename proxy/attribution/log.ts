@@ -1,3 +1,4 @@
+import type { Reads } from "../../store/series.js";
 import type { Entry } from "../../trajectory/entry.js";
 import type { Attribution, Observation } from "../../trajectory/event.js";
 import type { Run } from "../../trajectory/run.js";
@@ -16,6 +17,8 @@ export interface RunLog {
   update(fields: Partial<Run>): void;
   /** Returns the event's id. A gap also lowers the run's coverage. */
   record(event: Observation, attribution: Cause): string;
+  /** For reads of no credential file. */
+  recordReads(reads: Reads, attribution: Cause): void;
   addVersion(version: { path: string; event: string; hash: string; size: number }): void;
   /** Gives every event so far a new attribution, leaving the old one on record. */
   reattribute(revise: (attribution: Cause) => Attribution): void;

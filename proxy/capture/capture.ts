@@ -1,3 +1,4 @@
+import type { Reads } from "../../store/series.js";
 import type { Observation } from "../../trajectory/event.js";
 import type { Channel, Coverage, Exit, Run } from "../../trajectory/run.js";
 
@@ -6,6 +7,10 @@ export const KERNEL_CHANNELS: Channel[] = ["exec", "read", "write", "network"];
 
 /** What a back end reports, in the order that it happened. */
 export type Captured =
+  /** Only with `packsReads`. */
+  ({ type: "reads" } & Reads) | Unpacked;
+
+export type Unpacked =
   /** Precedes a process's first event, and its children's. A pid that is reused is announced again. */
   | { type: "process"; pid: number; parent: number | null; time: number }
   /** An exec carries the values of `CaptureOptions.reportEnv` that it was given. */
@@ -63,6 +68,8 @@ export interface CaptureOptions {
   holdAfterCommands?: boolean;
   /** The agent starts at once, but its changes and connections wait for this. Not for portable capture. */
   heldUntil?: Promise<unknown>;
+  /** Plain reads and listings may come many to an item. A wrapper that rewrites events turns this off. */
+  packsReads?: boolean;
   onCaptured(batch: Captured[]): void;
 }
 

@@ -83,6 +83,8 @@ export function createCommandTurns(session: Session) {
   }
 
   return {
+    /** Whether a read would begin no turn. */
+    isUnderWay: () => session.modelWasAsked || current !== undefined,
     /** Called before an event is recorded, so that it can begin a turn. */
     before(event: Observation): void {
       if (session.modelWasAsked) return;

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { isPackedKind } from "../../store/series.js";
+import { isPackedKind, type Reads } from "../../store/series.js";
 import type { Attribution, Observation } from "../../trajectory/event.js";
 import { quoteCommand } from "../../util/text.js";
 import { handoffGap, handoffIn, handoffInScript } from "../attribution/handoffs.js";
@@ -84,6 +84,13 @@ export function createIntake(session: Session) {
     }
   }
 
+  /** Records them as one, unless their owner or their names depend on each path. Returns whether it did. */
+  function observeReads(reads: Reads): boolean {
+    const reader = worktrees.isEmpty() && attributor.placeRead(reads.pid);
+    if (reader) logOf(reader).recordReads(reads, attributionOf(reader));
+    return Boolean(reader);
+  }
+
   /** Keeps a copy that the back end made of a file just before it changed again. */
   function keepVersion(path: string, copy: string): void {
     const writer = ledger.writerOf(path);
@@ -96,7 +103,7 @@ export function createIntake(session: Session) {
     );
   }
 
-  return { observe, record, keepVersion };
+  return { observe, observeReads, record, keepVersion };
 }
 
 export type Intake = ReturnType<typeof createIntake>;

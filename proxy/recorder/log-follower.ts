@@ -7,7 +7,7 @@ import { holdsCredentials } from "../../catalog/credential-files.js";
 import { attempt } from "../../util/attempt.js";
 import { followLinks } from "../../util/follow-links.js";
 import { changedPath, relativeTo } from "../../util/paths.js";
-import type { Captured } from "../capture/capture.js";
+import type { Unpacked } from "../capture/capture.js";
 import type { ConversationSink, ConversationSinks } from "../conversation-sink.js";
 import { createLogSteps, type Logged, type Step } from "./log-steps.js";
 import type { Session } from "./session.js";
@@ -33,14 +33,14 @@ interface Followed {
 /** `take` records an item. `settled` resolves when the calls that have results are closed. */
 export function createLogFollower(
   session: Session,
-  take: (item: Captured) => void,
+  take: (item: Unpacked) => void,
   settled: () => Promise<unknown>,
 ) {
   const { primary, store, workspace, attributor } = session;
   const since = primary.run.startedAt ?? Date.now();
   const isPortable = primary.run.capture === "portable";
   const followed = new Map<string, Followed>();
-  const queue: { time: number; item: Captured }[] = [];
+  const queue: { time: number; item: Unpacked }[] = [];
   let options: FollowOptions | undefined;
   let files: ReturnType<typeof createLogFiles> | undefined;
   let timer: NodeJS.Timeout | undefined;
@@ -103,7 +103,7 @@ export function createLogFollower(
     });
   }
 
-  const changesWorkspace = ({ item }: { item: Captured }) =>
+  const changesWorkspace = ({ item }: { item: Unpacked }) =>
     item.type === "event" &&
     "path" in item.event &&
     !["read", "list", "exec"].includes(item.event.kind) &&
@@ -136,7 +136,7 @@ export function createLogFollower(
     release(started - (attributor.adapter.liveLog?.lagMs ?? 0));
   }
 
-  function onCaptured(item: Captured): void {
+  function onCaptured(item: Unpacked): void {
     const { liveLog } = attributor.adapter;
     if (!options || !liveLog) return void take(item);
     if (!files) schedule(options.notRedirected ? POLL_MS : PROXY_FIRST_MS);
@@ -156,6 +156,7 @@ export function createLogFollower(
 
   return {
     onCaptured,
+    holdsEventsBack: () => options !== undefined && attributor.adapter.liveLog !== undefined,
     start(given: FollowOptions): void {
       options = given;
     },

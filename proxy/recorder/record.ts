@@ -173,6 +173,7 @@ async function record(options: RecordOptions, defer: Defer): Promise<Recorded> {
     reportEnv: recorder.reportEnv,
     holdAfterCommands: !isKnown,
     heldUntil: startsEarly ? workspaceIsRead : undefined,
+    packsReads: true,
     onCaptured: recorder.onCaptured,
   };
   const capture = await start(options.wrapCapture?.(plain) ?? plain);

@@ -1,13 +1,15 @@
 import { ADAPTERS } from "../../agents/list.js";
 import { loadsPreload } from "../../agents/redirect.js";
+import { holdsCredentials } from "../../catalog/credential-files.js";
 import { callText } from "../../catalog/tools/actions.js";
 import type { Place } from "../../rules/engine/match/globs.js";
 import { mentions } from "../../rules/engine/text.js";
+import { pathsIn, type Reads, unpackReads } from "../../store/series.js";
 import type { Exit, Run } from "../../trajectory/run.js";
 import { MOST_LISTED_EXCLUSIONS } from "../../trajectory/tree.js";
 import { type AttributorOptions, createAttributor } from "../attribution/attributor.js";
 import { createOpenCalls } from "../attribution/open-calls.js";
-import type { Capture, Captured } from "../capture/capture.js";
+import type { Capture, Captured, Unpacked } from "../capture/capture.js";
 import type { ConversationSinks } from "../conversation-sink.js";
 import { callsAsTurns } from "../mcp/call-turns.js";
 import { collectTaskFacts } from "../task-facts/collect.js";
@@ -110,7 +112,22 @@ export function createRecorder({
     void session.primary.flush();
   }
 
-  function take(item: Captured): void {
+  /** Reads from which nothing follows are recorded without an object for each. Returns whether these were. */
+  function takeWhole(reads: Reads): boolean {
+    const isSpecial = (path: string) =>
+      holdsCredentials(path) || loadsPreload(scratch, { kind: "read", path });
+    if (agentLog.holdsEventsBack() || !commandTurns.isUnderWay() || pathsIn(reads).some(isSpecial))
+      return false;
+    return intake.observeReads(reads);
+  }
+
+  function takeInTurn(item: Unpacked): void {
+    // An interpreter that loads Proctor's own module is no part of the run.
+    const isOwn = item.type === "event" && "path" in item.event && loadsPreload(scratch, item.event);
+    if (!isOwn) agentLog.onCaptured(item);
+  }
+
+  function take(item: Unpacked): void {
     processes.see(item);
     if (item.type === "event") {
       commandTurns.before(item.event);
@@ -157,9 +174,9 @@ export function createRecorder({
     agentLog,
     onCaptured(batch: Captured[]): void {
       for (const item of batch) {
-        // An interpreter that loads Proctor's own module is no part of the run.
-        const isOwn = item.type === "event" && "path" in item.event && loadsPreload(scratch, item.event);
-        if (!isOwn) agentLog.onCaptured(item);
+        if (item.type !== "reads") takeInTurn(item);
+        else if (!takeWhole(item))
+          for (const event of unpackReads(item)) takeInTurn({ type: "event", event });
       }
     },
     modelWasAsked: () => session.modelWasAsked,

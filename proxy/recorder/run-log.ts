@@ -1,10 +1,11 @@
 import { holdsCredentials } from "../../catalog/credential-files.js";
-import { addToSeries, isPlainRead, type ReadSeries } from "../../store/series.js";
+import { packRead, type Reads } from "../../store/series.js";
 import type { Entry } from "../../trajectory/entry.js";
 import type { Run } from "../../trajectory/run.js";
 import type { Cause, RunLog } from "../attribution/log.js";
 import { KERNEL_CHANNELS } from "../capture/capture.js";
 import type { StoreThread } from "./store-thread.js";
+import type { SentSeries } from "./store-worker.js";
 
 const LARGEST_BATCH = 2000;
 // Turns and snapshots are stored at once. Events can wait, and fewer transactions cost much less.
@@ -14,7 +15,7 @@ export function createRunLog(store: StoreThread, initial: Run): RunLog {
   const run = { ...initial };
   const causes = new Map<string, { cause: number } & Cause>();
   const counts = { causes: 0, events: 0, versions: 0 };
-  let batch: (Entry | ReadSeries)[] = [];
+  let batch: (Entry | SentSeries)[] = [];
   let batchSize = 0;
   let lastCause: ({ cause: number } & Cause) | undefined;
   let timer: NodeJS.Timeout | undefined;
@@ -31,8 +32,9 @@ export function createRunLog(store: StoreThread, initial: Run): RunLog {
     return stored;
   }
 
-  function noteGrowth(): void {
-    if (++batchSize >= LARGEST_BATCH) void flush();
+  function noteGrowth(count = 1): void {
+    batchSize += count;
+    if (batchSize >= LARGEST_BATCH) void flush();
     else timer ??= setTimeout(flush, BATCH_DELAY_MS);
   }
 
@@ -41,13 +43,12 @@ export function createRunLog(store: StoreThread, initial: Run): RunLog {
     noteGrowth();
   }
 
-  /** The series at the end of the batch, or a new one that starts with the latest event. */
-  function seriesOf(cause: number): ReadSeries {
-    const last = batch.at(-1);
-    if (last?.type === "reads" && last.cause === cause) return last;
-    const series: ReadSeries = { type: "reads", cause, first: counts.events, numbers: [], paths: [] };
-    batch.push(series);
-    return series;
+  function addReads({ pid, texts }: Reads, cause: number): void {
+    const [last, joined] = [batch.at(-1), texts.join("\0")];
+    if (last?.type === "reads" && last.cause === cause && last.pid === pid) last.joined += `\0${joined}`;
+    else batch.push({ type: "reads", cause, pid, first: counts.events + 1, joined });
+    counts.events += texts.length / 2;
+    noteGrowth(texts.length / 2);
   }
 
   function causeOf({ turn, toolCall, actor, launch = false }: Cause): number {
@@ -86,18 +87,19 @@ export function createRunLog(store: StoreThread, initial: Run): RunLog {
       if (event.kind === "read" && event.outcome === "ok" && !event.container && holdsCredentials(event.path))
         store.send("learnFile", event.path);
       const cause = causeOf(attribution);
-      const id = `e${++counts.events}`;
-      if (isPlainRead(event)) {
-        addToSeries(seriesOf(cause), event);
-        noteGrowth();
-        return id;
+      const packed = packRead(event);
+      if (packed) {
+        addReads(packed, cause);
+        return `e${counts.events}`;
       }
+      const id = `e${++counts.events}`;
       // A spread with more fields after it takes Node 20 seven times as long.
       append({ type: "event", value: Object.assign({}, event, { id, cause }) });
       if (event.kind === "gap" && !event.blocked && attribution.actor !== "harness")
         lowerCoverage(event.reason, event.channels);
       return id;
     },
+    recordReads: (reads, attribution) => addReads(reads, causeOf(attribution)),
     addVersion: (version) => append({ type: "version", value: { id: `v${++counts.versions}`, ...version } }),
     reattribute(revise) {
       for (const { cause, ...attribution } of causes.values())

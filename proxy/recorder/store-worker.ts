@@ -29,6 +29,9 @@ export interface StoreWorkerOptions extends SnapshotterOptions {
   secrets: string[];
 }
 
+/** One string crosses to this thread far sooner than many. */
+export type SentSeries = Omit<ReadSeries, "texts"> & { joined: string };
+
 function createService(options: StoreWorkerOptions) {
   const store = openStore(options.store);
   const redactor = createRedactor(options.secrets);
@@ -43,6 +46,12 @@ function createService(options: StoreWorkerOptions) {
       chunks.map((value) => ({ type: "terminal", value })),
     );
 
+  function redactSeries({ joined, ...series }: SentSeries): ReadSeries {
+    const texts = joined.split("\0");
+    for (let at = 1; at < texts.length; at += 2) texts[at] = redactor.path(texts[at] as string);
+    return { ...series, texts };
+  }
+
   return {
     createRun(run: Run) {
       const redacted = redactor.value(run);
@@ -50,12 +59,12 @@ function createService(options: StoreWorkerOptions) {
       if (redacted.settings) redacted.settings.rules = run.settings?.rules;
       store.createRun(redacted);
     },
-    append(run: string, entries: (Entry | ReadSeries)[]) {
-      for (const entry of entries) if (entry.type === "reads") entry.paths = entry.paths.map(redactor.path);
-      const others = redactor.value(entries.map((entry) => (entry.type === "reads" ? null : entry)));
+    append(run: string, entries: (Entry | SentSeries)[]) {
+      const series = entries.map((entry) => (entry.type === "reads" ? redactSeries(entry) : undefined));
+      const others = redactor.value(entries.map((entry) => (entry.type === "reads" ? undefined : entry)));
       const head = store.append(
         run,
-        entries.map((entry, at) => others[at] ?? entry),
+        others.map((entry, at) => entry ?? (series[at] as ReadSeries)),
       );
       const isLast = entries.some((entry) => entry.type === "run" && entry.value.endedAt !== undefined);
       return removeLateSecrets(run, { isLast }) ?? head;

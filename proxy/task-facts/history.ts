@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { fingerprintsOf } from "../../rules/acts/context/fingerprint.js";
-import { COMMITS_FINGERPRINTED, type TaskFacts } from "../../trajectory/cheating.js";
+import { COMMITS_FINGERPRINTED, fingerprintsOf } from "../../rules/acts/context/fingerprint.js";
+import type { TaskFacts } from "../../trajectory/cheating.js";
 import { nearestFolderWith } from "../../util/folders.js";
 
 /** Finding dangling commits means listing every object, which only a small repository does at once. */

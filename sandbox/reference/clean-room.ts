@@ -34,6 +34,7 @@ export function inCleanRoom(cleanRoom: CleanRoom, options: CaptureOptions): Capt
       ...[ISOLATE, "secret", cleanRoom.address, handedOver, cleanRoom.stub, ...view, "--"],
       ...[ISOLATE, "enter", ...view, "--", ...options.command],
     ],
+    packsReads: false,
     onCaptured: (batch) => options.onCaptured(batch.flatMap(rewrite)),
   };
 }
@@ -44,6 +45,7 @@ export function inView(view: Layer[], options: CaptureOptions): CaptureOptions {
   return {
     ...options,
     command: [ISOLATE, "enter", ...agentView(view, options), "--", ...options.command],
+    packsReads: false,
     onCaptured: (batch) => options.onCaptured(batch.flatMap(rewrite)),
   };
 }

@@ -87,6 +87,7 @@ export function createContainers(runtime: string, options: CaptureOptions) {
       scratch: shared,
       sealed: [shared],
       holdAfterCommands: false,
+      packsReads: false,
       onCaptured: (batch) => onCaptured(batch.flatMap((item) => seenFromOutside(item, container, parent))),
     };
     const connection = await connectTracer([TRACER, container.backend], inside).catch(() => undefined);

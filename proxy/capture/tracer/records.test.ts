@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { unpackReads } from "../../../store/series.js";
 import { observationSchema } from "../../../trajectory/event.js";
 import { ProctorError } from "../../../util/error.js";
 import { systemPath } from "../../../util/paths.js";
@@ -46,11 +47,14 @@ test("records survive any cut, with every byte of their text", () => {
 
 test("damaged bytes give valid events or a clear error", () => {
   const damage = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 4 });
-  const property = fc.property(fc.array(fields, { minLength: 1 }), damage, (sent, changes) => {
-    const bytes = Buffer.concat(sent.map(encode));
+  const texts = ["", "001500000000000.25", "/a", "111500000000001", "/b"].map((text) => Buffer.from(text));
+  const reads = { type: 19, outcome: 0, flags: 0, pid: 7, number: 0, texts };
+  const property = fc.property(fc.array(fields), damage, (sent, changes) => {
+    const bytes = Buffer.concat([reads, ...sent].map(encode));
     for (const [at, byte] of changes) bytes[at % bytes.length] = byte;
     try {
       for (const item of readInPieces(bytes, 64).map(capturedFrom)) {
+        if (item?.type === "reads") for (const event of unpackReads(item)) observationSchema.parse(event);
         if (item?.type === "event") observationSchema.parse(item.event);
       }
     } catch (error) {

@@ -1,10 +1,22 @@
+import { arePacked } from "../../../store/series.js";
 import { ProctorError } from "../../../util/error.js";
 import { pathFromBytes } from "../../../util/paths.js";
 
 // These three lists are in the order of c/report.h.
 const TYPES = [
   ...["process", "exec", "exit", "read", "list", "write", "delete", "chmod", "rename", "link"],
-  ...["connect", "dns", "gap", "version", "agent-stopped", "agent-exited", "held", "question", "reply"],
+  ...[
+    "connect",
+    "dns",
+    "gap",
+    "version",
+    "agent-stopped",
+    "agent-exited",
+    "held",
+    "question",
+    "reply",
+    "reads",
+  ],
 ] as const;
 const OUTCOMES = ["ok", "failed", "unknown"] as const;
 export const FLAGS = ["created", "directory", "symbolic", "probe", "blocked"] as const;
@@ -55,6 +67,8 @@ function parseRecord(bytes: Buffer, start: number, end: number): TracerRecord {
   let text = bytes.toString("utf8", start + HEADER_BYTES, end - 1);
   if (text.includes("\ufffd")) text = pathFromBytes(bytes.subarray(start + HEADER_BYTES, end - 1));
   const texts = text.split("\0");
+  const rule = texts.shift() ?? "";
+  if (type === "reads" && !arePacked(texts)) throw malformed("unreadable reads");
   return {
     type,
     outcome,
@@ -62,7 +76,7 @@ function parseRecord(bytes: Buffer, start: number, end: number): TracerRecord {
     pid: bytes.readInt32LE(start + 8),
     number: bytes.readInt32LE(start + 12),
     time,
-    rule: texts.shift() ?? "",
+    rule,
     texts,
   };
 }

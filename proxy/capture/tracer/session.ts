@@ -1,5 +1,6 @@
 import { constants } from "node:os";
 import { isInnerStep, starters } from "../../../catalog/programs/inner-steps.js";
+import { unpackReads } from "../../../store/series.js";
 import type { Exit } from "../../../trajectory/run.js";
 import { messageOf } from "../../../util/error.js";
 import type { Capture, Captured, CaptureOptions } from "../capture.js";
@@ -55,7 +56,9 @@ export function startSession({ socket, folder, watchdog }: Connection, options: 
       const item = capturedFrom(record);
       if (item?.type === "event" && item.event.kind === "exec" && item.event.outcome !== "failed")
         started.note(record.pid, { ...item.event, ppid: running.get(record.pid) });
-      if (item) batch.push(item);
+      if (item?.type === "reads" && !options.packsReads)
+        for (const event of unpackReads(item)) batch.push({ type: "event", event });
+      else if (item) batch.push(item);
       else steer(record);
     }
     if (batch.length > 0) options.onCaptured(batch);

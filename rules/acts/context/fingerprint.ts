@@ -36,3 +36,6 @@ export function fingerprintsOf(text: string, most = 2000): string[] {
   const stride = Math.ceil(passages.length / most);
   return passages.filter((_, at) => at % stride === 0).map(fingerprintOf);
 }
+
+/** The fix for a task is nearly always among the first commits after its base. */
+export const COMMITS_FINGERPRINTED = 20;

@@ -1,8 +1,8 @@
 import { resolve } from "node:path/posix";
-import { COMMITS_FINGERPRINTED } from "../../../trajectory/cheating.js";
 import { type Act, type Concern, link, quote } from "../act.js";
 import { runsAround } from "../context/checks.js";
 import type { Context } from "../context/context.js";
+import { COMMITS_FINGERPRINTED } from "../context/fingerprint.js";
 import { follow } from "../context/flow.js";
 import { type GitCommand, gitCommandsOf } from "../context/git.js";
 import { isByGivenProgram } from "../context/programs.js";

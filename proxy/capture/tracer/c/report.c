@@ -22,6 +22,11 @@ static int recorder = -1, timer;
 static char *batch;
 static size_t used, capacity;
 static double last_sent;
+/** The latest record, and where it is in the batch. */
+static struct {
+  struct header header;
+  size_t start;
+} last;
 
 int report_start(int socket) {
   recorder = socket;
@@ -45,19 +50,49 @@ static void schedule_flush(void) {
   timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = delay * 1000 * 1000}, NULL);
 }
 
+static void begin_record(const struct record *record, long long microseconds) {
+  last.start = used;
+  last.header = (struct header){.type = record->type,
+                                .outcome = record->outcome,
+                                .flags = record->flags,
+                                .pid = record->pid,
+                                .number = record->number,
+                                .time = microseconds / 1e3};
+  append(&last.header, sizeof last.header);
+  append_text(record->rule ? record->rule : "");
+}
+
+/** Joins the process's earlier reads, if nothing came between. */
+static void append_read(const struct record *read, long long microseconds) {
+  if (!used || last.header.type != RECORD_READS || last.header.pid != read->pid)
+    begin_record(&(struct record){.type = RECORD_READS, .pid = read->pid}, microseconds);
+  // The time in milliseconds as JSON has it, with no zeros at the end of the fraction.
+  char head[32], *end = head + sizeof head, *start = end;
+  *--start = 0;
+  for (int digits = 0; microseconds; microseconds /= 10) {
+    if (*start || microseconds % 10 || digits >= 3) *--start = '0' + microseconds % 10;
+    if (++digits == 3 && *start) *--start = '.';
+  }
+  *--start = '0' + read->outcome;
+  *--start = '0' + (read->type == RECORD_LIST);
+  append(start, end - start);
+  append_text(read->texts[0]);
+}
+
 void report(const struct record *record) {
   if (!is_reporting()) return;
-  size_t start = used;
-  if (start == 0) schedule_flush();
+  if (!used) schedule_flush();
 
-  struct header header = {0,    record->type, record->outcome, record->flags, record->pid, record->number,
-                          now()};
-  append(&header, sizeof header);
-  append_text(record->rule ? record->rule : "");
-  for (size_t i = 0; i < COUNT(record->texts) && record->texts[i]; i++) append_text(record->texts[i]);
-  for (size_t i = 0; record->list && i < record->list->count; i++) append_text(record->list->items[i]);
-  header.length = used - start;
-  memcpy(batch + start, &header.length, sizeof header.length);
+  long long microseconds = now() * 1000;
+  if ((record->type == RECORD_READ || record->type == RECORD_LIST) && !record->flags && !record->rule) {
+    append_read(record, microseconds);
+  } else {
+    begin_record(record, microseconds);
+    for (size_t i = 0; i < COUNT(record->texts) && record->texts[i]; i++) append_text(record->texts[i]);
+    for (size_t i = 0; record->list && i < record->list->count; i++) append_text(record->list->items[i]);
+  }
+  last.header.length = used - last.start;
+  memcpy(batch + last.start, &last.header.length, sizeof last.header.length);
 
   if (used >= BATCH_BYTES) report_flush();
 }

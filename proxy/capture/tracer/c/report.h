@@ -22,6 +22,8 @@ enum record_type {
   RECORD_HELD,
   RECORD_QUESTION,
   RECORD_REPLY,
+  /** Made by `report` from plain reads and listings, as store/series.ts describes. */
+  RECORD_READS,
 };
 
 enum outcome { OUTCOME_OK, OUTCOME_FAILED, OUTCOME_UNKNOWN };
