@@ -1,4 +1,5 @@
-import { createRedactor } from "../../trajectory/redact.js";
+import { holdsCredentials } from "../../catalog/credential-files.js";
+import { createRedactor, secretsIn } from "../../trajectory/redact.js";
 import { redactVersions } from "../../trajectory/redaction/versions.js";
 import type { TreeNode } from "../../trajectory/snapshot.js";
 import type { Trajectory } from "../../trajectory/trajectory.js";
@@ -15,7 +16,9 @@ const MAX_PATH_LENGTH = 1024;
  * snapshot holds. Every text is redacted before it is stored.
  */
 export function addSnapshots(trajectory: Trajectory, changes: FileChange[]): void {
-  const redact = redactVersions(createRedactor());
+  const redactor = createRedactor(secretsIn(process.env));
+  for (const { path, state } of changes) if (state?.text && holdsCredentials(path)) redactor.learnFile(state.text);
+  const redact = redactVersions(redactor);
   const blobs = memoryBlobs(trajectory.blobs);
   const nodeOf = (path: string, state: FileState): TreeNode =>
     state.text === undefined
