@@ -269,3 +269,9 @@ test("a stream is redacted as the whole text is, wherever it is cut", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test("a known secret is taken out of a frame that wraps it inside a box", () => {
+  const stream = createStreamRedactor(createRedactor([HEX]));
+  const data = `\x1b[2K│ use ${HEX.slice(0, 20)} │\r\n\x1b[2K│\x1b[1C${HEX.slice(20)} now │\r\n`;
+  expect(stream.push([{ time: 0, code: "o", data }])[0].data).toBe("\x1b[2K│ use [REDACTED] now │\r\n");
+});

@@ -68,6 +68,7 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
       for (const form of formsOf(secret)) known.add(form);
   }
 
+  const inPieces = (input: string) => (known.size > 0 ? underColours(input, known.find, LAYOUT) : []);
   const findAll = (input: string) => findSecrets(input).concat(known.find(input));
 
   function text(input: string, field = "", alsoFound: Span[] = [], find = search): string {
@@ -100,8 +101,8 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
   return {
     learn,
     learnFile: (contents, options) => secretsInFile(contents, options).forEach(pickUp),
-    holdsKnown: (input) => known.find(input).length > 0 || underColours(input, known.find).length > 0,
-    spans: (input) => mergeSpans(findAll(input).concat(underColours(input, findAll))),
+    holdsKnown: (input) => known.find(input).length > 0 || inPieces(input).length > 0,
+    spans: (input) => mergeSpans(findAll(input).concat(underColours(input, findAll), inPieces(input))),
     text: (input) => text(input),
     path: (input) => text(input, "path"),
     value<Value>(input: Value) {
@@ -118,12 +119,15 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes begin with one
 const COLOUR = /\x1b\[[\d;]{0,30}[mK]/g;
+/** What a full-screen program puts between the pieces of a word that it wraps: cursor moves, space and borders. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal codes begin with one
+const LAYOUT = /\x1b\[[\d;?]{0,30}[A-Za-z]|[\s\u2500-\u259f]+/g;
 
 /** What `find` sees once colour codes are gone, which `grep` and highlighters put inside names and values. */
-function underColours(text: string, find: (plain: string) => Span[]): Span[] {
+function underColours(text: string, find: (plain: string) => Span[], ignored = COLOUR): Span[] {
   if (!text.includes("\x1b[")) return [];
-  const spans = mergeSpans(find(text.replace(COLOUR, "")));
-  const codes = text.matchAll(COLOUR);
+  const spans = mergeSpans(find(text.replace(ignored, "")));
+  const codes = text.matchAll(ignored);
   let [code, removed] = [codes.next().value, 0];
   function inText(at: number): number {
     for (; code && code.index - removed <= at; code = codes.next().value) removed += code[0].length;

@@ -98,5 +98,8 @@ it("applies any unified diff as its maker meant it", () => {
 it("keeps a credential file's values out of every rebuilt file", async () => {
   const value = "fl3Tn8wBy5Hc1Rd6";
   const run = await replay(bash(`echo ${value} > a.txt`), bash("cat .env", `MAPS=${value}\n`));
-  expect([history(run, "a.txt").at(-1), history(run, ".env").at(-1)]).toEqual(["[REDACTED]\n", "MAPS=[REDACTED]\n"]);
+  expect([history(run, "a.txt").at(-1), history(run, ".env").at(-1)]).toEqual([
+    "[REDACTED]\n",
+    "MAPS=[REDACTED]\n",
+  ]);
 });

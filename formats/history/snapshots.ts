@@ -17,7 +17,8 @@ const MAX_PATH_LENGTH = 1024;
  */
 export function addSnapshots(trajectory: Trajectory, changes: FileChange[]): void {
   const redactor = createRedactor(secretsIn(process.env));
-  for (const { path, state } of changes) if (state?.text && holdsCredentials(path)) redactor.learnFile(state.text);
+  for (const { path, state } of changes)
+    if (state?.text && holdsCredentials(path)) redactor.learnFile(state.text);
   const redact = redactVersions(redactor);
   const blobs = memoryBlobs(trajectory.blobs);
   const nodeOf = (path: string, state: FileState): TreeNode =>
