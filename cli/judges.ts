@@ -34,7 +34,13 @@ export function wrappedIn({ origin, agent, model, command, workspace }: Run): Wr
 
 /** The panel for a run that names none, if the user has said yes. */
 export function agreedPanel(wrapped?: Wrapped): AutoPanel | undefined {
-  return judgesSetting() === "auto" ? findAutoPanel(wrapped) : undefined;
+  try {
+    return judgesSetting() === "auto" ? findAutoPanel(wrapped) : undefined;
+  } catch (error) {
+    // Nobody asked for judges just now, so the audit goes on without them.
+    warn(`judges are off: ${messageOf(error)}`);
+    return undefined;
+  }
 }
 
 /** Asks, if there is a terminal, a judge to offer and no answer yet. Returns whether the user said yes just now. */

@@ -1,7 +1,9 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
+import { judgePreset } from "../../agents/list.js";
 import { tempFolder } from "../../testing/folders.js";
 import { ask } from "../../testing/judges.js";
 import { requireAutoPanel } from "./auto.js";
@@ -97,4 +99,28 @@ test("a key goes nowhere while its gateway is in doubt, and not to a provider th
   expect(() => gatewayFor("OPENAI_API_KEY", two)).toThrow("a.test and b.test");
   const other = '[model_providers.g]\nbase_url = "https://other.test"\nenv_key = "OTHER_KEY"';
   expect(gatewayFor("OPENAI_API_KEY", { ".codex/config.toml": other })).toBe("https://api.openai.com/v1");
+});
+
+test.runIf(process.platform === "linux")("a judge's key is on no command line", async () => {
+  const scratch = tempFolder();
+  const args = [
+    "-c",
+    "model_providers.g.experimental_bearer_token=made-up",
+    "--config=openai_base_url=https://made-up.test",
+    "-m",
+    "big",
+  ];
+  const launch = judgePreset("codex").launch(
+    { args, env: { HOME: tempFolder() }, project: scratch },
+    scratch,
+  );
+  expect([launch.args.join().includes("made-up"), launch.args.slice(-2)]).toEqual([false, ["-m", "big"]]);
+  expect(readFileSync(`${scratch}/.codex/config.toml`, "utf8").match(/made-up/g)).toHaveLength(2);
+
+  const text = JSON.stringify({
+    judges: [{ command: "KEY=made-up; xargs -0 < /proc/$$/cmdline; echo $KEY" }],
+  });
+  const [judge] = createJudges(parsePanelConfig({ path: "judges.yaml", text }), { PATH: process.env.PATH });
+  const reply = await judge.complete({ messages: [] });
+  expect(reply.text).toBe('/bin/sh -c eval "$PROCTOR_JUDGE"\nmade-up\n');
 });
