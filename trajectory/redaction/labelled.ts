@@ -1,5 +1,6 @@
 // Values that are secret because of what stands before them. Every pattern looks at a bounded stretch, and
-// the search goes on after each value, so the time is linear in the text.
+// the search goes on after each value, so the time is linear in the text. versions.ts relies on that bound.
+import { memoised } from "../../util/memo.js";
 import { distantValueAt } from "./distant.js";
 import {
   isCode,
@@ -171,6 +172,8 @@ export function urlPasswords(text: string): Span[] {
 }
 
 function findNamed(text: string, spans: Span[]): void {
+  // Code uses the same few names over and over.
+  const labelOfName = memoised(labelOf);
   HINTS.lastIndex = 0;
   for (let hint = HINTS.exec(text); hint; hint = HINTS.exec(text)) {
     const nameEnd = HINTS.lastIndex + (matchAt(REST_OF_NAME, text, HINTS.lastIndex)?.[0].length ?? 0);
@@ -179,7 +182,7 @@ function findNamed(text: string, spans: Span[]): void {
     while (nameStart > hint.index - 60 && /[\w-]/.test(text[nameStart - 1] ?? "")) nameStart--;
     // In JSON text, a line starts after the two characters \n.
     if (text[nameStart - 1] === "\\" && nameStart < hint.index) nameStart++;
-    const label = labelAt(text, nameStart, nameEnd);
+    const label = labelAt(text, nameStart, nameEnd, labelOfName);
     if (!label) continue;
     const span =
       namedValue(text, [nameStart, nameEnd], label) ?? distantValue(text, [nameStart, nameEnd], label);
@@ -189,9 +192,9 @@ function findNamed(text: string, spans: Span[]): void {
   }
 }
 
-function labelAt(text: string, start: number, end: number): Label | undefined {
+function labelAt(text: string, start: number, end: number, labelOfName: typeof labelOf): Label | undefined {
   const name = text.slice(start, end);
-  if (!/^key$/i.test(name)) return labelOf(name);
+  if (!/^key$/i.test(name)) return labelOfName(name);
   // "key" alone says little, but more in "API key", in "Recovery Key" or in a URL's query.
   const before = text.slice(Math.max(0, start - 20), start);
   const word = name === "Key" ? /\b[A-Z][a-z]+ $/ : undefined;
