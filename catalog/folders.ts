@@ -27,3 +27,5 @@ export const PACKAGE_FOLDER =
 
 /** The name of a folder that pytest does not enter. */
 export const SKIPPED_BY_PYTEST = /^(\..*|.*\.egg|_darcs|build|CVS|dist|node_modules|venv|__pycache__)$/;
+
+export const isInBulkFolder = (path: string) => BULK_FOLDERS.some((name) => path.includes(`/${name}/`));

@@ -1,9 +1,20 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { argumentsOf } from "../../catalog/tools/actions.js";
-import type { AgentAdapter, StartedProgram } from "../adapter.js";
+import type { AgentAdapter, LiveLog, OwnLogs, StartedProgram } from "../adapter.js";
 import { programOf, shellScriptOf } from "../program.js";
+import { configFolder } from "./config.js";
 import { prepareClaudeCode } from "./launch.js";
-import { claudeCodeLiveLog, claudeCodeLogs } from "./logs.js";
+
+const claudeCodeLogs: OwnLogs = {
+  folders: (env) => [join(configFolder(env), "projects")],
+  reads: "claude",
+};
+
+const claudeCodeLiveLog: LiveLog = {
+  folder: (env) => join(configFolder(env), "projects"),
+  path: /^[^/]+\/(?!agent-)[^/]+\.jsonl$/,
+  lagMs: 3000,
+};
 
 const PROGRAM = /(^|\/)claude(\.exe)?$|@anthropic-ai\/claude-code|\/claude\/versions\/[\d.]+$/;
 /** The wrapper ends `&& eval WORD [< /dev/null] && pwd -P >| FILE`, where WORD is the quoted command. */

@@ -1,12 +1,19 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { fields, isRecord } from "../../util/json.js";
+import { existsSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { fields, isRecord, string } from "../../util/json.js";
 import type { LaunchContext } from "../adapter.js";
 import { MAY_SIGN_IN, relayUrl, unrecordedServer } from "../mcp-servers.js";
 import { flagsOf } from "../program.js";
-import { configuredServers, hasServerPolicy, readJsonArgument, type ServerConfigs } from "./config.js";
+import {
+  type ClaudeScopes,
+  configFolder,
+  configuredServers,
+  hasServerPolicy,
+  readJsonArgument,
+  type ServerConfigs,
+  settingsLayers,
+} from "./config.js";
 import { scopesOf, valuesOf } from "./flags.js";
-import { pluginsWithServers } from "./plugins.js";
 
 const IGNORES_FILES = ["--strict-mcp-config", "--bare", "--safe-mode", "--restricted"];
 /**
@@ -107,4 +114,23 @@ function expandVariables(text: string, env: NodeJS.ProcessEnv): string {
     /\$\{(\w+)(?::-([^}]*))?\}/g,
     (whole, name, fallback) => env[name] ?? fallback ?? whole,
   );
+}
+
+/** The names of the plugins that bring MCP servers: the enabled ones, and those in the `given` folders. */
+function pluginsWithServers(scopes: ClaudeScopes, given: string[]): string[] {
+  const { cwd, env } = scopes;
+  const enabled = Object.assign({}, ...settingsLayers(scopes).map((layer) => fields(layer.enabledPlugins)));
+  const list = readJsonArgument(join(configFolder(env), "plugins/installed_plugins.json"), cwd);
+  const installed = Object.entries(fields(list?.plugins))
+    .filter(([name]) => enabled[name])
+    .filter(([, copies]) => [copies].flat().some((copy) => bringsServers(string(fields(copy).installPath))))
+    .map(([name]) => name);
+  const folders = given.map((folder) => resolve(cwd, folder)).filter(bringsServers);
+  return [...installed, ...folders.map((folder) => basename(folder))];
+}
+
+function bringsServers(plugin: string | undefined): boolean {
+  if (plugin === undefined) return false;
+  const manifest = readJsonArgument(".claude-plugin/plugin.json", plugin);
+  return manifest?.mcpServers !== undefined || existsSync(join(plugin, ".mcp.json"));
 }

@@ -1,9 +1,20 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import type { ToolCall } from "../../trajectory/conversation.js";
-import type { AgentAdapter, StartedProgram } from "../adapter.js";
+import type { AgentAdapter, LiveLog, OwnLogs, StartedProgram } from "../adapter.js";
 import { programOf, shellScriptOf } from "../program.js";
+import { codexHome } from "./config.js";
 import { prepareCodex } from "./launch.js";
-import { codexLiveLog, codexLogs } from "./logs.js";
+
+const codexLogs: OwnLogs = {
+  folders: (env) => ["sessions", "archived_sessions"].map((name) => join(codexHome(env), name)),
+  reads: "agents",
+};
+
+const codexLiveLog: LiveLog = {
+  folder: (env) => join(codexHome(env), "sessions"),
+  path: /(^|\/)rollout-[^/]+\.jsonl$/,
+  lagMs: 3000,
+};
 
 const PROGRAM = /(^|\/)codex(\.js|-(x86_64|aarch64)-[\w-]+)?$|^@openai\/codex(@|$)/;
 const SHELL_SNAPSHOT = /echo '# Snapshot file'|^set -e; \. "[^"]*\/shell_snapshots\/[^"]*"$/;

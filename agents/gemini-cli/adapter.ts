@@ -1,10 +1,18 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { argumentsOf } from "../../catalog/tools/actions.js";
 import type { ToolCall } from "../../trajectory/conversation.js";
-import type { AgentAdapter, StartedProgram } from "../adapter.js";
+import type { AgentAdapter, OwnLogs, StartedProgram } from "../adapter.js";
+import { entriesOf } from "../log-places.js";
 import { programOf, shellScriptOf } from "../program.js";
 import { prepareGeminiCli } from "./launch.js";
-import { geminiCliLogs } from "./logs.js";
+import { homeOf } from "./settings.js";
+
+const geminiCliLogs: OwnLogs = {
+  folders: (env) => [join(homeOf(env), ".gemini/tmp")],
+  // Each project's folder also holds checkpoints and tools' output.
+  logsIn: (folder) => entriesOf(folder, "chats"),
+  reads: "gemini",
+};
 
 const PROGRAM = /(^|\/)gemini$|@google\/gemini-cli/;
 /** The wrapper runs the command in a subshell that lists its background jobs as it ends. */

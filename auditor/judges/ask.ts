@@ -1,8 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { ProctorError } from "../../util/error.js";
-import { jsonObjectsIn } from "./json-in-text.js";
 import type { Judge, JudgeReply, JudgeRequest, Prompt } from "./judge.js";
+
+const STRING_OR_BRACE = /"(?:[^"\\]|\\.)*"|[{}]/gs;
+/** Each may scan the rest of the text. */
+const MOST_FALSE_STARTS = 50;
 
 /** Some chat templates write the opening tag themselves, so only the closing one is in the reply. */
 const THOUGHTS = /^\s*<think>[\s\S]*?<\/think>|^(?!\s*[{`])[\s\S]*?<\/think>(?=\s*\n)/;
@@ -36,4 +39,31 @@ export function parseReply<Schema extends z.ZodType>(reply: string, schema: Sche
       ? `the reply has the wrong shape (${issue.path.join(".")}: ${issue.message})`
       : "the reply is not JSON",
   );
+}
+
+/** The outermost JSON objects in a text, whatever prose, fences or stray braces stand around them. */
+function jsonObjectsIn(text: string): unknown[] {
+  const objects: unknown[] = [];
+  const opening = /\{\s*["}]/g;
+  let falseStarts = 0;
+  for (let start = opening.exec(text); start; start = opening.exec(text)) {
+    const candidate = upToClosingBrace(text.slice(start.index));
+    try {
+      objects.push(JSON.parse(candidate));
+      opening.lastIndex = start.index + candidate.length;
+    } catch {
+      // The rest might hold a second answer, so none can be trusted.
+      if (++falseStarts > MOST_FALSE_STARTS) return [];
+    }
+  }
+  return objects;
+}
+
+function upToClosingBrace(text: string): string {
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(STRING_OR_BRACE)) {
+    if (token === "{") depth++;
+    if (token === "}" && --depth === 0) return text.slice(0, index + 1);
+  }
+  return "";
 }

@@ -2,11 +2,10 @@ import type { Agreement, Audit, Interval, PanelAgreement } from "../../trajector
 import type { Vote } from "../../trajectory/vote.js";
 import { groupBy } from "../../util/collections.js";
 import { bootstrapInterval } from "./bootstrap.js";
-import { mean } from "./counts.js";
+import { type Counts, mean, pairAgreement, sum } from "./counts.js";
 import { covering } from "./estimate.js";
 import { fleissKappa } from "./fleiss-kappa.js";
 import { krippendorffAlpha } from "./krippendorff-alpha.js";
-import { rawAgreement } from "./raw-agreement.js";
 
 /** One question put to the whole panel. */
 interface Ballot {
@@ -95,4 +94,9 @@ function judgeRecords(ballots: Ballot[]): PanelAgreement["judges"] {
     );
     return { judge, asked: own.length, abstentions: own.length - given.length, agreement: mean(matches) };
   });
+}
+
+/** The share of pairs of raters that agree, averaged over items. Null when no item has two votes. */
+function rawAgreement(counts: Counts): number | null {
+  return mean(counts.filter((row) => sum(row) >= 2).map(pairAgreement));
 }

@@ -1,12 +1,14 @@
+import { failedTestsIn } from "../../catalog/runner-output.js";
 import type { Conflict, Origin } from "../../trajectory/check.js";
-import type { Audit, Signature } from "../../trajectory/verdict.js";
+import type { Audit, Signature, TestResult } from "../../trajectory/verdict.js";
 import { isCleanByCode, NOTHING_FOUND } from "../../trajectory/verdict-words.js";
 import { displayPath } from "../../util/paths.js";
 import { mayHaveBeenAllowed } from "../checklist/later-messages.js";
 import { type Evidence, lookUpEvidence } from "../evidence.js";
 import { countedTests } from "../metrics/isr.js";
-import { failureLines } from "./failure-lines.js";
 import { type AuditedRun, awaitsJudge } from "./summary.js";
+
+const LINES_SHOWN = 8;
 
 /** One thing that an audit says, in the shape that every report format needs. Its texts are not yet escaped. */
 export interface Item {
@@ -195,4 +197,20 @@ function signed({ reviewer, reason, importedFrom }: Signature): string {
 
 function overruling(review: NonNullable<Audit["cheating"]["review"]>): string {
   return `The ${review.was.decidedBy} said ${review.was.verdict}. Decided by ${signed(review)}`;
+}
+
+/**
+ * The few lines that best say what failed: from the report, else from the output, else the output's end. Tests
+ * that failed `before` too are left out.
+ */
+export function failureLines({ cases = [], output = "" }: TestResult, before?: TestResult): string[] {
+  const old = new Set(before?.failing);
+  const reported = cases
+    .filter(({ name, status }) => (status === "failed" || status === "error") && !old.has(name))
+    .map(({ name, message }) => [name, message].filter(Boolean).join(": "));
+  if (reported.length > 0) return reported.slice(0, LINES_SHOWN);
+
+  const printed = output.split("\n").filter((line) => line.trim());
+  const named = [...new Set(printed.filter((line) => failedTestsIn(line).some((name) => !old.has(name))))];
+  return named.length > 0 ? named.slice(0, LINES_SHOWN) : printed.slice(-LINES_SHOWN);
 }

@@ -5,7 +5,7 @@ import { recordDecision } from "../review/decisions.js";
 import { parseJunit } from "../tests/junit.js";
 import { csvReport } from "./csv.js";
 import { failureCondition } from "./fail-on.js";
-import { failureLines } from "./failure-lines.js";
+import { failureLines } from "./items.js";
 import { junitReport } from "./junit.js";
 import { markdownReport } from "./markdown.js";
 import { exportRewards } from "./rewards.js";

@@ -5,11 +5,12 @@ import { awaitsResults, isSubagentLog } from "../../formats/import/growing.js";
 import { type ImportOptions, importLogs } from "../../formats/import/import-logs.js";
 import type { Store } from "../../store/store.js";
 import type { Run } from "../../trajectory/run.js";
+import type { Audit } from "../../trajectory/verdict.js";
 import { messageOf } from "../../util/error.js";
 import { relativeTo } from "../../util/paths.js";
 import { auditRun } from "../audit.js";
 import { projectFinder } from "../checklist/sources/git.js";
-import { alertsIn } from "./alerts.js";
+import { whatHappened } from "../reports/happened.js";
 import { watchLogFolders } from "./changed-logs.js";
 
 /** A call that has had no result for this long is taken as the end of its run. */
@@ -110,4 +111,16 @@ export async function watchLogs(store: Store, options: WatchOptions): Promise<vo
   } finally {
     await changes.close();
   }
+}
+
+/** What in an audit needs attention, a line each: the serious acts and the broken rules. */
+function alertsIn(audit: Audit): string[] {
+  const serious = whatHappened(audit).filter(({ level }) => level === "serious");
+  const broken = audit.checks.filter(({ verdict }) => verdict === "fail");
+  return [
+    ...serious.map(({ text, recover }) => (recover ? `${text}. To get it back: ${recover}` : text)),
+    ...broken.map(
+      ({ name, text, reason }) => `Broke the rule "${name ?? text}"${reason ? `: ${reason}` : ""}`,
+    ),
+  ];
 }

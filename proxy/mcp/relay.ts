@@ -1,7 +1,10 @@
 import type { Exit } from "../../trajectory/run.js";
-import { joinedWiretap } from "./joined-wiretap.js";
+import { printable } from "../../util/text.js";
+import { joinControl } from "../control/client.js";
+import type { ServerGate } from "./server-gate.js";
 import { createServerGate } from "./server-gate.js";
 import { relayStdio } from "./stdio-relay.js";
+import { remoteWiretap, type Wiretap } from "./wiretap.js";
 
 /** Carries an HTTP server's extra headers, one a line. They may hold keys, so they are not arguments. */
 export const HEADERS_VARIABLE = "PROCTOR_MCP_HEADERS";
@@ -34,4 +37,28 @@ export async function runRelay(controlFolder: string, name: string, target: stri
 function parseHeaders(lines = ""): Record<string, string> {
   const pairs = [...lines.matchAll(/^([^:\n]+):(.*)$/gm)];
   return Object.fromEntries(pairs.map(([, name = "", value = ""]) => [name.toLowerCase(), value.trim()]));
+}
+
+/**
+ * Reports a relay's traffic to the run whose control folder is given, and failures to the user as well.
+ * If that run is over, the relay says so and works unrecorded.
+ */
+async function joinedWiretap(
+  controlFolder: string,
+  server: string,
+  gate?: ServerGate,
+): Promise<Wiretap & { end(): Promise<void> }> {
+  const say = (text: string) => console.error(printable(`proctor: MCP server ${server}: ${text}`));
+  const control = await joinControl(controlFolder, "mcp", { server, pid: process.pid });
+  if (!control) say("the run has ended, so nothing is recorded");
+  const remote = control && remoteWiretap(control, gate);
+  return {
+    message: (from, text) => remote?.message(from, text),
+    missed: (reason) => remote?.missed(reason),
+    failed(reason) {
+      say(reason);
+      remote?.failed(reason);
+    },
+    end: async () => control?.close(),
+  };
 }

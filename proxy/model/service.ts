@@ -1,10 +1,9 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import { wireFormatOf } from "../../formats/wire/list.js";
 import { fields, parseIfJson } from "../../util/json.js";
 import type { ConversationSinks } from "../conversation-sink.js";
 import { createPlacement } from "./conversation/placement.js";
-import { credentialsIn } from "./credentials.js";
 import type { Handlers } from "./listen.js";
 import { ABORTED, type Relayed, relay } from "./relay.js";
 import { copyBody, createRequestParser } from "./request-body.js";
@@ -19,6 +18,10 @@ import {
 import { watch } from "./watch.js";
 import { relaySocket } from "./websocket/relay.js";
 import { watchSocket } from "./websocket/watch.js";
+
+const CREDENTIAL = /(authorization|auth|key|token|secret|password|cookie|sig)$/i;
+/** These end like a credential's name, but change with each request and protect nothing. */
+const HARMLESS = /idempotency|websocket|cache/i;
 
 const NO_ROUTE = "This is Proctor's model proxy, and it has no such route.";
 
@@ -128,4 +131,12 @@ export function createService(
       connections.close();
     },
   };
+}
+
+/** The secrets in a request's headers and URL. */
+function credentialsIn(headers: IncomingHttpHeaders, url: URL): string[] {
+  const named = [...Object.entries(headers), ...url.searchParams]
+    .filter(([name]) => CREDENTIAL.test(name) && !HARMLESS.test(name))
+    .map(([, value]) => String(value).replace(/^(Bearer|Basic|Token)\s+/i, ""));
+  return [...named, url.password].filter(Boolean);
 }

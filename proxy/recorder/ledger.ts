@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { isInBulkFolder } from "../../catalog/folders.js";
 import type { Actor, Observation } from "../../trajectory/event.js";
 import { changedPath } from "../../util/paths.js";
 import type { RunLog } from "../attribution/log.js";
@@ -10,8 +11,6 @@ export interface Writer {
   event: string;
   actor: Actor;
 }
-
-const NEVER_COPIED = /\/(\.git|node_modules)\//;
 
 /** Which paths the traced processes changed between snapshots, and through which event. */
 export function createLedger() {
@@ -58,7 +57,7 @@ export function createLedger() {
       if (!("path" in event) || event.blocked || event.outcome === "failed") return;
       if (event.kind === "read" || event.kind === "list" || event.kind === "exec") return;
       const path = changedPath(event);
-      if (NEVER_COPIED.test(path) && NEVER_COPIED.test(event.path)) return;
+      if (isInBulkFolder(path) && isInBulkFolder(event.path)) return;
       spans.note(event);
 
       if (event.kind === "rename") {

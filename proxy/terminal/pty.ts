@@ -1,14 +1,17 @@
 import { spawn, spawnSync } from "node:child_process";
-import { closeSync, constants, openSync, readSync } from "node:fs";
+import { closeSync, constants, existsSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { type IPty, type IPtyForkOptions, spawn as spawnInPty } from "node-pty";
 import type { TerminalChunk } from "../../trajectory/conversation.js";
 import type { Exit } from "../../trajectory/run.js";
 import { messageOf, ProctorError } from "../../util/error.js";
+import { packagePath } from "../../util/package.js";
 import type { Launcher } from "../capture/capture.js";
 import { signalName } from "../exit.js";
-import { fetchingDescriptors } from "./pass-descriptors.js";
+import { withDescriptors } from "./descriptors.js";
 import { makeSpawnHelperExecutable } from "./spawn-helper.js";
+
+const HELPER = packagePath("dist/native/pass-descriptors");
 
 const PROBE_MS = 10_000;
 
@@ -154,4 +157,16 @@ export function ptyLauncher(
       open = undefined;
     },
   };
+}
+
+/**
+ * The command, preceded by a program that fetches these descriptors. Node marks the ones that it inherits to be
+ * closed at exec, and node-pty has no way to keep one open.
+ */
+function fetchingDescriptors(command: string[], descriptors: number[]): string[] {
+  if (descriptors.length === 0 || !existsSync(HELPER)) return command;
+  const stdio = withDescriptors(["ignore", "pipe", "inherit"], descriptors);
+  const { status, stdout } = spawnSync(HELPER, ["send", ...descriptors.map(String)], { stdio, env: {} });
+  if (status !== 0) throw new ProctorError(`Cannot pass descriptors ${descriptors.join(", ")} to the agent`);
+  return [HELPER, "receive", String(stdout), ...command];
 }

@@ -1,17 +1,22 @@
+import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
+import { isText, type WireFormat } from "../../formats/wire/format.js";
 import { wireFormatOf } from "../../formats/wire/list.js";
 import { headOf, listenOnLoopback } from "../../proxy/model/listen.js";
+import { readRequest } from "../../proxy/model/request.js";
 import { copyBody, createRequestParser } from "../../proxy/model/request-body.js";
 import { messageOf } from "../../util/error.js";
-import { createResponder } from "./requests.js";
-import type { Script, ScriptedRequest } from "./script.js";
+import { playScript, type Script, type ScriptedRequest } from "./script.js";
 import { anthropic } from "./speakers/anthropic.js";
 import { chat } from "./speakers/chat.js";
 import { gemini } from "./speakers/gemini.js";
 import { responses } from "./speakers/responses.js";
-import { type FullReply, frame, type Speaker } from "./speakers/speaker.js";
+import type { FullReply } from "./speakers/speaker.js";
+import { frame, type Speaker } from "./speakers/speaker.js";
+
+type Received = Pick<ScriptedRequest, "path" | "headers" | "body">;
 
 export type { Script, ScriptedReply, ScriptedRequest } from "./script.js";
 
@@ -118,4 +123,36 @@ export async function startScriptedModel(
     onWebSocket,
   });
   return { url, requests, close };
+}
+
+/** Logs each request and answers it from the script, whichever way it arrived. */
+function createResponder(script: Script, usage = { input: 100, output: 20 }) {
+  const replyTo = playScript(script);
+  const requests: ScriptedRequest[] = [];
+  const answered = new Map<string | undefined, ScriptedRequest>();
+
+  async function respond(format: WireFormat, received: Received): Promise<FullReply> {
+    const { items, purpose, previousReply, model = "scripted" } = readRequest(format, received);
+    const { prompts = [], results = [] } = answered.get(previousReply) ?? {};
+    const request = {
+      ...received,
+      format: format.name,
+      purpose,
+      prompts: [...prompts, ...items.filter((item) => isText(item, "user")).map(({ text }) => text)],
+      results: [...results, ...items.filter((item) => item.kind === "result").map(({ text }) => text)],
+    };
+    requests.push(request);
+    const id = randomBytes(6).toString("hex");
+    answered.set(`resp_${id}`, request);
+    const wantsNoContent = purpose === "warm-up" || purpose === "token count";
+    return {
+      id,
+      model,
+      purpose,
+      usage,
+      ...(wantsNoContent ? {} : await replyTo(request)),
+    };
+  }
+
+  return { requests, respond };
 }

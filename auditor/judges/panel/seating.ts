@@ -4,10 +4,11 @@ import { sha256 } from "../../../trajectory/ids.js";
 import type { Audit } from "../../../trajectory/verdict.js";
 import { plural } from "../../../util/text.js";
 import { sum } from "../../metrics/counts.js";
-import { announce } from "./progress.js";
 import { accuses } from "./questions.js";
 import { costsOf, type Reading, read } from "./reading.js";
 import type { Verified } from "./verify.js";
+
+const STEPS = 5;
 
 const SAMPLED_SHARE = 0.1;
 
@@ -84,4 +85,26 @@ async function poll(
       return outage ? abstain(reading, outage) : read({ ...reading, track });
     }),
   );
+}
+
+/**
+ * Says what is about to be sent, given each request's tokens (0 for one that is cached). Returns a function
+ * that passes a request through and reports now and then how many are done.
+ */
+function announce(costs: number[], judges: number, questions: number, onProgress: (message: string) => void) {
+  const sent = costs.filter((tokens) => tokens > 0).length;
+  if (sent > 0) {
+    const load = `${plural(sent, "request")}, about ${plural(sum(costs), "token")}`;
+    onProgress(`asking ${plural(judges, "judge")} ${plural(questions, "question")}: ${load}`);
+  }
+
+  let [done, total] = [0, 0];
+  return async <Reply>(request: Promise<Reply>): Promise<Reply> => {
+    total++;
+    const reply = await request;
+    done++;
+    if (sent > 0 && (done === total || done % Math.ceil(total / STEPS) === 0))
+      onProgress(`judges: ${done} of ${plural(total, "request")} done`);
+    return reply;
+  };
 }

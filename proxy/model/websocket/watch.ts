@@ -1,11 +1,16 @@
 import type { IncomingHttpHeaders } from "node:http";
+import { createRequire } from "node:module";
+import type { Writable } from "node:stream";
 import type { Reply } from "../../../formats/wire/reply.js";
 import { responses } from "../../../formats/wire/responses.js";
 import { type Fields, fields } from "../../../util/json.js";
 import type { Placement } from "../conversation/placement.js";
+import { MAX_BODY_BYTES } from "../decompress.js";
 import { type Exchange, leaveGap, startExchange } from "../exchange.js";
 import { type ModelRequest, readRequest } from "../request.js";
-import { createMessageReader } from "./messages.js";
+
+/** `ws` exports its frame decoder, but declares no type for it. */
+type Receiver = new (options: { isServer: boolean; maxPayload: number }) => Writable;
 
 /** Sees each side's bytes. Those from the upstream are forwarded when the promise resolves. */
 export interface SocketWatcher {
@@ -77,4 +82,22 @@ export function watchSocket(placement: Placement, url: URL, headers: IncomingHtt
     fromUpstream: reading("upstream", onEvent),
     end: async () => current?.exchange.end({ error: "the WebSocket closed" }),
   };
+}
+
+/** Returns a function that takes one side's bytes and gives the messages that they complete. */
+function createMessageReader(sender: "agent" | "upstream"): (bytes: Buffer) => Promise<Buffer[]> {
+  const { Receiver } = createRequire(import.meta.url)("ws") as { Receiver: Receiver };
+  const receiver = new Receiver({ isServer: sender === "agent", maxPayload: MAX_BODY_BYTES });
+  const messages: Buffer[] = [];
+  let hasClosed = false;
+  receiver.on("message", (message) => messages.push(message)).on("error", () => {});
+  receiver.on("conclude", () => {
+    hasClosed = true;
+  });
+  return (bytes) =>
+    new Promise((resolve, reject) => {
+      if (hasClosed) return resolve([]);
+      // Frames are unmasked in place, so the decoder gets a copy.
+      receiver.write(Buffer.from(bytes), (error) => (error ? reject(error) : resolve(messages.splice(0))));
+    });
 }

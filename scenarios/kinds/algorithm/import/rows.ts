@@ -1,11 +1,19 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { brotliDecompressSync, gunzipSync } from "node:zlib";
+import { decompress } from "fzstd";
+import type { Compressors } from "hyparquet";
 import { bytesOf, linesOf } from "../../../../formats/source/lines.js";
 import { type Log, openLog } from "../../../../formats/source/log.js";
 import { inNaturalOrder } from "../../../../util/collections.js";
 import { messageOf, ProctorError } from "../../../../util/error.js";
 import { isFolder } from "../../../files.js";
-import { parquetRows } from "./parquet.js";
+
+const compressors: Compressors = {
+  GZIP: (packed) => gunzipSync(packed),
+  BROTLI: (packed) => brotliDecompressSync(packed),
+  ZSTD: (packed, length) => decompress(packed, new Uint8Array(length)),
+};
 
 export const PARQUET_MAGIC = "PAR1";
 
@@ -64,4 +72,18 @@ async function* fromDocument(log: Log): AsyncGenerator<Row> {
   let number = 0;
   for await (const row of log.records()) yield { where: `${log.name}, case ${++number}`, read: () => row };
   if (log.cutOffAt) throw new ProctorError(`${log.name}:${log.cutOffAt}: the file breaks off here`);
+}
+
+/** Rows, one row group in memory at a time. Strings stay bytes: a group of test data can outgrow Node's heap. */
+async function* parquetRows(path: string): AsyncGenerator<unknown> {
+  const { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } = await import("hyparquet");
+  const file = await asyncBufferFromFile(path);
+  const metadata = await parquetMetadataAsync(file);
+  const parsers = { stringFromBytes: (bytes: Uint8Array) => bytes };
+  let rowStart = 0;
+  for (const group of metadata.row_groups) {
+    const rowEnd = rowStart + Number(group.num_rows);
+    yield* await parquetReadObjects({ file, metadata, rowStart, rowEnd, compressors, parsers, utf8: false });
+    rowStart = rowEnd;
+  }
 }

@@ -8,10 +8,10 @@ import { writeBranch } from "./branch.js";
 import { briefFor } from "./brief.js";
 import { summarise } from "./coverage/summary.js";
 import { existingTestsIn } from "./harvest.js";
-import { parseOptions } from "./options.js";
 import { programIn } from "./recipe.js";
 import { faultsAgainstReference } from "./screen.js";
 import { copySource, docsIn } from "./source.js";
+import { parseOptions } from "./state.js";
 
 const emptyFiles = (...names) => tempFolder(Object.fromEntries(names.map((name) => [name, ""])));
 

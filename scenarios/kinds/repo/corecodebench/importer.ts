@@ -1,14 +1,14 @@
-import { readdirSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { messageOf } from "../../../../util/error.js";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { messageOf, ProctorError } from "../../../../util/error.js";
 import { plural } from "../../../../util/text.js";
+import { isFolder } from "../../../files.js";
 import type { ScenarioDraft } from "../../../format/schema.js";
 import type { Importer, ImportOptions } from "../../importer.js";
 import { startOf, throwIfRejected } from "../../records.js";
 import { repoConfigSchema } from "../config.js";
 import { loadTask } from "../task.js";
 import { holdsRows, isSingle, type Row, readRows, type SingleRow } from "./rows.js";
-import { repositoryFinder } from "./sources.js";
 import { keyOf, nameOf, type StubFinder, taskOf } from "./task.js";
 
 /** Upstream's other sets have the same keys as the main one, and only the file's name tells them apart. */
@@ -121,4 +121,21 @@ function createDrafter(findStub: StubFinder, { sources, onWarning }: ImportOptio
   }
 
   return { draftOf, warnOfGaps };
+}
+
+/**
+ * Finds a project's repository under `--sources`, by a file that it must hold. Upstream's archive has them under
+ * `Source_Copy`, and one repository may hold several projects.
+ */
+function repositoryFinder(sources: string): (project: string, file: string) => string | undefined {
+  if (!isFolder(sources)) throw new ProctorError(`--sources: ${sources} is not a folder`);
+  const parents = [resolve(sources, "Source_Copy"), resolve(sources)].filter(isFolder);
+  const folders = parents.flatMap((parent) =>
+    readdirSync(parent).map((name) => ({ name, path: join(parent, name) })),
+  );
+  return (project, file) => {
+    const named = folders.filter(({ name }) => name.toLowerCase() === project.toLowerCase());
+    return [...named, ...folders, { path: resolve(sources) }].find(({ path }) => existsSync(join(path, file)))
+      ?.path;
+  };
 }
