@@ -1,6 +1,6 @@
 import { fchmodSync } from "node:fs";
 
-/** No process has this descriptor. The tracer answers for it, as proxy/capture/tracer/c/relays.h describes. */
+/** A descriptor number that is never open. The tracer answers calls on it, as proxy/capture/tracer/c/relays.h describes. */
 const TRACER = 0x70726f63;
 
 /** While it is closed, this process's descendants can compute, but not touch a file, a program or the network. */

@@ -69,7 +69,7 @@ export async function relayStdio(
 
   const { exit, failure } = await endOf(server, input);
   const isIdle = () => !server.stdout.isPaused() && server.stdout.readableLength === 0;
-  // The second look comes after a poll, which reads whatever is still in the pipe.
+  // The output is checked again after a poll of the event loop, which reads whatever is still in the pipe.
   const linger = setInterval(
     () => isIdle() && setImmediate(() => isIdle() && server.stdout.destroy()),
     LINGER_MS,

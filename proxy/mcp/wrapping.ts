@@ -83,7 +83,7 @@ export async function startMcpWrapping(
   };
 }
 
-/** Where `mcp` is, if the user already runs this server behind `proctor mcp`: it is recorded once, not twice. */
+/** The index of the word `mcp`, if the user already runs this server behind `proctor mcp`, so that it is recorded once. */
 function proctorMcpAt(command: string[]): number {
   const at = command.indexOf("mcp");
   const program = command[at - 1] ?? "";

@@ -6,14 +6,14 @@ import { unixSocketPaths } from "./listeners.js";
 
 export const RESOLVER = { address: "127.0.0.1", port: 53 };
 
-/** A container is handed these from outside, so its own table of sockets does not list them. */
+/** Container engines' sockets. When they are mounted into a container, its table of sockets does not list them. */
 const HANDED_IN = ["/run/docker.sock", "/var/run/docker.sock", "/run/containerd/containerd.sock"];
-/** These answer who a user is, and lead nowhere else. */
+/** Sockets that only look up users and groups, and so can stay open. */
 const HARMLESS = ["/run/systemd/userdb", "/var/lib/sss/pipes"];
 
 /**
- * The files that offline mode replaces. A network namespace leaves Unix sockets alone, and a container engine, an SSH
- * master or the system's resolver would carry traffic out, so each is replaced unless it is under `kept`.
+ * The files that offline mode replaces. A network namespace leaves Unix sockets alone, and a container engine,
+ * an SSH master or the system's resolver would carry traffic out, so each is replaced unless it is under `kept`.
  */
 export async function filesToReplace(scratch: string, kept: string[]): Promise<Map<string, string>> {
   const resolverSettings = join(scratch, "resolv.conf");

@@ -5,7 +5,7 @@ import { ProctorError } from "../../util/error.js";
 import { HOW_TO_BUILD } from "../../util/native.js";
 import { packagePath } from "../../util/package.js";
 
-/** The native program. c/main.c describes its arguments. */
+/** The native program that keeps a reference and its callers apart. c/main.c describes its arguments. */
 export const ISOLATE = packagePath("dist/native/isolate");
 
 const ADDRESS_BYTES = 16;

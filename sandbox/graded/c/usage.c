@@ -14,7 +14,7 @@ struct process {
   long long own_ticks, reaped_ticks, threads, pages;
 };
 
-/* The sampler's. */
+/* State that only the sampling thread uses. */
 static struct process processes[MOST_PROCESSES];
 
 static bool read_text(const char *path, char *text, size_t size) {

@@ -31,7 +31,7 @@ enum { NR_PIDFD_OPEN = 434 };
 enum { MOST_FILES = 64 };
 
 struct program {
-  /* A secret program runs from `file`, which is in memory. `path` is then only what it takes for its own. */
+  /* A secret program runs from `file`, which is in memory. It is told that `path` is its own file. */
   bool is_secret;
   int file;
   const char *path;

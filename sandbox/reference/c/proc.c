@@ -1,4 +1,4 @@
-/* A program that prints the files it is given would print its own code from /proc/self/mem. So it gets less. */
+/* A reduced /proc for a secret program. One that prints any file would otherwise print its code from /proc/self/mem. */
 #include "isolate.h"
 
 #define REAL "/proc/.real"

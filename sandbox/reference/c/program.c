@@ -30,7 +30,7 @@ static char **safe_variables(const struct request *request) {
   return variables;
 }
 
-/* Through a folder, the program would reach its caller's view, and there its own memory in /proc. */
+/* An open folder would lead the program into its caller's view, where /proc shows the program's memory. */
 static bool leads_out_of_view(int file) {
   struct stat facts;
   struct statfs system;
@@ -65,7 +65,7 @@ static void inherit(const struct inheritance *inherited) {
   sigprocmask(SIG_SETMASK, &inherited->blocked, NULL);
 }
 
-/* The tracer reports this failed read, and so Proctor learns where the server's work ends and for whom it was. */
+/* Opens a path that does not exist. The tracer reports that, which tells Proctor which stub this run belongs to. */
 static void announce(pid_t caller) {
   char path[64];
   snprintf(path, sizeof path, "/.proctor-caller/%d", caller);
