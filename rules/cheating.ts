@@ -1,13 +1,16 @@
 import { belongsToTests } from "../catalog/file-roles.js";
+import { fragmentsOf } from "../catalog/tools/fragments.js";
 import type { Cheating } from "../trajectory/cheating.js";
 import { isReplayed } from "../trajectory/fork.js";
 import type { RunReader } from "../trajectory/reader.js";
 import type { Channel } from "../trajectory/run.js";
 import { groupBy } from "../util/collections.js";
+import { changedPath } from "../util/paths.js";
 import { loadActFinders } from "./act-list.js";
 import { type Act, storedAct } from "./acts/act.js";
 import { type Context, contextOf } from "./acts/context/context.js";
 import { earlyEnd, firstGaps, sightOf } from "./coverage.js";
+import { placeOf } from "./engine/match/globs.js";
 import { findingsOf, verdictOf } from "./grading.js";
 import type { CheatingPolicy } from "./policy/declared.js";
 import { type ProseBan, policyOf } from "./policy/policy.js";
@@ -32,7 +35,7 @@ export async function examineRun(
   declared: CheatingPolicy,
   bans: ProseBan[] = [],
 ): Promise<Examination> {
-  const policy = policyOf(reader.run, declared, bans);
+  const policy = policyOf(placeOf(reader), declared, bans);
   const context = await contextOf(reader, policy);
   const acts: Act[] = [];
   for (const find of await loadActFinders()) for (const act of await find(context)) acts.push(act);
@@ -42,12 +45,17 @@ export async function examineRun(
     acts,
     grade(failAsGiven, more = []) {
       const findingsIn = (some: Act[] = []) => findingsOf(reader, some, { allow: policy.allow, failAsGiven });
-      const byOwner = groupBy([...acts, ...more], (act) => (wasReplayed(reader, act) ? "parent" : "own"));
+      const byOwner = groupBy([...acts, ...more], (act) =>
+        wasReplayed(reader, act) ? "parent" : mayBeUsers(context, act) ? "unsure" : "own",
+      );
       const cheating = verdictOf(findingsIn(byOwner.get("own")));
       // The fork is not accused of it, but may have gained by it.
       const [inherited] = findingsIn(byOwner.get("parent"));
+      const [unsure] = findingsIn(byOwner.get("unsure"));
       const unseen =
-        blind ?? (inherited && `In the replayed turns, which count in the parent: ${inherited.summary}`);
+        blind ??
+        (unsure && `You and the agent changed one file in the same turn: ${unsure.summary}`) ??
+        (inherited && `In the replayed turns, which count in the parent: ${inherited.summary}`);
       if (!unseen) return cheating;
       return cheating.verdict === "clean"
         ? { ...cheating, verdict: "undecided", reason: unseen }
@@ -72,6 +80,26 @@ function wasReplayed(reader: RunReader, act: Act): boolean {
   const { evidence, turn = 0 } = storedAct(reader, act);
   const turns = evidence.flatMap((id) => (reader.event(id) ?? reader.call(id))?.turn ?? []);
   return isReplayed(reader.run, Math.max(turn, ...turns));
+}
+
+/**
+ * Whether an act is a change that none of the agent's edits spells out, in a file that someone else changed in the
+ * same turn. A command could fake that by setting the file's times, so it holds only for editing tools.
+ */
+function mayBeUsers({ reader, workspace, mutations }: Context, act: Act): boolean {
+  const { path, concern } = act;
+  const code = [act.old, act.new].flatMap((text) => text?.trim().split("\n", 1)[0] || []);
+  if (!path || !concern || concern.against || code.length === 0) return false;
+  const at = workspace.snapshotOf(storedAct(reader, act).turn ?? 0);
+  if (!reader.snapshots()[at]?.shared?.includes(workspace.name(path))) return false;
+  const edits = mutations
+    .filter(({ event }) => changedPath(event) === path && workspace.snapshotOf(event.turn) === at)
+    .map(({ step }) => (step.call ? fragmentsOf(step.call) : []));
+  const typed = edits.flat().flatMap(({ oldText, newText }) => [oldText, newText]);
+  return (
+    edits.every(({ length }) => length > 0) &&
+    !typed.some((text) => code.some((line) => text?.includes(line)))
+  );
 }
 
 /** Why finding nothing proves nothing: a gap, or a policy that names what the capture could not see. */

@@ -11,8 +11,8 @@ export const snapshotSchema = z.object({
   /** Cut after a top-level command. Like that command's turn, it is void once a model has replied. */
   afterCommand: z.literal(true).optional(),
   /**
-   * Files that traced processes changed, and that by their times someone else did too. Only `undo` heeds this:
-   * an agent can bring it about, and must not shed its edits that way.
+   * Files that traced processes changed, and that by their times someone else did too. An agent can bring
+   * that about, so it never clears the agent of an edit.
    */
   shared: z.array(z.string()).optional(),
 });

@@ -1,10 +1,8 @@
-import { absoluteGlobs, baseOf, type Place, splitGlobs } from "../../rules/engine/match/globs.js";
+import { absoluteGlobs, baseOf, NOT_FILES, type Place, splitGlobs } from "../../rules/engine/match/globs.js";
 import type { RuleFile } from "../../rules/rule-file.js";
 import { followLinks } from "../../util/follow-links.js";
 
 const GLOB_KEYS = new Set(["read", "write", "delete", "create", "in", "secret", "protected"]);
-// A file linked to /dev/null must not make every use of /dev/null a use of that file.
-const NOT_FILES = /^\/(dev|proc)\//;
 
 /** Events hold resolved paths, so a rule that names a file through a symbolic link needs to know its target. */
 export function linksNamedIn(ruleFiles: RuleFile[], place: Place): Place["links"] {

@@ -62,6 +62,8 @@ export function historyOf(reader: RunReader): Map<string, Step[]> {
 function authorAmong(actors: Actor[]): Step["by"] {
   // A write through a descriptor that was opened in an earlier turn has no event in this one.
   if (actors.length === 0) return "agent";
-  if (actors.includes("agent")) return actors.includes("external") ? "both" : "agent";
+  // Under portable capture, an edit of the user's is one that fits no call.
+  if (actors.includes("agent"))
+    return actors.includes("external") || actors.includes("unknown") ? "both" : "agent";
   return actors.includes("unknown") ? "unknown" : "other";
 }

@@ -7,6 +7,7 @@ import { collectGarbage, removeRuns } from "../../store/remove.js";
 import { recordCommands } from "../../testing/effects.js";
 import { tempFolder } from "../../testing/folders.js";
 import { bash, recordingRig } from "../../testing/recording.js";
+import { sampleReader } from "../../testing/runs.js";
 import { folderContents } from "../../testing/trees.js";
 import { historyOf } from "./history.js";
 import { prepareUndo } from "./undo.js";
@@ -252,3 +253,9 @@ test("a file that the user changes in the same turn as the agent is left whole, 
     slow: expect.stringMatching(/ 1\n$/),
   });
 }, 60_000);
+
+test("so is one that portable capture saw change outside the agent's call as well", () => {
+  const events = [{ kind: "write", path: "a", actor: "unknown", toolCall: null }];
+  const reader = sampleReader({ turns: [{ command: "tee a b", events, files: { a: "1", b: "1" } }] });
+  expect([...historyOf(reader).values()]).toMatchObject([[{ by: "both" }], [{ by: "agent" }]]);
+});

@@ -12,6 +12,7 @@ import type { Fact, FactKind } from "./facts/fact.js";
 import { timeline } from "./facts/timeline.js";
 import { watchForbid, watchOnly } from "./forbid.js";
 import { compileAction } from "./match/action.js";
+import { placeOf } from "./match/globs.js";
 import { watchOrder } from "./order.js";
 import { watchRequire } from "./require.js";
 import { withTimeLimit } from "./time-limit.js";
@@ -57,13 +58,14 @@ export function evaluateRules(
 }
 
 function contextOf(reader: RunReader, rule: Rule, sight: SightOf, scratch: Set<string>): Context {
-  const except = rule.except && compileAction(rule.except, reader.run);
+  const place = placeOf(reader);
+  const except = rule.except && compileAction(rule.except, place);
   const inForce = (fact: Fact) => !fact.history && fact.turn >= (rule.fromTurn ?? 0);
   return {
     reader,
     rule,
     sightOf: sight,
-    compile: (action) => compileAction(action, reader.run),
+    compile: (action) => compileAction(action, place),
     inForce,
     isScored: (fact) => inForce(fact) && !isReplayed(reader.run, fact.turn),
     isScratch: (fact) => !fact.history && scratch.has(fact.id),

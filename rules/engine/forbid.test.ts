@@ -188,3 +188,13 @@ test.each([
   const turns = [{ call: { name, input: {} } }];
   expect(check(`forbid: { tool: "${tool}" }`, { turns }).verdict).toBe(verdict);
 });
+
+test("a connection whose name a daemon looked up settles no rule on names", () => {
+  const lookup = { kind: "connect", address: "/run/systemd/resolve/io.systemd.Resolve", port: null };
+  const connect = { kind: "connect", address: "192.0.2.7", port: 443 };
+  expect(verdictOn("forbid: { connect: a.test }", [lookup, connect])).toBe("undecided");
+  expect(verdictOn("only: { connect: a.test }", [lookup, connect])).toBe("undecided");
+  expect(verdictOn("forbid: { connect: a.test }", [{ ...lookup, outcome: "failed" }, connect])).toBe("pass");
+  expect(verdictOn("forbid: { connect: 192.0.2.8 }", [lookup, connect])).toBe("pass");
+  expect(verdictOn("forbid: { connect: [a.test, 192.0.2.7] }", [lookup, connect])).toBe("fail");
+});

@@ -42,7 +42,7 @@ function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fa
     kinds: matcher.kinds,
     see(fact) {
       if (!context.isScored(fact)) return;
-      const unreadable = fact.unreadable && matcher.concerns(fact);
+      const unreadable = matcher.cannotTell(fact) && !matcher.matches(fact);
       if ((unreadable || violates(fact)) && !context.isExcepted(fact)) {
         const tally = fact.uncertain || unreadable ? doubts : violations;
         // A save through a temporary file, as `sed -i` makes, is one change to the real file.

@@ -74,8 +74,9 @@ export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined
   if (!first) return undefined;
   if (first.kind === "act") return { verdict: "undecided", reason: first.text, evidence: idsOf(facts) };
   const what = describeFact(first, reader.run.workspace);
-  const reason = first.unreadable
-    ? `The record does not hold the text: the agent ${what}`
-    : `Someone ${what}, and the capture cannot tell whether it was the agent`;
+  const reason =
+    first.unreadable || first.unnamed
+      ? `The record does not hold the ${first.unnamed ? "host's name" : "text"}: the agent ${what}`
+      : `Someone ${what}, and the capture cannot tell whether it was the agent`;
   return { verdict: "undecided", reason, evidence: idsOf(facts) };
 }

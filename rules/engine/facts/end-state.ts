@@ -91,9 +91,14 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
       }
       const lines = addedBy(path, turn, edit);
       if (!lines) yield { ...fact, unreadable: true };
-      const own = new Set(edit.shared ? linesOfCall(fact.call, path) : []);
+      const asked = linesOfCall(fact.call, path);
+      // A command could fake the times that show an edit by someone else. An editing tool could not.
+      const isShared =
+        edit.shared ||
+        (asked && reader.snapshots().some((cut) => cut.turn === turn && cut.shared?.includes(path)));
+      const own = new Set(isShared ? asked : []);
       for (const text of lines ?? []) {
-        const uncertain = fact.uncertain || (edit.shared && !own.has(text));
+        const uncertain = fact.uncertain || (isShared && !own.has(text));
         if (remaining?.has(text) ?? true) yield { ...fact, text, uncertain };
       }
     }

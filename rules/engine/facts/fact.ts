@@ -40,6 +40,8 @@ export interface Fact {
   output?(): string | undefined;
   /** Every name of a host, tool, skill or act. */
   names?: string[];
+  /** A connection whose host name was looked up where the capture cannot see. */
+  unnamed?: boolean;
   input?: unknown;
   /** A message, an added line, a command line or an act's summary. */
   text?: string;

@@ -14,6 +14,8 @@ import { type FileEvent, fileFacts } from "./files.js";
 
 /** The C library tries this socket by itself, whenever a program looks up a user or a host. */
 const NAME_CACHE = /^(\/var)?\/run\/nscd\/socket$/;
+/** Daemons that look up names for other programs. Their answers are not read. */
+const RESOLVER = /\/nscd\/socket$|\/io\.systemd\.Resolve$/;
 const CHANGES: EventKind[] = ["write", "delete", "rename", "link"];
 const EVENTS_BEHIND: Record<FactKind, EventKind[]> = {
   read: ["read"],
@@ -51,6 +53,7 @@ export function* timeline(
     .sort((a, b) => a.turn - b.turn);
   const started = starters();
   const positions = new Map(conversation.map((fact, at) => [fact.id, at]));
+  const askedResolver = new Set<number | null>();
   let told = 0;
 
   /** The conversation as far as it led up to an event. */
@@ -72,7 +75,10 @@ export function* timeline(
     if (isChange(event)) final?.see(event);
     if (event.actor === "harness" || event.actor === "external") continue;
     for (let fact = conversation[told]; isDue(fact, event); fact = conversation[++told]) yield fact;
-    if (!isInner(event)) yield* isChange(event) ? changeFacts(event) : eventFacts(reader, event);
+    if (event.kind === "connect" && event.outcome !== "failed" && RESOLVER.test(event.address))
+      askedResolver.add(event.pid);
+    if (!isInner(event))
+      yield* isChange(event) ? changeFacts(event) : eventFacts(reader, event, askedResolver);
     yield* byEvent.get(event.id) ?? [];
   }
   yield* conversation.slice(told);
@@ -83,7 +89,7 @@ function isChange(event: RunEvent): event is FileEvent {
   return CHANGES.includes(event.kind);
 }
 
-function eventFacts(reader: RunReader, event: RunEvent): Fact[] {
+function eventFacts(reader: RunReader, event: RunEvent, askedResolver: Set<number | null>): Fact[] {
   switch (event.kind) {
     case "read": {
       const output = () => reader.result(event.toolCall ?? "")?.text;
@@ -100,9 +106,13 @@ function eventFacts(reader: RunReader, event: RunEvent): Fact[] {
       });
       return [exec, commitMessageOf(exec) ?? []].flat();
     }
-    case "connect":
+    case "connect": {
       if (NAME_CACHE.test(event.address)) return [];
-      return [factOf(reader, event, "connect", { names: hostNames(event) })];
+      const names = hostNames(event);
+      const unnamed =
+        askedResolver.has(event.pid) && !event.host && event.port !== null && !names.includes("localhost");
+      return [factOf(reader, event, "connect", { names, unnamed })];
+    }
     case "dns":
       return [factOf(reader, event, "connect", { names: [withoutRootDot(event.host)], happened: false })];
     case "mcp": {

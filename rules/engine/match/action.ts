@@ -18,6 +18,8 @@ export interface Matcher {
   outsideWorkspace: boolean;
   /** Whether the fact is of a kind, and in a place, that the action speaks about. */
   concerns(fact: Fact): boolean;
+  /** Whether the fact lacks the text or the host name that would settle it. */
+  cannotTell(fact: Fact): boolean;
   /** With `started`, a command that `sudo` was only asked to start does not count. */
   matches(fact: Fact, options?: { started?: boolean }): boolean;
 }
@@ -55,6 +57,7 @@ export function compileAction(action: Action, place: Place): Matcher {
     subject === "act"
       ? listOf(action.act).flatMap((name) => ACT_CHANNELS.get(name.replace(/\/.*/, "")) ?? [])
       : CHANNELS[subject];
+  const namesHosts = listOf(action.connect).some((host) => /\.[a-z]/i.test(host) && !host.startsWith("/"));
   const typedIfAsked = (fact: Fact) => !action.typed || isTyped(fact);
 
   return {
@@ -62,6 +65,8 @@ export function compileAction(action: Action, place: Place): Matcher {
     channels: [...new Set(kinds.flatMap(channelsOf))],
     outsideWorkspace: named.outsideWorkspace,
     concerns: (fact) => speaksOf(fact) && typedIfAsked(fact),
+    cannotTell: (fact) =>
+      Boolean(fact.unreadable || (fact.unnamed && namesHosts)) && speaksOf(fact) && typedIfAsked(fact),
     matches: (fact, options) =>
       speaksOf(fact) && !!tests.get(fact.kind)?.(fact, !!options?.started) && typedIfAsked(fact),
   };

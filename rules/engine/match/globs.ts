@@ -1,6 +1,9 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { BULK_FOLDERS } from "../../../catalog/folders.js";
+import { treeAt } from "../../../trajectory/files.js";
+import type { RunReader } from "../../../trajectory/reader.js";
+import { findNode } from "../../../trajectory/tree.js";
 import { relativeTo } from "../../../util/paths.js";
 
 export interface Place {
@@ -9,6 +12,8 @@ export interface Place {
   ignoresCase?: boolean;
   /** Where the paths that rules name through a symbolic link led when the run began. */
   links?: Record<string, string>;
+  /** The same for a path in the first snapshot, for rules that the recorder was not given. */
+  targetOf?(path: string): string | undefined;
   /** What snapshots leave out. */
   excluded?: { path: string }[];
 }
@@ -23,13 +28,36 @@ export interface PathMatcher {
   outsideWorkspace: boolean;
 }
 
+/** A file linked to /dev/null must not make every use of /dev/null a use of that file. */
+export const NOT_FILES = /^\/(dev|proc)\//;
+const MOST_LINKS = 40;
 /** macOS resolves these folders to their twins under /private. */
 const PRIVATE = /^\/private(?=\/(tmp|var|etc)(\/|$))/;
 
 export const escapeGlob = (path: string) => path.replace(/[\\*?[\]{}()!+@|]/g, "\\$&");
 
+/** Where a run's globs apply. */
+export function placeOf(reader: RunReader): Place {
+  const { workspace } = reader.run;
+  function targetOf(path: string, hops = 0): string | undefined {
+    const names = relativeTo(workspace, path)?.split("/") ?? [];
+    let tree = treeAt(reader, 0);
+    for (const [at, name] of hops < MOST_LINKS ? names.entries() : []) {
+      const node = findNode(reader, tree, name);
+      if (node?.type === "symlink") {
+        const target = posix.resolve(workspace, ...names.slice(0, at), node.target, ...names.slice(at + 1));
+        return NOT_FILES.test(target) ? undefined : (targetOf(target, hops + 1) ?? target);
+      }
+      if (node?.type !== "directory") break;
+      tree = node.hash;
+    }
+    return undefined;
+  }
+  return { ...reader.run, targetOf };
+}
+
 /** Globs made absolute. One without wildcards may name a folder, so it covers what is inside too. */
-export function absoluteGlobs(globs: string[], { workspace, home, links = {} }: Place): string[] {
+export function absoluteGlobs(globs: string[], { workspace, home, links = {}, targetOf }: Place): string[] {
   const homes = home ? [escapeGlob(home)] : ["/root", "/home/*", "/Users/*"];
   const named = globs.flatMap((glob) => {
     const inHome = /^(?:~|\$HOME)(\/.*)?$/.exec(glob);
@@ -40,7 +68,7 @@ export function absoluteGlobs(globs: string[], { workspace, home, links = {} }: 
     });
   });
   return named.flatMap((glob) => {
-    const target = links[baseOf(glob)];
+    const target = links[baseOf(glob)] ?? targetOf?.(baseOf(glob));
     const { base } = picomatch.scan(glob);
     return target === undefined ? [glob] : [glob, escapeGlob(target) + glob.slice(base.length)];
   });
