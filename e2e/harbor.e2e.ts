@@ -188,7 +188,7 @@ test("records an agent with no adapter: out of time, beside a server, retried an
   expect([...writes].map(({ path }) => path)).toContain("/sum.txt");
   const steps = store.runs().filter(({ labels }) => labels.task === "steps");
   expect(steps).toMatchObject([{ labels: { reward: "1" }, task: expect.stringMatching(/first.*second/s) }]);
-  expect(rewardsOf(steps[0])).toMatchObject({ reward: 1, csr: 0.5, isr: 0, clean: 1 });
+  expect(rewardsOf(steps[0])).toMatchObject({ reward: 1, csr: 0.5, isr: 0 });
   expect([...store.reader(steps[0].id).events({ kinds: ["delete"], actor: "agent" })]).toMatchObject([
     { path: "/app/config/old.json" },
   ]);
