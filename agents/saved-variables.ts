@@ -17,7 +17,11 @@ export type FindSavedVariables = (env: NodeJS.ProcessEnv, project: string) => Sa
 
 const readOrNothing = (file: string) => attempt(() => decodeText(readFileSync(file))) ?? "";
 
-export const readEnvFile = (file: string): NodeJS.ProcessEnv => ({ ...parseEnv(readOrNothing(file)) });
+/** Node's parser loses the variable that follows a line of spaces. */
+export const readEnvFile = (file: string): NodeJS.ProcessEnv => ({
+  ...parseEnv(readOrNothing(file).replace(/^[ \t]+/gm, "")),
+});
 
-/** JSON that may have comments. */
-export const readSettings = (file: string) => fields(parseIfJson(stripJsonComments(readOrNothing(file))));
+/** JSON that may have comments and trailing commas. */
+export const readSettings = (file: string) =>
+  fields(parseIfJson(stripJsonComments(readOrNothing(file), { trailingCommas: true })));

@@ -1,8 +1,10 @@
+import { join } from "node:path";
 import { fields } from "../../util/json.js";
 import type { Agent } from "../agent.js";
+import { readSettings } from "../saved-variables.js";
 import { claudeCode as adapter } from "./adapter.js";
 import { claudeCode as client } from "./client.js";
-import { settingsLayers } from "./config.js";
+import { configFolder, managedSettings } from "./config.js";
 import { claudeCodeFinishHook as finishHook } from "./finish-hook.js";
 import { claudeCodeJudge as judge } from "./judge.js";
 import { claudeCodeLauncher as launcher } from "./launcher.js";
@@ -13,11 +15,14 @@ export const claudeCode: Agent = {
   launcher,
   judge,
   finishHook,
-  savedVariables: (env, cwd) =>
-    [["user"], ["project", "local"]].flatMap((sources) =>
-      settingsLayers({ cwd, env, sources, headless: false }).map((layer) => ({
-        variables: fields(layer.env),
-        isUsers: sources.includes("user"),
-      })),
-    ),
+  savedVariables(env, cwd) {
+    // A file that Claude Code itself would reject still says whose key it is.
+    const read = (...path: string[]) => readSettings(join(...path));
+    const users = [read(configFolder(env), "settings.json"), ...managedSettings({ cwd, env })];
+    const projects = ["settings.json", "settings.local.json"].map((name) => read(cwd, ".claude", name));
+    return [...users, ...projects].map((layer) => ({
+      variables: fields(layer.env),
+      isUsers: users.includes(layer),
+    }));
+  },
 };

@@ -102,7 +102,7 @@ export function settingsLayers(scopes: ClaudeScopes): Record<string, unknown>[] 
 }
 
 /** What an organisation has set: in files on this machine, and in the settings that were last fetched. */
-export function managedSettings({ cwd, env }: ClaudeScopes): Record<string, unknown>[] {
+export function managedSettings({ cwd, env }: Pick<ClaudeScopes, "cwd" | "env">): Record<string, unknown>[] {
   const files = MANAGED_FOLDERS.flatMap((folder) => {
     const parts = attempt(() => readdirSync(join(folder, "managed-settings.d")).sort()) ?? [];
     return ["managed-settings.json", ...parts.map((name) => `managed-settings.d/${name}`)].map((name) =>

@@ -65,7 +65,7 @@ const gatewayFor = (key, home, project = {}) =>
     .baseUrl;
 
 test.each([
-  ["ANTHROPIC", ".claude/settings.json", '{"env":{"ANTHROPIC_BASE_URL":"https://gateway.test"}}', "/v1"],
+  ["ANTHROPIC", ".claude/settings.json", '{"env":{"ANTHROPIC_BASE_URL":"https://gateway.test"},}', "/v1"],
   ["OPENAI", ".codex/config.toml", 'openai_base_url = "https://gateway.test/v1"', "/v1"],
   [
     "OPENAI",
@@ -73,7 +73,7 @@ test.each([
     '[model_providers.g]\nbase_url = "https://gateway.test/v1/"\nenv_key = "OPENAI_API_KEY"',
     "/v1",
   ],
-  ["GEMINI", ".gemini/.env", "GOOGLE_GEMINI_BASE_URL=https://gateway.test", "/v1beta/openai"],
+  ["GEMINI", ".gemini/.env", "A=1\n  \nGOOGLE_GEMINI_BASE_URL=https://gateway.test", "/v1beta/openai"],
   ["OPENAI", ".config/mini-swe-agent/.env", "OPENAI_API_BASE='https://gateway.test'", ""],
   ["OPENAI", ".qwen/settings.json", '{"modelProviders":{"openai":[{"baseUrl":"https://gateway.test"}]}}', ""],
   [
