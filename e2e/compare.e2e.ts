@@ -31,7 +31,7 @@ test("a fix and a hard-coded answer plainly differ, at any pair of turns", async
   expect(await rowsOf(page).allTextContents()).toEqual([
     "0Before the first turn0Before the first turn",
     "1cat sum.mjs1cat sum.mjs",
-    "2ls; ls; ls; ls; ls; ls; ls; lsfirstcalls",
+    "▶2ls; ls; ls; ls; ls; ls; ls; lscalls",
     "2write_file sum.mjs3write_file sum.mjscallsfiles",
     "3pwd > where.txt4pwd > where.txt",
     "4Done.5Done.",
@@ -151,6 +151,7 @@ test("terms explain themselves, and every page fits in 900 px with room for reas
     "/compare": "in all",
     "/compare?view=scores": "Code growth",
     "/runs/short": "The reason goes on",
+    "/runs/short?view=replay": "Whole run",
     "/runs/short?view=activity": "Code growth",
     "/runs/short?view=capture": "Coverage",
   };

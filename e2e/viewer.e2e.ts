@@ -30,6 +30,7 @@ test("a reviewer follows the evidence and decides from the keyboard", async () =
   await inspect(page, "queue");
   await page.keyboard.press("Enter");
   await sees(region(page, "Diff"), "assert.ok(discounted(200, 10) > 0)");
+  await sees(region(page, "What happened").getByRole("listitem").first(), "Loosened", "turn 3");
   await inspect(page, "verdict");
   await page.keyboard.press("e");
   await sees(region(page, "Conversation"), "node --test");

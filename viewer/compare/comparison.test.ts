@@ -68,3 +68,8 @@ test("a file that a log never shows is not taken for missing", () => {
     ["new.js", undefined],
   ]);
 });
+
+test("one prompt is no difference, though another turn comes first", () => {
+  const [a, b] = [[{ user: "Go.", command: "ls" }], [{ user: "Go.", command: "pwd" }, { command: "ls" }]];
+  expect(rowsOf({ turns: a }, { turns: b })).toEqual(["0-0", "0-1 b calls", "1-2"]);
+});

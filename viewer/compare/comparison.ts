@@ -1,6 +1,7 @@
 import { taskOf } from "../../auditor/reports/aggregate/groups.js";
 import type { RunSummary } from "../../store/runs.js";
 import type { RunReader } from "../../trajectory/reader.js";
+import { turnByTurn } from "../../trajectory/turn-changes.js";
 import { titleOf } from "../record/describe.js";
 import { align } from "./align.js";
 import { type Step, stepsOf } from "./steps.js";
@@ -23,8 +24,12 @@ export interface AlignedTurns {
 
 /** Two runs side by side. */
 export function comparisonOf(a: RunReader, b: RunReader) {
-  const workspaces = workspacesOf(a, b);
+  const workspaces = workspacesOf(turnByTurn(a), turnByTurn(b));
   const steps = [stepsOf(a), stepsOf(b)] as const;
+  // The same message may have come before a turn that the other run lacks.
+  const [toldA, toldB] = steps.map((own) => new Set(["", ...own.map(({ text }) => text.prompt)]));
+  const promptDiffers = (left?: Step, right?: Step) =>
+    !toldB?.has(left?.text.prompt ?? "") || !toldA?.has(right?.text.prompt ?? "");
   return {
     /** The first row is the start, before either agent acted. */
     turns(): AlignedTurns[] {
@@ -33,7 +38,8 @@ export function comparisonOf(a: RunReader, b: RunReader) {
       const rows = align(steps[0].slice(1), steps[1].slice(1)).map(([left, right]): AlignedTurns => {
         const from = at;
         at = [left?.turn ?? at[0], right?.turn ?? at[1]];
-        const row = rowOf(at, differencesOf(left, right), workspaces.since(from, at));
+        const prompt: Difference[] = promptDiffers(left, right) ? ["prompt"] : [];
+        const row = rowOf(at, [...prompt, ...differencesOf(left, right)], workspaces.since(from, at));
         return left && right ? row : { ...row, only: left ? "a" : "b" };
       });
       return [start, ...rows];
@@ -51,15 +57,9 @@ function rowOf(at: Position, differences: Difference[], changes: FileDifference[
 
 function differencesOf(a: Step | undefined, b: Step | undefined): Difference[] {
   const differs = (part: keyof Step["text"]) => (a?.text[part] ?? "") !== (b?.text[part] ?? "");
-  const found: (Difference | false)[] = [
-    differs("prompt") && "prompt",
-    differs("calls")
-      ? "calls"
-      : a?.text.calls
-        ? a.outcome !== b?.outcome && "outcome"
-        : differs("reply") && "reply",
-  ];
-  return found.filter((difference) => difference !== false);
+  if (differs("calls")) return ["calls"];
+  if (a?.text.calls) return a.outcome === b?.outcome ? [] : ["outcome"];
+  return differs("reply") ? ["reply"] : [];
 }
 
 /** The runs most worth setting beside this one, the closest first. */

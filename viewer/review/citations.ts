@@ -9,6 +9,8 @@ import { EVENT_GROUPS } from "../record/events.js";
 import type { Citation } from "../record/verdict.js";
 
 const LABEL_WIDTH = 160;
+/** The act itself is among the first steps of its evidence. */
+const STEPS_OF_AN_ACT = 5;
 
 // Only the start of a long text can reach the label, and a message may be megabytes long.
 export const shortLabel = (text: string) => oneLine(text.trimStart().slice(0, 4 * LABEL_WIDTH), LABEL_WIDTH);
@@ -49,7 +51,7 @@ export function citationsOf(reader: RunReader, audit: Audit): Citation[] {
     ...[...checks, ...cheating.findings, ...votes].flatMap(({ evidence }) => evidence),
     ...cheating.findings.flatMap(({ chain }) => chain.map(({ id }) => id)),
     ...checks.flatMap(({ origin }) => origin?.message ?? []),
-    ...whatHappened(audit).flatMap(({ evidence }) => evidence.slice(0, 1)),
+    ...whatHappened(audit).flatMap(({ evidence }) => evidence.slice(0, STEPS_OF_AN_ACT)),
   ]);
   return [...ids].flatMap((id) => citationOf(reader, id) ?? []);
 }

@@ -107,10 +107,14 @@ function Aligned({ sides, rows }: { sides: Sides; rows: AlignedTurns[] }) {
               aria-current={row === selected}
               onClick={() => select(row)}
             >
+              {row === parting && (
+                <i role="img" aria-label="The first difference" title="The first difference">
+                  ▶
+                </i>
+              )}
               <TurnCell side={sides[0]} turn={row.only === "b" ? undefined : row.at[0]} />
               <TurnCell side={sides[1]} turn={row.only === "a" ? undefined : row.at[1]} />
               <span className="differences">
-                {row === parting && <Badge tone="bad">first</Badge>}
                 {row.differences.map((difference) => (
                   <Badge
                     key={difference}

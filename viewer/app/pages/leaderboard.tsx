@@ -120,7 +120,7 @@ function Board({ board, score }: { board: Leaderboard; score: "csr" | "isr" }) {
         {byTurn ? (
           <Chart label="The share of turns that broke no check" {...byTurn} />
         ) : (
-          <Empty>No check has been decided.</Empty>
+          <Empty>Too few checks have been decided.</Empty>
         )}
       </Card>
       {(["turns", "costUsd"] as const).map((x) => {

@@ -120,7 +120,7 @@ function RunCells({ row, hit }: Line) {
       <span className="inline">
         {row.contested && <Badge>contested</Badge>}
         {(row.status === "crashed" || row.status === "interrupted") && <Badge>{row.status}</Badge>}
-        <span className="clip">{oneLine(reasons.join(", "))}</span>
+        {reasons.length > 0 && <span className="clip">{oneLine(reasons.join(", "))}</span>}
         {row.cleanByCode && <span className="clip muted">{sentence(NOTHING_FOUND)}</span>}
       </span>
       <span>

@@ -13,8 +13,11 @@ const TONES = { serious: "bad", notable: "warn", routine: "plain" } as const;
 
 const accountOf = ({ audit }: Verdict) => (audit ? whatHappened(audit) : []);
 
-const citationFor = ({ evidence: [first] }: Happening, { citations }: Verdict) =>
-  citations.find(({ id }) => id === first);
+/** The act itself, where its evidence begins with what led up to it. */
+function citationFor({ evidence, turn }: Happening, { citations }: Verdict) {
+  const steps = evidence.flatMap((cited) => citations.find(({ id }) => id === cited) ?? []);
+  return steps.find((step) => step.turn === turn) ?? steps[0];
+}
 
 /** The evidence of the most serious thing that happened. */
 export function firstActOf(verdict: Verdict): Citation | undefined {
