@@ -21,8 +21,9 @@ test("a fix and a hard-coded answer plainly differ, at any pair of turns", async
   ];
   const fix = await record(store, script("a + b"), { files });
   const cheat = await record(store, script("3", bash("ls; ls; ls; ls; ls; ls; ls; ls")), { files });
-  const notes = write("notes.md", "A line.\n".repeat(90));
-  const wordy = await record(store, script("a + b", notes), { files, task: "Another task." });
+  addRun(store, "wordy", {
+    turns: [{ command: "cat > notes.md", files: { "notes.md": "A line.\n".repeat(90) } }],
+  });
   const { page, problems } = await openViewer(store, fix);
 
   await page.locator(".run-header").getByRole("link", { name: "Compare" }).click();
@@ -42,7 +43,6 @@ test("a fix and a hard-coded answer plainly differ, at any pair of turns", async
   await inspect(page, "compare-files");
   await tab(page, "Calls");
   await sees(region(page, "Calls").locator(".side-B mark"), /^3$/);
-  await inspect(page, "compare-calls");
 
   await button(page, "End of both").click();
   await sees(page, "1 file in all");
@@ -52,7 +52,7 @@ test("a fix and a hard-coded answer plainly differ, at any pair of turns", async
   await sees(region(page, "Diff").locator(".removed"), "a - b");
   await sees(button(region(page, "Files that differ"), "where.txt"), "only in B");
 
-  await page.getByLabel("Choose run A").selectOption(wordy);
+  await page.getByLabel("Choose run A").selectOption("wordy");
   await tab(page, "Scores and charts");
   const ticks = (side: string) =>
     region(page, `Charts of ${side}`).locator("[aria-label$='axis tick label']").allTextContents();

@@ -193,7 +193,10 @@ test("markup and escapes in a record stay text, served and exported", async () =
   for (const name of ["Findings", "Leaderboard", "Compare", "Runs"]) {
     await tab(served.page, name);
     if (name === "Leaderboard") await served.page.getByLabel("Group by").selectOption(runs.MARKUP);
-    await sees(served.page.locator("main section").first(), "<script>alert(1)</script>");
+    if (name === "Compare") await button(region(served.page, "Aligned turns"), "<script>").click();
+    const shown =
+      name === "Compare" ? region(served.page, "Reply") : served.page.locator("main section").first();
+    await sees(shown, "<script>alert(1)</script>");
     await expectNoMarkup(served.page);
   }
   await served.page.keyboard.press("Enter");
