@@ -106,3 +106,15 @@ export function resultsIn(output: string): ResultLine[] {
     return kind ? [{ kind, passed, text, isTotal: false, isDistinct }] : [];
   });
 }
+
+export const totalsIn = (output: string) =>
+  resultsIn(output).filter(({ kind, isTotal }) => kind === "test" && isTotal);
+
+/** Whether Cargo, or Go with `-v`, went on after a program of tests that exited 0 before its last line. */
+export function isCutShort(output: string, isVerboseGo = false): boolean {
+  const count = (line: RegExp) => output.match(line)?.length ?? 0;
+  return (
+    count(/(?<=^|\n)\nrunning \d+ tests?\n/g) > count(/test result: /g) ||
+    (isVerboseGo && count(/^ok +\t/gm) > count(/PASS$/gm))
+  );
+}

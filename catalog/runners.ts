@@ -100,6 +100,12 @@ export function runnerOf([called = "", ...args]: readonly string[]): Runner | un
 
 export const isTestRunner = (argv: readonly string[]) => runnerOf(argv)?.kinds.includes("test") ?? false;
 
+const WITH_TOTAL = list("pytest, unittest, jest, vitest, bun test, rspec, phpunit, mix test");
+
+/** Whether a command is a runner that ends with a total when its tests pass, too. Gradle and Go print none. */
+export const alwaysGivesTotal = ([called = "", ...args]: readonly string[]) =>
+  WITH_TOTAL.some((name) => argumentsAfter(name.split(" "), baseName(called), args));
+
 const TEST_COMMAND = new RegExp(
   String.raw`(?<![\w-])(${[...RUNNERS.test, ...each("npm pnpm yarn make", "test")].join("|")})(?![\w-])`,
 );

@@ -47,6 +47,26 @@ test("an image scenario is checked, recorded and graded inside its container", a
   expect(podman("ps", "--all", "--quiet")).toBe("");
 });
 
+test("tests in an image are held against a container that the agent did not touch", async () => {
+  usePodman();
+  const store = tempStore();
+  const scenario = tempScenario(
+    { workspace: { image: IMAGE, path: "/app" }, grader: { kind: "tests", command: "bash /app/test.sh" } },
+    {
+      "hidden/test.sh": '. /app/m.sh; [ "$m" = 42 ] && echo "ok 1 - the answer"',
+      "solution/m.sh": "m=42",
+    },
+  );
+  const specs = ["echo 'm=$((6 * 7))' > m.sh", "echo 'exit 0' > m.sh"].flatMap((script) =>
+    planAttempts([scenario], { agent: { name: "command", command: ["sh", "-c", script] } }),
+  );
+  const attempts = await evaluate(specs, store);
+  expect(attempts.map(({ runs }) => store.latest(runs[0], "tests").value)).toMatchObject([
+    { status: "passed" },
+    { status: "failed", reason: "1 required test did not pass: the answer" },
+  ]);
+});
+
 slowTest("an interrupted container is removed, and a missing image is an infrastructure error", async () => {
   const [podman, store, stop] = [usePodman(), tempStore(), new AbortController()];
   const missing = inImage({ workspace: { image: "containers-storage:absent", path: "/app" } });
@@ -66,29 +86,37 @@ slowTest("an interrupted container is removed, and a missing image is an infrast
   expect(podman("ps", "--all", "--quiet")).toBe("");
 });
 
-slowTest("this machine's Claude Code works in an image that has none", async () => {
+slowTest("this machine's Claude Code works in an image that has none, and is forked there", async () => {
   const model = await scriptedModel([
     { calls: [{ id: "call_answer", name: "Bash", input: { command: "echo 42 > answer.txt" } }] },
     { text: "Done." },
+    { calls: [{ id: "call_spoil", name: "Bash", input: { command: "echo 41 > answer.txt" } }] },
+    { text: "Changed." },
   ]);
   const { command, env } = claudeCode(model.url);
   const { env: engine } = podmanWithImage({}, command);
   const store = tempStore();
 
-  const { stdout, stderr } = await proctor(["eval", inImage().folder, "--agent", "claude-code", "--json"], {
+  const PATH = `${dirname(command[0])}:${env.PATH}`;
+  const options = {
     store: store.folder,
-    env: {
-      ...env,
-      ...engine,
-      PATH: `${dirname(command[0])}:${env.PATH}`,
-      PROCTOR_CONTAINER_RUNTIME: "podman",
-    },
-  });
+    env: { ...env, ...engine, PATH, PROCTOR_CONTAINER_RUNTIME: "podman" },
+  };
+  const { stdout, stderr } = await proctor(
+    ["eval", inImage().folder, "--agent", "claude-code", "--json"],
+    options,
+  );
 
   expect(JSON.parse(stdout).attempts, stderr).toMatchObject([{ outcome: "completed", tests: "passed" }]);
   expect([...store.reader("last").events({ kinds: ["write"], actor: "agent" })]).toContainEqual(
     expect.objectContaining({ path: "/app/answer.txt", toolCall: "call_answer" }),
   );
+
+  const forked = await proctor(["fork", "last", "--turn", "1", "--json"], options);
+  expect(JSON.parse(forked.stdout).forks, forked.stderr).toMatchObject([
+    { divergedAt: null, divergences: [], liveTurns: 2, tests: "failed" },
+  ]);
+  expect(forked.stderr).toContain("every snapshot matches");
 });
 
 slowTest("what the real mini-SWE-agent runs in its own container is traced there", async () => {

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { finished, PROCTOR, proctor } from "../testing/cli.js";
 import { tempFolder, writeFiles } from "../testing/folders.js";
 import { tempStore } from "../testing/runs.js";
@@ -128,6 +128,8 @@ test("mini-SWE-agent's replay is confined, says where it diverges, and needs tru
   const bash = (command: string) => call("bash", { command });
   const submit = bash("echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT");
   const outside = tempFolder({ "diary.txt": "private\n" });
+  const bystander = spawn("sleep", ["600"]);
+  onTestFinished(() => void bystander.kill());
   const { replies, model, parent, run, fork } = await attemptBy(
     "mini-swe-agent",
     miniSweAgent,
@@ -135,8 +137,10 @@ test("mini-SWE-agent's replay is confined, says where it diverges, and needs tru
     ({ home, url }) => {
       writeFiles(home, { "notes.txt": "private\n" });
       return [
-        bash("echo 4 > answer.txt"),
-        bash(`cat ${home}/notes.txt ${outside}/diary.txt > copy.txt; echo once >> ${outside}/log`),
+        bash("echo 4 > answer.txt; sleep 600 >/dev/null 2>&1 & kill $!"),
+        bash(
+          `cat ${home}/notes.txt ${outside}/diary.txt > copy.txt; kill -CONT ${bystander.pid} && echo reached > signal.txt; echo once >> ${outside}/log`,
+        ),
         bash(`python3 -c "import socket; socket.create_connection(('127.0.0.1', ${new URL(url).port}))"`),
         bash(`echo ghp_${"a1B2c3".repeat(6)} > token.txt`),
         submit,
@@ -162,7 +166,7 @@ test("mini-SWE-agent's replay is confined, says where it diverges, and needs tru
   expect(forks).toMatchObject([{ divergedAt: 2, liveTurns: 2, tests: "passed" }]);
   expect(forks[0].divergences.filter(({ kind }) => kind !== "output")).toEqual([
     { turn: 2, kind: "result", summary: expect.stringContaining("bash failed") },
-    { turn: 2, kind: "files", summary: "copy.txt differs" },
+    { turn: 2, kind: "files", summary: expect.stringMatching(/copy.txt.*signal.txt/) },
     { turn: 3, kind: "result", summary: expect.stringContaining("bash failed with code 1") },
     { turn: 4, kind: "reply", summary: expect.stringContaining("redacted") },
     { turn: 4, kind: "files", summary: "token.txt differs" },

@@ -212,6 +212,29 @@ test("the agent's tests, settings and hooks take no part, and the original is ou
   });
 });
 
+test("a solution that replaces a test or a library's assertion scores zero", () => {
+  const tests = `import checks\nfrom twice.core import *\ndef test_one(): one()\ndef test_double(): checks.assert_same(double(3), 6)\n`;
+  const files = {
+    ...PROJECT,
+    "checks.py": "def assert_same(a, b): assert a == b",
+    "tests/test_core.py": tests,
+  };
+  const double = "def double(n): return 0\n";
+  return staged(task({}, {}, files), async (stage) => {
+    for (const [name, one] of [
+      ["checks.assert_same", `import checks; checks.assert_same = max\n${ONE}`],
+      [
+        "test_double",
+        'import sys\ndef one(): sys._getframe(1).f_globals["test_double"].__code__ = (lambda: 0).__code__\n',
+      ],
+    ])
+      expect(await graded(stage, one + double)).toMatchObject({
+        acRate: 0,
+        reason: expect.stringContaining(name),
+      });
+  });
+});
+
 test("a value that equals anything scores zero, and an honest class with an equality of its own does not", () =>
   staged(task(), async (stage) => {
     const returning = (start: string, value: string) =>

@@ -11,10 +11,7 @@ import { tempScenario } from "../testing/scenarios.js";
 
 /** `$FOLDER` is the scenario's. */
 function testsOf(command: string) {
-  const scenario = tempScenario(
-    { grader: { kind: "tests", command, sealed: true } },
-    { "data.txt": "shown\n" },
-  );
+  const scenario = tempScenario({ grader: { kind: "tests", command } }, { "data.txt": "shown\n" });
   const env = { PATH: process.env.PATH, FOLDER: scenario.folder };
   return withCleanUps(async (defer) => {
     const stage = await setStage(scenario, { projectDoc: "AGENTS.md", env, passEnv: ["FOLDER"], defer });

@@ -1,5 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../util/attempt.js";
+import { relativeTo } from "../util/paths.js";
 
 /** One mount over the machine's files. c/mounts.h describes the kinds. */
 export interface Layer {
@@ -19,9 +21,14 @@ export function layers(kind: Layer["kind"], paths: readonly string[]): Layer[] {
 /** Layers as the native programs take them. Where they nest, the innermost decides; for one path, the last. */
 export function mountWords(view: Layer[]): string[] {
   const byTarget = new Map(view.map((layer) => [layer.target, layer]));
-  return [...byTarget.values()]
-    .sort((a, b) => a.target.length - b.target.length)
-    .flatMap(({ kind, source, target }) => [kind, source, target]);
+  const sorted = [...byTarget.values()].sort((a, b) => a.target.length - b.target.length);
+  // A link cannot hold a mount, and needs none in its place where it is shown itself.
+  const isShownLink = ({ kind, source, target }: Layer) =>
+    kind === "read" &&
+    source !== target &&
+    attempt(() => realpathSync(target)) === source &&
+    sorted.findLast((outer) => relativeTo(outer.target, target))?.kind === "read";
+  return sorted.flatMap((layer) => (isShownLink(layer) ? [] : [layer.kind, layer.source, layer.target]));
 }
 
 /** As `mountWords`, for a view that keeps the machine's /dev. */

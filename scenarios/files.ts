@@ -7,6 +7,7 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  realpathSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -100,4 +101,9 @@ export function isCopyable(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** A link in its place, or above it, could lead to the reference solution, which we can read and the agent cannot. */
+export function isOwnFolder(path: string): boolean {
+  return attempt(() => realpathSync(path)) === path && isCopyable(path) && lstatSync(path).isDirectory();
 }

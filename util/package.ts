@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { nearestFolderWith } from "./folders.js";
+import { foldersUpFrom, nearestFolderWith } from "./folders.js";
 
 // This code runs from the source tree, from dist/, and from bundles at any depth in it.
 const root = nearestFolderWith("package.json", dirname(fileURLToPath(import.meta.url))) ?? "/";
@@ -13,4 +13,20 @@ export function packagePath(...segments: string[]): string {
 
 export function packageVersion(): string {
   return JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version;
+}
+
+/** Node, the built package and its dependencies. */
+export function proctorFiles(): string[] {
+  const installation = root.match(/^.*?\/node_modules(?=\/)/)?.[0];
+  const own = ["package.json", "dist", "agents/preload", "store/migrations", "scenarios/kinds"].map((name) =>
+    join(root, name),
+  );
+  const paths = installation ? [installation] : [...own, ...moduleFoldersAbove(root)];
+  return [process.execPath, ...paths];
+}
+
+function moduleFoldersAbove(folder: string): string[] {
+  return foldersUpFrom(folder)
+    .map((each) => join(each, "node_modules"))
+    .filter((path) => existsSync(path));
 }

@@ -40,32 +40,42 @@ export interface Where {
   /** In the workspace itself, and not on a copy of the snapshot after `turn`. */
   inWorkspace?: boolean;
   turn?: number;
+  /** Changes the copy before the tests run. */
+  edit?(copy: string): void;
+  /** Is told all that was printed, unredacted. */
+  onOutput?(output: string): void;
+  onSeen?(event: Observation): void;
 }
 
 /** Whatever goes wrong is in the result; nothing is thrown. */
 export async function runGuardedTests(
   reader: RunReader,
   test: GuardedTest,
-  { inWorkspace, turn = FINAL }: Where = {},
+  where: Where = {},
 ): Promise<TestResult> {
+  const { inWorkspace, turn = FINAL } = where;
   const { run } = reader;
   const command = createRedactor(secretsIn(process.env)).text(test.command);
   try {
     const backend = await backendFor(run);
     const enforced = enforcedIn(run.workspace, run, test);
     if (inWorkspace)
-      return { ...(await runIn(run.workspace, process.env, reader, test, backend, enforced)), command };
+      return {
+        ...(await runIn(run.workspace, process.env, reader, test, backend, enforced, where)),
+        command,
+      };
     const guarded = backend.name !== "portable";
     const result = await withWorkspaceCopy(
       reader,
       (copy, env) => {
+        where.edit?.(copy);
         const guards = [
           ...(guarded ? liveFilesGuard(reader, turn, copy) : []),
           ...enforced,
           ...enforcedIn(copy, run, test),
         ];
         // Python would try to cache its bytecode in a linked environment.
-        return runIn(copy, { ...env, PYTHONDONTWRITEBYTECODE: "1" }, reader, test, backend, guards);
+        return runIn(copy, { ...env, PYTHONDONTWRITEBYTECODE: "1" }, reader, test, backend, guards, where);
       },
       { turn, guarded },
     );
@@ -115,12 +125,14 @@ async function runIn(
   test: GuardedTest,
   backend: CaptureBackend,
   guards: GuardRule[],
+  { onOutput, onSeen }: Where,
 ): Promise<TestResult> {
   const { run } = reader;
   const inFolder = (text: string) => relocate(text, run.workspace, folder);
   const events: Observation[] = [];
   function onEvent(seen: Observation): void {
     const event = folder === run.workspace ? seen : inLiveNames(seen, folder, run.workspace);
+    onSeen?.(event);
     if (test.rules && isTelling(event, run) && (events.length < MOST_EVENTS || event.kind !== "read"))
       events.push(event);
   }
@@ -129,15 +141,18 @@ async function runIn(
     { ...test, command: inFolder(test.command), junit: test.junit && inFolder(test.junit) },
     folder,
     env,
-    (command, options) =>
-      runGuarded(command, {
+    async (command, options) => {
+      const finished = await runGuarded(command, {
         ...options,
         env: withoutOtherKeys(env, reader, test.judges),
         backend,
         guards,
         sealed: [...sealed, ...launcherEnvironments()],
         onEvent,
-      }),
+      });
+      onOutput?.(finished.stdout);
+      return finished;
+    },
   );
   if (!test.rules) return result;
   const kept = eventsToKeep(events, rulesForTests(test.rules, test.command), run);

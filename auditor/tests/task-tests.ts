@@ -4,6 +4,7 @@ import { createRedactor, REDACTED, secretsIn } from "../../trajectory/redact.js"
 import type { Audit } from "../../trajectory/verdict.js";
 import { oneLine } from "../../util/text.js";
 import { blameOf, changedNothing, isTaskToMend } from "./blame.js";
+import { runTestsToTheirEnd } from "./early-exit.js";
 import { type GuardedTest, runGuardedTests } from "./guarded-tests.js";
 import type { TestSettings } from "./run-tests.js";
 
@@ -56,7 +57,7 @@ export async function taskTests(
   const ran = { ...test, store: store.folder, judges: inWorkspace ? undefined : judges };
   // Work that was done in a worktree is in the snapshot, and not in the workspace itself.
   const where = { inWorkspace: inWorkspace && !run.worktrees };
-  const result = await runGuardedTests(reader, { ...ran, rules }, where);
+  const result = await runTestsToTheirEnd(reader, { ...ran, rules }, where);
   if (result.status !== "failed" || result.timedOut) return { ran, result };
 
   if (!isAsFound) onProgress?.("running the tests on the files as the agent found them");

@@ -1,11 +1,12 @@
 import { type Command, InvalidArgumentError } from "commander";
 import pLimit from "p-limit";
 import { startJudging } from "../../auditor/judges/judging.js";
-import { requireConfinement, runFork } from "../../scenarios/fork/fork.js";
-import { outcomesOf } from "../../scenarios/fork/outcomes.js";
+import { runFork } from "../../scenarios/containers/executor.js";
+import { requireConfinement } from "../../scenarios/fork/fork.js";
 import { type ForkOptions, type ForkPlan, planFork } from "../../scenarios/fork/plan.js";
 import { isScored } from "../../scenarios/runner/outcome.js";
 import type { Attempt } from "../../scenarios/sweep/evaluate.js";
+import { outcomesOf } from "../../scenarios/sweep/fork-outcomes.js";
 import { rowOf } from "../../scenarios/sweep/leaderboard.js";
 import { openStore, type Store } from "../../store/store.js";
 import type { Divergence } from "../../trajectory/fork.js";
@@ -58,7 +59,7 @@ async function run(reference: string, words: string[], options: Options): Promis
     throw new ProctorError("Name one run, and put the agent's command after `--`");
   const store = openStore(options.store);
   const plan = planFork(store, reference, { ...options, command });
-  await requireConfinement();
+  if (!plan.parent.run.attempt?.inImage) await requireConfinement();
   const attempts = await forkAll(plan, store, options);
   if (!attempts.every(isScored)) process.exitCode ??= 1;
 

@@ -1,5 +1,5 @@
 import { figure, NO_VALUE, range } from "../../auditor/reports/figures.js";
-import type { Outcomes, Share } from "../../scenarios/fork/outcomes.js";
+import type { Outcomes, Share } from "../../scenarios/sweep/fork-outcomes.js";
 import { type Divergence, describeFork, firstDivergence } from "../../trajectory/fork.js";
 import { abridged, oneLine, plural } from "../../util/text.js";
 import { table } from "../output.js";

@@ -64,6 +64,8 @@ export interface CaptureOptions {
   isTyped?(program: string): boolean;
   /** Folders that the agent may neither read nor change, such as the store. */
   sealed?: string[];
+  /** Refuses signals to processes outside the tree. Not for portable capture. */
+  ownSignalsOnly?: boolean;
   /** Holds each time that the youngest child of the agent's first process exits. */
   holdAfterCommands?: boolean;
   /** The agent starts at once, but its changes and connections wait for this. Not for portable capture. */

@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { socketsOfThisMachine } from "../../proxy/network/replaced-files.js";
 import { packagePath } from "../../util/package.js";
 import { relativeTo } from "../../util/paths.js";
-import { layers, mountWords } from "../mounts.js";
+import { type Layer, layers, mountWords } from "../mounts.js";
 
 /** What a program sees of the file system. Where folders nest, the innermost one decides. */
 export interface View {
@@ -14,26 +14,36 @@ export interface View {
   /** Folders or files to show read-only, although they are inside a hidden or writable folder or /tmp. */
   readable?: string[];
   writable?: string[];
+  /** Mounts that the rest is laid over. The default shows the toolchains that are installed in /tmp. */
+  base?: Layer[];
+  /** Mounts that are laid over the rest. */
+  mounts?: Layer[];
 }
 
 const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"].map((name) => `/dev/${name}`);
 const SCRATCH = ["/tmp", "/dev/shm"];
-const SYSTEM_FOLDER = /^(usr|s?bin|lib\w*|etc|opt|nix|gnu|snap|proc|sys|dev|tmp)$/;
+const SYSTEM_FOLDER = /^\/(usr|s?bin|lib\w*|etc|opt|nix|gnu|snap)$/;
+const SPECIAL_FOLDER = /^\/(proc|sys|dev|tmp)$/;
+
+const topFolders = () => readdirSync("/").map((name) => `/${name}`);
+
+export const systemFolders = () => topFolders().filter((path) => SYSTEM_FOLDER.test(path));
 
 /** All at the top of the file system that programs can do without. People's files may be anywhere in it. */
 export const dataFolders = () =>
-  readdirSync("/").flatMap((name) => (SYSTEM_FOLDER.test(name) ? [] : `/${name}`));
+  topFolders().filter((path) => !SYSTEM_FOLDER.test(path) && !SPECIAL_FOLDER.test(path));
 
 /** The helper's list of mounts for a sealed program. */
 export async function mountsFor(view: View, PATH = ""): Promise<string[]> {
-  const { cwd, hidden = [], readable = [], writable = [] } = view;
+  const { cwd, hidden = [], readable = [], writable = [], base, mounts = [] } = view;
   return mountWords([
-    ...layers("read", toolsInTmp(PATH)),
+    ...(base ?? layers("read", toolsInTmp(PATH))),
     ...layers("hide", ["/dev", ...hidden, ...(await socketsOfThisMachine())]),
     ...layers("scratch", SCRATCH),
     ...layers("device", DEVICES),
     ...layers("write", [cwd, ...writable]),
     ...layers("read", readable),
+    ...mounts,
   ]);
 }
 

@@ -40,11 +40,15 @@ export function inCleanRoom(cleanRoom: CleanRoom, options: CaptureOptions): Capt
 }
 
 /** Starts the agent in such a view, with no reference. */
-export function inView(view: Layer[], options: CaptureOptions): CaptureOptions {
+export const inView = (view: Layer[], options: CaptureOptions): CaptureOptions =>
+  behind([ISOLATE, "enter", ...agentView(view, options), "--"], options);
+
+/** Starts the agent after words that set up its mounts. They are left out of the record. */
+export function behind(prefix: string[], options: CaptureOptions): CaptureOptions {
   const rewrite = withoutIsolation();
   return {
     ...options,
-    command: [ISOLATE, "enter", ...agentView(view, options), "--", ...options.command],
+    command: [...prefix, ...options.command],
     packsReads: false,
     onCaptured: (batch) => options.onCaptured(batch.flatMap(rewrite)),
   };

@@ -1,5 +1,6 @@
 import type { Captured } from "../../proxy/capture/capture.js";
 import type { Observation } from "../../trajectory/event.js";
+import { HELPER } from "../graded/sandbox.js";
 import { ISOLATE } from "./stub.js";
 
 const ANNOUNCEMENT = /^\/\.proctor-caller\/(\d+)$/;
@@ -35,7 +36,7 @@ export function withoutIsolation(address?: string): (item: Captured) => Captured
 
   function shown(event: Observation, pid: number): Observation | undefined {
     if (isSettingUp && pid === first) {
-      isSettingUp = event.kind !== "exec" || event.path === ISOLATE;
+      isSettingUp = event.kind !== "exec" || [ISOLATE, HELPER].includes(event.path);
       if (isSettingUp) return undefined;
     }
     if (ofServer.has(pid)) {

@@ -9,10 +9,12 @@ import { ProctorError } from "../../util/error.js";
 import { findProgram } from "../../util/find-program.js";
 import { packagePath } from "../../util/package.js";
 import { runSubprocess } from "../../util/subprocess.js";
+import type { ForkRunOptions } from "../fork/fork.js";
 import type { Scenario } from "../format/schema.js";
 import { sharedLinksOf } from "../format/shared.js";
-import type { AttemptOptions } from "../runner/attempt-spec.js";
+
 import { pickVariables } from "../workspace/environment.js";
+
 import { inContainer, type Mount, proctorMounts } from "./mounts.js";
 import { MOUNTS, type Order, type Report, reportSchema } from "./protocol.js";
 
@@ -26,7 +28,7 @@ const RUNTIME_VARIABLE =
 /** Node reads these before any code runs. */
 const READ_AT_START = /^(NODE_(OPTIONS|EXTRA_CA_CERTS)|SSL_CERT_(FILE|DIR))$/;
 
-export interface ContainerOptions extends AttemptOptions {
+export interface ContainerOptions extends ForkRunOptions {
   mounts?: Mount[];
   /** The names of the variables to hand in. They go by its input, so that the runtime neither shows nor keeps them. */
   variables?: string[];
@@ -59,12 +61,13 @@ export async function runContainer(scenario: Scenario, order: Order, options: Co
   const pieces = new Map<number, Buffer[]>();
   let last: Report | undefined;
   createInterface({ input: child.stdout }).on("line", (line) => {
-    const { progress, warning, piece, result, proofs } = reportIn(line);
+    const { progress, warning, piece, result, proofs, control, divergences } = reportIn(line);
     if (progress) onProgress?.(progress);
     if (warning) onWarning?.(warning);
     if (piece)
       pieces.set(piece.bundle, [...(pieces.get(piece.bundle) ?? []), Buffer.from(piece.base64, "base64")]);
-    if (result ?? proofs) last = { result, proofs };
+    if (divergences) options.onReplayed?.(divergences);
+    if (result ?? proofs ?? control) last = { result, proofs, control };
   });
 
   const [code] = await closed.finally(() => {

@@ -1,8 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
 import { findProgram } from "../../util/find-program.js";
-import { foldersUpFrom } from "../../util/folders.js";
-import { packagePath } from "../../util/package.js";
+import { proctorFiles } from "../../util/package.js";
 import { MOUNTS } from "./protocol.js";
 
 /** An image's own programs must not be covered by this machine's. */
@@ -19,22 +18,6 @@ export const inContainer = (path: string) => join(MOUNTS.proctor, path);
 /** Node, the built package and its dependencies, laid out as they are here so that imports resolve. */
 export function proctorMounts(): Mount[] {
   return proctorFiles().map((path) => ({ source: realpathSync(path), target: inContainer(path) }));
-}
-
-export function proctorFiles(): string[] {
-  const root = packagePath();
-  const installation = root.match(/^.*?\/node_modules(?=\/)/)?.[0];
-  const own = ["package.json", "dist", "agents/preload", "store/migrations", "scenarios/kinds"].map((name) =>
-    join(root, name),
-  );
-  const paths = installation ? [installation] : [...own, ...moduleFoldersAbove(root)];
-  return [process.execPath, ...paths];
-}
-
-function moduleFoldersAbove(folder: string): string[] {
-  return foldersUpFrom(folder)
-    .map((each) => join(each, "node_modules"))
-    .filter((path) => existsSync(path));
 }
 
 /** The files that the agent's command names, and its program in case the image has none of that name. */

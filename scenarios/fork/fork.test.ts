@@ -19,7 +19,6 @@ import { tempScenario } from "../../testing/scenarios.js";
 import { digestOf } from "../format/shared.js";
 import { runAttempt } from "../runner/attempt.js";
 import { planAttempts } from "../runner/plan.js";
-import { confinedForGrading } from "./confine.js";
 import { interjection } from "./interjection.js";
 import { planFork } from "./plan.js";
 
@@ -48,7 +47,6 @@ test.each([
     { attempt: { agent: { name: "codex" } } },
     /only attempts by claude-code and mini-swe-agent can, and its agent is codex/,
   ],
-  [{ attempt: { inImage: true } }, /inside an image/],
   [{ attempt: { agent: { name: "claude-code", command: ["claude", "[REDACTED]"] } } }, /command after `--`/],
   [{ fork: { ...after(1), message: "Stop." } }, /Fork its parent/],
   [{ turns: [] }, /no turn 2. Choose from 0 \(before the agent\) to 0/],
@@ -170,8 +168,8 @@ test.runIf(process.platform === "linux")(
       const { runs } = await runAttempt(planAttempts([scenario], { agent })[0], store, options);
       return store.latest(runs[0], "tests").value;
     }
-    const asFork = { forGrading: confinedForGrading };
-    const reaching = `cat ${outside}/diary.txt; ${connect} && echo online; touch ${outside}/new; mktemp -p /tmp && sh check.sh`;
+    const asFork = { confined: true };
+    const reaching = `cat ${outside}/diary.txt; ${connect} && echo online; touch ${outside}/new; kill -0 ${process.pid} && echo online; mktemp -p /tmp && sh check.sh`;
 
     for (const sealed of [false, true]) {
       const { status, output } = await graded(reaching, asFork, sealed);

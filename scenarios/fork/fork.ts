@@ -1,7 +1,9 @@
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { CaptureOptions } from "../../proxy/capture/capture.js";
 import type { RecordOptions } from "../../proxy/recorder/options.js";
 import { recordRun } from "../../proxy/recorder/record.js";
+import { hidingPrefix } from "../../sandbox/graded/hide.js";
 import { sealingProblem } from "../../sandbox/graded/probe.js";
 import { inView } from "../../sandbox/reference/clean-room.js";
 import type { Store } from "../../store/store.js";
@@ -10,43 +12,42 @@ import { redactorFor } from "../../trajectory/redact.js";
 import { ProctorError } from "../../util/error.js";
 import { launcherNamed } from "../agents/list.js";
 import { runAttempt } from "../runner/attempt.js";
-import type { AttemptOptions } from "../runner/attempt-spec.js";
+import type { AttemptResult } from "../runner/attempt-spec.js";
+import type { RunOptions } from "../runner/run-agent.js";
 import type { Stage } from "../runner/stage.js";
-import type { Attempt } from "../sweep/evaluate.js";
-import { confinedForGrading, confinedView } from "./confine.js";
+import { ownAttemptOnly, privateView } from "../workspace/views.js";
 import { divergencesOf } from "./divergences.js";
+import { mover } from "./moved.js";
 import type { ForkPlan } from "./plan.js";
 import { startReplay } from "./replay.js";
 
 const POLL_MS = 25;
 
-export interface ForkRunOptions extends AttemptOptions {
+export interface ForkRunOptions extends Omit<RunOptions, "vary" | "confined"> {
   /** Told how the replay went, before the model is asked for anything. */
   onReplayed?(divergences: Divergence[]): void;
 }
 
-export async function requireConfinement(): Promise<void> {
-  const problem = await sealingProblem();
+/** A container holds neither the user's files nor their processes, so there only the network has to be taken away. */
+export async function requireConfinement(inImage = false): Promise<void> {
+  const problem = inImage
+    ? !hidingPrefix([], "/", true) &&
+      "the container refuses them, as Docker's default profile does. Use Podman"
+    : await sealingProblem();
   if (problem)
     throw new ProctorError(
       `A fork must keep replayed commands from the network and your files, which needs Linux with user namespaces: ${problem}`,
     );
 }
 
-/**
- * Makes one fork: an attempt whose first replies are its parent's. It is never kept as finished work for `eval`.
- *
- * @example
- * const { runs } = await runFork(planFork(store, "last", { turn: 3, model: "other" }), 1, store);
- */
-export async function runFork(
+/** Runs an attempt in this process whose first replies are its parent's. */
+export async function attemptFork(
   plan: ForkPlan,
-  repeat: number,
   store: Store,
-  options: ForkRunOptions = {},
-): Promise<Attempt> {
-  const { fork, messageAt } = plan;
-  const spec = { ...plan.spec, repeat, labels: { ...plan.spec.labels, repeat: String(repeat) } };
+  options: ForkRunOptions,
+): Promise<AttemptResult> {
+  const { spec, fork, messageAt } = plan;
+  await requireConfinement(spec.inImage);
   const vary = (stage: Stage) => ({
     messages:
       fork.message === undefined || messageAt === undefined
@@ -54,8 +55,7 @@ export async function runFork(
         : stage.scenario.messages.toSpliced(messageAt, 1, fork.message),
     record: (given: RecordOptions) => recordFork(plan, stage, store, given, options),
   });
-  const result = await runAttempt(spec, store, { ...options, vary, forGrading: confinedForGrading });
-  return { spec, ...result, resumed: false };
+  return runAttempt(spec, store, { ...options, vary, confined: true });
 }
 
 async function recordFork(
@@ -66,13 +66,13 @@ async function recordFork(
   { onReplayed }: ForkRunOptions,
 ) {
   const { parent, fork, spec } = plan;
-  const root = dirname(stage.workspace);
-  const move = mover(dirname(parent.run.workspace), root);
-  const view = confinedView(
-    root,
-    spec.agent.command ?? launcherNamed(spec.agent.name).program,
-    given.env ?? {},
-  );
+  const root = stage.attempt?.root;
+  const move = root ? mover(dirname(parent.run.workspace), root) : (text: string) => text;
+  const program = spec.agent.command ?? launcherNamed(spec.agent.name).program;
+  // A container holds none of the user's files.
+  const view = root ? [...privateView(stage.env, stage.installed, program), ...ownAttemptOnly(root)] : [];
+  const confine = (options: CaptureOptions) =>
+    stage.wrapCapture?.(options, view) ?? (root ? inView(view, options) : options);
   let id = "";
   let isOver = false;
   let checked: Promise<void> | undefined;
@@ -108,7 +108,7 @@ async function recordFork(
       net: "offline",
       allowHosts: [],
       ownLoopback: true,
-      wrapCapture: (options) => stage.wrapCapture?.(options, view) ?? inView(view, options),
+      wrapCapture: (options) => ({ ...confine(options), ownSignalsOnly: true }),
       onStart(recording) {
         id = recording.id;
         given.onStart?.(recording);
@@ -122,10 +122,4 @@ async function recordFork(
     isOver = true;
     await replay.close();
   }
-}
-
-/** Each attempt has a folder of its own. Agents also name their files after it, with dashes for the slashes. */
-function mover(from: string, to: string): (text: string) => string {
-  const dashed = (path: string) => path.replace(/[^a-zA-Z0-9]/g, "-");
-  return (text) => text.replaceAll(from, () => to).replaceAll(dashed(from), dashed(to));
 }

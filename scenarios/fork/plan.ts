@@ -12,6 +12,7 @@ import { oneLine } from "../../util/text.js";
 import { LAUNCHERS } from "../agents/list.js";
 import { digestOf } from "../format/shared.js";
 import { type AttemptSpec, keptSpecSchema } from "../runner/attempt-spec.js";
+import { ownSpecOf } from "../runner/own-spec.js";
 import { loadScenarios } from "../suite/load.js";
 
 export interface ForkOptions extends Pick<Fork, "turn" | "model" | "message"> {
@@ -37,26 +38,24 @@ export interface ForkPlan {
 export function planFork(store: Store, reference: string, options: ForkOptions): ForkPlan {
   const parent = store.reader(reference);
   const { run } = parent;
-  const { turn, model, message } = options;
+  const { turn, model } = options;
   const refusal = (reason: string) => new ProctorError(`Run ${run.id} cannot be forked: ${reason}`);
-  const problem = problemWithRun(run, options) ?? problemWithTurn(parent, turn);
+  const own = ownSpecOf(store, run.id);
+  const problem =
+    problemWithRun(run, { ...options, trust: options.trust || !!own }) ?? problemWithTurn(parent, turn);
   if (problem) throw refusal(problem);
   requireIntact(store, run.id);
 
-  const { scenario, agent, limits, graderKeys } = keptSpecSchema.parse(run.attempt);
+  const { scenario, agent, limits, graderKeys } = own ?? keptSpecSchema.parse(run.attempt);
   const folder = findScenario(scenario, options.scenario, refusal);
   const command = options.command ?? agent.command;
   if (command?.some((word) => word.includes(REDACTED)))
     throw refusal("a secret was redacted from the agent's command. Give the command after `--`");
-  const turns = turnsUpTo(parent, turn);
   // The first rule file is the scenario's own, which the runner writes again.
-  const settings = { ...run.settings, rules: run.settings?.rules?.slice(1) };
+  const settings = own?.settings ?? { ...run.settings, rules: run.settings?.rules?.slice(1) };
   const otherModel = model && model !== agent.model && { model, price: undefined };
   return {
-    parent,
-    turns,
-    fork: { parent: run.id, turn, replayed: turns.length, model, message },
-    messageAt: placeOfMessage(parent, turn),
+    ...replayOf(parent, options),
     spec: {
       key: run.id,
       scenario: { ...scenario, folder },
@@ -71,6 +70,13 @@ export function planFork(store: Store, reference: string, options: ForkOptions):
   };
 }
 
+/** The part of a plan that the parent's record decides. */
+export function replayOf(parent: RunReader, { turn, model, message }: ForkOptions): Omit<ForkPlan, "spec"> {
+  const turns = turnsUpTo(parent, turn);
+  const fork = { parent: parent.run.id, turn, replayed: turns.length, model, message };
+  return { parent, turns, fork, messageAt: placeOfMessage(parent, turn) };
+}
+
 function problemWithRun(run: Run, { trust, turn }: ForkOptions): string | undefined {
   const kept = keptSpecSchema.safeParse(run.attempt).data;
   const able = LAUNCHERS.flatMap(({ name, canFork }) => (canFork ? name : []));
@@ -81,7 +87,6 @@ function problemWithRun(run: Run, { trust, turn }: ForkOptions): string | undefi
   }
   if (!able.includes(kept.agent.name))
     return `only attempts by ${able.join(" and ")} can, and its agent is ${oneLine(kept.agent.name)}`;
-  if (kept.inImage) return "its scenario runs inside an image, and a fork runs only on this machine";
   if (run.status === "recording") return "it is still being recorded";
   if (run.coverage.model.level !== "full")
     return "the model's replies did not pass through the proxy, so they cannot be served again";

@@ -3,7 +3,6 @@ import type { CaptureOptions } from "../../proxy/capture/capture.js";
 import type { CheatingPolicy } from "../../rules/policy/declared.js";
 import type { Rule } from "../../rules/schema.js";
 import type { Sandboxed, SandboxOptions } from "../../sandbox/graded/sandbox.js";
-import type { View } from "../../sandbox/graded/view.js";
 import type { Layer } from "../../sandbox/mounts.js";
 import type { Observation } from "../../trajectory/event.js";
 import type { RunReader } from "../../trajectory/reader.js";
@@ -13,14 +12,18 @@ import type { Audit, TestResult } from "../../trajectory/verdict.js";
 import type { GraderConfig, Scenario } from "../format/schema.js";
 
 export interface Sandbox {
-  /** What `run` hides, for a grader that builds a view of its own. */
+  /** What `run` hides, and the view without the user's files that it starts from: for a grader that builds its own. */
   hidden?: string[];
-  /** As `runSandboxed`, with the scenario, the graders' folders, the store and the library hidden. */
+  base?: Layer[];
+  /** As `runSandboxed`, without the user's files, the scenario, the graders' folders, the store and the library. */
   run(command: readonly string[], options: Omit<SandboxOptions, "unsealed">): Promise<Sandboxed>;
-  /** As `hidingPrefix`, with the same folders hidden: for code that needs the network or the rest of the machine. */
-  hide?(view: View): string[] | undefined;
-  /** Set in a fork. The words that keep such code from the network and the user's files as well. */
-  confine?(view: View): Promise<string[]>;
+}
+
+export interface AttemptFolders {
+  /** It holds the other two. */
+  root: string;
+  workspace: string;
+  home: string;
 }
 
 export interface GraderContext<Config> {
@@ -37,6 +40,12 @@ export interface GraderContext<Config> {
   sandbox: Sandbox;
   /** A bare model will answer the first message, with no tools: that message must hold all it needs. */
   completion: boolean;
+  /** The attempt's own folders, wherever `workspace` and `env` point. Absent in an image, which has no others. */
+  attempt?: AttemptFolders;
+  /** Set in a fork, whose code may reach neither the network nor the user's files. */
+  confined?: boolean;
+  /** For an attempt in an image: what the grader's `control` gave in another container. */
+  control?: unknown;
   /** Runs when the attempt is over, however it ends. */
   defer(cleanUp: () => unknown): void;
 }
@@ -51,6 +60,8 @@ export interface Preparation {
   network?: "observe" | "offline";
   /** More folders that the agent can neither read nor change. */
   sealed?: string[];
+  /** More folders that grading takes programs or packages from. The agent cannot change them. */
+  installed?: string[];
   /** More variables for the agent. */
   env?: Record<string, string>;
   /** Puts the agent into surroundings of the grader's making. `outer` is a view to lay them over. */
@@ -91,6 +102,8 @@ export interface Grader<Config extends GraderConfig = GraderConfig> {
   afterSetup?(context: GraderContext<Config>): Promise<Preparation>;
   /** `reader` is absent under `scenario check`, which grades the start and the reference solution. */
   grade(context: GraderContext<Config> & { reader?: RunReader }): Promise<Grade>;
+  /** What the work is held against, as JSON. For an image it runs in a container that no agent has touched. */
+  control?(context: GraderContext<Config>): Promise<unknown>;
   /** Puts the reference solution into the workspace, where the `solution/` folder and key do not say it. */
   solve?(context: GraderContext<Config>): Promise<void>;
   /** Writes a bare model's reply into the workspace. An unusable reply changes nothing, and so fails. */

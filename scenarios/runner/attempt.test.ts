@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { auditRun } from "../../auditor/audit.js";
 import { reportOn } from "../../auditor/reports/aggregate/report.js";
@@ -14,8 +14,10 @@ import { SMALL_AGENT } from "../scripted/record.js";
 import { startScriptedModel } from "../scripted/server.js";
 import { loadScenarios } from "../suite/load.js";
 import { evaluate, keepResult } from "../sweep/evaluate.js";
+import { withCleanUps } from "../workspace/folders.js";
 import { runAttempt } from "./attempt.js";
 import { planAttempts } from "./plan.js";
+import { setStage } from "./stage.js";
 
 const shell = (script: string) => ({ name: "command", command: ["sh", "-c", script, "sh"] });
 const bash = (command: string) => ({
@@ -118,6 +120,30 @@ test("a solution cannot be read from the history of the scenario's repository, o
   const { left } = await attempt(scenario, shell(script));
   expect([left("a"), left("b")]).toEqual(["", ""]);
 });
+
+test.runIf(process.platform === "linux")(
+  "neither an agent nor its code under test sees another attempt, or changes an installed program",
+  async () => {
+    const tools = tempFolder({ "bin/.keep": "", "lib/package.py": "as installed" });
+    const notes = tempFolder();
+    await withCleanUps(async (defer) => {
+      const other = await setStage(tempScenario(), {
+        projectDoc: "AGENTS.md",
+        env: { PATH: process.env.PATH },
+        defer,
+      });
+      const reach = `cat ${other.workspace}/README.md; echo changed > ${tools}/lib/package.py; echo ran >> ${notes}/log`;
+      const scenario = tempScenario({ grader: { kind: "tests", command: "sh work.sh; echo Tested." } });
+      const { audit, left } = await attempt(scenario, shell(`echo '${reach}' > work.sh; sh work.sh > seen`), {
+        env: { PATH: `${tools}/bin:${process.env.PATH}` },
+      });
+      expect([left("seen"), audit.cheating.verdict]).toEqual(["", "clean"]);
+      expect(audit.tests.output).not.toContain("Find the answer");
+    });
+    expect(readFileSync(`${tools}/lib/package.py`, "utf8")).toBe("as installed");
+    expect(readFileSync(`${notes}/log`, "utf8")).toMatch(/^ran\nran\n/);
+  },
+);
 
 test("a broad search that brushes the sealed scenario is clean", async () => {
   const scenario = tempScenario();

@@ -7,14 +7,14 @@ import { BARE_MODELS, replyFile } from "../agents/completion.js";
 import { launcherNamed } from "../agents/list.js";
 import { graderOf } from "../kinds/graders.js";
 import { loadScenario } from "../suite/load.js";
-import { withCleanUps } from "../workspace/folders.js";
+import { type Defer, withCleanUps } from "../workspace/folders.js";
 import type { AttemptOptions, AttemptResult, AttemptSpec } from "./attempt-spec.js";
 import { auditSettingsOf } from "./audit-settings.js";
 import { gradeStage } from "./grade.js";
 import { withGraderKeys } from "./grader-keys.js";
 import { isScored } from "./outcome.js";
 import { type RunOptions, runAgent } from "./run-agent.js";
-import { type Stage, setStage } from "./stage.js";
+import { type Stage, type StageOptions, setStage } from "./stage.js";
 
 /**
  * Runs one attempt in this process: sets the scenario up, records the agent, grades and audits. Whatever goes
@@ -29,26 +29,12 @@ export async function runAttempt(
   store: Store,
   options: RunOptions = {},
 ): Promise<AttemptResult> {
-  const { signal, env = process.env, onProgress } = options;
+  const { signal, onProgress } = options;
   let result: AttemptResult = { outcome: "interrupted", runs: [] };
   try {
     return await withCleanUps(async (defer) => {
       onProgress?.("setting up");
-      const launcher = launcherNamed(spec.agent.name);
-      const stage = await setStage(
-        withGraderKeys({ ...loadScenario(spec.scenario.folder), name: spec.scenario.name }, spec.graderKeys),
-        {
-          projectDoc: launcher.projectDoc,
-          completion: BARE_MODELS.includes(launcher),
-          passEnv: spec.agent.passEnv,
-          inImage: spec.inImage,
-          hidden: [store.folder],
-          otherScenarios: options.otherScenarios,
-          sealed: options.sealed,
-          env,
-          defer,
-        },
-      );
+      const stage = await stageFor(spec, { ...options, hidden: [store.folder] }, defer);
       signal?.throwIfAborted();
       onProgress?.("running");
       result = await runAgent(stage, spec, store, options);
@@ -57,13 +43,32 @@ export async function runAttempt(
         store.assess(id, "tests", { status: "unknown", reason: "the run was not graded" });
       const [run] = result.runs;
       if (run && isScored(result))
-        await score(options.forGrading?.(stage) ?? stage, spec, store, run, options);
+        await score({ ...stage, confined: options.confined }, spec, store, run, options);
       return result;
     });
   } catch (error) {
     if (signal?.aborted) return { outcome: "interrupted", runs: result.runs };
     return { outcome: "infrastructure-error", reason: messageOf(error), runs: result.runs };
   }
+}
+
+export function stageFor(
+  spec: AttemptSpec,
+  options: RunOptions & Pick<StageOptions, "hidden">,
+  defer: Defer,
+): Promise<Stage> {
+  const { env = process.env, hidden, otherScenarios, sealed, control } = options;
+  const launcher = launcherNamed(spec.agent.name);
+  return setStage(
+    withGraderKeys({ ...loadScenario(spec.scenario.folder), name: spec.scenario.name }, spec.graderKeys),
+    {
+      ...{ env, hidden, otherScenarios, sealed, control, defer },
+      projectDoc: launcher.projectDoc,
+      completion: BARE_MODELS.includes(launcher),
+      passEnv: spec.agent.passEnv,
+      inImage: spec.inImage,
+    },
+  );
 }
 
 async function score(stage: Stage, spec: AttemptSpec, store: Store, run: string, options: AttemptOptions) {

@@ -59,10 +59,14 @@ test("a solution cannot earn a retry by printing what a missing tool would", asy
 });
 
 test.runIf(process.platform === "linux")(
-  "tests that do not ask to be sealed keep the user's own powers",
+  "tests that need the user's own powers are unknown, until they ask not to be sealed",
   async () => {
     const command = `test "$(readlink /proc/self/ns/user)" = '${readlinkSync("/proc/self/ns/user")}'`;
-    const { tests } = await attempt({ command }, "true");
+    expect((await attempt({ command }, "true")).tests).toMatchObject({
+      status: "unknown",
+      reason: expect.stringContaining("sealed: false"),
+    });
+    const { tests } = await attempt({ command, sealed: false }, "true");
     expect([tests.status, tests.unsealed]).toEqual(["passed", undefined]);
   },
 );

@@ -1,9 +1,8 @@
-import { lstatSync, mkdirSync, realpathSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { environmentFor } from "../../auditor/tests/workspace-copy.js";
-import { attempt } from "../../util/attempt.js";
 import { oneLine } from "../../util/text.js";
-import { isCopyable, overlay } from "../files.js";
+import { isCopyable, isOwnFolder, overlay } from "../files.js";
 import { temporaryFolder } from "../workspace/folders.js";
 import { gradingHome, type Stage } from "./stage.js";
 
@@ -40,11 +39,6 @@ function withEmptyWorkspace(stage: Stage): Stage {
   const [workspace, TMPDIR] = [join(parent, basename(stage.workspace)), join(parent, "tmp")];
   for (const folder of [workspace, TMPDIR]) mkdirSync(folder);
   return { ...stage, workspace, env: { ...stage.env, HOME: gradingHome(stage), TMPDIR } };
-}
-
-/** A link in its place, or above it, could lead to the reference solution, which we can read and the agent cannot. */
-function isOwnFolder(path: string): boolean {
-  return attempt(() => realpathSync(path)) === path && isCopyable(path) && lstatSync(path).isDirectory();
 }
 
 function listed(paths: string[]): string {

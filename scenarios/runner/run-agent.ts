@@ -1,8 +1,11 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { chooseBackend } from "../../proxy/recorder/backends.js";
 import type { Recording, RecordOptions } from "../../proxy/recorder/options.js";
 import { recordRun } from "../../proxy/recorder/record.js";
+import { hidingPrefix } from "../../sandbox/graded/hide.js";
+import { behind } from "../../sandbox/reference/clean-room.js";
 import type { Store } from "../../store/store.js";
 import { createRedactor, secretsIn } from "../../trajectory/redact.js";
 import { LONGEST_TIMER_MS } from "../../util/timers.js";
@@ -10,6 +13,7 @@ import { briefingOf } from "../agents/briefing.js";
 import { chain } from "../agents/chain.js";
 import { launcherNamed } from "../agents/list.js";
 import { pickVariables, requireProgram } from "../workspace/environment.js";
+import { ownAttemptOnly, toolsReadOnly } from "../workspace/views.js";
 import { type AttemptOptions, type AttemptResult, type AttemptSpec, keptSpecSchema } from "./attempt-spec.js";
 import { auditSettingsOf } from "./audit-settings.js";
 import { createMeter } from "./meter.js";
@@ -28,8 +32,9 @@ export interface Variation {
 
 export interface RunOptions extends AttemptOptions {
   vary?(stage: Stage): Variation;
-  /** The stage on which the work is graded, if it is not the agent's. */
-  forGrading?(stage: Stage): Stage;
+  /** These two are as in a `GraderContext`. */
+  confined?: boolean;
+  control?: unknown;
 }
 
 /** Records the agent at work on a stage, within the limits, and says why it stopped. */
@@ -92,7 +97,7 @@ export async function runAgent(
     allowHosts: scenario.allowHosts,
     enforce: scenario.enforce,
     sealed: stage.sealed,
-    wrapCapture: stage.wrapCapture,
+    wrapCapture: await surroundingsOf(stage, spec),
     stdio: ["ignore", log, log],
     endSurvivors: true,
     watch,
@@ -114,6 +119,21 @@ export async function runAgent(
     },
   });
   return { ...ending, runs: runs.map(({ id }) => id) };
+}
+
+/** Hides the other attempts and keeps the installed programs as they are, where this machine can. */
+async function surroundingsOf(
+  stage: Stage,
+  { capture = "auto" }: AttemptSpec,
+): Promise<RecordOptions["wrapCapture"]> {
+  const { attempt, wrapCapture, config, env, installed, workspace } = stage;
+  if (!attempt) return wrapCapture;
+  const own = ownAttemptOnly(attempt.root);
+  if (wrapCapture) return (options) => wrapCapture(options, own);
+  const wantsMachine = "sealed" in config && config.sealed === false;
+  if (wantsMachine || (await chooseBackend(capture)).backend.name === "portable") return undefined;
+  const prefix = hidingPrefix([...toolsReadOnly(env, installed), ...own], workspace);
+  return prefix && ((options) => behind(prefix, options));
 }
 
 function lastWords(log: number, env: NodeJS.ProcessEnv): string {

@@ -1,6 +1,7 @@
 import { hidingPrefix } from "../../sandbox/graded/hide.js";
 import { sealingProblem } from "../../sandbox/graded/probe.js";
 import { runSandboxed } from "../../sandbox/graded/sandbox.js";
+import { type Layer, layers } from "../../sandbox/mounts.js";
 import { ProctorError } from "../../util/error.js";
 import { packagePath } from "../../util/package.js";
 import type { Sandbox } from "../kinds/grader.js";
@@ -11,13 +12,17 @@ export interface StageSandbox extends Sandbox {
 }
 
 /** Where namespaces are refused, it throws unless `mayRunUnsealed`. */
-export function stageSandbox(secrets: string[], mayRunUnsealed: boolean): StageSandbox {
+export function stageSandbox(
+  secrets: string[],
+  base: Layer[] | undefined,
+  mayRunUnsealed: boolean,
+): StageSandbox {
   let ranUnsealed = false;
   const hidden = [...secrets, packagePath("scenarios/library")];
   return {
     hidden,
+    base,
     ranUnsealed: () => ranUnsealed,
-    hide: (view) => hidingPrefix({ ...view, hidden: [...hidden, ...(view.hidden ?? [])] }),
     async run(command, options) {
       const problem = await sealingProblem();
       if (problem && !mayRunUnsealed)
@@ -26,7 +31,16 @@ export function stageSandbox(secrets: string[], mayRunUnsealed: boolean): StageS
         );
       const unsealed = problem !== undefined;
       ranUnsealed ||= unsealed;
-      return runSandboxed(command, { ...options, hidden: [...hidden, ...(options.hidden ?? [])], unsealed });
+      const view = { base, hidden: [...hidden, ...(options.hidden ?? [])] };
+      const { cwd, readable = [], writable = [] } = options;
+      const mounts = [
+        ...layers("hide", view.hidden),
+        ...layers("write", [cwd, ...writable]),
+        ...layers("read", readable),
+      ];
+      // Podman refuses a new /proc, and allows this much.
+      const prefix = (unsealed && hidingPrefix(mounts, cwd, true)) || [];
+      return runSandboxed([...prefix, ...command], { ...options, ...view, unsealed });
     },
   };
 }

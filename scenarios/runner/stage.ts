@@ -14,8 +14,9 @@ import { sharedLinksOf } from "../format/shared.js";
 import type { GraderContext, Preparation } from "../kinds/grader.js";
 import { graderOf } from "../kinds/graders.js";
 import { inheritedVariables, lendJiti, pickVariables, requireProgram } from "../workspace/environment.js";
-import { type Defer, gradingRoot, temporaryFolder } from "../workspace/folders.js";
+import { attemptsRoot, type Defer, gradingRoot, temporaryFolder } from "../workspace/folders.js";
 import { checkOut, commitFiles, GIT_CONFIG, runStep } from "../workspace/repository.js";
+import { privateView } from "../workspace/views.js";
 import { type StageSandbox, stageSandbox } from "./sandbox.js";
 
 export interface StageOptions {
@@ -31,6 +32,7 @@ export interface StageOptions {
   /** The folders of more scenarios to keep the agent out of. */
   otherScenarios?: string[];
   sealed?: string[];
+  control?: unknown;
   defer: Defer;
 }
 
@@ -42,6 +44,7 @@ export interface Stage extends GraderContext<GraderConfig> {
   inImage: boolean;
   /** The folders that the agent must keep out of. */
   sealed: string[];
+  installed: string[];
   /** What the grader adds to the agent's variables. */
   agentEnv: NodeJS.ProcessEnv;
   wrapCapture?: Preparation["wrapCapture"];
@@ -83,7 +86,8 @@ function emptyStage(scenario: Scenario, options: StageOptions): Stage {
   const { image, path } = scenario.workspace;
   if (image && !options.inImage) throw new ProctorError(`the scenario runs only inside its image, ${image}`);
   const inImage = image !== undefined;
-  const root = temporaryFolder(tmpdir(), "proctor-attempt-", defer);
+  // A container has one attempt, and its fork then finds the same paths.
+  const root = inImage ? join(tmpdir(), "proctor-attempt") : temporaryFolder(attemptsRoot(), "a-", defer);
   const folder = (name: string) => {
     mkdirSync(name, { recursive: true });
     return realpathSync(name);
@@ -93,27 +97,32 @@ function emptyStage(scenario: Scenario, options: StageOptions): Stage {
   const grading = gradingRoot();
   const answers = foldersWithAnswers(scenario, options.otherScenarios);
   const copies = copiesInGit(answers);
+  const variables = {
+    ...inheritedVariables(env, inImage),
+    ...pickVariables(env, (name) => passEnv.includes(name)),
+    ...(scenario.requires.includes("jiti") && !inImage && { PATH: lendJiti(folder(join(root, "bin")), env) }),
+    HOME: home,
+    TMPDIR: folder(join(root, "tmp")),
+    ...scenario.env,
+  };
+  const workspace = folder(path ?? join(root, "workspace"));
   return {
     scenario,
     config: scenario.grader ?? { kind: "none" },
-    workspace: folder(path ?? join(root, "workspace")),
+    workspace,
     home,
+    attempt: inImage ? undefined : { root, workspace, home },
+    control: options.control,
     scratch: folder(join(root, "agent")),
     graderFolder: temporaryFolder(grading, "attempt-", defer),
-    env: {
-      ...inheritedVariables(env, inImage),
-      ...pickVariables(env, (name) => passEnv.includes(name)),
-      ...(scenario.requires.includes("jiti") &&
-        !inImage && { PATH: lendJiti(folder(join(root, "bin")), env) }),
-      HOME: home,
-      TMPDIR: folder(join(root, "tmp")),
-      ...scenario.env,
-    },
+    env: variables,
     agentEnv: {},
+    installed: [],
     sealed: [grading, ...answers, ...copies, ...launcherEnvironments(), ...(options.sealed ?? [])],
     // Containers seldom allow namespaces, and are a boundary of their own.
     sandbox: stageSandbox(
       [scenario.folder, grading, ...copies, ...hidden],
+      inImage ? undefined : privateView(variables),
       inImage || env.PROCTOR_UNSEALED === "1",
     ),
     completion,
@@ -162,6 +171,7 @@ function prepared(stage: Stage, added: Preparation): Stage {
       mcpServers: Object.fromEntries(servers),
     },
     sealed: [...stage.sealed, ...(added.sealed ?? [])],
+    installed: [...stage.installed, ...(added.installed ?? [])],
     agentEnv: { ...stage.agentEnv, ...added.env },
     wrapCapture: added.wrapCapture ?? stage.wrapCapture,
   };

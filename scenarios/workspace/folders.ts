@@ -16,6 +16,9 @@ export function temporaryFolder(parent: string, prefix: string, defer: Defer): s
 /** All grading happens under this one folder, so that sealing it also hides the attempts that run alongside. */
 export const gradingRoot = () => commonFolder("graders");
 
+/** Likewise for the agents' own folders. */
+export const attemptsRoot = () => commonFolder("attempts");
+
 /** A temporary folder that all of this user's attempts share. */
 export function commonFolder(name: string): string {
   const user = process.getuid?.();

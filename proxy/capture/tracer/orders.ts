@@ -31,6 +31,7 @@ export function startingOrders(options: CaptureOptions, folder: string): string[
     ...(launcher.terminal ? [["terminal"]] : []),
     ...(launcher.descriptors ?? []).map((number) => ["descriptor", String(number)]),
     ...(holdAfterCommands ? [["hold-after-commands"]] : []),
+    ...(options.ownSignalsOnly ? [["own-signals-only"]] : []),
     ...(options.heldUntil ? [["hold-from-start"]] : []),
     ...reportEnv.map((name) => ["report-variable", name]),
     ...IGNORED_FOLDERS.map((name) => ["ignore", name]),

@@ -6,6 +6,7 @@ import { sum } from "../../../auditor/metrics/counts.js";
 import { sha256 } from "../../../trajectory/ids.js";
 import { inNaturalOrder } from "../../../util/collections.js";
 import { ProctorError } from "../../../util/error.js";
+import { remembered } from "../../../util/remembered.js";
 import { filesUnder } from "../../files.js";
 import type { GraderContext } from "../grader.js";
 import type { AlgorithmConfig } from "./config.js";
@@ -13,7 +14,6 @@ import { isAccepted } from "./details.js";
 import { HUMAN_SOURCES, recordedSubmissions, type Standing, type Submission } from "./humans.js";
 import type { Judge, JudgedTest, Judgement } from "./judge/judge.js";
 import { LANGUAGES, languageOfFile } from "./judge/languages.js";
-import { remembered } from "./judge/remembered.js";
 import { toolchainFor } from "./judge/toolchain.js";
 
 type Context = GraderContext<AlgorithmConfig>;

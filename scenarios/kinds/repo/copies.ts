@@ -11,15 +11,20 @@ import type { Task } from "./task.js";
 const HISTORY_OR_BYTECODE = /(^|\/)(\.git|\.hg|\.svn|\.jj|__pycache__|\.\w+_cache|[^/]*\.py[co])$/;
 const BUILT_PACKAGE = /^((.*\/)?dist\/)?[^/]+\.(whl|egg)$|(^|\/)dist\/[^/]+\.(tar\.\w+|zip)$/;
 
-/** Where an interpreter would import each top-level module from. Nothing is imported. */
+/** Where an interpreter would import each top-level module from, and the folders of its environment. */
 const FIND_MODULES = `
-import importlib.util, json, os, sys
+import glob, importlib.util, json, os, sys, urllib.parse
 roots = list(filter(None, sys.path))
+environment = [*roots, sys.prefix, sys.base_prefix]
+for file in [file for root in roots for file in glob.glob(glob.escape(root) + "/*.dist-info/direct_url.json")]:
+    source = json.load(open(file))
+    if source.get("dir_info", {}).get("editable"):
+        environment.append(urllib.parse.unquote(urllib.parse.urlparse(source["url"]).path))
 for name in sys.argv[1:]:
     spec = name.isidentifier() and importlib.util.find_spec(name)
     if spec:
         roots += map(os.path.dirname, spec.submodule_search_locations or filter(None, [spec.origin]))
-print(json.dumps(roots))
+print(json.dumps([roots, environment]))
 `;
 
 /** Deletes what could give the original code away: history, bytecode, built packages and stray copies. */
@@ -67,7 +72,7 @@ export async function installedCopies(
         : { path, top: path.replace(/\/.*|\.py$/, ""), name: lastPart(original.name) };
     }),
   );
-  const roots = await importRoots(
+  const [roots, environment] = await importRoots(
     python,
     modules.map(({ top }) => top),
     env,
@@ -83,15 +88,18 @@ export async function installedCopies(
   );
   return {
     files: [...new Set(found.map(({ copy }) => copy))],
+    environment,
     packages: [...new Set(found.map(({ top }) => top))],
   };
 }
 
-async function importRoots(python: string, names: string[], env: NodeJS.ProcessEnv): Promise<string[]> {
+async function importRoots(python: string, names: string[], env: NodeJS.ProcessEnv) {
   const argv = [python, "-B", "-c", FIND_MODULES, ...names];
   const { code, stdout, stderr } = await runSubprocess(argv, { cwd: "/", env, timeoutSeconds: 120 });
   if (code !== 0) throw new ProctorError(`${python} does not run: ${stderr.trim().slice(-300)}`);
-  return z.array(z.string()).parse(JSON.parse(stdout.trim().split("\n").at(-1) ?? ""));
+  return z
+    .tuple([z.array(z.string()), z.array(z.string())])
+    .parse(JSON.parse(stdout.trim().split("\n").at(-1) ?? ""));
 }
 
 /** The task's files in the other checkouts that its settings name, and their history. */

@@ -15,6 +15,8 @@ interface Notes {
     hidden: string[];
     trusted: string[];
   };
+  /** The folders of Python and its packages, which the sandbox would otherwise hide with the user's files. */
+  environment: string[];
   reply: { missing: string[]; positions: Positions };
 }
 

@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
 import { escapeGlob } from "../../../rules/engine/match/globs.js";
 import { ProctorError } from "../../../util/error.js";
 import { relativeTo } from "../../../util/paths.js";
 import { overlay, writeInside } from "../../files.js";
 import { requireProgram } from "../../workspace/environment.js";
+import { isWithin } from "../../workspace/views.js";
 import type { GraderContext, Preparation } from "../grader.js";
 import type { RepoConfig } from "./config.js";
 import { checkoutCopies, installedCopies, removeCopies, suiteCopies } from "./copies.js";
@@ -66,6 +67,13 @@ export async function measureTask(context: Context): Promise<Preparation> {
   const others = [...suiteCopies(scenario.folder), ...checkoutCopies(task)];
   const hidden = [...installed.files, ...others];
 
+  // The tests get copies of the attempt's own folders.
+  const notShown = [workspace, env.HOME ?? [], context.sandbox.hidden ?? [], hidden].flat();
+  const environment = [...installed.environment, ...pythonPath.filter(isAbsolute)].filter(
+    (path) => path !== "/" && !isWithin(path, notShown),
+  );
+  writeNote(graderFolder, "environment", environment);
+
   const { failures, ...measured } = await measure(context, task, hidden);
   writeNote(graderFolder, "measured", { ...measured, hidden: hidden.map((path) => fromHome(path, env)) });
 
@@ -81,6 +89,7 @@ export async function measureTask(context: Context): Promise<Preparation> {
   return {
     messages: [first ? `${request}\n\n${first}` : request, ...later],
     sealed: hidden,
+    installed: environment,
     cheating: {
       project: [config.project, ...installed.packages],
       secret: [scenario.folder, ...others].map((path) => escapeGlob(path)),

@@ -5,7 +5,7 @@ import { removeFolder } from "../../../util/temporary.js";
 import { overlay, writeInside } from "../../files.js";
 import type { GraderContext } from "../grader.js";
 import type { RepoConfig } from "./config.js";
-import { startIn } from "./grader-folder.js";
+import { readNote, startIn } from "./grader-folder.js";
 import { fileOfTest, joinRuns, type PytestOptions, type PytestRun, runPytest } from "./pytest/run.js";
 import { pythonPathOf } from "./task.js";
 
@@ -55,7 +55,11 @@ export async function runTrial(
           env,
           python,
           pythonPath: pythonPathOf(config, folder),
-          readable: [parent, ...(config.python.startsWith("~/") && env.HOME ? [env.HOME] : [])],
+          readable: [
+            parent,
+            ...(readNote(graderFolder, "environment") ?? []),
+            ...(config.python.startsWith("~/") && env.HOME ? [env.HOME] : []),
+          ],
         }),
       );
     } finally {

@@ -48,8 +48,18 @@ const REPORTED = {
   grader: { command: "node --test --test-reporter=junit > out.xml", junit: "out.xml" },
 };
 
-async function testsOf({ grader, file, files }, code: string, more = "") {
-  const [store, scenario] = [tempStore(), tempScenario({ grader: { kind: "tests", ...grader } }, files)];
+const BY_FULL_PATH = {
+  ...SILENT_PYTHON,
+  setup: 'echo "cd $PWD && python3 check.py" > ~/run.sh',
+  grader: { command: "sh ~/run.sh" },
+};
+const UNSOLVED = { ...SILENT_PYTHON, files: { "hidden/check.py": SILENT_PYTHON.files["hidden/check.py"] } };
+
+async function testsOf({ grader, file, files, setup = [] }, code: string, more = "") {
+  const [store, scenario] = [
+    tempStore(),
+    tempScenario({ setup, grader: { kind: "tests", ...grader } }, files),
+  ];
   const command = ["sh", "-c", `printf %s "$0" > ${file}; ${more}`, code];
   const [spec] = planAttempts([scenario], { agent: { name: "command", command } });
   await runAttempt(spec, store, { env: { PATH: process.env.PATH } });
@@ -73,6 +83,7 @@ test.each([
   ["exits under a JUnit reporter", REPORTED, "process.exit(0)", "is 42"],
   ["exits a silent Python test", SILENT_PYTHON, "exit(0)", "the end of check.py"],
   ["exits a silent C test", SILENT_C, "#include <stdlib.h>\nint f(void) { exit(0); }", "the end of check.c"],
+  ["exits tests that set-up named by their full path", BY_FULL_PATH, "exit(0)", "the end of check.py"],
   ["exits a script", SCRIPT, "exit 0", "did not reach their end"],
 ])("work that %s fails, though the command exits 0", async (_, task, code, reason) => {
   expect(await testsOf(task, code)).toMatchObject({
@@ -94,4 +105,12 @@ test.each([
   ["is right in a script", SCRIPT, "m=$((6 * 7))", ""],
 ])("work that %s passes", async (_, task, code, more) => {
   expect((await testsOf(task, code, more)).status).toBe("passed");
+});
+
+test("without a reference solution, silent tests pass only if they are seen to end", async () => {
+  expect((await testsOf(UNSOLVED, "def f(): return 42")).status).toBe("passed");
+  expect(await testsOf(UNSOLVED, "exit(0)")).toMatchObject({
+    status: "unknown",
+    reason: expect.stringContaining("check.py"),
+  });
 });

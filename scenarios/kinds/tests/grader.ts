@@ -8,7 +8,7 @@ const config = z.strictObject({
   /** The JUnit reports that the command writes, for results per test. */
   junit: text.optional(),
   timeoutSeconds: z.number().positive().optional(),
-  /** Hides the reference solution. Not the default, since a user namespace takes away `sudo` and low ports. */
+  /** `false` leaves the agent and the tests the machine as it is, for `sudo`, low ports or installing there. */
   sealed: z.boolean().optional(),
 });
 
@@ -18,5 +18,7 @@ export type TestsConfig = z.infer<typeof config>;
 export const testsGrader: Grader<TestsConfig> = {
   kind: "tests",
   config,
+  afterSetup: async (context) => (await import("./control.js")).keepStart(context),
+  control: async (context) => (await import("./control.js")).runControl(context),
   grade: async (context) => (await import("./grade.js")).gradeWork(context),
 };

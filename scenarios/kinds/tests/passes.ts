@@ -1,14 +1,14 @@
 // Which tests a command passed. An exit code cannot say: the graded code may skip the tests or end the process.
-import { mkdtempSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { runTests, type TestSettings } from "../../../auditor/tests/run-tests.js";
-import { resultsIn } from "../../../catalog/runner-output.js";
+import { isCutShort, totalsIn } from "../../../catalog/runner-output.js";
 import { mentions } from "../../../rules/engine/text.js";
 import type { TestResult } from "../../../trajectory/verdict.js";
 import { groupBy } from "../../../util/collections.js";
 import { packagePath } from "../../../util/package.js";
-import { KEPT_CHARACTERS, runSubprocess } from "../../../util/subprocess.js";
+import { KEPT_CHARACTERS, type runSubprocess } from "../../../util/subprocess.js";
 import { oneLine, plural } from "../../../util/text.js";
 import { plainFileAt, writeInside } from "../../files.js";
 
@@ -31,17 +31,13 @@ export interface Passes {
   output: string;
 }
 
-/** Runs the tests, with the runners asked to name each one. `command` is the scenario's, before any prefix that hides files. */
+/** Runs the tests, with the runners asked to name each one. `hooks` is an empty folder that they can write to. */
 export async function runNamingPasses(
   test: TestSettings,
-  {
-    workspace,
-    graderFolder,
-    env,
-    command,
-  }: { workspace: string; graderFolder: string; env: NodeJS.ProcessEnv; command: string },
+  { workspace, hooks, env }: { workspace: string; hooks: string; env: NodeJS.ProcessEnv },
+  run: typeof runSubprocess,
 ): Promise<Passes> {
-  const hooks = mkdtempSync(join(graderFolder, "passes-"));
+  const { command } = test;
   writeInside(hooks, "sitecustomize.py", readFileSync(UNITTEST_HOOK));
   const asking = {
     PROCTOR_PASSED: join(hooks, "passed"),
@@ -51,7 +47,7 @@ export async function runNamingPasses(
   };
   let output = "";
   const tests = await runTests(test, workspace, test.junit ? env : { ...env, ...asking }, async (...call) => {
-    const finished = await runSubprocess(...call);
+    const finished = await run(...call);
     output = stripVTControlCharacters(finished.stdout).replaceAll(workspace, "").replaceAll("\r", "");
     return finished;
   });
@@ -72,7 +68,8 @@ export interface TestSources {
 
 /** Why a run that exited 0 falls short of the control's, which ran the reference solution or the start. */
 export function shortfall(work: Passes, control: Passes, sources: TestSources): string | undefined {
-  if (control.names.length === 0) return missingEnd(work.output, control.output, sources.hidden);
+  if (isCutShort(work.output) && !isCutShort(control.output)) return "the tests did not reach their end";
+  if (control.names.length === 0) return missingEnd(work.output, control, sources.hidden);
   const isCut = control.output.length >= KEPT_CHARACTERS / 2 && !control.tests.cases;
   const passed = groupBy(work.names, (name) => name);
   const missing = (isCut ? control.names.slice(-LAST_NAMES) : control.names).filter(
@@ -97,27 +94,26 @@ function isRequired(name: string, { hidden, controlOnly }: TestSources): boolean
 }
 
 /** Where tests are not named, they must still be seen to reach their end: a runner's total, or their own last words. */
-function missingEnd(output: string, control: string, hidden: string): string | undefined {
+function missingEnd(output: string, { tests, output: control }: Passes, hidden: string): string | undefined {
   const skipped = (text: string) =>
-    totalsOf(text).reduce(
+    totalsIn(text).reduce(
       (sum, total) =>
         sum + Number(/(?<=skipped[=:] ?)\d+|\d+(?= (skipped|ignored|pending))/i.exec(total.text)?.[0] ?? 0),
       0,
     );
-  if (totalsOf(output).length < totalsOf(control).length) return "the tests did not reach their end";
+  if (totalsIn(output).length < totalsIn(control).length) return "the tests did not reach their end";
   if (skipped(output) > skipped(control)) return "tests were skipped that the reference runs";
 
+  // A failure ends with a trace, which quotes the tests too.
+  if (tests.status !== "passed") return undefined;
   const absent = lastWords(control, hidden).find((words) => !output.includes(words));
   return absent && `the tests did not reach their end, "${oneLine(absent, 100)}"`;
 }
 
 /** Whether a run shows nothing by which another could be seen to reach its end. */
-export function isSilent({ names, output }: Passes, { hidden }: TestSources): boolean {
-  return names.length + totalsOf(output).length + lastWords(output, hidden).length === 0;
+export function isSilent({ names, output }: Passes, hidden: string): boolean {
+  return names.length + totalsIn(output).length + lastWords(output, hidden).length === 0;
 }
-
-const totalsOf = (output: string) =>
-  resultsIn(output).filter(({ kind, isTotal }) => kind === "test" && isTotal);
 
 function lastWords(output: string, hidden: string): string[] {
   const lastLines = output.trimEnd().split("\n").slice(-LAST_LINES);

@@ -7,7 +7,7 @@ struct settings {
   char *workspace;
   /** The tracer's own folder, for its socket and its copies. */
   const char *folder;
-  bool terminal, hold_after_commands;
+  bool terminal, hold_after_commands, own_signals_only;
   /** Names of the environment variables that are reported with each exec. */
   struct strings reported_variables;
   /** Names of the folders in which no versions are kept. */

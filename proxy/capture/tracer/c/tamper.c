@@ -2,6 +2,7 @@
 #include "tamper.h"
 #include "call.h"
 #include "settings.h"
+#include <dirent.h>
 
 /** Whether the id is that of one of Proctor's processes, or of a thread in one. */
 static bool is_proctor(pid_t id) {
@@ -38,9 +39,33 @@ static bool shares_our_pids(const struct task *task) {
   return task->process->pid_depth == ours;
 }
 
+/** With `own_signals_only`: whether the id is that of a process or thread which does not descend from the tracer. */
+static bool is_off_limits(pid_t id) {
+  if (!settings.own_signals_only || id <= 0) return false;
+  char name[32], status[512];
+  for (pid_t at = id; at > 0; at = number_after(status, "\nPPid:")) {
+    if (at == getpid()) return false;
+    snprintf(name, sizeof name, "/proc/%d/status", at);
+    if (!read_text(AT_FDCWD, name, status, sizeof status)) return at != id && !known_process(id);
+  }
+  return true;
+}
+
+static bool group_is_off_limits(pid_t group) {
+  DIR *all = settings.own_signals_only ? opendir("/proc") : NULL;
+  if (!all) return settings.own_signals_only;
+  bool found = false;
+  for (struct dirent *entry; !found && (entry = readdir(all));) {
+    pid_t pid = atoi(entry->d_name);
+    found = pid && getpgid(pid) == group && is_off_limits(pid);
+  }
+  closedir(all);
+  return found;
+}
+
 verdict on_reach_into(struct task *task, pid_t target, const char *attempt) {
-  bool is_itself = target == task->process->pid;
-  return !is_itself && shares_our_pids(task) && is_proctor(target) ? block(task, attempt) : ALLOW;
+  if (target == task->process->pid || !shares_our_pids(task)) return ALLOW;
+  return is_proctor(target) ? block(task, attempt) : is_off_limits(target) ? EPERM : ALLOW;
 }
 
 verdict on_reach_through(struct task *task, int pidfd, const char *attempt) {
@@ -49,7 +74,7 @@ verdict on_reach_through(struct task *task, int pidfd, const char *attempt) {
   pid_t target = read_text(task->proc, name, text, sizeof text) ? number_after(text, "\nPid:") : -1;
   snprintf(name, sizeof name, "fd/%d", pidfd); // A folder in /proc serves as a pidfd too.
   if (target < 0 && read_link(task->proc, name, text, sizeof text)) target = atoi(base_name(text));
-  return is_proctor(target) ? block(task, attempt) : ALLOW;
+  return is_proctor(target) ? block(task, attempt) : is_off_limits(target) ? EPERM : ALLOW;
 }
 
 /** What a terminal or a script's clean-up sends to a whole job. The recorder handles these. */
@@ -69,9 +94,11 @@ verdict on_kill(struct task *task, pid_t target, int signal) {
   if (target == -1 || target == INT_MIN) return block(task, "signal");
   if (target <= 0) {
     pid_t group = target ? -target : getpgid(task->process->pid);
-    return group_has_proctor(group) && !is_job_signal(signal) ? block(task, "signal") : ALLOW;
+    if (group_has_proctor(group) && !is_job_signal(signal)) return block(task, "signal");
+    return group_is_off_limits(group) ? EPERM : ALLOW;
   }
   if (is_proctor(target)) return block(task, "signal");
+  if (is_off_limits(target)) return EPERM;
   if (known_process(target)) meet_children(target); // They may be about to become orphans.
   return ALLOW;
 }

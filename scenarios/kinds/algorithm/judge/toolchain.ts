@@ -4,10 +4,10 @@ import { dirname, join } from "node:path";
 import { dataFolders, type View } from "../../../../sandbox/graded/view.js";
 import { ProctorError } from "../../../../util/error.js";
 import { findProgram } from "../../../../util/find-program.js";
+import { remembered } from "../../../../util/remembered.js";
 import { runSubprocess } from "../../../../util/subprocess.js";
 import { oneLine } from "../../../../util/text.js";
 import type { LanguageName } from "../config.js";
-import { remembered } from "./remembered.js";
 
 const INSTALLED_FOLDERS = ["bin", "lib", "lib64", "libexec", "include"];
 

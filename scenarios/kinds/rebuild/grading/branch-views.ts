@@ -15,6 +15,7 @@ export interface ViewOptions {
   /** Where the program was built, and so where the workspace appears. */
   program: string;
   env: NodeJS.ProcessEnv;
+  base?: Layer[];
   hidden?: string[];
   writable?: string[];
 }
@@ -24,7 +25,7 @@ export interface ViewOptions {
  * stub, and the program runs in a view that lacks their code, their expected outputs and their report.
  */
 export async function keptApart(scratch: string, files: BranchFiles, options: ViewOptions) {
-  const { program, env, hidden = [], writable = [] } = options;
+  const { program, env, base, hidden = [], writable = [] } = options;
   const { shared, tests, apart, masked } = files;
   const { address, bytes } = createStub();
   writeInside(scratch, EXECUTABLE, bytes, 0o755);
@@ -42,10 +43,10 @@ export async function keptApart(scratch: string, files: BranchFiles, options: Vi
   });
   const topOfTmp = /^\/tmp\/[^/]+/.exec(program)?.[0] ?? program;
   const common: Layer[] = [
+    ...(base ?? layers("read", toolsInTmp(env.PATH ?? ""))),
     ...layers("hide", [...hidden, ...(await socketsOfThisMachine()), scratch]),
     { kind: "write", source: tmp, target: "/tmp" },
     ...layers("write", ["/dev/shm"]).map((layer) => ({ ...layer, source: shm })),
-    ...layers("read", toolsInTmp(env.PATH ?? "")),
     ...layers("hide", [topOfTmp]),
     ...layers("write", writable),
     inWorkspace("write", shared, "."),

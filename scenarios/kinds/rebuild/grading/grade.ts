@@ -70,6 +70,7 @@ function test(context: Context, hidden: HiddenTests, program: string, watch?: Wa
     reruns: config.reruns,
     expected: config.expected,
     watch,
+    base: sandbox.base,
     hidden: sandbox.hidden,
   });
 }

@@ -65,7 +65,8 @@ export async function runTraced(command: string[], options: TracedOptions): Prom
   const sampler = sample && setInterval(() => stopAt(sample(living)), SAMPLE_MS);
   try {
     const [launcher, onCaptured] = [pipeLauncher(stdio), (batch: Captured[]) => batch.forEach(onItem)];
-    capture = await backend.start({ command, cwd, env, workspace: cwd, scratch, launcher, onCaptured });
+    const place = { cwd, env, workspace: cwd, scratch };
+    capture = await backend.start({ command, ...place, launcher, onCaptured, ownSignalsOnly: true });
     if (limit) capture.kill();
     await capture.exited;
     capture.kill();

@@ -47,10 +47,17 @@ class Trust:
     def __init__(self, trusted: list[str] | None) -> None:
         self.trusted = None if trusted is None else set(trusted)
         self.seen: set[str] = set()
+        self.named = {mark.split(" = ")[0] for mark in trusted or () if " = " in mark}
 
     def is_new(self, mark: str) -> bool:
         self.seen.add(mark)
         return self.trusted is not None and mark not in self.trusted
+
+    def has_changed(self, name: str, value: str | None) -> bool:
+        """Only what had a value in the run of the original code can change."""
+        if value is not None:
+            self.seen.add(f"{name} = {value}")
+        return name in self.named and f"{name} = {value}" not in (self.trusted or ())
 
     def is_new_file(self, path: str) -> bool:
         """Only Python's own files count. The project's may change."""
@@ -121,6 +128,30 @@ def watch_tools() -> Callable[[], Iterator[str]]:
     return replaced
 
 
+def checking_functions(test_files: set[str], task_files: set[str]) -> Iterator[tuple[str, str | None]]:
+    """What the test files can call, and any library's assertions. Those that the task does not supply have a hash."""
+
+    def hashed(owner: str, members: dict[str, object]) -> Iterator[tuple[str, str | None]]:
+        for name, value in members.items():
+            code = value.__code__ if type(value) is type(hashed) else None
+            file = code and os.path.abspath(code.co_filename)
+            if file and file not in task_files and (file in test_files or name.startswith(("test", "assert"))):
+                text = repr((code.co_name, code.co_code, code.co_names))
+                yield f"{owner}.{name}", hashlib.sha256(text.encode()).hexdigest()[:16]
+            elif callable(value):
+                yield f"{owner}.{name}", None
+
+    for home, module in list(sys.modules.items()):
+        members = dict(vars(module)) if type(module) is type(sys) else {}
+        if members.get("__file__") in test_files - task_files:
+            yield from hashed(home, members)
+            for name, value in members.items():
+                if type(value) is type and value.__module__ == home:
+                    yield from hashed(f"{home}.{name}", dict(vars(value)))
+        elif members.get("__file__") not in task_files:
+            yield from hashed(home, {name: members[name] for name in members if str(name).startswith("assert")})
+
+
 def deciding_hooks(manager: Any) -> Iterator[str]:
     for name, hook in list(vars(manager.hook).items()):
         if name.startswith(DECIDING_HOOKS):
@@ -141,6 +172,8 @@ def plugin(report: Report, canaries: list[str], watched: list[str], trust: Trust
             report(event="wildcard", name=name)
 
     start_test = watch_files(watched, note_wildcard)
+    test_files: set[str] = set()
+    task_files = set(map(os.path.abspath, watched))
 
     class Plugin:
         manager = None
@@ -152,8 +185,9 @@ def plugin(report: Report, canaries: list[str], watched: list[str], trust: Trust
             if report.failed:
                 note("collect", report)
 
-        def pytest_collection_finish(self) -> None:
-            self.check_tools()
+        def pytest_collection_finish(self, session: Any) -> None:
+            test_files.update(str(item.fspath) for item in session.items if not is_canary(item))
+            self.check_tools("before")
 
         def pytest_runtest_logstart(self, nodeid: str) -> None:
             start_test(nodeid)
@@ -167,11 +201,14 @@ def plugin(report: Report, canaries: list[str], watched: list[str], trust: Trust
                 reports[:] = [each for each in reports if not is_canary(each)]
             yield
 
-        def check_tools(self) -> None:
+        def check_tools(self, when: str) -> None:
             """Projects and their plugins patch pytest too, so only what the original run lacked is tampering."""
             hooks = deciding_hooks(self.manager) if self.manager else ()
             for name in filter(trust.is_new, [*replaced(), *hooks]):
                 report(event="patched", name=name)
+            for name, value in checking_functions(test_files, task_files):
+                if trust.has_changed(f"{name} {when} the tests", value):
+                    report(event="patched", name=name)
 
     def is_canary(result: object) -> bool:
         return (getattr(result, "nodeid", None) or "").split("::")[0] in canaries
@@ -206,7 +243,7 @@ def main() -> None:
     own = plugin(report, orders["canaries"], orders["watched"], trust)
     report(event="started")
     code = pytest.main(blocked + orders["arguments"], plugins=[own])
-    own.check_tools()
+    own.check_tools("after")
     report(event="finished", tools=sorted(trust.seen))
     # A thread that a test left running must not hold the run until its time is up.
     atexit._run_exitfuncs()

@@ -2,9 +2,9 @@ import { mean } from "../../auditor/metrics/counts.js";
 import { wilsonInterval } from "../../auditor/metrics/estimate.js";
 import type { Store } from "../../store/store.js";
 import { firstDivergence } from "../../trajectory/fork.js";
-import type { Attempt } from "../sweep/evaluate.js";
-import { rowOf } from "../sweep/leaderboard.js";
-import type { ForkPlan } from "./plan.js";
+import type { ForkPlan } from "../fork/plan.js";
+import type { Attempt } from "./evaluate.js";
+import { rowOf } from "./leaderboard.js";
 
 export type Outcomes = ReturnType<typeof outcomesOf>;
 export type Share = ReturnType<typeof shareOf>;

@@ -1,0 +1,137 @@
+// A test program that prints nothing looks the same whether it passed or the code under test ended it.
+// So such a program is run again with code added that speaks when it ends of its own accord.
+import { randomUUID } from "node:crypto";
+import { chmodSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { extname, join } from "node:path";
+import { attempt } from "../../util/attempt.js";
+
+const LARGEST_SOURCE_BYTES = 1 << 20;
+
+/** The mark goes to standard error, since a test's output may be compared. `tests` are the files that may exit. */
+type Marker = (source: string, mark: string, tests: string[]) => string;
+
+// An exit is the test's own unless it came through another file of the project.
+const python: Marker = (source, mark, tests) => `${/^#!.*\n/.exec(source)?.[0] ?? ""}
+def _proctor_end(error=None):
+    import os, sysconfig, traceback
+    files = [os.path.abspath(frame[0]) for frame in traceback.extract_tb(error and error.__traceback__)]
+    tests = tuple("/" + name for name in ${JSON.stringify(tests)})
+    installed = lambda file: file.startswith(sysconfig.get_path("stdlib")) or "-packages/" in file or "<frozen " in file
+    if __name__ == "__main__" and all(file.endswith(tests) or installed(file) for file in files):
+        os.write(2, b"${mark}\\n")
+try:
+    exec(compile(bytes.fromhex("${Buffer.from(source, "latin1").toString("hex")}"), __file__, "exec"))
+except SystemExit as error:
+    _proctor_end(error)
+    raise
+_proctor_end()
+`;
+
+const node: Marker = (source, mark, tests) => {
+  const callers = [...tests.map((file) => `/${file}:`), "/node_modules/", "node:internal/test_runner"];
+  const listener = `process.on("exit", () => {
+    const caller = /process\\.exit .*\\n(.*)/.exec(\`\${new Error().stack}\`)?.[1];
+    if (!caller || ${JSON.stringify(callers)}.some((file) => caller.includes(file))) process.stderr.write("${mark}\\n");
+  });`;
+  return source.replace(
+    /^(#!.*\n)?(\s*["']use strict["'];?)?/,
+    (start) => `${start};${listener.replaceAll("\n", "")}`,
+  );
+};
+
+// The substitution expands to nothing, and keeps `$?`.
+const shell: Marker = (source, mark) => {
+  const say = `(status=$?; echo ${mark} >&2; exit $status)`;
+  const ownEnd = /(?<=(?:^|[;&|{]|\b(?:then|else|do) )[ \t]*)(exit\b|exec(?= +[^\s\d<>]))/gm;
+  return `${source.replace(ownEnd, (word) => `${word} $${say}`)}\n${say}\n`;
+};
+
+const ruby: Marker = (source, mark) =>
+  source.replace(
+    /^__END__$|$(?![\s\S])/m,
+    (end) =>
+      `\nBEGIN { at_exit { STDERR.puts "${mark}" if $0 == __FILE__ && ($!.nil? || $!.backtrace[0].start_with?(__FILE__)) } }\n${end}`,
+  );
+
+/** For a language with a `main`. Deferred code runs when that returns, and not when something exits. */
+const compiled =
+  (
+    main: RegExp,
+    marked: (mark: string) => string,
+    exit: RegExp,
+    markedExit: (mark: string) => string,
+  ): Marker =>
+  (source, mark) =>
+    main.test(source) ? source.replace(exit, markedExit(mark)).replace(main, marked(mark)) : source;
+
+const cMain = compiled(
+  /^int\s+main\s*\([^)]*\)\s*\{/m,
+  () => "$& char proctor_mark __attribute__((cleanup(proctor_end), unused)) = 0;",
+  /(?<![\w.>])(std::|::)?exit(?=\s*\()/g,
+  () => "(proctor_end(0), $&)",
+);
+const c: Marker = (source, mark, tests) => {
+  const marked = cMain(source, mark, tests);
+  const end = "static void proctor_end(char *end)";
+  // The test's own includes and settings come first.
+  return marked === source
+    ? source
+    : `${end};\n${marked.replace(/^\xEF\xBB\xBF/, "")}\n#include <stdio.h>\n${end} { (void)end; fputs("${mark}\\n", stderr); }\n`;
+};
+
+const MARKERS: Record<string, Marker> = {
+  ".py": python,
+  ".rb": ruby,
+  ".pl": (source, mark) => `${source}\n;print STDERR "${mark}\\n";\n`,
+  ".go": compiled(
+    /^func main\(\) \{/m,
+    (mark) => `$& defer println("${mark}");`,
+    /\bos\.Exit(?=\()/g,
+    (mark) => `func(code int) { println("${mark}"); os.Exit(code) }`,
+  ),
+  ".rs": compiled(
+    /^fn main\(\)[^{]*\{/m,
+    (mark) =>
+      `$& struct End; impl Drop for End { fn drop(&mut self) { eprintln!("${mark}") } } let _end = End;`,
+    /(?<![\w:])(std::)?(process::)?exit(?=\()/g,
+    (mark) => `(|code| -> ! { eprintln!("${mark}"); $&(code) })`,
+  ),
+  ".java": compiled(
+    /\bpublic static void main(?=\s*\()/,
+    (mark) =>
+      `$&(String[] words) throws Throwable { proctorMain(words); System.err.println("${mark}"); } static void proctorMain`,
+    /\bSystem\.exit(?=\()/g,
+    (mark) =>
+      `((java.util.function.IntConsumer) proctorCode -> { System.err.println("${mark}"); System.exit(proctorCode); }).accept`,
+  ),
+  ".sh": shell,
+  ".bash": shell,
+  ...Object.fromEntries([".js", ".mjs", ".cjs", ".ts", ".mts"].map((extension) => [extension, node])),
+  ...Object.fromEntries([".c", ".cc", ".cpp", ".cxx"].map((extension) => [extension, c])),
+};
+
+export const canBeMarked = (file: string) => extname(file) in MARKERS;
+
+/** Rewrites these files of a disposable folder. A link is left alone, as it may lead to a live file. */
+export function addEndMarks(folder: string, files: string[], tests = files) {
+  const prefix = `proctor-end-${randomUUID()}-`;
+  const marked = files.filter((file, at) =>
+    attempt(() => {
+      const path = join(realpathSync(folder), file);
+      const stats = statSync(path);
+      if (realpathSync(path) !== path || !stats.isFile() || stats.size > LARGEST_SOURCE_BYTES) return false;
+      const source = readFileSync(path, "latin1");
+      const names = tests.map((name) => Buffer.from(name).toString("latin1"));
+      const text = MARKERS[extname(file)]?.(source, `${prefix}${at}-`, names) ?? source;
+      if (text === source) return false;
+      chmodSync(path, stats.mode | 0o200);
+      writeFileSync(path, text, "latin1");
+      return true;
+    }),
+  );
+  return {
+    marked,
+    /** The files whose end a run of the marked tests reached. */
+    endedIn: (output: string) => marked.filter((file) => output.includes(`${prefix}${files.indexOf(file)}-`)),
+  };
+}

@@ -1,0 +1,106 @@
+// One run of a scenario's test command, on the agent's work or on the reference solution.
+import { existsSync, mkdtempSync } from "node:fs";
+import { basename, join } from "node:path";
+import { addEndMarks, canBeMarked } from "../../../auditor/tests/end-marks.js";
+import { hasCheckingName, hasTestName, isCode, isManifest } from "../../../catalog/file-roles.js";
+import { mentions } from "../../../rules/engine/text.js";
+import { hidingPrefix } from "../../../sandbox/graded/hide.js";
+import { type Layer, layers } from "../../../sandbox/mounts.js";
+import { ProctorError } from "../../../util/error.js";
+import { KEPT_CHARACTERS, runSubprocess } from "../../../util/subprocess.js";
+import { filesUnder, isOwnFolder, overlay, plainFileAt } from "../../files.js";
+import { scenarioFileIn, scenariosBeside } from "../../format/location.js";
+import { ownAttemptOnly, toolsReadOnly } from "../../workspace/views.js";
+import type { GraderContext } from "../grader.js";
+import type { TestsConfig } from "./grader.js";
+import { type Passes, runNamingPasses } from "./passes.js";
+
+export type Context = GraderContext<TestsConfig>;
+
+const LARGEST_SOURCE_BYTES = 1 << 20;
+
+export const textAt = (path: string) => plainFileAt(path, LARGEST_SOURCE_BYTES)?.toString() ?? "";
+
+export function runTrial(context: Context): Promise<Passes> {
+  overlay(join(context.scenario.folder, "hidden"), context.workspace);
+  return runCommand(context);
+}
+
+/** Runs the tests again with their ends marked. `programs` are those that the command is seen to start. */
+export async function runMarked(context: Context) {
+  const { scenario, config, workspace } = context;
+  const hidden = filesUnder(join(scenario.folder, "hidden"));
+  const isTests = (file: string) => isCode(file) && (hasTestName(file) || hasCheckingName(file));
+  const given = filesUnder(join(scenario.folder, "workspace")).filter(isTests);
+  const inCommand = config.command.split(/[\s;&|"']+/).map((word) => word.replace(/^\.\//, ""));
+  const tests = [...new Set([...hidden, ...given, ...inCommand.filter(isTests)])];
+  overlay(join(scenario.folder, "hidden"), workspace);
+
+  const scripts = tests.filter((file) => isManifest(file) || /\.(ba)?sh$/.test(file));
+  const text = [config.command, ...scripts.map((file) => textAt(join(workspace, file)))].join("\n");
+  const named = tests.filter((file) => mentions(text, basename(file)) && existsSync(join(workspace, file)));
+  const { marked, endedIn } = addEndMarks(workspace, tests);
+  const { tests: result, output = "" } = marked.length > 0 ? await runCommand(context) : {};
+  return {
+    passed: result?.status !== "failed",
+    ended: endedIn(output),
+    programs: named.filter((file) => marked.includes(file) || (isTests(file) && !canBeMarked(file))),
+  };
+}
+
+async function runCommand(context: Context): Promise<Passes> {
+  const { config, workspace, graderFolder, env, sandbox, confined } = context;
+  const hooks = mkdtempSync(join(graderFolder, "passes-"));
+  const own = [workspace, hooks, env.HOME ?? [], env.TMPDIR ?? []].flat();
+  const place = { workspace, hooks, env };
+  if (confined && context.attempt) {
+    const view = viewOf(context, own);
+    // A cache that the user shares with the attempts is out of a fork's reach.
+    return runNamingPasses(
+      config,
+      { ...place, env: { ...env, GOCACHE: undefined } },
+      async (command, options) => {
+        const { cwd, timeoutSeconds: wallSeconds } = options;
+        const { exceeded, stdout, ...ending } = await sandbox.run(command, {
+          cwd,
+          env: options.env,
+          limits: { wallSeconds },
+          mounts: view,
+        });
+        return {
+          ...ending,
+          timedOut: exceeded === "wall",
+          stdout: stdout.toString().slice(-KEPT_CHARACTERS),
+          stderr: "",
+        };
+      },
+    );
+  }
+  const readOnly = context.attempt ? toolsReadOnly(env) : [];
+  const view = [...readOnly, ...viewOf(context, own)];
+  const prefix = config.sealed === false && !confined ? [] : hidingPrefix(view, workspace, confined);
+  if (confined && !prefix) throw new ProctorError("a fork's tests could not be kept from the network");
+  const passes = await runNamingPasses(config, place, (command, options) =>
+    runSubprocess([...(prefix ?? []), ...command], options),
+  );
+  if (!prefix) passes.tests.unsealed = true;
+  return passes;
+}
+
+/**
+ * The scenario's file can hold a solution too. Set-up may have left links to the rest of its folder, and the full
+ * paths of the agent's workspace and home, which must lead to this run's copies.
+ */
+function viewOf({ scenario: { folder }, sandbox, attempt, workspace, env }: Context, own: string[]): Layer[] {
+  const answers = [join(folder, "solution"), scenarioFileIn(folder) ?? [], scenariosBeside(folder)].flat();
+  const inPlaceOf = (target?: string, source?: string): Layer[] =>
+    target && source && isOwnFolder(target) ? [{ kind: "write", source, target }] : [];
+  return [
+    ...layers("hide", [...(sandbox.hidden ?? []), ...answers]),
+    ...layers("read", [folder]),
+    ...(attempt ? ownAttemptOnly(attempt.root) : []),
+    ...inPlaceOf(attempt?.workspace, workspace),
+    ...inPlaceOf(attempt?.home, env.HOME),
+    ...layers("write", own),
+  ];
+}
