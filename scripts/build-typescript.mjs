@@ -105,6 +105,8 @@ async function bundle(entries) {
       format: "cjs",
       strict: true,
       comments: false,
+      // One other character makes a whole chunk several times slower to read.
+      minify: { compress: false, mangle: false, codegen: { asciiOnly: true, removeWhitespace: false } },
       entryFileNames: "[name]-[hash].cjs",
       chunkFileNames: "[name]-[hash].cjs",
     },

@@ -42,10 +42,10 @@ async function record(options: RecordOptions, defer: Defer): Promise<Recorded> {
   const isOffline = options.net === "offline";
 
   // 1. Find out where and how the agent runs. The store's thread starts, and the back end is tried, meanwhile.
-  const scratch = makeScratch();
-  defer(() => removeFolder(scratch));
   const store = startStoreThread();
   defer(store.stop);
+  const scratch = makeScratch();
+  defer(() => removeFolder(scratch));
   const { workspace, cwd, sealed, store: storeFolder } = resolveSurroundings(options);
   const place = { workspace, home: env.HOME, ignoresCase: ignoresCase(workspace) || undefined };
   const command = findableFrom(cwd, options.command);
@@ -213,7 +213,7 @@ async function record(options: RecordOptions, defer: Defer): Promise<Recorded> {
     survivors: options.endSurvivors ? [] : survivors,
     conclusion: options.conclude?.(exit),
   });
-  await store.call("close");
+  store.close();
   for (const warning of [...late, ...recorder.advice()]) onWarning(warning);
   return { runs, exit };
 }

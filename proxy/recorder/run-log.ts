@@ -19,7 +19,7 @@ export function createRunLog(store: StoreThread, initial: Run): RunLog {
   let batchSize = 0;
   let lastCause: ({ cause: number } & Cause) | undefined;
   let timer: NodeJS.Timeout | undefined;
-  const created = store.call("createRun", run);
+  const created = store.call("createRun", initial);
   store.track(created, 1);
 
   function flush(): Promise<string> {

@@ -1,7 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { ProctorError } from "../../util/error.js";
 import { packagePath } from "../../util/package.js";
-import type { StoreReply, StoreService, StoreWorkerOptions } from "./store-worker.js";
+import type { StoreReply, StoreRequest, StoreService, StoreWorkerOptions } from "./store-worker.js";
 
 // Measured in entries. Past the first the agent is held, until the worker is back at the second.
 const HOLD_ABOVE = 20_000;
@@ -10,6 +10,7 @@ const RESUME_BELOW = 5000;
 type Methods = StoreService & { open(options: StoreWorkerOptions): void };
 
 export interface StoreThread {
+  /** The arguments are copied a moment later, so they must not be changed. */
   call<Method extends keyof Methods>(
     method: Method,
     ...args: Parameters<Methods[Method]>
@@ -21,6 +22,8 @@ export interface StoreThread {
   onPressure(listener: (full: boolean) => void): void;
   /** Resolves with the first failure. After it every call fails, so that a record has no silent holes. */
   readonly failed: Promise<ProctorError>;
+  /** Starts closing the store, which waits for the disk. `stop` then waits for that. */
+  close(): void;
   stop(): Promise<void>;
 }
 
@@ -42,12 +45,13 @@ function createThread(): StoreThread {
   const options = { execArgv: [], stdout: true, stderr: true };
   const worker = new Worker(packagePath("dist/bundle/store-worker.cjs"), options);
   const waiting: { resolve(result: never): void; reject(error: Error): void }[] = [];
+  const unsent: StoreRequest[] = [];
   const listeners: ((full: boolean) => void)[] = [];
   let failure: ProctorError | undefined;
   let announce: (error: ProctorError) => void;
   let load = 0;
   let full = false;
-  let isClosed = false;
+  let closed: Promise<void> | undefined;
 
   function fail(message: string): void {
     failure ??= new ProctorError(message);
@@ -73,9 +77,9 @@ function createThread(): StoreThread {
       new Promise((resolve, reject) => {
         if (failure) return reject(failure);
         worker.ref();
-        worker.postMessage({ method, args });
+        // Waking the thread is slow, so it is done once for many calls, and after the agent has been answered.
+        if (unsent.push({ method, args }) === 1) setImmediate(() => worker.postMessage(unsent.splice(0)));
         waiting.push({ resolve, reject });
-        isClosed = method === "close";
       }),
     send: (method, ...args) => thread.track(thread.call(method, ...args), 1),
     track(work, weight) {
@@ -87,10 +91,14 @@ function createThread(): StoreThread {
     failed: new Promise((resolve) => {
       announce = resolve;
     }),
+    close() {
+      closed = thread.call("close");
+      thread.track(closed, 1);
+    },
     async stop() {
-      const stopped = worker.terminate();
+      if (!closed) return void (await worker.terminate());
       // Once the store is closed, the thread can wind down while the caller goes on.
-      if (!isClosed) await stopped;
+      await closed.finally(() => void worker.terminate());
     },
   };
   return thread;

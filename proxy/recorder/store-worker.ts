@@ -111,13 +111,14 @@ function createService(options: StoreWorkerOptions) {
 }
 
 export type StoreService = ReturnType<typeof createService>;
+export type StoreRequest = { method: keyof StoreService | "open"; args: unknown[] };
 export type StoreReply = { result: unknown } | { error: string };
 
 let service: StoreService;
 let folder = "";
 let queue = Promise.resolve();
 
-async function handle(method: keyof StoreService | "open", args: unknown[]): Promise<unknown> {
+async function handle({ method, args }: StoreRequest): Promise<unknown> {
   if (method !== "open") return (service[method] as (...values: unknown[]) => unknown)(...args);
   const options = args[0] as StoreWorkerOptions;
   folder = options.store;
@@ -125,9 +126,9 @@ async function handle(method: keyof StoreService | "open", args: unknown[]): Pro
 }
 
 // One request at a time, so that replies come in the order of the requests.
-parentPort?.on("message", ({ method, args }) => {
+function enqueue(request: StoreRequest): void {
   queue = queue
-    .then(() => handle(method, args))
+    .then(() => handle(request))
     .then(
       (result) => parentPort?.postMessage({ result } satisfies StoreReply),
       (error) =>
@@ -135,7 +136,8 @@ parentPort?.on("message", ({ method, args }) => {
           error: explainCorruption(error, folder) ?? messageOf(error),
         } satisfies StoreReply),
     );
-});
+}
+parentPort?.on("message", (requests: StoreRequest[]) => requests.forEach(enqueue));
 
 const LARGEST_CREDENTIAL_FILE = 128 << 10;
 

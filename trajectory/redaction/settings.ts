@@ -9,7 +9,7 @@ export const isPasswordSetting = (label: Label, name: string) =>
 const WORD_OF_CODE =
   /pass|secret|pwd|^str|string|text|hash|field|value|input|number|boolean|undefined|unknown|optional|object|crypt|encoded|default/i;
 /** What `grep`, `cat -n`, a diff or an agent's viewer puts before a line. */
-const LINE_START = String.raw`(?:^|\n|\\n)(?:[\w./-]{1,100}:(?:\d{1,6}:)?| {0,6}\d{1,6}[\t→:]|[+-])?`;
+const LINE_START = String.raw`(?:^|\n|\\n)(?:[\w./-]{1,100}:(?:\d{1,6}:)?| {0,6}\d{1,6}[\t\u2192:]|[+-])?`;
 const STARTS_LINE = new RegExp(String.raw`${LINE_START}(?!self\.|this\.)(?:[\w-]{1,40}\.){0,6}$`);
 const STARTS_YAML_LINE = new RegExp(`${LINE_START}[ -]{0,60}$`);
 const IN_SECTION = /(?:^|\n)\[[\w "./:-]{1,60}\]\r?\n(?:[ \t]*[\w.-]+ *=.*\r?\n){0,8}[ \t]+$/;

@@ -1,5 +1,6 @@
 // Secrets that can be told by their own shape: vendors' tokens and private keys.
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import { memoised } from "../../util/memo.js";
 import type { Span } from "./labelled.js";
 
 /** Tokens that secretlint does not know, or knows only at their full length, which cut-off output lacks. */
@@ -66,6 +67,16 @@ function createScanners(): Scan[] {
     .map((rule) => (rule.create(context as never, {}) as unknown as { file: Scan }).file);
 }
 
+function scanWords(content: string): Span[] {
+  reported = [];
+  scanners ??= createScanners();
+  for (const scan of scanners) scan({ content, filePath: "text" });
+  return reported.sort(([a], [b]) => a - b);
+}
+
+/** The name of a temporary folder comes up in path after path. */
+const scanShort = memoised(scanWords, 1000);
+
 /** The rules see only words that could be tokens, one on each line. That bounds their time and their spans. */
 function addSecretlintTokens(text: string, spans: Span[]): void {
   const words: { inText: number; inList: number }[] = [];
@@ -85,11 +96,8 @@ function addSecretlintTokens(text: string, spans: Span[]): void {
     content += `${word}\n`;
   }
   if (!content) return;
-  reported = [];
-  scanners ??= createScanners();
-  for (const scan of scanners) scan({ content, filePath: "text" });
   let at = 0;
-  for (const [start, end] of reported.sort(([a], [b]) => a - b)) {
+  for (const [start, end] of (content.length < 200 ? scanShort : scanWords)(content)) {
     while ((words[at + 1]?.inList ?? Number.POSITIVE_INFINITY) <= start) at++;
     const { inText = 0, inList = 0 } = words[at] ?? {};
     spans.push([start - inList + inText, end - inList + inText]);
