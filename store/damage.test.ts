@@ -49,6 +49,7 @@ test.each([
 test.each([
   ["plain", "update blobs set data = cast('onE' as blob) where data = cast('one' as blob)"],
   ["compressed", "update blobs set compressed = zeroblob(length(compressed)) where compressed is not null"],
+  ["a folder's listing", "delete from blobs where cast(data as text) like '[[%'"],
   ["a part", "delete from blobs where length(data) > 4000"],
   ["a list of parts", "update blobs set parts = substr(parts, 33) where parts is not null"],
 ])("damage in the database (%s) that nothing has read does not reach a new run", async (_, damage) => {

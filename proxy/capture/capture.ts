@@ -70,6 +70,8 @@ export interface CaptureOptions {
   holdAfterCommands?: boolean;
   /** The agent starts at once, but its changes and connections wait for this. Not for portable capture. */
   heldUntil?: Promise<unknown>;
+  /** Once this gives some folders, changes that cannot show in them no longer wait for `heldUntil`. */
+  heldOnlyIn?: Promise<string[]>;
   /** Plain reads and listings may come many to an item. A wrapper that rewrites events turns this off. */
   packsReads?: boolean;
   onCaptured(batch: Captured[]): void;

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { AgentAdapter } from "../../agents/adapter.js";
 import { adapterFor, adapterNamed } from "../../agents/list.js";
 import { nameOf } from "../../agents/program.js";
@@ -118,7 +119,18 @@ async function record(options: RecordOptions, defer: Defer): Promise<Recorded> {
   // A known agent takes longer to start than the store does to open, so it need not wait even for that.
   const isKnown = adapter.silenceAdvice !== undefined;
   const startsAtOnce = startsEarly && isKnown;
-  const workspaceIsRead = recorder.readWorkspace(place, { agentFirst: startsAtOnce });
+  // Starting git stalls this thread, so the agent or the store's thread is set going first.
+  const gitIsAsked = (startsAtOnce ? recorder.agentHasStarted : setImmediate()).then(() =>
+    recorder.askGit(place),
+  );
+  const workspaceIsRead = Promise.all([recorder.takeFirstSnapshot(), gitIsAsked]);
+  // A large workspace takes seconds to read, and an agent writes its own settings before it shows anything.
+  const heldOnlyIn = Promise.all([recorder.runIsStored, gitIsAsked]).then(() => [
+    workspace,
+    worktrees.root,
+    worktrees.commonDir,
+  ]);
+  for (const work of [workspaceIsRead, heldOnlyIn]) store.track(work, 1);
 
   // 3. Point the agent at the proxies.
   const sinks = options.watch?.(recorder.sinks) ?? recorder.sinks;
@@ -173,6 +185,7 @@ async function record(options: RecordOptions, defer: Defer): Promise<Recorded> {
     reportEnv: recorder.reportEnv,
     holdAfterCommands: !isKnown,
     heldUntil: startsEarly ? workspaceIsRead : undefined,
+    heldOnlyIn: startsAtOnce ? heldOnlyIn : undefined,
     packsReads: true,
     onCaptured: recorder.onCaptured,
   };

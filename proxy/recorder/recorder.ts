@@ -187,15 +187,9 @@ export function createRecorder({
         ? calls.all.some(({ call }) => mentions(callText(call), program))
         : session.attributor.adapter.isUnknown === true),
     advice: () => [...advice, conversations.failure() ?? [], agentLog.failure() ?? []].flat(),
-    /** Resolves when the state before the run is on record. Starting git takes time, hence `agentFirst`. */
-    readWorkspace(place: Place, { agentFirst }: { agentFirst: boolean }): Promise<unknown> {
-      const read = Promise.all([
-        takeFirstSnapshot(),
-        agentFirst ? session.capture.then(() => askGit(place)) : askGit(place),
-      ]);
-      store.track(read, 1);
-      return read;
-    },
+    takeFirstSnapshot,
+    askGit,
+    agentHasStarted: session.capture,
     attach(capture: Capture): void {
       resolveCapture(sharingFlushes(capture));
       store.onPressure((full) => (full ? capture.pause() : capture.resume()));

@@ -59,8 +59,8 @@ export function createExclusions(workspace: string, ownFolders: string[], homes:
   return {
     isPrivate: (path) => homes.some((home) => holdsUsersCredentials(prefix + path, home)),
     reasonFor(path, checkout) {
-      if (ownFolders.includes(join(workspace, path))) return "Proctor's own folder";
-      if (worktrees.includes(join(checkout, path))) return "a git worktree";
+      if (ownFolders.includes(prefix + path)) return "Proctor's own folder";
+      if (worktrees.length > 0 && worktrees.includes(join(checkout, path))) return "a git worktree";
       if (/(^|\/)node_modules$/.test(path)) return "installed dependencies";
       if (isIgnored(path) && !holdsTrackedFiles(path)) return "ignored by .gitignore";
       const folder = `${checkout}/${path}`;

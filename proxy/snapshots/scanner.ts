@@ -111,10 +111,11 @@ export function createScanner({
       if (item) children.set(name, item);
       else children.delete(name);
     }
+    const listings = { ...blobs, put: (bytes: Buffer) => stamps.putListing(path, bytes, blobs) };
     const hash =
       !partial && previous?.node.type === "directory" && areSame(children, previous.children)
         ? previous.node.hash
-        : writeFolder(blobs, new Map([...children].map(([name, { node }]) => [name, node])));
+        : writeFolder(listings, new Map([...children].map(([name, { node }]) => [name, node])));
     return { node: { type: "directory", mode: stats.mode & 0o7777, hash }, children };
   }
 
@@ -139,7 +140,8 @@ export function createScanner({
     leavesOut,
     read: (path) => visit(path, undefined, EVERYTHING)?.node,
     hardLinks,
-    holds: (path) => path.split("/").reduce((item, name) => item?.children?.get(name), root) !== undefined,
+    holds: (path) =>
+      !path || path.split("/").reduce((item, name) => item?.children?.get(name), root) !== undefined,
     scan(dirty, { everything }) {
       const paths = [...dirty];
       // A write through a mapping leaves the stamp as it was.

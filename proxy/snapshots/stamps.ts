@@ -2,8 +2,10 @@
 import type { Stats } from "node:fs";
 import { MOST_CHECKED } from "../../store/blobs/blobs.js";
 import type { Store } from "../../store/store.js";
+import { sha256 } from "../../trajectory/ids.js";
+import type { BlobStore } from "../../trajectory/tree.js";
 
-/** `path` is relative to the workspace, and `hash` is that of the contents. */
+/** `path` is relative to the workspace, and `hash` is that of the contents. A folder's numbers are zero. */
 type Stamp = [path: string, hash: string, inode: number, size: number, modified: number, changed: number];
 /** With the checksum of the stored copies. If that changes, the files are read again, which mends the copies. */
 type Group = [checksum: number, stamps: Stamp[]];
@@ -42,6 +44,15 @@ export function createStamps(store: Store, workspace: string) {
       const stamp: Stamp = [path, hash, ino, size, mtimeMs, ctimeMs];
       byPath.set(path, stamp);
       ungrouped.push(stamp);
+    },
+    /** Stores a folder's listing, unless it is as it was. */
+    putListing(path: string, bytes: Buffer, blobs: BlobStore): string {
+      const known = byPath.get(path)?.[1];
+      if (known === sha256(bytes)) return known;
+      const stamp: Stamp = [path, blobs.put(bytes), 0, 0, 0, 0];
+      byPath.set(path, stamp);
+      ungrouped.push(stamp);
+      return stamp[1];
     },
     forget: (path: string) => void byPath.delete(path),
     /** Call it as soon as the noted contents are in the store, so that later damage to them shows. */

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, linkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -39,6 +39,35 @@ export function holdTests(subject: Subject): void {
     release();
     await run.finish();
     expect(run.events(kind)).toHaveLength(1);
+  });
+
+  test("a narrowed hold lets other changes go on, but none that could show in its folders", async () => {
+    const changes = [
+      "echo x > in/held/a",
+      "echo x > alias",
+      "mv in/held/b out",
+      "mv c in/held",
+      "mv in moved",
+    ];
+    let narrow: (folders: string[]) => void = () => {};
+    const run = await startScript(subject, `${changes.join(" & ")} & echo x > free; echo ready; wait`, {
+      files: { "in/held/a": "", "in/held/b": "", c: "" },
+      prepare: (workspace) => linkSync(join(workspace, "in/held/a"), join(workspace, "alias")),
+      heldUntil: new Promise(() => {}),
+      heldOnlyIn: new Promise((resolve) => {
+        narrow = resolve;
+      }),
+    });
+    narrow([join(run.workspace, "in/held")]);
+    await run.said("ready");
+    await until(
+      () =>
+        run.events("exec").filter(({ path, outcome }) => path.endsWith("/mv") && outcome === "ok").length ===
+        3,
+    );
+    await sleep(A_WHILE_MS);
+    await run.capture.flush();
+    expect(run.story()).toEqual(["write free created"]);
   });
 
   test("a hold ends the need for versions, except of files that are still open", async () => {

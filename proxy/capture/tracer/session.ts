@@ -93,7 +93,11 @@ export function startSession({ socket, folder, watchdog }: Connection, options: 
   const onWatchdogGone = () => state === "open" && socket.end();
   watchdog.exited.then(onWatchdogGone, onWatchdogGone);
   socket.write(Buffer.concat(startingOrders(options, folder).map(encodeOrder)));
-  // If it fails, the recorder ends the agent.
+  // If either fails, the recorder ends the agent.
+  options.heldOnlyIn?.then(
+    (folders) => order("narrow-start-hold", ...folders),
+    () => {},
+  );
   options.heldUntil?.then(
     () => order("release-from-start"),
     () => {},

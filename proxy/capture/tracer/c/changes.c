@@ -16,7 +16,7 @@ verdict admit_change(struct task *task, struct record *record, const struct targ
     report(record);
     return ALLOW;
   }
-  if (changes_are_held()) return DEFER;
+  if (change_is_held(changed, record->texts[0])) return DEFER;
   if (replaces) keep_version(task, changed);
   if (record->flags & FLAG_CREATED) note_created(task, changed->path);
   note_change(changed->path);
@@ -60,7 +60,8 @@ verdict on_open(struct task *task, struct name name, int flags, int lookup) {
   if (!alters && !target.error) return exclusive ? ALLOW : admit_read(task, &target);
 
   bool succeeds = open_succeeds(task, &target, flags);
-  if (succeeds && changes_are_held()) return DEFER; // Before the read, which must be reported only once.
+  // Before the read, which must be reported only once.
+  if (succeeds && change_is_held(&target, target.path)) return DEFER;
   if (succeeds && !target.error && (flags & O_ACCMODE) == O_RDWR && !(flags & O_TRUNC)) {
     verdict reading = admit_read(task, &target);
     if (reading != ALLOW) return reading;

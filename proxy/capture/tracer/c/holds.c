@@ -10,6 +10,8 @@
 static int holds;
 static bool is_starting, command_ended;
 static pid_t last_announced;
+/** With none, the hold from the start covers everything. */
+static struct strings held_folders;
 
 void hold(struct strings *open_for_writing) {
   holds++;
@@ -24,14 +26,15 @@ void release(void) {
   if (holds > 0 && --holds == 0) readmit();
 }
 
-void hold_from_start(void) {
-  is_starting = true;
-  holds++;
+void hold_from_start(void) { is_starting = true; }
+
+void narrow_start_hold(char **folders, size_t count) {
+  for (size_t i = 0; i < count; i++) strings_add(&held_folders, folders[i]);
+  readmit();
 }
 
 void release_from_start(void) {
   is_starting = false;
-  holds--;
   readmit();
 }
 
@@ -40,7 +43,18 @@ static bool holds_apply(void) { return is_reporting() || is_killing_tree(); }
 
 bool connections_are_held(void) { return is_starting && holds_apply(); }
 
-bool changes_are_held(void) { return holds > 0 && holds_apply(); }
+static bool meets_held_folder(const char *path) {
+  for (size_t i = 0; i < held_folders.count; i++) {
+    if (is_within(held_folders.items[i], path) || is_within(path, held_folders.items[i])) return true;
+  }
+  return !held_folders.count;
+}
+
+bool change_is_held(const struct target *changed, const char *source) {
+  if (!holds_apply() || (!holds && !is_starting)) return false;
+  bool has_other_names = is_regular(changed) && changed->stat.st_nlink > 1;
+  return holds || has_other_names || meets_held_folder(changed->path) || meets_held_folder(source);
+}
 
 void note_start(const struct process *process) {
   if (process->parent == settings.agent) last_announced = process->pid;

@@ -75,6 +75,7 @@ static void carry_out(const char *name, char **args, size_t count) {
   else if (!strcmp(name, "guard")) add_guard(args, count);
   else if (!strcmp(name, "worktrees")) set_worktrees(args, count);
   else if (!strcmp(name, "hold-from-start")) hold_from_start();
+  else if (!strcmp(name, "narrow-start-hold")) narrow_start_hold(args, count);
   else if (!strcmp(name, "release-from-start")) release_from_start();
   else if (!strcmp(name, "start")) has_started = true;
   else if (!strcmp(name, "hold")) hold_and_reply();
