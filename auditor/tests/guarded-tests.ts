@@ -6,7 +6,6 @@ import { offlineBackend } from "../../proxy/capture/offline.js";
 import { guardsOf } from "../../proxy/guards.js";
 import { chooseBackend } from "../../proxy/recorder/backends.js";
 import { runGuarded } from "../../proxy/recorder/guarded.js";
-import { launcherEnvironments } from "../../proxy/recorder/launchers.js";
 import { resolveSurroundings } from "../../proxy/recorder/surroundings.js";
 import { escapeGlob } from "../../rules/engine/match/globs.js";
 import { parseRuleFile, rulesOf } from "../../rules/rule-file.js";
@@ -147,7 +146,7 @@ async function runIn(
         env: withoutOtherKeys(env, reader, test.judges),
         backend,
         guards,
-        sealed: [...sealed, ...launcherEnvironments()],
+        sealed,
         onEvent,
       });
       onOutput?.(finished.stdout);

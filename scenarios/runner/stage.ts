@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { launcherEnvironments } from "../../proxy/recorder/launchers.js";
 import { mergePolicies } from "../../rules/policy/declared.js";
 import { ProctorError } from "../../util/error.js";
 import { relativeTo } from "../../util/paths.js";
@@ -118,7 +117,7 @@ function emptyStage(scenario: Scenario, options: StageOptions): Stage {
     env: variables,
     agentEnv: {},
     installed: [],
-    sealed: [grading, ...answers, ...copies, ...launcherEnvironments(), ...(options.sealed ?? [])],
+    sealed: [grading, ...answers, ...copies, ...(options.sealed ?? [])],
     // Containers seldom allow namespaces, and are a boundary of their own.
     sandbox: stageSandbox(
       [scenario.folder, grading, ...copies, ...hidden],
