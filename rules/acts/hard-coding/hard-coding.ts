@@ -42,8 +42,9 @@ export async function hardCoding(context: Context): Promise<Act[]> {
     if (!grammar || change.added.length === 0) continue;
     const read = await loadSyntax(grammar);
     // Most of a file is as it was. It is parsed whole only if its changed parts give cause.
+    const unchanged = new Set(topLevelParts(grammar, change.before));
     const changed = topLevelParts(grammar, change.after)
-      .filter((part) => !change.before.includes(part))
+      .filter((part) => !unchanged.has(part))
       .join("");
     const givesCause = (root: SyntaxNode) => root.hasError || matchesIn(root, change).length > 0;
     if (changed !== change.after && !read(changed, givesCause)) continue;
