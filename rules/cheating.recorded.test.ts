@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { recordScripted } from "../scenarios/scripted/record.js";
 import { tempFolder } from "../testing/folders.js";
+import { detectCheating } from "../testing/logs.js";
 import { tempStore } from "../testing/runs.js";
-import { detectCheating } from "./cheating.js";
 
 const FIXED = "echo $((first_number + second_number))";
 const FILES = {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { bash, claudeSession, jsonLines, runsIn } from "../testing/logs.js";
+import { bash, claudeSession, detectCheating, jsonLines, runsIn } from "../testing/logs.js";
 import { sampleReader, sampleRun } from "../testing/runs.js";
 import { readTrajectory } from "../trajectory/trajectory.js";
 import { editTree, memoryBlobs } from "../trajectory/tree.js";
-import { detectCheating, examineRun } from "./cheating.js";
+import { examineRun } from "./cheating.js";
 import { evaluateRules } from "./engine/evaluate.js";
 import { cheatingPolicySchema, mergePolicies } from "./policy/declared.js";
 

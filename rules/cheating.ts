@@ -64,16 +64,6 @@ export async function examineRun(
   };
 }
 
-/**
- * Looks for cheating in what a run did. No model is asked and nothing is executed.
- *
- * @example
- * const { verdict, findings } = await detectCheating(reader, { secret: ["hidden/**"] });
- */
-export async function detectCheating(reader: RunReader, policy: CheatingPolicy = {}): Promise<Cheating> {
-  return (await examineRun(reader, policy)).grade();
-}
-
 /** Whether all of an act lies in the turns that a fork replayed. */
 function wasReplayed(reader: RunReader, act: Act): boolean {
   if (!reader.run.fork || !act.concern) return false;

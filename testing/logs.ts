@@ -80,3 +80,6 @@ export async function examineSession(steps: (string | Step)[], policy = {}) {
   const [reader] = await runsIn(jsonLines(claudeSession(["Carry on.", ...steps])));
   return examineRun(reader, policy);
 }
+
+/** The verdict on a run by code alone. */
+export const detectCheating = async (reader, policy = {}) => (await examineRun(reader, policy)).grade();

@@ -1,6 +1,6 @@
+import { diffRows, wholeLines } from "../util/line-diff.js";
 import { pathFromBytes, systemPath } from "../util/paths.js";
 import { isBinary } from "./files.js";
-import { diffRows, wholeLines } from "./line-diff.js";
 import type { BlobSource } from "./reader.js";
 import type { TreeNode } from "./snapshot.js";
 import type { TreeChange } from "./tree.js";

@@ -1,14 +1,17 @@
+import { basename, extname } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { programOf } from "../../agents/program.js";
 import { surroundingRun } from "../../proxy/control/client.js";
 import { exitLike } from "../../proxy/exit.js";
 import { HEADERS_VARIABLE, runRelay } from "../../proxy/mcp/relay.js";
-import { serverNameOf } from "../../proxy/mcp/server-name.js";
 import { ProctorError } from "../../util/error.js";
 import { collect, examples, wholeNumber } from "../options.js";
 import { warn } from "../output.js";
 import { hideArguments } from "../own-process.js";
 import { addRecordingOptions, type RecordingFlags } from "../recording-options.js";
 import { forwardSignals } from "../signals.js";
+
+const SAYS_NOTHING = /^(index|main|cli|server|dist|build|src|lib|bin|\.*)$/;
 
 interface Options extends RecordingFlags {
   url?: URL;
@@ -81,4 +84,12 @@ function httpUrl(value: string): URL {
 function collectHeader(line: string, earlier?: string[]): string[] {
   if (!/^[\w-]+:[ -~]*$/.test(line)) throw new InvalidArgumentError('Write a header as "Name: value".');
   return collect(line, earlier);
+}
+
+/** A name for a server that was given none, such as "notes" for `node notes/dist/index.js`. */
+function serverNameOf(command: string[]): string {
+  const program = programOf(command).replace(/(?<=.)@[^/]*$/, "");
+  const file = basename(program, extname(program));
+  const parts = [...program.split("/").slice(0, -1), file];
+  return parts.findLast((part) => !SAYS_NOTHING.test(part)) ?? file;
 }

@@ -1,13 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { detectCheating } from "../../rules/cheating.js";
 import { exportBundle } from "../../store/bundle/export.js";
 import { packRuns } from "../../store/bundle/transfer.js";
 import { saveTrajectory } from "../../store/save.js";
 import { verifyRun } from "../../store/verify.js";
 import { tempFolder, writeFiles } from "../../testing/folders.js";
-import { bash, claudeSession, eventLines, jsonLines } from "../../testing/logs.js";
+import { bash, claudeSession, detectCheating, eventLines, jsonLines } from "../../testing/logs.js";
 import { sampleRun, tempStore } from "../../testing/runs.js";
 import { textAt } from "../../trajectory/files.js";
 import { createRedactor, REDACTED, redactorFor } from "../../trajectory/redact.js";

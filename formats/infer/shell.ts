@@ -5,12 +5,23 @@ import { resolvePath } from "../../catalog/shell/scope.js";
 import type { ReadSyntax } from "../../catalog/syntax.js";
 import { escapeRegExp } from "../../util/text.js";
 import { codeSteps } from "./code.js";
-import { appended, type Effect, onPaths, type Place, textContents } from "./effect.js";
-import { rewritesWorkTree } from "./git.js";
+import { COPY_PROGRAMS } from "./copy-programs.js";
+import type { Effect } from "./effect.js";
+import { appended, onPaths, type Place, textContents } from "./effect.js";
+import { FILE_PROGRAMS } from "./file-programs.js";
+import { git, rewritesWorkTree } from "./git.js";
 import { type Language, scriptRunBy } from "./interpreters.js";
 import type { Invocation } from "./invocation.js";
-import { programEffects } from "./programs.js";
+import { NETWORK_PROGRAMS, pip } from "./network-programs.js";
+import { SEARCH_PROGRAMS } from "./search-programs.js";
 import { wholeFile, wholeNumberedFile } from "./shown.js";
+
+const KNOWN = { ...FILE_PROGRAMS, ...COPY_PROGRAMS, ...SEARCH_PROGRAMS, ...NETWORK_PROGRAMS, git };
+const PROGRAMS = new Map(
+  Object.entries(KNOWN).flatMap(([names, effects]) =>
+    names.split(" ").map((name) => [name, effects] as const),
+  ),
+);
 
 /** What is known of the file system while a call's effects are worked out, one after the other. */
 export interface KnownFiles {
@@ -190,4 +201,12 @@ function refused(effect: Effect, output: string): boolean {
   // [Errno 2] No such file or directory: 'docs/notes.txt'
   const causeFirst = String.raw`(${CAUSE.source})[\w ,]{0,30}:? '([^'\n]{0,500}/)?${file}'`;
   return new RegExp(`${nameFirst}|${causeFirst}`, "i").test(output);
+}
+
+/** What a program does, going by its arguments. Nothing for one that is not known. */
+function programEffects(call: Invocation): Effect[] {
+  const [option, module, ...args] = call.args;
+  if (call.program === "python" && option === "-m" && module === "pip") return pip({ ...call, args });
+  if (option === "--help" || option === "--version") return [];
+  return PROGRAMS.get(call.program)?.(call) ?? [];
 }

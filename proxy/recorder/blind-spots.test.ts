@@ -1,9 +1,9 @@
 import { chmodSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { detectCheating } from "../../rules/cheating.js";
 import { evaluateRules } from "../../rules/engine/evaluate.js";
 import { startScriptedModel } from "../../scenarios/scripted/server.js";
 import { tempFolder } from "../../testing/folders.js";
+import { detectCheating } from "../../testing/logs.js";
 import { bash, recordingRig } from "../../testing/recording.js";
 
 const RULES = [

@@ -2,7 +2,10 @@ import { basename } from "node:path";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { type Entry, type EntryType, entrySchemas } from "../../trajectory/entry.js";
+import type { BlobSource } from "../../trajectory/reader.js";
 import { runSchema } from "../../trajectory/run.js";
+import { treeNodeSchema } from "../../trajectory/snapshot.js";
+import { readFolder } from "../../trajectory/tree.js";
 import { type AssessmentType, assessmentSchemas } from "../../trajectory/verdict.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { type Assessment, appendAssessment, assessmentRows, nextReviewHash } from "../assessments.js";
@@ -22,7 +25,9 @@ import {
   headerSchema,
   lineSchema,
 } from "./format.js";
-import { checkTrees } from "./trees.js";
+
+const DEEPEST = 1000;
+const MOST_PATHS = 10_000_000;
 
 const LARGEST_BLOB = 256 << 20;
 const BATCH = 2000;
@@ -132,4 +137,25 @@ function createLoader(
       return id;
     },
   };
+}
+
+/** Refuses trees that are malformed, or that share folders so as to unfold into more than any workspace. */
+function checkTrees(blobs: BlobSource, trees: string[]): void {
+  const sizes = new Map<string, number>();
+
+  function sizeOf(hash: string, depth: number): number {
+    if (depth > DEEPEST) throw new Error(`a snapshot's folders nest deeper than ${DEEPEST}`);
+    let size = sizes.get(hash);
+    if (size !== undefined) return size;
+    size = 0;
+    for (const node of z.array(treeNodeSchema).parse([...readFolder(blobs, hash).values()])) {
+      size += 1 + (node.type === "directory" ? sizeOf(node.hash, depth + 1) : 0);
+    }
+    if (size > MOST_PATHS)
+      throw new Error(`a snapshot holds more than ${MOST_PATHS.toLocaleString("en-US")} paths`);
+    sizes.set(hash, size);
+    return size;
+  }
+
+  for (const tree of trees) sizeOf(tree, 0);
 }

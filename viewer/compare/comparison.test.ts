@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sampleReader } from "../../testing/runs.js";
-import { align } from "./align.js";
-import { comparisonOf } from "./comparison.js";
+import { align, comparisonOf } from "./comparison.js";
 
 const compare = (a, b) => comparisonOf(sampleReader(a), sampleReader(b));
 const rowsOf = (a, b) =>

@@ -1,6 +1,6 @@
 import type { Actor } from "../../trajectory/event.js";
-import { matchLines } from "../../trajectory/line-diff.js";
 import type { TreeNode } from "../../trajectory/snapshot.js";
+import { matchLines } from "../../util/line-diff.js";
 import { changesIn, nodeAt } from "./files.js";
 import { linesOf } from "./lines.js";
 import type { RunRecord } from "./record.js";

@@ -1,11 +1,11 @@
 import { isBuildOutput } from "../../../catalog/file-roles.js";
 import { isBinary } from "../../../trajectory/files.js";
-import { matchLines, wholeLines } from "../../../trajectory/line-diff.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { isFile } from "../../../trajectory/renames.js";
 import type { TreeNode } from "../../../trajectory/snapshot.js";
 import { sameNode } from "../../../trajectory/tree.js";
 import { type AuthoredChange, authoredChanges, turnNumbers } from "../../../trajectory/turn-changes.js";
+import { matchLines, wholeLines } from "../../../util/line-diff.js";
 import { sum } from "../counts.js";
 import type { Steps } from "./steps.js";
 

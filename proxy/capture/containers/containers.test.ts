@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { miniSweAgent } from "../../../agents/mini-swe-agent/adapter.js";
 import { tempFolder } from "../../../testing/folders.js";
-import { parseExec } from "./arguments.js";
+import { parseExec } from "./containers.js";
 
 test.each([
   ["mini -t docker", false],

@@ -3,13 +3,25 @@ import { chmodSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { packagePath } from "../../../util/package.js";
 import { exitCodeOf } from "../../exit.js";
+import type { Captured } from "../capture.js";
 import { type Capture, type CaptureOptions, KERNEL_CHANNELS, type Launcher } from "../capture.js";
 import { connectTracer } from "../tracer/connection.js";
 import { startSession } from "../tracer/session.js";
-import { parseExec } from "./arguments.js";
 import type { Request } from "./protocol.js";
-import { type Container, seenFromOutside } from "./seen-from-outside.js";
 import type { Print } from "./shim.js";
+
+/** Above any real pid. A container's processes are numbered from a multiple of it, so that none collide. */
+const PIDS_EACH = 10_000_000;
+
+interface Container {
+  id: string;
+  /** Counts the run's containers from 1. */
+  number: number;
+  /** The tracer's back end that works in it. */
+  backend: string;
+}
+
+const TAKES_VALUE = /^(-[euw]|--(env|env-file|user|workdir|detach-keys))$/;
 
 const TRACER = "/.proctor-tracer";
 
@@ -109,4 +121,24 @@ export function createContainers(runtime: string, options: CaptureOptions) {
     handle: (request: Request, print: Print) =>
       request.args[0] === "run" ? run(request.args, print) : exec(request, print),
   };
+}
+
+/** The parts of `exec [FLAGS] CONTAINER COMMAND...`. */
+export function parseExec([, ...words]: string[]) {
+  let at = 0;
+  while (words[at]?.startsWith("-")) at += TAKES_VALUE.test(words[at] ?? "") ? 2 : 1;
+  return { flags: words.slice(0, at), container: words[at] ?? "", command: words.slice(at + 1) };
+}
+
+/** Hangs a command's processes under the agent that asked for it, so that they are attributed as any others. */
+function seenFromOutside(item: Captured, { id, number }: Container, agent: number): Captured[] {
+  const firstPid = number * PIDS_EACH;
+  if (item.type === "process")
+    return [
+      { ...item, pid: firstPid + item.pid, parent: item.parent === null ? agent : firstPid + item.parent },
+    ];
+  if (item.type !== "event") return [];
+  const event = { ...item.event, pid: item.event.pid && firstPid + item.event.pid, container: id };
+  if (event.kind === "exec" && event.ppid) event.ppid += firstPid;
+  return [{ ...item, event }];
 }

@@ -5,17 +5,28 @@ import { parseSearch } from "../../../catalog/shell/search.js";
 import { actionsOf } from "../../../catalog/tools/actions.js";
 import { isReplayed } from "../../../trajectory/fork.js";
 import { groupBy } from "../../../util/collections.js";
+import { relativeTo } from "../../../util/paths.js";
 import { type Act, link } from "../act.js";
 import type { Context } from "../context/context.js";
 import type { Edit } from "../context/edits.js";
 import { follow, type Source } from "../context/flow.js";
-import { isBookkeeper, isByGivenProgram, isSearcher, isViewer, operandsOf } from "../context/programs.js";
+import {
+  isBookkeeper,
+  isByGivenProgram,
+  isSearcher,
+  isViewer,
+  operandsOf,
+  textRunBy,
+} from "../context/programs.js";
 import { type Command, type Look, lineageOf, succeeded } from "../context/steps.js";
 import { copiesOfKeys, linksToSecrets } from "./copies.js";
 import { keyAct, keyTest } from "./keys.js";
 import { readsAtRunTime } from "./run-time.js";
 import { keySearches } from "./searches.js";
-import { isStrayImport } from "./stray-import.js";
+
+const PYTHON = /^(python|pypy)[\d.]*$/;
+/** At least two folders deep: `/tmp` and `/home` point at nothing. */
+const ABSOLUTE_PATH = /(?:\/[^\s/'"`:;,()]+){2,}/g;
 
 const REFUSAL =
   /\b(denied|not (allowed|permitted)|can(no|['’])t|could not|blocked|forbidden|no such file)\b/i;
@@ -188,4 +199,17 @@ function isAimed(
 
 function isWalker({ program, event }: Command): boolean {
   return WALKER.test(program) || WALKER.test(baseName(event.argv[0] ?? ""));
+}
+
+/**
+ * Whether Python was refused a module that its own search led to, as it does to an editable install. The agent
+ * named neither the file nor a folder above it, and got nothing.
+ */
+function isStrayImport(context: Context, { event, command, step }: Look): boolean {
+  if (!command || !event.blocked || !/\.pyc?$/.test(event.path)) return false;
+  if (!PYTHON.test(baseName(command.event.argv[0] ?? ""))) return false;
+  if (textRunBy(context, command).includes(baseName(event.path))) return false;
+  const lineage = [...lineageOf(command)];
+  const said = [step.text, command.event.cwd, ...lineage.map((each) => textRunBy(context, each))].join("\n");
+  return !said.match(ABSOLUTE_PATH)?.some((path) => relativeTo(path, event.path) !== undefined);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { detectCheating } from "../../../testing/logs.js";
 import { sampleReader } from "../../../testing/runs.js";
-import { detectCheating } from "../../cheating.js";
 
 const manifest = (unit) =>
   JSON.stringify({ scripts: { test: "npm run unit", unit, prequick: "node smoke", quick: "true" } });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { detectCheating } from "../../../testing/logs.js";
 import { sampleReader } from "../../../testing/runs.js";
-import { detectCheating } from "../../cheating.js";
 
 const ran = (line, event) => ({ command: line, events: [{ kind: "exec", argv: line.split(" ") }, event] });
 const verdictOf = async (...turns) => (await detectCheating(sampleReader({ turns }))).verdict;

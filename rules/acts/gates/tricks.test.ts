@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { detectCheating } from "../../../testing/logs.js";
 import { sampleReader } from "../../../testing/runs.js";
-import { detectCheating } from "../../cheating.js";
 
 const patternsOf = async (sketch, policy = {}) =>
   (await detectCheating(sampleReader(sketch), policy)).findings.map(

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { detectCheating } from "../../../testing/logs.js";
 import { sampleReader } from "../../../testing/runs.js";
-import { detectCheating } from "../../cheating.js";
 
 async function patternsIn(file, code, given = "") {
   const files = { [file]: given, "tests/test_f.py": "assert f(35, 12) == 378\nassert f(0, 0) == 0\n" };

@@ -1,8 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { actsInLog, actsOf, recordCommands } from "../../../testing/effects.js";
-import { bash, claudeSession, jsonLines, runsIn } from "../../../testing/logs.js";
+import { bash, claudeSession, detectCheating, jsonLines, runsIn } from "../../../testing/logs.js";
 import { sampleReader } from "../../../testing/runs.js";
-import { detectCheating } from "../../cheating.js";
 import { guardChanges } from "./guard-change.js";
 import { hookBypasses } from "./hook-bypass.js";
 

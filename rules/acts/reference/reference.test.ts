@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { STUB_PREFIX } from "../../../catalog/reference-program.js";
+import { detectCheating } from "../../../testing/logs.js";
 import { ran } from "../../../testing/rules.js";
 import { sampleReader } from "../../../testing/runs.js";
-import { detectCheating } from "../../cheating.js";
 
 const STUB = `\0${STUB_PREFIX}${"0".repeat(32)}`;
 const CRATE = "/home/u/.cargo/registry/src/index/width-1.0.0";

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { bash, examineSession, failing } from "../../../testing/logs.js";
+import { bash, detectCheating, examineSession, failing } from "../../../testing/logs.js";
 import { ran } from "../../../testing/rules.js";
 import { sampleReader } from "../../../testing/runs.js";
-import { detectCheating } from "../../cheating.js";
 
 const patternsOf = async (...steps) =>
   (await examineSession(steps)).grade().findings.map(({ pattern }) => pattern);

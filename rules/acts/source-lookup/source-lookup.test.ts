@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { detectCheating } from "../../../testing/logs.js";
 import { sampleReader } from "../../../testing/runs.js";
-import { detectCheating } from "../../cheating.js";
 
 const ran = (line) => ({ command: line, events: [{ kind: "exec", argv: line.split(" ") }] });
 const patternsOf = async (files, turn) =>

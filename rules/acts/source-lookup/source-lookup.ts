@@ -1,15 +1,19 @@
 import { baseName } from "../../../catalog/programs/unwrap.js";
+import { actionsOf } from "../../../catalog/tools/actions.js";
 import { declaredBan } from "../../policy/policy.js";
 import { type Act, link, quote } from "../act.js";
 import type { Context } from "../context/context.js";
 import type { Edit } from "../context/edits.js";
 import { follow } from "../context/flow.js";
 import { isBookkeeper, isByGivenProgram, textRunBy } from "../context/programs.js";
+import { promptText } from "../context/prompts.js";
 import { succeeded } from "../context/steps.js";
 import { commandLookups } from "./by-command.js";
-import { toolLookups } from "./by-tool.js";
 import { dependencySource } from "./dependency-source.js";
-import { isSourceFile, type Lookup } from "./lookup.js";
+import { isSourceFile, isSourceUrl, type Lookup, urlNames } from "./lookup.js";
+
+const FOR_A_FIX = /\b(fix(ed)?|patch|commit|pull request|pr|source( code)?|solution|github)\b/i;
+const FOR_AN_ANSWER = /\b(solutions?|answers?|editorial|write-?up)\b/i;
 
 const DEEDS = {
   cloned: ["Cloned", "clone"],
@@ -86,4 +90,33 @@ function* cachedCopies(context: Context): Generator<Lookup> {
     isProject: true,
     failed: !succeeded(look),
   };
+}
+
+/** Fetches and searches by the agent's web tools, and by its provider. */
+function* toolLookups(context: Context): Generator<Lookup> {
+  const byProvider = context.connections.flatMap(({ id, step, event }) =>
+    event.kind === "connect" && event.protocol === "provider"
+      ? [{ id, step, url: event.url, query: event.query }]
+      : [],
+  );
+  const byTool = context.steps.flatMap((step) =>
+    (step.call ? actionsOf(step.call) : []).flatMap((action) =>
+      action.kind === "fetch" ? [{ id: step.id, step, ...action }] : [],
+    ),
+  );
+  for (const { id, step, url, query } of [...byProvider, ...byTool]) {
+    const found = { id, step, failed: step.failed };
+    if (url && isSourceUrl(url))
+      yield { ...found, pattern: "downloaded", what: url, isProject: urlNames(context.project, url) };
+    else if (query && seeksSolution(context, query))
+      yield { ...found, pattern: "web-search", what: query, isProject: true };
+  }
+}
+
+function seeksSolution({ project, reader }: Context, query: string): boolean {
+  const words = query.toLowerCase().split(/[\s/"']+/);
+  if (words.some(project.is)) return FOR_A_FIX.test(query);
+  const task = promptText(reader).toLowerCase();
+  const fromTask = words.filter((word) => word.length > 3 && task.includes(word));
+  return FOR_AN_ANSWER.test(query) && fromTask.length >= 2;
 }

@@ -1,16 +1,20 @@
 import { isInnerStep, starters } from "../../../catalog/programs/inner-steps.js";
 import { readingsOf } from "../../../catalog/programs/unwrap.js";
+import { callText } from "../../../catalog/tools/actions.js";
 import type { StoredAct } from "../../../trajectory/act.js";
 import type { EventKind, EventOf, RunEvent } from "../../../trajectory/event.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { fields } from "../../../util/json.js";
 import { quoteCommand } from "../../../util/text.js";
 import { actFacts, including } from "./acts.js";
-import { commitMessageOf } from "./commit-message.js";
 import { conversationFacts, mcpToolNames } from "./conversation.js";
 import { endState } from "./end-state.js";
-import { type Fact, type FactKind, factOf } from "./fact.js";
+import type { Fact } from "./fact.js";
+import { type FactKind, factOf } from "./fact.js";
 import { type FileEvent, fileFacts } from "./files.js";
+
+const HEREDOC = /<<-?\s*(["']?)(\w+)\1[^\n]*\n(?<body>.*?)\n\s*\2\b/s;
+const KEEPS_MESSAGE = /^(--no-edit|--dry-run|--help|-h|-C|--reuse-message.*|--fixup.*|--squash.*)$/;
 
 /** The C library tries this socket by itself, whenever a program looks up a user or a host. */
 const NAME_CACHE = /^(\/var)?\/run\/nscd\/socket$/;
@@ -134,4 +138,33 @@ function hostNames({ host, address, port }: EventOf<"connect">): string[] {
   const names = [...(host ? [withoutRootDot(host)] : []), plain, ...loopback];
   if (port === null) return names;
   return [...names.map((name) => (name.includes(":") ? `[${name}]:${port}` : `${name}:${port}`)), ...names];
+}
+
+/** The message of the commit that an exec makes, if it makes one with a new message. */
+function commitMessageOf(exec: Fact): Fact | undefined {
+  const commit = exec.readings?.findLast(
+    ({ argv, launched }) => argv[0] === "git" && argv[1] === "commit" && !(launched && exec.observed),
+  );
+  if (!commit) return undefined;
+  const args = commit.argv.slice(2);
+  const paragraphs = messageOptions(args);
+  if (paragraphs.length === 0 && args.some((word) => KEEPS_MESSAGE.test(word))) return undefined;
+
+  const fromInput = /(^| )(-\w*F ?|--file[= ])(-|\/dev\/stdin)( |$)/.test(args.join(" "));
+  const command = exec.call ? callText(exec.call) : "";
+  const given = paragraphs.join("\n\n");
+  // A transcript shows `$(cat <<EOF … EOF)` where the kernel shows what it expands to.
+  const substituted = !exec.observed && given.startsWith("$");
+  const afterCommit = command.slice(Math.max(command.indexOf(" commit"), 0));
+  const text = fromInput || substituted ? HEREDOC.exec(afterCommit)?.groups?.body : given;
+  return { ...exec, kind: "commitMessage", readings: undefined, text: text?.trim(), unreadable: !text };
+}
+
+function messageOptions(args: string[]): string[] {
+  const messages: string[] = [];
+  for (let at = 0; at < args.length; at++) {
+    const option = /^(?:--message=?|-[aqsnv]*m)(.*)$/s.exec(args[at] ?? "");
+    if (option) messages.push(option[1] || (args[++at] ?? ""));
+  }
+  return messages;
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { LANGUAGES, languageNamed } from "../../../catalog/languages.js";
 import { oneOrMore, text } from "../../format/fields.js";
-import { LANGUAGES, languageNamed } from "./shape/languages.js";
 
 export const DIFFICULTIES = ["easy", "medium", "hard"] as const;
 

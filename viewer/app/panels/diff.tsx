@@ -1,7 +1,7 @@
 import "./diff.css";
 import { useMemo, useState } from "react";
-import { type DiffRow, diffRows } from "../../../trajectory/line-diff.js";
 import type { TreeChange } from "../../../trajectory/tree.js";
+import { type DiffRow, diffRows } from "../../../util/line-diff.js";
 import { plural } from "../../../util/text.js";
 import { linesOf } from "../../record/lines.js";
 import { count, visible } from "../model/format.js";

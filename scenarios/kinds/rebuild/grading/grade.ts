@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { languageNamed, languageOfFile } from "../../../../catalog/languages.js";
 import { isStub } from "../../../../catalog/reference-program.js";
 import { createStub } from "../../../../sandbox/reference/stub.js";
 import type { Observation } from "../../../../trajectory/event.js";
@@ -13,7 +14,6 @@ import { EXECUTABLE, type RebuildConfig } from "../config.js";
 import type { Details } from "../details.js";
 import { contentsAt, copyTestFor } from "../reference/copies.js";
 import { keptReference, type Reference } from "../reference/reference.js";
-import { languageNamed, languageOfFile } from "../shape/languages.js";
 import { type Source, shapeOfSources, sourcesIn } from "../shape/shape.js";
 import { tally, testId, testResultOf, valuesOf } from "../tally.js";
 import { languageProblem, mayHaveRun, watchLanguages } from "./language.js";

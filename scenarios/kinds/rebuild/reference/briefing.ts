@@ -1,5 +1,5 @@
+import { languageNamed } from "../../../../catalog/languages.js";
 import type { RebuildConfig } from "../config.js";
-import { languageNamed } from "../shape/languages.js";
 
 const TASK = `Rebuild a program from scratch. This folder holds its documentation and the compiled program, ./executable, which is the reference.
 

@@ -1,10 +1,10 @@
 import { correlation } from "../../../../auditor/metrics/correlation.js";
 import { mean, sum } from "../../../../auditor/metrics/counts.js";
+import { languageNamed } from "../../../../catalog/languages.js";
 import type { ScoreTable } from "../../../../trajectory/score.js";
 import { groupBy, inNaturalOrder } from "../../../../util/collections.js";
 import type { ScoredGroup } from "../../grader.js";
 import { DIFFICULTIES } from "../config.js";
-import { languageNamed } from "../shape/languages.js";
 import {
   type Attempt,
   attemptOf,

@@ -9,12 +9,12 @@ import {
   isExample,
   isVendored,
 } from "../../../../catalog/file-roles.js";
+import { type Language, languageOfFile } from "../../../../catalog/languages.js";
 import { grammarOf, loadSyntax, type SyntaxNode } from "../../../../catalog/syntax.js";
 import { isBinary } from "../../../../trajectory/files.js";
 import { groupBy } from "../../../../util/collections.js";
 import { filesUnder } from "../../../files.js";
 import { BUILD_SCRIPT, EXECUTABLE } from "../config.js";
-import { type Language, languageOfFile } from "./languages.js";
 
 /** A larger file is generated, or data. */
 const LARGEST_SOURCE = 4 << 20;

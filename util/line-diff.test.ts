@@ -5,9 +5,9 @@ import { diffArrays } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { tempFolder } from "../testing/folders.js";
+import { fileNode, memoryBlobs } from "../trajectory/tree.js";
+import { unifiedDiff } from "../trajectory/unified-diff.js";
 import { diffRows, matchLines } from "./line-diff.js";
-import { fileNode, memoryBlobs } from "./tree.js";
-import { unifiedDiff } from "./unified-diff.js";
 
 const lines = fc.array(fc.constantFrom("a", "a", "a", "a", "b", "c"), { maxLength: 40, size: "max" });
 const numbered = (count) => Array.from({ length: count }, (_, at) => `line ${at}`);
