@@ -141,7 +141,6 @@ test("each turn of Claude Code and its sub-agents shows its own edit, recorded a
         .count(),
     ).toBe(0);
     await goTo("edit_z");
-    await region(page, "Changed files").getByRole("button").filter({ hasNotText: formatted }).click();
     await showsDiff(page, ["−x = 2", "+x = 3"]);
 
     await button(turnsOf(page), "Conversation compacted").click();
@@ -177,12 +176,12 @@ test("a live run shows its edits as they come, and stays where it is when it end
   const recording = runs.record(store, script, { files: { "a.txt": "old\n" } });
   await region(page, "Runs").getByText("recording").click();
   await sees(region(page, "Conversation"), "echo new", "no result");
-  await sees(page, "Turn 1 is still running");
+  await sees(page, "Turn 1 has no snapshot yet");
   await sees(region(page, "Changed files"), "a.txt");
   await inspect(page, "live");
 
   writeFileSync(join(signals, "first"), "");
-  await sees(page, "Turn 2 is still running", "The latest edit, in turn 1");
+  await sees(page, "Turn 2 has no snapshot yet", "The latest edit, in turn 1");
   await showsDiff(page, ["−old", "+new"]);
   writeFileSync(join(signals, "second"), "");
   await auditRun(store, await recording);

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import { groupBy } from "../util/collections.js";
-import { foldersAbove, relativeTo } from "../util/paths.js";
+import { changedPath, foldersAbove, relativeTo } from "../util/paths.js";
 import { MUTATIONS, type Mutation, touchedPaths } from "./authorship.js";
 import type { Actor, EventOf } from "./event.js";
 import { snapshotFinder } from "./files.js";
@@ -23,7 +23,7 @@ export interface PathTouch extends Touch {
   removes: boolean;
 }
 
-/** By the position of the first snapshot that shows them. */
+/** Those in the workspace, by the position of the first snapshot that shows them. */
 export function touchesBySnapshot(reader: RunReader): Map<number, Touch[]> {
   const snapshots = reader.snapshots();
   const isLog = reader.run.capture === "transcript";
@@ -39,6 +39,8 @@ export function touchesBySnapshot(reader: RunReader): Map<number, Touch[]> {
       continue;
     // A reply in a log can go on making calls after later turns.
     latest = Math.max(latest, event.turn);
+    const paths = [event.path, changedPath(event)];
+    if (paths.every((path) => relativeTo(reader.run.workspace, path) === undefined)) continue;
     const own = positionOf(isLog ? latest : event.turn);
     let at = own;
     while (time <= end && time > (snapshots[at]?.time ?? time)) at++;

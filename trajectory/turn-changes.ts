@@ -22,13 +22,26 @@ export interface AuthoredChange extends TreeChange, Author, Renamed {
 
 type Step = TreeChange & Author;
 
-const histories = new WeakMap<RunReader, ReturnType<typeof historyOf>>();
+const histories = new WeakMap<RunReader, ReturnType<typeof createHistory>>();
+
+function historyOf(reader: RunReader) {
+  const history = histories.get(reader) ?? createHistory(reader);
+  histories.set(reader, history);
+  return history;
+}
 
 /** What changed in `turn` itself, and who changed it. A path is listed again for each new author. */
 export function authoredChanges(reader: RunReader, turn: number): AuthoredChange[] {
-  const history = histories.get(reader) ?? historyOf(reader);
-  histories.set(reader, history);
-  return history(turn);
+  return historyOf(reader).changes(turn);
+}
+
+/** Whether the agent changed a file in `turn`. It reads no folder unless someone else may have done it. */
+export function agentEdited(reader: RunReader, turn: number): boolean {
+  const own = historyOf(reader).ownSnapshot(turn);
+  if (own && own.before === own.after) return false;
+  const actors = new Set(own?.touches.map(({ actors }) => actors[0]));
+  if (actors.has("agent") && !actors.has("external") && !actors.has("unknown")) return true;
+  return authoredChanges(reader, turn).some(({ actors }) => actors.includes("agent"));
 }
 
 /** The run with a snapshot after each turn that changed a file, also where the record has one for several. */
@@ -50,7 +63,10 @@ export function turnByTurn(reader: RunReader): RunReader {
   }
   const times = new Map(reader.turns().map(({ number, endedAt }) => [number, endedAt]));
   for (const turn of turnNumbers(reader).slice(1)) {
-    const edits = authoredChanges(reader, turn)
+    const whole = historyOf(reader).ownSnapshot(turn);
+    const isOnRecord = whole?.before === tree;
+    if (whole && isOnRecord) tree = whole.after;
+    const edits = (isOnRecord ? [] : authoredChanges(reader, turn))
       .filter(({ path, order }) => order > (applied.get(path) ?? -1) && applied.set(path, order))
       .map((change): [string, TreeNode | undefined] => [change.path, nodeOf(change)]);
     if (edits.length > 0) tree = editTree(blobs, tree, edits);
@@ -71,25 +87,34 @@ export function turnNumbers(reader: RunReader): number[] {
   return [...new Set(numbers)].sort((a, b) => a - b);
 }
 
-function historyOf(reader: RunReader): (turn: number) => AuthoredChange[] {
+function createHistory(reader: RunReader) {
   const touches = touchesBySnapshot(reader);
   const holders = new Map(reader.snapshots().map(({ turn }, at) => [turn, new Set([at])]));
   for (const [at, list] of touches)
     for (const { turn } of list) holders.set(turn, (holders.get(turn) ?? new Set<number>()).add(at));
   const changesOf = memoized((at: number) => changesIn(reader, at, touches.get(at) ?? []));
 
-  return memoized((turn: number) => {
+  /** The turn's snapshot, if that holds all of the turn and nothing else. */
+  function ownSnapshot(turn: number) {
+    const [at = 0, ...others] = holders.get(turn) ?? [];
+    const [before, after, all = []] = [reader.snapshots()[at - 1], reader.snapshots()[at], touches.get(at)];
+    const isOwn = after?.turn === turn && others.length === 0 && all.every((touch) => touch.turn === turn);
+    return before && isOwn ? { before: before.tree, after: after.tree, touches: all } : undefined;
+  }
+
+  const changes = memoized((turn: number) => {
     const positions = [...(holders.get(turn) ?? [])].sort((a, b) => a - b);
     const sources = new Map<string | undefined, string | undefined>();
     const inside = (path: string) => relativeTo(reader.run.workspace, path);
-    for (const { event, turn: own } of positions.flatMap((at) => touches.get(at) ?? []))
-      if (own === turn && event.kind === "rename") sources.set(inside(event.to), inside(event.path));
-    const changes = positions.flatMap(changesOf).filter((change) => change.turn === turn);
-    return withRenames(changes, (path) => {
+    for (const { event, turn: when } of positions.flatMap((at) => touches.get(at) ?? []))
+      if (when === turn && event.kind === "rename") sources.set(inside(event.to), inside(event.path));
+    const own = positions.flatMap(changesOf).filter((change) => change.turn === turn);
+    return withRenames(own, (path) => {
       const name = [path, ...foldersAbove(path)].find((each) => sources.get(each));
       return name && sources.get(name) + path.slice(name.length);
     });
   });
+  return { changes, ownSnapshot };
 }
 
 /** What the snapshot at this position changed, step by step. */

@@ -4,7 +4,7 @@ import type { RunSummary } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { Snapshot } from "../../trajectory/snapshot.js";
-import { authoredChanges, turnNumbers } from "../../trajectory/turn-changes.js";
+import { agentEdited, turnNumbers } from "../../trajectory/turn-changes.js";
 import { attempt } from "../../util/attempt.js";
 import { groupBy } from "../../util/collections.js";
 import { ProctorError } from "../../util/error.js";
@@ -55,8 +55,7 @@ export function overviewOf(
   for (const { turn, count } of eventCounts(store, run.id)) if (turns[turn]) turns[turn].events += count;
   for (const turn of turnNumbers(reader)) {
     // A damaged snapshot is reported where its files are shown.
-    const changes = attempt(() => authoredChanges(reader, turn)) ?? [];
-    if (changes.length > 0) row(turn).edited = changes.some(({ actors }) => actors.includes("agent"));
+    if (attempt(() => agentEdited(reader, turn))) row(turn).edited = true;
   }
   const last = reader.snapshots().at(-1);
   if (last && run.origin === "recorded" && (run.status === "recording" || run.status === "interrupted")) {

@@ -55,12 +55,13 @@ export function changesIn(record: RunRecord, from: number, to: number): Authored
   return turns.flatMap(({ number }) => record.changes(number)).sort((a, b) => a.order - b.order);
 }
 
-/** The files that differ from after turn `from` to after turn `to`. One turn lists each author's share apart. */
+/** The files that differ from after turn `from` to after turn `to`. One turn lists others' shares last. */
 export function fileChangesBetween(record: RunRecord, from: number, to: number): FileChange[] {
   const changes = changesIn(record, from, to).filter(({ before, after }) => isFile(before) || isFile(after));
+  const byOthers = ({ actors }: FileChange) => Number(from === to - 1 && !actors.includes("agent"));
   return (from === to - 1 ? changes : netOf(changes))
     .filter(({ movedTo }) => !movedTo)
-    .sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+    .sort((a, b) => byOthers(a) - byOthers(b) || Number(a.path > b.path) - Number(a.path < b.path));
 }
 
 function netOf(changes: AuthoredChange[]): FileChange[] {
@@ -87,7 +88,7 @@ export function pendingChanges(record: RunRecord, turn: number): FileChange[] {
   const { run, turns } = record.overview();
   if (!turns[turn]?.pending) return [];
   const reason =
-    run.status === "recording" ? "they are kept when the turn ends" : "the run was cut off in this turn";
+    run.status === "recording" ? "the turn has no snapshot yet" : "the run was cut off in this turn";
   const leftOut = new Set([".git", ...(run.excluded ?? []).map(({ path }) => path)]);
   const afters = new Map<string, TreeNode | undefined>();
   for (const event of record.events({ turn, actor: "agent", kinds: EVENT_GROUPS.writes })) {

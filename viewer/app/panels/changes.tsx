@@ -49,9 +49,9 @@ export function Changes({ brief = false }) {
       </div>
       {overview.turns[turn]?.pending && (
         <p className="diff-note">
-          Turn {turn} {overview.run.status === "recording" ? "is still running" : "was cut off"}, and has no
-          snapshot
-          {overview.run.status === "recording" && " yet"}.
+          {overview.run.status === "recording"
+            ? `Turn ${turn} has no snapshot yet. It is taken when the next turn begins.`
+            : `The record was cut off before turn ${turn} had a snapshot.`}
         </p>
       )}
       <ChangesBetween from={from} to={turn} />
@@ -158,6 +158,7 @@ function ChangeRow({
   onSelect(): void;
 }) {
   const { path, before, after, actors, event, moved, since } = change;
+  const name = visible(moved ? `${moved.from} → ${path}` : path);
   const status = moved ? "renamed" : before ? (after ? "modified" : "deleted") : "created";
   const modes = [before, after].map((node) =>
     node?.type === "file" ? (node.mode & 0o7777).toString(8) : undefined,
@@ -165,7 +166,9 @@ function ChangeRow({
   return (
     <button type="button" className="row" aria-current={selected} onClick={onSelect}>
       <span className={`change-status ${status}`}>{status}</span>
-      <code className="clip grow">{visible(moved ? `${moved.from} → ${path}` : path)}</code>
+      <code className="clip grow changed-path" title={name}>
+        <bdi>{name}</bdi>
+      </code>
       {since !== undefined && (
         <Badge title={`Made by a command that turn ${since} left running, or includes that turn's edit`}>
           begun in turn {since}

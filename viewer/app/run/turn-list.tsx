@@ -7,6 +7,9 @@ import { accusedTurns, MAIN, turnsOf } from "../model/timeline.js";
 import { Badge } from "../ui/badge.js";
 import { VirtualList } from "../ui/scroll.js";
 
+/** In `Edit a/long/way/down/file.go`, which would be clipped before the file's name. */
+const LONG_FOLDER = /^(\w+ )\S{10,}\/(?=[^\s/]+$)/;
+
 /** A turn, or a line above it that says what came before it or whose it is. */
 interface Line {
   turn: TurnRow;
@@ -54,7 +57,7 @@ export function TurnList() {
             onClick={() => selectTurn(turn.number)}
           >
             {kind === "turn" && <span className="muted turn-number">{turn.number}</span>}
-            <span className="clip grow">{text}</span>
+            <span className="clip grow">{kind === "turn" ? text.replace(LONG_FOLDER, "$1…/") : text}</span>
             {kind === "turn" && <Marks turn={turn} accused={accused.has(turn.number)} />}
           </button>
         )}

@@ -8,8 +8,9 @@ import { attempt } from "../../../util/attempt.js";
 import { visible } from "../model/format.js";
 import { Recorded } from "./recorded.js";
 
-/** Parsing takes time by the square of the length, for a text that is made to be slow. */
-const LONGEST = 20_000;
+/** Parsing can take time by the square of the number of marks. A text with more is shown as typed. */
+const MOST_MARKS = 2000;
+const MARKS = /[*_[>|\n]|[-+.)] /g;
 const FOLDED = 3000;
 const DEEPEST = 24;
 const WEB_ADDRESS = /^https?:\/\//i;
@@ -32,7 +33,10 @@ const TAGS: Partial<Record<Nodes["type"], string>> = {
 export function Markdown({ text }: { text: string }) {
   const [asTyped, setAsTyped] = useState(false);
   const [open, setOpen] = useState(false);
-  const rendered = useMemo(() => (text.length <= LONGEST ? attempt(() => render(text)) : undefined), [text]);
+  const rendered = useMemo(
+    () => ((text.match(MARKS)?.length ?? 0) <= MOST_MARKS ? attempt(() => render(text)) : undefined),
+    [text],
+  );
   if (!rendered) return <Recorded text={text} />;
   const isFolded = text.length > FOLDED && !open;
   return (
