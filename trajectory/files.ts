@@ -17,7 +17,7 @@ export function treeAt(reader: RunReader, turn: number): string {
 export function snapshotFinder(reader: RunReader): (turn: number) => number {
   const snapshots = reader.snapshots();
   const mainTurns = reader.turns().flatMap(({ number, thread }) => (thread ? [] : number));
-  const positions = new Map<number, number>();
+  const positions = new Map(snapshots.flatMap(({ turn }, at) => (turn > 0 ? [[turn, at] as const] : [])));
   function find(turn: number): number {
     const at = snapshots.findLastIndex((each) => each.turn <= turn);
     const wasCutEarlier = (snapshots[at]?.turn ?? 0) < (mainTurns.findLast((number) => number <= turn) ?? 0);
