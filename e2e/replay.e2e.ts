@@ -204,7 +204,8 @@ test("a script's large edits, moves and odd bytes are told truly, and its link o
     "sort -r -o bits.txt bits.txt",
     "/bin/echo the-end",
   ];
-  const run = await runs.recordInTerminal(store, `${commands.join("\n")}\n:`);
+  const folder = tempFolder({ "work.sh": `${commands.join("\n")}\n:` });
+  const run = await runs.recordInTerminal(store, `exec sh ${folder}/work.sh`);
   const { page, server, problems } = await openViewer(store, run);
   const [from, to] = [page.getByLabel("From turn"), page.getByLabel("to turn")];
 
