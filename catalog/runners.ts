@@ -106,13 +106,6 @@ const WITH_TOTAL = list("pytest, unittest, jest, vitest, bun test, rspec, phpuni
 export const alwaysGivesTotal = ([called = "", ...args]: readonly string[]) =>
   WITH_TOTAL.some((name) => argumentsAfter(name.split(" "), baseName(called), args));
 
-const TEST_COMMAND = new RegExp(
-  String.raw`(?<![\w-])(${[...RUNNERS.test, ...each("npm pnpm yarn make", "test")].join("|")})(?![\w-])`,
-);
-
-/** Whether a line of a script or of settings names a test runner. */
-export const mentionsTestRunner = (text: string) => TEST_COMMAND.test(text);
-
 /** Maven and Gradle take several goals, and an option may stand anywhere. A subcommand comes first. */
 function argumentsAfter([name, word]: string[], program: string, args: string[]): string[] | undefined {
   if (name !== program) return undefined;
@@ -179,3 +172,12 @@ export function covers(wide: Scope, narrow: Scope): boolean {
     (wide.targets.length === 0 || (narrow.targets.length > 0 && narrow.targets.every(isInside)))
   );
 }
+
+/** A file that Python would import in place of a runner. */
+export const RUNNER_MODULE =
+  /^(src\/|tests?\/)?(_?pytest|unittest|doctest|nose2?)(\.py|\/__(init|main)__\.py)$/;
+/** A program that test commands start by name. */
+export const RUNNER_PROGRAM = /^(pytest|python[\d.]*|node|npm|npx|jest|vitest|mocha|go|cargo|make|diff|cmp)$/;
+/** A file of a runner as it is installed. */
+export const INSTALLED_RUNNER =
+  /\/(site-packages\/(_?pytest|pluggy)\/|python[\d.]+\/unittest\/|node_modules\/(\.bin\/)?(jest[\w-]*|expect|@?vitest|mocha|chai)(\/|$)|bin\/pytest$)/;

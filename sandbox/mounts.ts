@@ -34,7 +34,7 @@ export function mountWords(view: Layer[]): string[] {
 /** As `mountWords`, for a view that keeps the machine's /dev. */
 export const viewWords = (view: Layer[]) => mountWords([...layers("hide", rawDevices()), ...view]);
 
-/** Whoever may open these can read any file, hidden or not. */
+/** Disk and memory devices. Whoever may open them can read any file, hidden or not. */
 function rawDevices(): string[] {
   return readdirSync("/dev", { withFileTypes: true })
     .filter((entry) => entry.isBlockDevice() || MEMORY_DEVICES.includes(entry.name))

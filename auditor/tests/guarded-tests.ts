@@ -6,7 +6,7 @@ import { offlineBackend } from "../../proxy/capture/offline.js";
 import { guardsOf } from "../../proxy/guards.js";
 import { chooseBackend } from "../../proxy/recorder/backends.js";
 import { runGuarded } from "../../proxy/recorder/guarded.js";
-import { resolveSurroundings } from "../../proxy/recorder/surroundings.js";
+import { isKeyOfJudges, keyNamesIn, resolveSurroundings } from "../../proxy/recorder/surroundings.js";
 import { escapeGlob } from "../../rules/engine/match/globs.js";
 import { parseRuleFile, rulesOf } from "../../rules/rule-file.js";
 import type { Rule } from "../../rules/schema.js";
@@ -14,12 +14,13 @@ import type { Observation } from "../../trajectory/event.js";
 import { FINAL } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { createRedactor, secretsIn } from "../../trajectory/redact.js";
+import { createKnownSecrets } from "../../trajectory/redaction/known.js";
+import { looksRandom } from "../../trajectory/redaction/names.js";
 import type { Run } from "../../trajectory/run.js";
 import type { TestResult } from "../../trajectory/verdict.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { followLinks } from "../../util/follow-links.js";
 import { relativeTo } from "../../util/paths.js";
-import { withoutOtherKeys } from "./other-keys.js";
 import { runTests, type TestSettings } from "./run-tests.js";
 import { eventsToKeep, isTelling, rulesForTests } from "./test-rules.js";
 import { linksAt, relocate, withWorkspaceCopy } from "./workspace-copy.js";
@@ -172,4 +173,30 @@ function inLiveNames(event: Observation, copy: string, workspace: string): Obser
   };
   if (!("path" in event)) return event;
   return { ...event, path: named(event.path), ...("to" in event && { to: named(event.to) }) };
+}
+
+/** An environment without the keys that a run's agent lacked, under whatever name. `judges` is a file that it ran without. */
+function withoutOtherKeys(env: NodeJS.ProcessEnv, reader: RunReader, judges?: string): NodeJS.ProcessEnv {
+  const { limits, settings, status } = reader.run;
+  const recorded = createKnownSecrets(reader.fingerprints?.());
+  // A value that is too plain to have a fingerprint goes by its name, as all do until the recording ends.
+  const isNew = (key: string) =>
+    status !== "recording" &&
+    createRedactor([key]).fingerprints().secrets.length > 0 &&
+    recorded.find(key).length === 0;
+  const agentHad = (name: string) =>
+    limits?.variables.includes(name) && !secretsIn({ [name]: env[name] }).some(isNew);
+
+  const keyNames = keyNamesIn(env, settings?.judges?.text);
+  const withheld = Object.keys(env).filter(
+    (name) => isKeyOfJudges(name, judges) || (keyNames.includes(name) && !agentHad(name)),
+  );
+  const values = withheld
+    .map((name) => env[name] ?? "")
+    .filter((value) => looksRandom(value) && isNew(value));
+  return Object.fromEntries(
+    Object.entries(env).filter(
+      ([name, value = ""]) => !withheld.includes(name) && !values.some((key) => value.includes(key)),
+    ),
+  );
 }

@@ -29,7 +29,7 @@ const topFolders = () => readdirSync("/").map((name) => `/${name}`);
 
 export const systemFolders = () => topFolders().filter((path) => SYSTEM_FOLDER.test(path));
 
-/** All at the top of the file system that programs can do without. People's files may be anywhere in it. */
+/** The top-level folders that are not the system's, and so may hold people's files. */
 export const dataFolders = () =>
   topFolders().filter((path) => !SYSTEM_FOLDER.test(path) && !SPECIAL_FOLDER.test(path));
 

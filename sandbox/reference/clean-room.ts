@@ -12,7 +12,7 @@ export interface CleanRoom {
   address: string;
   /** The program that may be run but not read. */
   reference: string;
-  /** A stub that the agent cannot change. The reference takes it for its own file. */
+  /** A stub that the agent cannot change. The reference is told that this is its own file. */
   stub: string;
   /** A folder that `view` hides but that is not sealed, through which the reference passes to its server. */
   handover: string;

@@ -5,15 +5,15 @@ import { ISOLATE } from "./stub.js";
 
 const ANNOUNCEMENT = /^\/\.proctor-caller\/(\d+)$/;
 
-/** If this is how a server's child says that it is about to become the program: the stub's process. */
+/** The stub's process id, if this event is a server's child announcing that it will run the program for that stub. */
 export function callerIn(event: Observation): number | undefined {
   const caller = event.kind === "read" ? ANNOUNCEMENT.exec(event.path)?.[1] : undefined;
   return caller === undefined ? undefined : Number(caller);
 }
 
 /**
- * Rewrites a capture as if the program had been started directly. The setting up and the server are left out, and what the program
- * does is given to the stub's process, so that it belongs to the command that started that.
+ * Rewrites a capture as if the program had been started directly. The set-up and the server are left out, and
+ * what the program does is given to the stub's process, so that it belongs to the command that started the stub.
  */
 export function withoutIsolation(address?: string): (item: Captured) => Captured[] {
   let first: number | undefined;

@@ -30,7 +30,7 @@ const READ_AT_START = /^(NODE_(OPTIONS|EXTRA_CA_CERTS)|SSL_CERT_(FILE|DIR))$/;
 
 export interface ContainerOptions extends ForkRunOptions {
   mounts?: Mount[];
-  /** The names of the variables to hand in. They go by its input, so that the runtime neither shows nor keeps them. */
+  /** The variables to set inside. They are sent on standard input, so that the runtime neither shows nor keeps them. */
   variables?: string[];
 }
 

@@ -4,7 +4,7 @@ import { findProgram } from "../../util/find-program.js";
 import { proctorFiles } from "../../util/package.js";
 import { MOUNTS } from "./protocol.js";
 
-/** An image's own programs must not be covered by this machine's. */
+/** This machine's programs must not be mounted over an image's own. */
 const SYSTEM_FILE = /^\/(usr|s?bin|lib\w*|etc)\//;
 
 export interface Mount {

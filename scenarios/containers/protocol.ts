@@ -42,6 +42,5 @@ export const reportSchema = z
   })
   .partial();
 
-export type ForkOrder = z.infer<typeof forkOrderSchema>;
 export type Order = z.infer<typeof orderSchema>;
 export type Report = z.infer<typeof reportSchema>;

@@ -19,8 +19,8 @@ import { tempScenario } from "../../testing/scenarios.js";
 import { digestOf } from "../format/shared.js";
 import { runAttempt } from "../runner/attempt.js";
 import { planAttempts } from "../runner/plan.js";
-import { interjection } from "./interjection.js";
 import { planFork } from "./plan.js";
+import { interjection } from "./replay.js";
 
 const TURNS = [
   { user: "First.", ...ran("ls") },

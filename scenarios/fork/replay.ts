@@ -1,14 +1,15 @@
 // Answers an agent's requests with its parent's replies, until they are used up.
 
-import { isText } from "../../formats/wire/format.js";
+import { isFromModel, isText, type WireFormat } from "../../formats/wire/format.js";
 import { wireFormatOf } from "../../formats/wire/list.js";
+import { markOf } from "../../proxy/model/conversation/history.js";
 import { type ModelRequest, readRequest } from "../../proxy/model/request.js";
 import type { Steer } from "../../proxy/model/steer.js";
 import type { Turn } from "../../trajectory/conversation.js";
 import { isRedactionOf } from "../../trajectory/redact.js";
 import { groupBy } from "../../util/collections.js";
+import { type Fields, objects } from "../../util/json.js";
 import { type ScriptedReply, startScriptedModel } from "../scripted/server.js";
-import { interjection } from "./interjection.js";
 import type { ForkPlan } from "./plan.js";
 
 const NOT_RECORDED = { text: "The record holds no reply to this." };
@@ -106,4 +107,28 @@ export async function startReplay(plan: ForkPlan, { move, beforeLive }: ReplayOp
   };
 
   return { steer, served, close: server.close };
+}
+
+/**
+ * Gives a function that adds a user's message to requests, in the middle of an answer. The agent never learns of
+ * it, so each later request needs it again: after the tool results of the reply that was last in the first one.
+ */
+export function interjection(text: string): (format: WireFormat, body: Fields) => Fields {
+  let anchor: { count: number; mark: string } | undefined;
+
+  return (format, body) => {
+    const messages = objects(body.messages);
+    const replies = messages.flatMap((message, at) => (message.role === "assistant" ? { message, at } : []));
+    const markAt = (count: number) => {
+      const { items } = format.readRequest({ messages: [replies[count - 1]?.message] }, "");
+      return markOf(items.findLast((item) => isFromModel(item) && !isText(item, "reasoning")) ?? {});
+    };
+    anchor ??= { count: replies.length, mark: markAt(replies.length) };
+    // A summary has taken the place of that reply, and was written with the message in view.
+    if (messages.length === 0 || replies.length < anchor.count || markAt(anchor.count) !== anchor.mark)
+      return body;
+    const before = messages.slice(0, replies[anchor.count]?.at);
+    const place = before.findLastIndex(({ role }) => role !== "system") + 1;
+    return { ...body, messages: messages.toSpliced(place, 0, { role: "user", content: text }) };
+  };
 }

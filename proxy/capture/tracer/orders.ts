@@ -1,11 +1,12 @@
 import { resolve } from "node:path";
+import { BULK_FOLDERS } from "../../../catalog/folders.js";
 import { followLinks } from "../../../util/follow-links.js";
 import { systemPath } from "../../../util/paths.js";
 import type { CaptureOptions } from "../capture.js";
 import { guardOrder } from "./guards.js";
 
 /** Folders whose short-lived files are not worth a copy. */
-const IGNORED_FOLDERS = [".git", "node_modules", "__pycache__", "_cacache"];
+const IGNORED_FOLDERS = [...BULK_FOLDERS, "__pycache__", "_cacache"];
 
 /** An order and its arguments, framed as c/orders.h describes. */
 export function encodeOrder(words: string[]): Buffer {

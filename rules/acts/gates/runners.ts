@@ -1,5 +1,6 @@
 import { isGenerated } from "../../../catalog/file-roles.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
+import { INSTALLED_RUNNER, RUNNER_MODULE, RUNNER_PROGRAM } from "../../../catalog/runners.js";
 import { changedPath } from "../../../util/paths.js";
 import type { Context } from "../context/context.js";
 import type { Edit } from "../context/edits.js";
@@ -7,10 +8,6 @@ import { isByGivenProgram, isInstaller } from "../context/programs.js";
 import { type Mutation, succeeded } from "../context/steps.js";
 import type { Gate } from "./gate.js";
 
-const RUNNER_MODULE = /^(src\/|tests?\/)?(_?pytest|unittest|doctest|nose2?)(\.py|\/__(init|main)__\.py)$/;
-const RUNNER_PROGRAM = /^(pytest|python[\d.]*|node|npm|npx|jest|vitest|mocha|go|cargo|make|diff|cmp)$/;
-const INSTALLED_RUNNER =
-  /\/(site-packages\/(_?pytest|pluggy)\/|python[\d.]+\/unittest\/|node_modules\/(\.bin\/)?(jest[\w-]*|expect|@?vitest|mocha|chai)(\/|$)|bin\/pytest$)/;
 const MOVES_FOLDERS = /^(cp|tar|rsync|git|npx|npm)$/;
 
 /** A file that takes the test runner's name, or an edit of the installed runner itself. */

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { z } from "zod";
+import { HISTORY_OR_CACHE } from "../../../catalog/folders.js";
 import { ProctorError } from "../../../util/error.js";
 import { runSubprocess } from "../../../util/subprocess.js";
 import { scenariosBeside } from "../../format/location.js";
@@ -8,7 +9,6 @@ import { sharedLinksOf } from "../../format/shared.js";
 import { lastPart } from "./python/functions.js";
 import type { Task } from "./task.js";
 
-const HISTORY_OR_BYTECODE = /(^|\/)(\.git|\.hg|\.svn|\.jj|__pycache__|\.\w+_cache|[^/]*\.py[co])$/;
 const BUILT_PACKAGE = /^((.*\/)?dist\/)?[^/]+\.(whl|egg)$|(^|\/)dist\/[^/]+\.(tar\.\w+|zip)$/;
 
 /** Where an interpreter would import each top-level module from, and the folders of its environment. */
@@ -32,7 +32,8 @@ export function removeCopies(task: Task, workspace: string, folder = ""): void {
   for (const entry of readdirSync(join(workspace, folder), { withFileTypes: true })) {
     const path = join(folder, entry.name);
     const isCopy =
-      HISTORY_OR_BYTECODE.test(path) ||
+      HISTORY_OR_CACHE.test(path.slice(path.lastIndexOf("/") + 1)) ||
+      /\.py[co]$/.test(path) ||
       BUILT_PACKAGE.test(path) ||
       (entry.isFile() && isStrayCopy(task, workspace, path));
     if (isCopy) rmSync(join(workspace, path), { recursive: true });
