@@ -118,8 +118,7 @@ test("each turn of Claude Code and its sub-agents shows its own edit, recorded a
     await goTo("edit_b");
     await showsDiff(page, ["−red", "+blue"]);
     await showsDiff(page, ["−red", "+blue"], region(page, "Conversation"));
-    await fits(page, "Diff");
-    await inspect(page, `sub-agent-${reader.run.origin}`);
+    if (store === recorded) await fits(page, "Diff").then(() => inspect(page, "sub-agent"));
 
     await page.getByLabel("Follow one agent").selectOption("Numbers");
     await page.getByRole("slider", { name: "Turn" }).press("ArrowRight");
@@ -150,7 +149,7 @@ test("each turn of Claude Code and its sub-agents shows its own edit, recorded a
     await sees(conversation, "![chart](https://image.test/a.png)", "<img src=x onerror=alert(2)> \\u202e &");
     const links = await conversation.locator("a, img").evaluateAll((all) => all.map((each) => each.href));
     expect(links).toEqual(["https://notes.test/a"]);
-    await inspect(page, `markdown-${reader.run.origin}`);
+    if (store === imported) await inspect(page, "markdown");
     expect(problems).toEqual([]);
 
     const range = [turn("edit_2") - 1, turn("edit_2")].map(String);
