@@ -1,7 +1,6 @@
 import type { Store } from "../../store/store.js";
 import { describeFork } from "../../trajectory/fork.js";
 import { shownReader } from "../../trajectory/shown-reader.js";
-import { turnByTurn } from "../../trajectory/turn-changes.js";
 import { type Paged, pageOf } from "../record/page.js";
 import type { CatalogueEntry } from "../review/catalogue.js";
 import { comparisonOf, relativesOf } from "./comparison.js";
@@ -19,8 +18,7 @@ export function compareQueries(store: Store, catalogue: () => CatalogueEntry[]) 
 
   function compare({ a, b }: Pair) {
     const state = JSON.stringify([store.summary(a), store.summary(b)]);
-    if (last?.state !== state)
-      last = { state, comparison: comparisonOf(turnByTurn(readerOf(a)), turnByTurn(readerOf(b))) };
+    if (last?.state !== state) last = { state, comparison: comparisonOf(readerOf(a), readerOf(b)) };
     return last.comparison;
   }
 
