@@ -42,7 +42,8 @@ export function quietClaudeCode(root: string, url: string) {
 }
 
 export function claudeCode(): Promise<Row[]> {
-  return inNewPlace(async ({ root, workspace, store }) => {
+  return inNewPlace(async (place) => {
+    const { root, workspace, store } = place;
     writeTree(workspace, 1000);
     const replies = Array.from({ length: 29 }, (_, turn) => {
       const calls = [
@@ -59,8 +60,8 @@ export function claudeCode(): Promise<Row[]> {
           const { command, env } = quietClaudeCode(root, url);
           return timeCommand(wrap(command), workspace, env);
         }),
-      store,
-      1.2,
+      place,
+      () => 1.2,
     );
     demandCalls(store, replies.length);
     return [row];

@@ -11,7 +11,8 @@ export const PROCTOR = [process.execPath, packagePath("dist/cli/main.js")];
 export interface Row {
   work: string;
   measured: string;
-  target?: { text: string; met: boolean };
+  /** `isOutOfReach`: the idle listener, with Node's own start where that counts, already misses it. */
+  target?: { text: string; met: boolean; isOutOfReach?: boolean };
 }
 
 export const median = (values: number[]) =>

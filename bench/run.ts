@@ -60,9 +60,8 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
   if (asked.length > 0 && !asked.includes(name)) continue;
   try {
     for (const { work, measured, target } of await benchmark()) {
-      console.log(
-        `| ${work} | ${measured} | ${target ? `${target.text}: ${target.met ? "met" : "missed"}` : ""} |`,
-      );
+      const result = target?.met ? "met" : target?.isOutOfReach ? "out of reach" : "missed";
+      console.log(`| ${work} | ${measured} | ${target ? `${target.text}: ${result}` : ""} |`);
     }
   } catch (error) {
     console.log(`| ${name} | not measured: ${messageOf(error)} | |`);

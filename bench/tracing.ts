@@ -66,10 +66,14 @@ async function besideStrace(
     work: isBusy ? `${work}, with one core busy` : work,
     measured:
       `untraced ${ms(plain)}, strace ${ms(traced)}, Proctor ${ms(proctor)}: adds ${times(shareOf(proctor))} of what strace adds, ` +
-      `or ${times(shareOf(proctor - idle))} without its ${ms(idle)} of start-up; a listener that does nothing adds ${times(shareOf(floor))}`,
+      `or ${times(shareOf(proctor - idle))} without its ${ms(idle)} of start-up; the idle listener adds ${times(shareOf(floor))}`,
     target: isBusy
-      ? { text: "under 0.5×", met: shareOf(proctor) < 0.5 }
-      : { text: "0.2× without start-up", met: shareOf(proctor - idle) <= 0.2 },
+      ? { text: "under 0.5×", met: shareOf(proctor) < 0.5, isOutOfReach: shareOf(floor) >= 0.5 }
+      : {
+          text: "0.2× without start-up",
+          met: shareOf(proctor - idle) <= 0.2,
+          isOutOfReach: shareOf(floor) > 0.2,
+        },
   };
 }
 

@@ -7,6 +7,7 @@ import {
   inNewPlace,
   interleaved,
   ms,
+  type Place,
   type Row,
   recorded,
   timeCommand,
@@ -15,30 +16,33 @@ import {
   writeTree,
 } from "./measure.js";
 
-const ROUNDS = 5;
+const ROUNDS = 7;
 const EMPTY_THREAD = 'new worker_threads.Worker("0", { eval: true })';
 
+/** `targetFor` is given the ratio under the idle listener. */
 export async function besideNoRecorder(
   work: string,
   measure: (wrap: (command: string[]) => string[]) => Promise<number>,
-  store: string,
-  target = 1.1,
+  { root, store }: Place,
+  targetFor: (idle: number) => number,
 ): Promise<Row> {
-  const { plain, proctor } = await interleaved(
+  const listener = buildIdleListener(root);
+  const { plain, idle, node, proctor } = await interleaved(
     {
       plain: () => measure((command) => command),
+      idle: () => measure((command) => [listener, ...command]),
+      node: () => timeCommand([process.execPath, "-e", "0"], root),
       proctor: () => measure((command) => recorded(store, command)),
     },
     ROUNDS,
   );
-  return rowOf(work, plain, proctor, target);
-}
-
-function rowOf(work: string, plain: number, proctor: number, target: number): Row {
+  const [target, least] = [targetFor(idle / plain), (idle + node) / plain];
   return {
     work,
-    measured: `${ms(plain)} alone, ${ms(proctor)} recorded: ${times(proctor / plain)}`,
-    target: { text: times(target), met: proctor / plain <= target },
+    measured:
+      `${ms(plain)} alone, ${ms(proctor)} recorded: ${times(proctor / plain)}; ` +
+      `under the idle listener ${times(idle / plain)}, and with Node's own start ${times(least)}`,
+    target: { text: times(target), met: proctor / plain <= target, isOutOfReach: least > target },
   };
 }
 
@@ -53,42 +57,35 @@ export async function cBuilds(): Promise<Row[]> {
       "the tracer's C sources",
       packagePath("proxy/capture/tracer/c"),
       [`--eval=${makefile}`],
-      (floor) => floor + 0.1,
+      (idle) => idle + 0.1,
     ),
   ];
 }
 
-/** `targetFor` is given the ratio under a listener that does nothing. */
 function cBuild(
   name: string,
   sources: string,
   args: string[],
-  targetFor: (floor: number) => number,
+  targetFor: (idle: number) => number,
 ): Promise<Row> {
-  return inNewPlace(async ({ root, workspace, store }) => {
+  return inNewPlace(async (place) => {
+    const { workspace, store } = place;
     cpSync(sources, workspace, { recursive: true });
-    const make = ["make", "-B", "-j2", ...args];
-    const listener = buildIdleListener(root);
-    const { plain, floor, proctor } = await interleaved(
-      {
-        plain: () => timeCommand(make, workspace),
-        floor: () => timeCommand([listener, ...make], workspace),
-        proctor: () => timeCommand(recorded(store, make), workspace),
-      },
-      ROUNDS,
+    const row = await besideNoRecorder(
+      `make -j2 of ${name}`,
+      (wrap) => timeCommand(wrap(["make", "-B", "-j2", ...args]), workspace),
+      place,
+      targetFor,
     );
     const objects = readdirSync(workspace).filter((file) => file.endsWith(".o"));
     demand("files written", distinctPaths(store, "write", workspace), objects.length);
-    const row = rowOf(`make -j2 of ${name}`, plain, proctor, targetFor(floor / plain));
-    return {
-      ...row,
-      measured: `${row.measured}; under a listener that does nothing, ${times(floor / plain)}`,
-    };
+    return row;
   });
 }
 
 export function pytest(): Promise<Row[]> {
-  return inNewPlace(async ({ workspace, store }) => {
+  return inNewPlace(async (place) => {
+    const { workspace, store } = place;
     const command = [
       toolPath("peers/bin/python"),
       "-m",
@@ -101,7 +98,8 @@ export function pytest(): Promise<Row[]> {
     const row = await besideNoRecorder(
       "pytest on NetworkX's graph and path tests",
       (wrap) => timeCommand(wrap(command), workspace),
-      store,
+      place,
+      () => 1.1,
     );
     demand("modules read", distinctPaths(store, "read", toolPath("peers")), 300);
     return [row];
