@@ -56,14 +56,8 @@ test("across files, a repeat counts once and a namesake is kept", () => {
 });
 
 describe("the JSON Schema", () => {
-  const shipped = () => JSON.parse(readFileSync(packagePath("rules/rules.schema.json"), "utf8"));
-
-  test("is current (scripts/write-rule-schema.mjs rewrites it)", () => {
-    expect(shipped()).toEqual(ruleFileJsonSchema());
-  });
-
   test("accepts each example in the manual, as the parser does, and refuses a misspelt key", () => {
-    const validator = new Validator(shipped(), "7");
+    const validator = new Validator(ruleFileJsonSchema(), "7");
     const manual = readFileSync(packagePath("docs/rules.md"), "utf8");
     const examples = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
     expect(examples.length).toBeGreaterThan(2);

@@ -54,6 +54,10 @@ const BUNDLED = [
 const tscFlags = ["--noCheck", "--tsBuildInfoFile", "dist/.built/emit.tsbuildinfo"];
 execFileSync(join(root, "node_modules/.bin/tsc"), tscFlags, { cwd: root, stdio: "inherit" });
 
+// The rule language for editors, at the path that the manual gives.
+const { ruleFileJsonSchema } = await import(join(root, "dist/rules/schema.js"));
+writeFileSync(join(root, "rules/rules.schema.json"), `${JSON.stringify(ruleFileJsonSchema(), null, 2)}\n`);
+
 const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 rmSync(BUNDLE, { recursive: true, force: true });
 const chunks = (await Promise.all(GRAPHS.map(bundle))).flat();
