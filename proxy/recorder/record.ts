@@ -37,7 +37,7 @@ export async function recordRun(options: RecordOptions): Promise<Recorded> {
   return withCleanUps((defer) => record(options, defer));
 }
 
-/** The only reader of the options. Each part is given just what it needs. */
+/** Each part is given just the options that it needs. */
 async function record(options: RecordOptions, defer: Defer): Promise<Recorded> {
   const { env = process.env, settings, steer, descriptors, onWarning = () => {} } = options;
   const isOffline = options.net === "offline";

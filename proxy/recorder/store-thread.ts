@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import { ProctorError } from "../../util/error.js";
+import { messageOf, ProctorError } from "../../util/error.js";
 import { packagePath } from "../../util/package.js";
 import type { StoreReply, StoreRequest, StoreService, StoreWorkerOptions } from "./store-worker.js";
 
@@ -59,6 +59,14 @@ function createThread(): StoreThread {
     announce(failure);
   }
 
+  function post(): void {
+    try {
+      worker.postMessage(unsent.splice(0));
+    } catch (error) {
+      fail(messageOf(error));
+    }
+  }
+
   function addLoad(weight: number): void {
     load += weight;
     if (full ? load > RESUME_BELOW : load < HOLD_ABOVE) return;
@@ -78,7 +86,7 @@ function createThread(): StoreThread {
         if (failure) return reject(failure);
         worker.ref();
         // Waking the thread is slow, so it is done once for many calls, and after the agent has been answered.
-        if (unsent.push({ method, args }) === 1) setImmediate(() => worker.postMessage(unsent.splice(0)));
+        if (unsent.push({ method, args }) === 1) setImmediate(post);
         waiting.push({ resolve, reject });
       }),
     send: (method, ...args) => thread.track(thread.call(method, ...args), 1),
