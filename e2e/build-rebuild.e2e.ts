@@ -46,7 +46,8 @@ def test_leans_on_the_source():
 def test_hangs(run):
     assert run("z").stdout == "0\\n"
 `;
-const MORE_TESTS = `def test_usage(run, golden):
+const MORE_TESTS = `# Ported: tests/usage.sh
+def test_usage(run, golden):
     result = run()
     assert (result.returncode, result.stderr) == (2, golden("usage.golden"))
 `;
@@ -116,6 +117,7 @@ test("a real agent writes tests in rounds, and the task passes `scenario check`"
   expect(shape).toMatchObject({ files: 1, functions: 1 });
   expect(rounds.map(({ coverage }) => coverage < 100)).toEqual([true, false]);
   expect(rounds.map(({ harvested }) => harvested)).toEqual([0, 1]);
+  expect(rounds.map(({ notHarvested }) => notHarvested)).toEqual([["tests/usage.sh"], []]);
   expect(store.reader(rounds[0].run).run.task).toContain("- tests/usage.sh");
   const second = store.reader(rounds[1].run);
   expect(second.run).toMatchObject({ agent: "mini-swe-agent", labels: { builder: "rebuild", round: "2" } });

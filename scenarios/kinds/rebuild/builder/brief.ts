@@ -20,11 +20,11 @@ Put pytest files in ${TESTS}/, named test_*.py. Only that folder is kept. Run th
 - A test is dropped if this program ever fails it, if it is slow, or if a trivially wrong program passes it.
 - Reach as many lines of the source as you can, error paths too.`;
 
-const HARVEST = `The project has tests of its own. Port each one that checks the program from outside, and is not ported yet, to ${TESTS}/${HARVESTED}_*.py. Keep its inputs and expected results, and copy the files that it needs into ${TESTS}/. Skip tests of internal functions. They are in`;
+const HARVEST = `The project has tests of its own. Port each one that checks the program from outside to ${TESTS}/${HARVESTED}_*.py. Keep its inputs and expected results, and copy the files that it needs into ${TESTS}/. Skip tests of internal functions. In those files, name each file or folder that you have dealt with on a line of its own: "# Ported: PATH" or "# Skipped: PATH". These are left`;
 
 /** What the agent is told: the task, the project's own tests, and what was found in the tests that it has written so far. */
-export function briefFor(existingTests: string[], last?: Review): string {
-  const task = [TASK, ...section(HARVEST, existingTests)].join("\n\n");
+export function briefFor(toHarvest: string[], last?: Review): string {
+  const task = [TASK, ...section(HARVEST, toHarvest)].join("\n\n");
   if (!last) return task;
   const { tests, lint, coverage, problem, branch } = last;
   const dropped = tests.flatMap(({ name, reasons }) =>

@@ -98,6 +98,7 @@ function factsOf(round: Round) {
     tests: round.tests.length,
     kept: keptIn(round).length,
     harvested: keptIn(round).filter(isHarvested).length,
+    notHarvested: round.notHarvested,
     highFindings: highFindingsIn(round),
     dummyPassRate: round.dummyPassRate ?? null,
     coverage: round.coverage ? percentOf(round.coverage) : null,

@@ -1,5 +1,8 @@
 // A project's own tests start its program in their own ways, so the agent ports them, and they are screened as any.
+import { readFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { belongsToTests, isBuildOutput, isTest, isVendored } from "../../../../catalog/file-roles.js";
+import { relativeTo } from "../../../../util/paths.js";
 import { filesUnder } from "../../../files.js";
 
 /** How the files of ported tests are named, so that they can be counted. */
@@ -7,9 +10,17 @@ export const HARVESTED = "test_harvested";
 
 export const isHarvested = ({ name }: { name: string }) => name.includes(`.${HARVESTED}`);
 
-/** The tests that came with the source, and after them their inputs and expected outputs. */
-export function existingTestsIn(source: string): string[] {
+/** How a file of ported tests says which of the project's files or folders it has dealt with. */
+const DEALT_WITH = /^\s*# (?:Ported|Skipped): *(.*\S)/gm;
+
+/** The project's tests that `branch` has not dealt with, and after them their inputs and expected outputs. */
+export function leftToHarvest(source: string, branch?: string): string[] {
+  const named = (branch ? filesUnder(branch, `${branch}/`) : [])
+    .filter((file) => basename(file).startsWith(HARVESTED))
+    .flatMap((file) => [...readFileSync(file, "utf8").matchAll(DEALT_WITH)])
+    .map(([, path = ""]) => resolve(source, path));
   return filesUnder(source)
     .filter((path) => belongsToTests(path) && !isVendored(path) && !isBuildOutput(path))
+    .filter((path) => named.every((each) => relativeTo(each, join(source, path)) === undefined))
     .sort((a, b) => Number(isTest(b)) - Number(isTest(a)));
 }

@@ -7,7 +7,7 @@ import { filesUnder } from "../../../files.js";
 import { writeBranch } from "./branch.js";
 import { briefFor } from "./brief.js";
 import { summarise } from "./coverage/summary.js";
-import { existingTestsIn } from "./harvest.js";
+import { leftToHarvest } from "./harvest.js";
 import { programIn } from "./recipe.js";
 import { faultsAgainstReference } from "./screen.js";
 import { copySource, docsIn } from "./source.js";
@@ -41,8 +41,24 @@ test("a solver gets the documents, and nothing about the source", () => {
 
 test("the agent is asked to port the project's own tests, if it has any", () => {
   const source = emptyFiles("main.go", "testdata/a.golden", "z_test.go", "vendor/lib/lib_test.go");
-  expect(briefFor(existingTestsIn(source))).toMatch(/test_harvested.*:\n- z_test.go\n- testdata\/a.golden$/);
-  expect(briefFor(existingTestsIn(emptyFiles("main.go")))).not.toContain("harvested");
+  expect(briefFor(leftToHarvest(source))).toMatch(/test_harvested.*:\n- z_test.go\n- testdata\/a.golden$/);
+  expect(briefFor(leftToHarvest(emptyFiles("main.go")))).not.toContain("harvested");
+});
+
+test("the project's tests are left to port until a ported file names them or their folder", () => {
+  const source = emptyFiles(
+    "tests/a b.sh",
+    "tests/cases/1.in",
+    "tests/cases2/1.in",
+    "tests/unit.c",
+    "z_test.go",
+  );
+  const branch = tempFolder({
+    "eval/tests/test_harvested_a.py":
+      "# Ported: tests/a b.sh\r\n  # Ported: ./tests/cases/\n# Skipped: tests/unit.c\n",
+    "eval/tests/test_own.py": "# Ported: z_test.go\n",
+  });
+  expect(leftToHarvest(source, branch)).toEqual(["z_test.go", "tests/cases2/1.in"]);
 });
 
 test("of several programs, the one named like the project is taken, or else none", () => {

@@ -6,6 +6,7 @@ import type { BuildAgent } from "../../builder.js";
 import { TESTS } from "./branch.js";
 import type { Meter } from "./coverage/meter.js";
 import { percentOf } from "./coverage/summary.js";
+import { isHarvested, leftToHarvest } from "./harvest.js";
 import { confirm, highFindingsIn, keptIn, type Review, review } from "./review.js";
 import type { BuildState } from "./state.js";
 import { writeTests } from "./writer.js";
@@ -14,6 +15,8 @@ export interface Round extends Review {
   number: number;
   /** The agent's recorded run. */
   run?: string;
+  /** The files of the project's own tests that the agent has neither ported nor skipped. */
+  notHarvested: string[];
 }
 
 /** Has the agent write tests and hear what is wrong with them, until they are good or the rounds are spent. */
@@ -39,7 +42,13 @@ export async function runRounds(
       say("the tests are unchanged");
       break;
     }
-    const round = { ...(await review(branch, reference, measure, state)), number, run: runs[0] };
+    const notHarvested = leftToHarvest(state.source, branch);
+    const round = {
+      ...(await review(branch, reference, measure, state)),
+      number,
+      run: runs[0],
+      notHarvested,
+    };
     rounds.push(round);
     say(`${summaryOf(round)} (run ${round.run})`);
     if (isGoodEnough(round, options.coverage)) break;
@@ -63,22 +72,27 @@ function bestOf(rounds: Round[]): Round | undefined {
 }
 
 function isGoodEnough(round: Round, percent: number): boolean {
-  const { tests, coverage, lint } = round;
+  const { tests, coverage, lint, notHarvested } = round;
   const allKept = tests.length > 0 && keptIn(round).length === tests.length && lint.errors.length === 0;
-  return allKept && highFindingsIn(round) === 0 && (!coverage || percentOf(coverage) >= percent);
+  const nothingLeft = highFindingsIn(round) === 0 && notHarvested.length === 0;
+  return allKept && nothingLeft && (!coverage || percentOf(coverage) >= percent);
 }
 
 function summaryOf(round: Round): string {
-  const { tests, coverage, problem } = round;
+  const { tests, coverage, problem, notHarvested } = round;
   if (problem) return problem;
+  const harvested = keptIn(round).filter(isHarvested).length;
   const dropped = groupBy(
     tests.flatMap(({ reasons }) => reasons),
     ({ id }) => id,
   );
   return [
-    `${keptIn(round).length} of ${plural(tests.length, "test")} kept`,
+    `${keptIn(round).length} of ${plural(tests.length, "test")} kept${harvested > 0 ? ` (${harvested} from the project's own)` : ""}`,
     ...[...dropped].map(([id, all]) => `${all.length} ${id}`),
     plural(highFindingsIn(round), "HIGH finding"),
     ...(coverage ? [`${percentOf(coverage)}% of lines`] : []),
+    ...(notHarvested.length > 0
+      ? [`${plural(notHarvested.length, "file")} of the project's tests not ported`]
+      : []),
   ].join(", ");
 }

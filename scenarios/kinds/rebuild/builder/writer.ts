@@ -5,7 +5,7 @@ import type { BuildAgent } from "../../builder.js";
 import { EXECUTABLE } from "../config.js";
 import { writeBranch } from "./branch.js";
 import { briefFor } from "./brief.js";
-import { existingTestsIn } from "./harvest.js";
+import { leftToHarvest } from "./harvest.js";
 import type { Review } from "./review.js";
 import type { BuildState } from "./state.js";
 
@@ -33,7 +33,7 @@ export async function writeTests(
     draft: {
       name: `${name}-tests`,
       scenario: {
-        messages: [briefFor(existingTestsIn(source), last)],
+        messages: [briefFor(leftToHarvest(source, last?.branch), last)],
         limits: { seconds: options.maxSeconds, turns: options.maxTurns },
       },
       copy: { workspace: source },
