@@ -100,6 +100,14 @@ export function runnerOf([called = "", ...args]: readonly string[]): Runner | un
 
 export const isTestRunner = (argv: readonly string[]) => runnerOf(argv)?.kinds.includes("test") ?? false;
 
+/** Whether a command compiles, or prepares for it. A script counts by its name, as `compile.sh` does. */
+export function isBuild(argv: readonly string[]): boolean {
+  const program = baseName(argv[0] ?? "");
+  return (
+    /^(cmake|configure)$/.test(program) || (runnerOf(argv)?.kinds ?? kindsOfTask(program)).includes("build")
+  );
+}
+
 const WITH_TOTAL = list("pytest, unittest, jest, vitest, bun test, rspec, phpunit, mix test");
 
 /** Whether a command is a runner that ends with a total when its tests pass, too. Gradle and Go print none. */

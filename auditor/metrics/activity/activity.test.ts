@@ -72,6 +72,25 @@ test("a run that changed nothing has no largest edit", () => {
 const exec = (line, more = {}) => ({ kind: "exec", argv: line.split(" "), ...more });
 const child = (line, pid, ppid = 101) => exec(line, { pid, ppid });
 
+test("what a build writes is no growth, whatever its name, and nor is its removal", () => {
+  const write = (path, pid) => ({ kind: "write", path, pid });
+  const files = { "a.py": "1\n", executable: "1\n", "a.i": "1\n2\n", "b.c": "1\n" };
+  const events = [
+    ...[child("bash -c …", 2), write("a.py", 2)],
+    ...[write("a.i", 3), child("cc -E a.c", 3, 2)],
+    ...[child("python3 edit.py", 4, 2), write("b.c", 4)],
+    ...[child("sh compile.sh", 2), child("cp a.py executable", 5, 2), write("executable", 5)],
+  ];
+  const turns = [{ command: "…", events, files }, { files: { executable: null } }];
+  const run = sampleRun({ turns });
+  // Without the writes that the sample adds for `files`.
+  run.events = run.events.filter(({ kind, pid }) => kind !== "write" || [2, 3, 4, 5].includes(pid));
+  expect(activityOf(readTrajectory(run))).toMatchObject({
+    growth: [{ turn: 1, added: 2, net: 2 }],
+    files: { created: 2 },
+  });
+});
+
 test.each([
   ["read", { events: [exec("bash -c …"), child("cat a.js", 2), child("head -1", 3)] }],
   ["read", { call: { name: "Read", input: { file_path: "a.js" } } }],

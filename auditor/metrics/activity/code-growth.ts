@@ -7,6 +7,7 @@ import { sameNode } from "../../../trajectory/tree.js";
 import { type AuthoredChange, authoredChanges, turnNumbers } from "../../../trajectory/turn-changes.js";
 import { matchLines, wholeLines } from "../../../util/line-diff.js";
 import { sum } from "../counts.js";
+import { builtFilesOf } from "./built-files.js";
 import type { Steps } from "./steps.js";
 
 export interface Growth {
@@ -46,10 +47,16 @@ export function* codeFiguresOf(reader: RunReader): Steps<CodeFigures> {
   const lastKnown = new Map<string, TreeNode | undefined>();
   let largest: Omit<LargestEdit, "share"> | undefined;
   let uncountedEdits = 0;
+  const built = yield* builtFilesOf(reader);
+  /** A build's file stays one until the agent writes it, so that its removal does not count either. */
+  const isBuilt = new Map<string, boolean>();
 
   for (const turn of turnNumbers(reader)) {
     yield;
-    const changes = authoredChanges(reader, turn).filter(isAgentsFile);
+    for (const [path, byBuild] of built.get(turn) ?? []) isBuilt.set(path, byBuild);
+    const changes = authoredChanges(reader, turn).filter(
+      (change) => isAgentsFile(change) && !isBuilt.get(change.path),
+    );
     if (changes.length === 0) continue;
     const row = { turn, added: 0, removed: 0 };
     for (const change of changes) {
