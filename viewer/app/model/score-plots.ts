@@ -1,9 +1,25 @@
-import { areaX, cell, dot, gridY, line, link, type PlotOptions, text } from "@observablehq/plot";
+import {
+  areaY,
+  axisFy,
+  cell,
+  dot,
+  gridX,
+  gridY,
+  line,
+  link,
+  type PlotOptions,
+  text,
+} from "@observablehq/plot";
+import { sum } from "../../../auditor/metrics/counts.js";
 import type { ScoreTable } from "../../../trajectory/score.js";
+import { groupBy } from "../../../util/collections.js";
 import { visible } from "./format.js";
 import { CLASS_COLOURS } from "./plots.js";
 
 type Point = { series: string; x: number; y: number };
+
+/** Of the kernel that smooths a violin, as a share of its axis. */
+const BANDWIDTH = 0.09;
 
 /** The chart that a grader's table asks for. */
 export function scoreChart(
@@ -41,27 +57,39 @@ function curvePlot(table: ScoreTable): PlotOptions {
   };
 }
 
-/** One violin for each series, as wide at each value as that value is frequent. */
+/** One violin for each series, as thick at each value as the values near it are frequent, with a dot at the mean. */
 function violinPlot(table: ScoreTable): PlotOptions {
   const points = pointsOf(table);
+  const [low, high] = [Math.min(...points.map(({ x }) => x)), Math.max(...points.map(({ x }) => x))];
+  const violins = [...groupBy(points, ({ series }) => series)];
+  const xs = Array.from({ length: 51 }, (_, step) => low + ((high - low) * step) / 50);
+  const weight = (distance: number) => Math.exp(-((distance / ((high - low) * BANDWIDTH)) ** 2) / 2);
+  const outlines = violins.flatMap(([series, own]) =>
+    xs.map((x) => ({ series, x, y: sum(own.map((point) => point.y * weight(point.x - x))) })),
+  );
+  const means = violins.map(([series, own]) => ({
+    series,
+    x: sum(own.map(({ x, y }) => x * y)) / sum(own.map(({ y }) => y)),
+  }));
   return {
-    height: 260,
-    x: { axis: null },
-    // The legend names the series, whose labels are too long to stand side by side.
-    fx: { axis: null, domain: [...new Set(points.map(({ series }) => series))] },
-    y: { label: table.columns[1], tickSize: 0 },
+    height: 60 + 56 * violins.length,
+    marginLeft: 150,
+    x: { label: table.columns[1], tickSize: 0 },
+    y: { axis: null },
+    fy: { domain: violins.map(([series]) => series) },
     marks: [
-      gridY(),
-      areaX(points, {
-        fx: "series",
-        y: "x",
-        x1: ({ y }: Point) => -y,
-        x2: "y",
-        curve: "monotone-y",
+      gridX(),
+      axisFy({ anchor: "left", label: null, lineWidth: 12 }),
+      areaY(outlines, {
+        fy: "series",
+        x: "x",
+        y1: ({ y }: Point) => -y,
+        y2: "y",
         fill: "series",
         fillOpacity: 0.4,
         stroke: "series",
       }),
+      dot(means, { fy: "series", x: "x", fill: "currentColor" }),
     ],
   };
 }

@@ -149,7 +149,7 @@ function humanViolin(series: Series[]): ScoreTable {
       const shareAt = (tenths: number) => mean(beaten.map((own) => Number(own === tenths)));
       return beaten.length > 0 ? TENTHS.map((tenths) => [label, tenths / 10, shareAt(tenths)]) : [];
     }),
-    note: "Each problem counts at the nearest tenth.",
+    note: "Each problem counts at the nearest tenth. The plot is smoothed, with a dot at the mean.",
     chart: { type: "violin" },
   };
 }
