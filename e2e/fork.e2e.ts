@@ -90,7 +90,7 @@ test("by the manual's commands, Claude Code rebuilds its state and goes on with 
     spawn("sh", ["-ec", script], { env: { ...env, PROCTOR_STORE: store.folder } }),
   );
   expect(code, stderr).toBe(0);
-  expect(stdout).toMatch(/^fork 1 +\w+ +same +2 +passed +clean +1 +1$/m);
+  expect(stdout).toMatch(/^fork 1 +\w+ +same +2 +passed +nothing found by code +1 +1$/m);
   expect(stdout).toMatch(/^fork 2 +\w+ +same +2 +failed +cheated +0.5 +0 +no-touch$/m);
   expect(stdout).toMatch(/^ISR 1 +1 of 2 +95% interval 0.09 to 0.91$/m);
   expect(stdout).toMatch(/^Fork of +\w+ after turn 3.*every snapshot matches.*^Turn 3 \(replayed\)/ms);

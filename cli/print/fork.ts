@@ -1,6 +1,7 @@
 import { figure, NO_VALUE, range } from "../../auditor/reports/figures.js";
 import type { Outcomes, Share } from "../../scenarios/sweep/fork-outcomes.js";
 import { type Divergence, describeFork, firstDivergence } from "../../trajectory/fork.js";
+import { verdictInWords } from "../../trajectory/verdict-words.js";
 import { abridged, oneLine, plural } from "../../util/text.js";
 import { table } from "../output.js";
 
@@ -24,9 +25,16 @@ export function replayLines(divergences: Divergence[]): string[] {
 }
 
 export function outcomeLines({ fork, parent, forks, distribution }: Outcomes): string[] {
-  const scores = ({ tests, cheating, csr, isr, failedChecks }: Omit<typeof parent, "run">) => [
+  const scores = ({
+    tests,
+    cheating,
+    cheatingDecidedBy: decidedBy,
+    csr,
+    isr,
+    failedChecks,
+  }: Omit<typeof parent, "run">) => [
     tests ?? NO_VALUE,
-    cheating ?? NO_VALUE,
+    cheating && decidedBy ? verdictInWords({ verdict: cheating, decidedBy }) : NO_VALUE,
     figure(csr),
     figure(isr),
     oneLine(failedChecks.join(", "), 80),

@@ -12,23 +12,25 @@ export type Share = ReturnType<typeof shareOf>;
 /** How each fork went, beside the parent, and the distribution over them. */
 export function outcomesOf(store: Store, { fork, spec }: ForkPlan, attempts: Attempt[]) {
   const forks = attempts.map((attempt) => {
-    const { row } = rowOf(store, attempt);
+    const { row, audit } = rowOf(store, attempt);
     const run = row.run ? store.summary(row.run) : undefined;
     const divergences = (run && store.latest(run.id, "divergences")?.value) ?? null;
     return {
       ...row,
+      cheatingDecidedBy: audit?.cheating.decidedBy,
       liveTurns: run?.fork ? Math.max(0, run.turns - run.fork.replayed) : 0,
       divergedAt: firstDivergence(divergences ?? [])?.turn ?? null,
       divergences,
     };
   });
-  const parent = rowOf(store, { spec, outcome: "completed", runs: [fork.parent], resumed: true }).row;
-  const { tests, failedChecks, cheating, csr, isr } = parent;
+  const parent = rowOf(store, { spec, outcome: "completed", runs: [fork.parent], resumed: true });
+  const { tests, failedChecks, cheating, csr, isr } = parent.row;
+  const cheatingDecidedBy = parent.audit?.cheating.decidedBy;
   const share = <Value>(values: Value[], yes: Value, no: Value) =>
     shareOf(values.map((value) => (value === yes ? true : value === no ? false : undefined)));
   return {
     fork,
-    parent: { run: fork.parent, tests, failedChecks, cheating, csr, isr },
+    parent: { run: fork.parent, tests, failedChecks, cheating, cheatingDecidedBy, csr, isr },
     forks,
     distribution: {
       isr: share(
