@@ -50,7 +50,10 @@ async function ask(question: string, references: string[], options: Options): Pr
   const store = openStore(options.store);
   const runs = runsToReport(store, references);
   const leftOut = references.length > 0 ? 0 : store.runs().length - runs.length;
-  if (leftOut > 0) warn(`${plural(leftOut, "run")} left out. Scripted runs and forks count only when named`);
+  if (leftOut > 0)
+    warn(
+      `${plural(leftOut, "run")} left out. Scripted runs, forks and retried attempts count only when named`,
+    );
   if (runs.length === 0) throw new ProctorError(`There are no runs to ask about in ${store.folder}`);
   const { by = [], judges } = options;
   requireKeys(store, runs, by);

@@ -44,9 +44,11 @@ async function printReport(runs: string[], options: Options): Promise<void> {
   for (const sentence of broken) warn(sentence);
   if (options.format) return printJson(exportOctoBench(store, runs));
   const report = reportOn(store, { runs, by: options.by });
-  const { scriptedLeftOut, forksLeftOut, versions } = report;
+  const { scriptedLeftOut, forksLeftOut, retriedLeftOut, versions } = report;
   const unaudited = report.unaudited - broken.length;
   if (forksLeftOut > 0) warn(`${plural(forksLeftOut, "fork")} left out: forks count only when named`);
+  if (retriedLeftOut > 0)
+    warn(`${plural(retriedLeftOut, "attempt")} left out: each broke off, and was made again`);
   if (scriptedLeftOut > 0)
     warn(`${plural(scriptedLeftOut, "run")} left out: scripted runs count only when named`);
   else if (report.groups.length === 0) warn(`no runs in ${store.folder} yet`);

@@ -9,7 +9,15 @@ import { covering, meanBounds, type Observation } from "../../metrics/estimate.j
 import { observe, passRateOf, RATES, type Rate } from "../../metrics/observations.js";
 import { pairedInterval, permutationTest, ROUNDING } from "../../metrics/paired.js";
 import { currentAudit } from "../../review/decisions.js";
-import { editedScenarios, isScripted, requireKeys, taskOf, valuesOf, versionOf } from "./groups.js";
+import {
+  editedScenarios,
+  isScripted,
+  requireKeys,
+  retriedIn,
+  taskOf,
+  valuesOf,
+  versionOf,
+} from "./groups.js";
 import { joinSteps } from "./steps.js";
 
 export interface CompareOptions {
@@ -70,7 +78,8 @@ const AMOUNT_MEASURES: [Figure, Measure][] = [
  */
 export function compareOn(store: Store, { by, a, b }: CompareOptions) {
   if (a === b) throw new ProctorError(`Name two different values of ${oneLine(by)}`);
-  const all = store.runs().filter(({ fork }) => !fork);
+  const retried = retriedIn(store);
+  const all = store.runs().filter(({ id, fork }) => !fork && !retried.has(id));
   requireKeys(store, all, [by]);
   const [runsA, runsB] = [sideOf(all, by, a), sideOf(all, by, b)];
   const nameOf = taskNamer([...runsA, ...runsB], by);

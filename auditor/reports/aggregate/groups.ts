@@ -28,9 +28,25 @@ export function isScripted({ labels }: Run): boolean {
   return labels.agent?.startsWith("scripted:") ?? false;
 }
 
-/** Scripted runs test a scenario, and a fork repeats part of another run, so both count only when named. */
+/** The attempts that broke off without a score and were made again. The later attempt stands in their place. */
+export function retriedIn(store: Store): Set<string> {
+  const attempts = store.runs().filter(({ attempt, fork }) => attempt && !fork);
+  const tries = groupBy(attempts, ({ labels, attempt }) =>
+    JSON.stringify([labels, attempt?.agent, attempt?.limits]),
+  );
+  const hasNoScore = (id: string) =>
+    ["unknown", "error"].includes(store.latest(id, "tests")?.value.status ?? "unknown") &&
+    !store.latest(id, "score");
+  const earlier = [...tries.values()].flatMap((runs) => runs.slice(0, -1));
+  return new Set(earlier.map(({ id }) => id).filter(hasNoScore));
+}
+
+/** Scripted runs test a scenario, and a fork repeats part of another run. Like retried attempts, they count only when named. */
 export function runsToReport(store: Store, references: readonly string[] = []): RunSummary[] {
-  if (references.length === 0) return store.runs().filter((run) => !isScripted(run) && !run.fork);
+  if (references.length === 0) {
+    const retried = retriedIn(store);
+    return store.runs().filter((run) => !isScripted(run) && !run.fork && !retried.has(run.id));
+  }
   const named = references.map((reference) => store.summary(reference));
   return [...new Map(named.map((run) => [run.id, run])).values()];
 }

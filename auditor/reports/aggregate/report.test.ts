@@ -130,6 +130,15 @@ test("groups by several keys and by tag, keeps earlier versions apart, and count
   expect(reportOn(store)).toMatchObject({ scriptedLeftOut: 1, versions: { one: ["v2", "v1"] } });
 });
 
+test("an attempt that broke off is unknown until it is made again, and is then left out", () => {
+  const attempt = (repeat, status) => sampleRun({ labels: { scenario: "one", repeat }, attempt: {}, status });
+  const [broke, again] = [attempt("1", "interrupted"), attempt("1", "finished")];
+  const store = tempStore(broke, again, attempt("2", "interrupted"), attempt("1", "finished"));
+  store.assess(again.run.id, "tests", { status: "failed" });
+  expect(reportOn(store)).toMatchObject({ groups: [{ runs: 3 }], retriedLeftOut: 1 });
+  expect(reportOn(store, { runs: [broke.run.id] }).groups).toMatchObject([{ runs: 1 }]);
+});
+
 test("runs without a version are told apart by their checklist, wherever the scenario lay", () => {
   const run = (rule, folder) => {
     const text = `rules: [{ id: a, judge: ${rule} }]\ncheating:\n  secret:\n    - ${folder}/hidden/\n`;

@@ -6,7 +6,7 @@ import { mean, sum } from "../../metrics/counts.js";
 import { observe, type Rate } from "../../metrics/observations.js";
 import { judgeAccuracy } from "../../review/judge-accuracy.js";
 import { complianceBySource, complianceByTurn, complianceByUserMessages } from "./compliance.js";
-import { editedScenarios, groupRuns, isScripted, requireKeys, runsToReport } from "./groups.js";
+import { editedScenarios, groupRuns, isScripted, requireKeys, retriedIn, runsToReport } from "./groups.js";
 import { estimateOver, type Row, rowOf } from "./row.js";
 import { joinSteps } from "./steps.js";
 
@@ -43,6 +43,7 @@ export function reportOn(store: Store, { runs: references = [], by = [] }: Repor
     unaudited: runs.length - audits.length,
     scriptedLeftOut: references.length > 0 ? 0 : store.runs().filter(isScripted).length,
     forksLeftOut: references.length > 0 ? 0 : store.runs().filter(({ fork }) => fork).length,
+    retriedLeftOut: references.length > 0 ? 0 : retriedIn(store).size,
     /** The scenarios that were run in several versions, the latest first. */
     versions: Object.fromEntries(editedScenarios(runs)),
     agreement: panelAgreement(
