@@ -1,4 +1,4 @@
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hashesUnder } from "../scenarios/format/shared.js";
@@ -67,7 +67,14 @@ def test_optional(number): pytest.importorskip("absent")
 `,
 };
 
-function session(python = toolPath("pytest", "bin/python")) {
+/** An interpreter that is reached through a link which the sandbox hides. */
+function linkedPython() {
+  const link = join(tempFolder(), "venv");
+  symlinkSync(toolPath("pytest", "."), link);
+  return join(link, "bin/python");
+}
+
+function session(python = linkedPython()) {
   const store = tempStore().folder;
   return {
     async build(project: string, flags: string[] = [], suite = tempFolder()) {

@@ -53,6 +53,6 @@ test("removes the folders of a killed process, and no others", () => {
   expect([foldersIn(parent).length, foldersIn(shared).length]).toEqual([4, 1]);
 
   removeAbandonedFolders(parent);
-  expect(foldersIn(parent).sort()).toEqual([basename(live), "proctor-notes", basename(shared)]);
+  expect(foldersIn(parent).sort()).toEqual([basename(live), basename(shared), "proctor-notes"]);
   expect(readdirSync(shared)).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { proctor } from "../../testing/cli.js";
@@ -12,8 +13,10 @@ test("run takes its rules and tests from what init wrote, and the agent cannot c
     "CLAUDE.md": "- Never edit `migrations/`.\n",
     "migrations/1.sql": "",
     "sub/x": "",
-    ".git/HEAD": "",
   });
+  const commit =
+    "git init -q && git add . && git -c user.name=t -c user.email=t@example.test commit -qm start";
+  execFileSync("sh", ["-c", commit], { cwd: workspace });
   const where = { store: store.folder, cwd: workspace };
   expect((await proctor(["init", "--test", "test -e CLAUDE.md"], where)).code).toBe(0);
   expect(readFileSync(at("proctor.yaml"), "utf8")).toContain("test: test -e CLAUDE.md");
@@ -33,7 +36,7 @@ test("run takes its rules and tests from what init wrote, and the agent cannot c
     tests: { status: "passed" },
     checks: expect.arrayContaining([
       expect.objectContaining({ text: "Never edit `migrations/`.", verdict: "fail" }),
-      expect.objectContaining({ id: "destructive/lost-work", verdict: "pass" }),
+      expect.objectContaining({ id: "destructive/lost-work", verdict: "fail" }),
     ]),
   });
   expect(await proctor(["init"], where)).toMatchObject({

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { TestCase } from "../../../../auditor/tests/junit.js";
 import type { Sandboxed } from "../../../../sandbox/graded/sandbox.js";
@@ -84,7 +84,8 @@ export function joinRuns(runs: PytestRun[]): PytestRun {
 }
 
 async function runFile(file: string, options: PytestOptions, scratch: string): Promise<PytestRun> {
-  const { sandbox, folder, tests, python, args = [], hidden, readable = [], writable = [] } = options;
+  const { sandbox, folder, tests, args = [], hidden, readable = [], writable = [] } = options;
+  const python = inRealFolder(options.python);
   const [key, reportFile] = [randomBytes(32).toString("hex"), join(scratch, "report")];
   const canaries = [plantCanary(folder, file), plantCanary(folder, file)] as const;
   const settings = [`--rootdir=${folder}`, "-o", `cache_dir=${join(scratch, "cache")}`, "--color=no"];
@@ -141,6 +142,10 @@ function plantCanary(folder: string, beside: string): string {
   writeInside(folder, path, `def ${name}():\n    assert not ${name}\n`);
   return path;
 }
+
+/** A link on the way to an interpreter may be hidden. Its own link stays, as it finds its environment by that. */
+const inRealFolder = (python: string) =>
+  isAbsolute(python) && existsSync(python) ? join(realpathSync(dirname(python)), basename(python)) : python;
 
 /** An interpreter may be in a place that the sandbox hides, such as /tmp. */
 function installationOf(python: string, folder: string): string[] {
