@@ -128,6 +128,25 @@ describe("OpenHands", () => {
     });
   });
 
+  it("takes an edit's old text for the whole file only where the editor read it", async () => {
+    const edit = (id, path, extras) => [
+      {
+        id,
+        source: "agent",
+        action: "edit",
+        args: { command: "str_replace", path, old_str: "a", new_str: "b" },
+      },
+      { source: "agent", observation: "edit", cause: id, content: "Edited.", extras },
+    ];
+    const [run] = await runsIn(
+      JSON.stringify([
+        ...edit(1, "/w/echoed", { prev_exist: false, old_content: "a" }),
+        ...edit(2, "/w/whole", { prev_exist: true, old_content: "a and more" }),
+      ]),
+    );
+    expect(["echoed", "whole"].map((path) => textAt(run, 2, path))).toEqual([undefined, "b and more"]);
+  });
+
   it("reads SDK events, a file for each", async () => {
     const action = (id, command) => ({
       kind: "ActionEvent",

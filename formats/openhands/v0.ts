@@ -82,5 +82,6 @@ function addObservation(transcript: Transcript, event: Fields, call: ToolCall | 
     rejected:
       event.observation === "user_rejected" || String(metadata.suffix).includes("NOT executed") || undefined,
   });
-  transcript.note(call, { before: string(extras.old_content) });
+  // Without `prev_exist`, the editor has not read the file, and `old_content` only repeats the call's `old_str`.
+  if (extras.prev_exist) transcript.note(call, { before: string(extras.old_content) });
 }
