@@ -37,13 +37,16 @@ test("after a restart, an earlier link leads its own user to the page, and its t
   const second = await startViewer({ store });
   onTestFinished(() => second.close());
   const url = new URL(second.url);
-  expect([url.port, url.search === earlier.search]).toEqual([earlier.port, false]);
-  expect(await send(url, `/${earlier.search}`)).toMatchObject({
+  expect([url.port === earlier.port, url.search === earlier.search]).toEqual([false, false]);
+  expect(await send(earlier, `/${earlier.search}`)).toMatchObject({
     status: 302,
-    headers: { location: `/${url.search}` },
+    headers: { location: url.href },
   });
-  expect((await send(url, `/api/queue${earlier.search}`)).status).toBe(401);
-  expect((await send(url, `/${earlier.search}0`)).status).toBe(401);
+  expect((await send(url, `/${earlier.search}`)).headers.location).toBe(`/${url.search}`);
+  for (const kind of ["empty", "iframe", "image"])
+    expect((await send(earlier, `/${earlier.search}`, { "sec-fetch-dest": kind })).status).toBe(401);
+  expect((await send(earlier, `/api/queue${earlier.search}`)).status).toBe(401);
+  expect((await send(earlier, `/${earlier.search}0`)).status).toBe(401);
   expect(store.cache.get("viewer")).not.toContain(url.searchParams.get("token"));
 
   // Only root can run a client as another user.

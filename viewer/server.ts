@@ -1,18 +1,19 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { openSearchIndex, type SearchIndex } from "../store/search.js";
 import type { Store } from "../store/store.js";
 import { codeOf, messageOf, ProctorError } from "../util/error.js";
 import { createApp } from "./api/app.js";
-import { earlierStarts, rememberStart } from "./api/earlier-links.js";
+import { earlierStarts, followEarlierLink, rememberStart } from "./api/earlier-links.js";
+import { guard } from "./api/guard.js";
 import type { Summarise } from "./api/leaderboard.js";
 
 export interface ViewerOptions {
   store: Store;
-  /** By default, that of the store's last viewer, so that its links still open. If that is taken, a free one. */
+  /** By default, a free one. */
   port?: number;
   /** Adds graders' own figures to the leaderboard: pass `scoreTables`. */
   summarise?: Summarise;
@@ -31,30 +32,39 @@ export interface Viewer {
  * const viewer = await startViewer({ store: openStore() });
  * console.log(viewer.url);
  */
-export async function startViewer({ store, port, summarise }: ViewerOptions): Promise<Viewer> {
+export async function startViewer({ store, port = 0, summarise }: ViewerOptions): Promise<Viewer> {
   const token = randomBytes(24).toString("hex");
   let searchIndex: SearchIndex | undefined;
-  const app = createApp(store, token, () => (searchIndex ??= openSearchIndex(store)), summarise);
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
-  const listen = (on: number) => once(server.listen(on, "127.0.0.1"), "listening");
-  const usual = earlierStarts(store).port;
+  let taken = port;
+  const access = guard(token, (earlier, socket) => followEarlierLink(store, earlier, socket, taken));
+  const app = createApp(store, access, () => (searchIndex ??= openSearchIndex(store)), summarise);
+  const servers: Server[] = [];
+  async function listen(on: number) {
+    const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+    await once(server.listen(on, "127.0.0.1"), "listening");
+    servers.push(server);
+    return (server.address() as AddressInfo).port;
+  }
+
+  async function close() {
+    const closed = servers.map((server) => once(server.close(), "close"));
+    for (const server of servers) server.closeAllConnections();
+    await Promise.all(closed);
+    searchIndex?.close();
+  }
+
+  // These come first, so that the free port is none of them.
+  const earlier = earlierStarts(store).flatMap((start) => start.port ?? []);
+  await Promise.allSettled(earlier.filter((each) => each !== port).map(listen));
   try {
-    await (port === undefined ? listen(usual ?? 0).catch(() => listen(0)) : listen(port));
+    taken = await listen(port);
   } catch (error) {
+    await close();
     const cause =
       codeOf(error) === "EADDRINUSE" ? "it is in use. Choose another with --port" : messageOf(error);
-    throw new ProctorError(`Cannot listen on port ${port ?? 0}: ${cause}`, { cause: error });
+    throw new ProctorError(`Cannot listen on port ${port}: ${cause}`, { cause: error });
   }
-  const taken = (server.address() as AddressInfo).port;
-  // A second viewer beside the first must not move the port that the links name.
-  rememberStart(store, port || usual || taken, token);
-  return {
-    url: `http://127.0.0.1:${taken}/?token=${token}`,
-    async close() {
-      const closed = once(server.close(), "close");
-      server.closeAllConnections();
-      await closed;
-      searchIndex?.close();
-    },
-  };
+  // A port that was asked for is left free, for the next time that it is.
+  rememberStart(store, port ? undefined : taken, token);
+  return { url: `http://127.0.0.1:${taken}/?token=${token}`, close };
 }

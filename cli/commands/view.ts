@@ -8,7 +8,7 @@ import { examples, RUN_ARGUMENT, type StoreOption, wholeNumber } from "../option
 export function define(command: Command): void {
   command
     .argument("[run]", `start at this run: ${RUN_ARGUMENT}`)
-    .option("--port <n>", "the port on 127.0.0.1 (default: the same as last time, or a free one)", portNumber)
+    .option("--port <n>", "the port on 127.0.0.1 (default: a free one)", portNumber)
     .addHelpText("after", examples("proctor view", "proctor view last --port 7788"))
     .action(async (run: string | undefined, options: StoreOption & { port?: number }) => {
       const store = openStore(options.store);

@@ -1,4 +1,4 @@
-import { Hono } from "hono";
+import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { z } from "zod";
@@ -7,8 +7,6 @@ import type { Store } from "../../store/store.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { renderPage } from "../page.js";
 import { runQueries } from "../record/queries.js";
-import { isOwnEarlierLink } from "./earlier-links.js";
-import { guard } from "./guard.js";
 import type { Summarise } from "./leaderboard.js";
 import { decisionRequestSchema, PARAMS, type Queries } from "./queries.js";
 import { storeQueries } from "./store-queries.js";
@@ -21,7 +19,7 @@ type Answerers = Record<string, (params: never) => unknown>;
 /** No route takes a file name: the page is one document, and recorded files are read by hash. */
 export function createApp(
   store: Store,
-  token: string,
+  guard: MiddlewareHandler,
   searchIndex: () => SearchIndex,
   summarise?: Summarise,
 ): Hono {
@@ -35,7 +33,7 @@ export function createApp(
   }
 
   return new Hono()
-    .use(guard(token, (earlier, socket) => isOwnEarlierLink(store, earlier, socket)))
+    .use(guard)
     .get("/", (context) => {
       context.header("content-security-policy", `${page.policy}; frame-ancestors 'none'`);
       return context.html(page.html);

@@ -1,5 +1,6 @@
-// A token ends with its viewer. One that lasted could be caught by another user who listens on the port between
-// two starts, since an open page goes on sending it. So an earlier token lets in only the viewer's own user.
+// Between two starts, another user can listen on the viewer's port. They can then catch its token, which an open
+// page goes on sending, and leave a script at that origin in the browser. So each start has a new token and a new
+// port, and an earlier link only leads there, for the viewer's own user.
 import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import type { Socket } from "node:net";
@@ -11,26 +12,29 @@ import { sha256 } from "../../trajectory/ids.js";
 import { attempt } from "../../util/attempt.js";
 
 const KEY = "viewer";
-const STARTS_KEPT = 1000;
+/** The viewer listens on the port of each. */
+const STARTS_KEPT = 50;
 
-const startsSchema = z.object({
-  port: z.number().int().min(1).max(65_535).optional(),
-  hashes: z.array(z.string()),
-});
+const startsSchema = z.array(
+  z.object({ port: z.int().min(1).max(65_535).optional(), tokenHash: z.string() }),
+);
 
-/** The port of the store's last viewer, and the hashes of the tokens so far. */
 export function earlierStarts(store: Store): z.infer<typeof startsSchema> {
-  return attempt(() => startsSchema.parse(JSON.parse(store.cache.get(KEY) ?? ""))) ?? { hashes: [] };
+  return attempt(() => startsSchema.parse(JSON.parse(store.cache.get(KEY) ?? ""))) ?? [];
 }
 
 /** A store that cannot be written is still shown. */
-export function rememberStart(store: Store, port: number, token: string): void {
-  const hashes = [...earlierStarts(store).hashes, sha256(token)].slice(-STARTS_KEPT);
-  attempt(() => store.cache.set(KEY, JSON.stringify({ port, hashes })));
+export function rememberStart(store: Store, port: number | undefined, token: string): void {
+  const starts = [...earlierStarts(store).slice(1 - STARTS_KEPT), { port, tokenHash: sha256(token) }];
+  attempt(() => store.cache.set(KEY, JSON.stringify(starts)));
 }
 
-export async function isOwnEarlierLink(store: Store, token: string, socket: Socket): Promise<boolean> {
-  return earlierStarts(store).hashes.includes(sha256(token)) && isOwnConnection(socket).catch(() => false);
+/** Where a link with an earlier token leads, without the token. Undefined if it leads nowhere. */
+export async function followEarlierLink(store: Store, token: string, socket: Socket, port: number) {
+  const isEarlier = earlierStarts(store).some(({ tokenHash }) => tokenHash === sha256(token));
+  if (!isEarlier || !(await isOwnConnection(socket).catch(() => false))) return undefined;
+  // A port that was asked for may be reached through a forwarded one.
+  return socket.localPort === port ? "/" : `http://127.0.0.1:${port}/`;
 }
 
 /** Whether the other end of a loopback connection is a socket of this process's user. */

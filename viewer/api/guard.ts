@@ -17,11 +17,10 @@ const HEADERS = {
 
 const digest = (text: string) => hash("sha256", text, "buffer");
 
+export type FollowEarlierLink = (token: string, socket: Socket) => Promise<string | undefined>;
+
 /** Host stops DNS rebinding, Origin stops other pages, and the token stops the machine's other users. */
-export function guard(
-  token: string,
-  isOwnEarlierLink: (token: string, socket: Socket) => Promise<boolean>,
-): MiddlewareHandler {
+export function guard(token: string, followEarlierLink: FollowEarlierLink): MiddlewareHandler {
   return async (context, next) => {
     for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
     const { host = "", origin, authorization } = context.req.header();
@@ -30,12 +29,12 @@ export function guard(
       return context.text("The viewer answers only its own page.", 403);
     const given = authorization?.match(/^Bearer (.*)/)?.[1] ?? context.req.query("token") ?? "";
     if (timingSafeEqual(digest(given), digest(token))) return next();
+    // A script's request could read the new token from the address that it ends at.
+    const opensPage =
+      context.req.path === "/" && (context.req.header("sec-fetch-dest") ?? "document") === "document";
+    const page = opensPage && (await followEarlierLink(given, (context.env as HttpBindings).incoming.socket));
     // The browser keeps the part after `#`, which names the page.
-    if (
-      context.req.path === "/" &&
-      (await isOwnEarlierLink(given, (context.env as HttpBindings).incoming.socket))
-    )
-      return context.redirect(`/?token=${token}`);
+    if (page) return context.redirect(`${page}?token=${token}`);
     return context.text(
       "The token is missing or out of date. Reload the page, or open the URL that `proctor view` printed.",
       401,
