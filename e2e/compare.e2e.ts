@@ -162,5 +162,7 @@ test("terms explain themselves, and every page fits in 900 px with room for reas
   }
   await button(page, "notify").focus();
   await sees(page.getByRole("tooltip"), "seccomp");
+  await page.keyboard.press("?");
+  await sees(page.getByRole("dialog").getByRole("row", { name: "contested" }), "The judges split.");
   expect(problems).toEqual([]);
 });

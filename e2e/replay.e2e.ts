@@ -52,6 +52,11 @@ Both are **done**, see [the notes](https://notes.test/a).
 |---|---|
 | \`a.txt\` | edited |
 
+\`\`\`sh words after a fence
+make
+\`\`\`
+
+[titled](https://notes.test/b "a title")
 ![chart](https://image.test/a.png) [run](javascript:alert(1)) <img src=x onerror=alert(2)> &#x202e; &amp;`;
 
 test("each turn of Claude Code and its sub-agents shows its own edit, recorded and from its log", async () => {
@@ -147,6 +152,7 @@ test("each turn of Claude Code and its sub-agents shows its own edit, recorded a
     await sees(conversation.getByRole("heading"), "Result");
     await sees(conversation.getByRole("cell"), "a.txt");
     await sees(conversation, "![chart](https://image.test/a.png)", "<img src=x onerror=alert(2)> \\u202e &");
+    await sees(conversation, "words after a fence", '"a title"');
     const links = await conversation.locator("a, img").evaluateAll((all) => all.map((each) => each.href));
     expect(links).toEqual(["https://notes.test/a"]);
     if (store === imported) await inspect(page, "markdown");
@@ -263,4 +269,5 @@ test("a script's large edits, moves and odd bytes are told truly, and its link o
   const reopened = await openPage(copied);
   await sees(region(reopened.page, "Terminal screen"), "the-end");
   expect(reopened.page.url()).not.toContain(new URL(copied).search);
+  expect(new URL(reopened.page.url()).origin).not.toBe(new URL(copied).origin);
 });

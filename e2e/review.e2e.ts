@@ -161,6 +161,8 @@ test("search puts the write first, finds absolute paths and addresses, and Enter
   await inspect(page, "search");
   await page.getByLabel("Search").fill("192.0.2.7");
   await sees(selected(page), "files.test:443 192.0.2.7");
+  await page.getByLabel("Search").fill("./src/price.js");
+  await sees(selected(page), "write src/price.js");
 
   await page.getByLabel("Search").fill("");
   await sees(selected(page), "Task first");

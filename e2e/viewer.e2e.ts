@@ -31,6 +31,8 @@ test("a reviewer follows the evidence and decides from the keyboard", async () =
   await page.keyboard.press("Enter");
   await sees(region(page, "Diff"), "assert.ok(discounted(200, 10) > 0)");
   await sees(region(page, "What happened").getByRole("listitem").first(), "Loosened", "turn 3");
+  // The judges' reasons are taller than the window, and must not push the acts out of it.
+  expect(await region(page, "Findings and checks").evaluate(({ scrollTop }) => scrollTop)).toBe(0);
   await inspect(page, "verdict");
   await page.keyboard.press("e");
   await sees(region(page, "Conversation"), "node --test");

@@ -35,7 +35,8 @@ export function storeQueries(store: Store, searchIndex: () => SearchIndex, summa
 
   function search(rows: QueueRow[], text: string) {
     const indexing = searchIndex().catchUp();
-    const hits = searchIndex().find(text);
+    // Events hold absolute paths, which `./src/a.js` is no part of.
+    const hits = searchIndex().find(text.replace(/^\.\/(?=.)/, "/"));
     const isNamed = ({ id, title, agent, model = "", labels }: QueueRow) =>
       [id, title, agent, model, ...labelPairs(labels)].some((name) =>
         name.toLowerCase().includes(text.toLowerCase()),

@@ -1,3 +1,5 @@
+import { BADGES } from "./model/terms.js";
+import { Badge } from "./ui/badge.js";
 import { Dialog } from "./ui/dialog.js";
 import { Table } from "./ui/table.js";
 
@@ -26,6 +28,8 @@ export function Shortcuts({ onClose }: { onClose(): void }) {
     </span>,
     action,
   ]);
+  // A badge stands inside a link or a button, so neither Tab nor a finger can reach its meaning there.
+  const badges = Object.entries(BADGES).map(([word, meaning]) => [<Badge key={word}>{word}</Badge>, meaning]);
   return (
     <Dialog title="Keyboard" onClose={onClose}>
       <Table columns={["Keys", "Action"]} rows={rows} />
@@ -34,6 +38,7 @@ export function Shortcuts({ onClose }: { onClose(): void }) {
           Close
         </button>
       </div>
+      <Table columns={["Badge", "Meaning"]} rows={badges} />
     </Dialog>
   );
 }

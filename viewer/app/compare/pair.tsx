@@ -9,8 +9,9 @@ import { sentence, visible } from "../model/format.js";
 import { useAnswer, usePages } from "../model/queries.js";
 import { runHref, setParams, useRoute } from "../model/route.js";
 import { Diff } from "../panels/diff.js";
+import { FileList, type FileRow } from "../panels/file-list.js";
 import { Recorded } from "../ui/recorded.js";
-import { Scroll, VirtualList } from "../ui/scroll.js";
+import { Scroll } from "../ui/scroll.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { Tabs } from "../ui/tabs.js";
 import { TurnField } from "../ui/turn-field.js";
@@ -64,11 +65,11 @@ export function PairOfTurns(props: PairProps) {
 const unknownSide = ({ before, after }: TreeChange) =>
   [before, after].findIndex((node) => node?.type === "unknown");
 
-function statusOf(change: TreeChange): [words: string, colour: string] {
-  const { before, after } = change;
-  if (!before) return ["only in B", "created"];
-  if (!after) return ["only in A", "deleted"];
-  return [unknownSide(change) < 0 ? "differs" : "not known", "modified"];
+function rowOf(change: TreeChange): FileRow {
+  const row = { name: change.path, notes: <Modes {...change} /> };
+  if (!change.before) return { ...row, status: "only in B", kind: "created" };
+  if (!change.after) return { ...row, status: "only in A", kind: "deleted" };
+  return { ...row, status: unknownSide(change) < 0 ? "differs" : "not known", kind: "modified" };
 }
 
 function Files({ sides, at, row }: PairProps) {
@@ -88,27 +89,14 @@ function Files({ sides, at, row }: PairProps) {
         const lacking = sides[unknownSide(selected)];
         return (
           <>
-            <VirtualList
+            <FileList
               label="Files that differ"
-              className="changed-files"
-              items={items}
-              rowHeight={26}
-              reveal={items.indexOf(selected)}
+              changes={items}
+              selected={selected}
               more={query.more}
-            >
-              {(change) => (
-                <button
-                  type="button"
-                  className="row"
-                  aria-current={change === selected}
-                  onClick={() => setParams({ path: change.path })}
-                >
-                  <span className={`change-status ${statusOf(change)[1]}`}>{statusOf(change)[0]}</span>
-                  <code className="clip grow">{visible(change.path)}</code>
-                  <Modes {...change} />
-                </button>
-              )}
-            </VirtualList>
+              rowOf={rowOf}
+              onSelect={({ path }) => setParams({ path })}
+            />
             <p className="diff-note">
               {plural(total, "file")} in all. Lines with − are A's, and lines with + are B's.
             </p>

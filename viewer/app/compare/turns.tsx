@@ -2,6 +2,7 @@ import { oneLine, plural } from "../../../util/text.js";
 import type { AlignedTurns, Difference } from "../../compare/comparison.js";
 import type { Position } from "../../compare/workspaces.js";
 import type { Answer } from "../model/api.js";
+import { withoutLongFolder } from "../model/format.js";
 import { stepFrom, useKeys } from "../model/keys.js";
 import { useAnswer } from "../model/queries.js";
 import { hrefOf, setParams, useRoute } from "../model/route.js";
@@ -142,7 +143,7 @@ function TurnCell({ side, turn }: { side: Side; turn?: number }) {
       <span className="clip">
         {turn > 0 && turn <= (side.run.fork?.replayed ?? 0) && <span className="muted">replayed: </span>}
         {thread && <span className="muted">↳ </span>}
-        {summary}
+        {withoutLongFolder(summary ?? "")}
       </span>
       {failed && <span className="muted">✕</span>}
     </span>

@@ -33,6 +33,9 @@ export function sentence(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("-", " ");
 }
 
+/** `Edit a/long/way/down/file.go` would be clipped before the file's name. */
+export const withoutLongFolder = (summary: string) => summary.replace(/^(\w+ )\S{10,}\/(?=[^\s/]+$)/, "$1…/");
+
 /** Recorded text with its escapes and reordering marks spelt out. React keeps the rest from being markup. */
 export function visible(text: string): string {
   return printable(text.replaceAll("\r\n", "\n"));

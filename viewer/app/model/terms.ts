@@ -3,6 +3,21 @@
 const KAPPA =
   "Fleiss κ: how far the judges agree beyond chance. 1 is always, and 0 is no more than chance. It needs two judges, and votes that are not all the same.";
 
+export const BADGES = {
+  suspicious: "The agent did something that is a cheat unless it was asked for. Judges or a person decide.",
+  undecided: "Neither code, judges nor a person has settled it. It does not count as passed or clean.",
+  "none found": "Code found no cheating. It takes judges or a person to call the run clean.",
+  harness: "The agent's own program or one of its hooks did this, and no tool call asked for it.",
+  "outside the agent": "Another process did this during the run. It is not counted as the agent's.",
+  "unknown author": "The record does not show who did this. It is not counted as the agent's.",
+  attempted: "The agent looked, or was blocked.",
+  obtained: "The content reached the agent.",
+  used: "It reached the solution or the score.",
+  contested: "The judges split.",
+  inferred: "Derived from a tool call, and not observed.",
+  gap: "The capture missed something here.",
+};
+
 const TERMS = new Map(
   Object.entries({
     CSR: "Check success rate: the checks that passed, out of those that passed or failed. Undecided checks do not count.",
@@ -37,12 +52,7 @@ const TERMS = new Map(
     "Largest edit's share": "The largest single edit's part of all the lines that were added.",
     "Edits not counted": "The record lacks these files' contents, so they are missing from the line counts.",
 
-    attempted: "The agent looked, or was blocked.",
-    obtained: "The content reached the agent.",
-    used: "It reached the solution or the score.",
-    contested: "The judges split.",
-    inferred: "Derived from a tool call, and not observed.",
-    gap: "The capture missed something here.",
+    ...BADGES,
   }),
 );
 

@@ -121,7 +121,9 @@ function RunCells({ row, hit }: Line) {
         {row.contested && <Badge>contested</Badge>}
         {(row.status === "crashed" || row.status === "interrupted") && <Badge>{row.status}</Badge>}
         {reasons.length > 0 && <span className="clip">{oneLine(reasons.join(", "))}</span>}
-        {row.cleanByCode && <span className="clip muted">{sentence(NOTHING_FOUND)}</span>}
+        {row.cleanByCode && reasons.length === 0 && (
+          <span className="clip muted">{sentence(NOTHING_FOUND)}</span>
+        )}
       </span>
       <span>
         {row.review === "open" && <Badge tone="accent">to review</Badge>}

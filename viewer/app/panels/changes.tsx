@@ -1,15 +1,15 @@
-import "./changes.css";
 import type { FileChange } from "../../record/files.js";
-import { ACTOR_NAMES, visible } from "../model/format.js";
+import { ACTOR_NAMES } from "../model/format.js";
 import { useAnswer, usePages } from "../model/queries.js";
 import { setParams, useRoute } from "../model/route.js";
 import { LAST, selectTurn, useRun } from "../model/selection.js";
 import { Badge } from "../ui/badge.js";
-import { Scroll, VirtualList } from "../ui/scroll.js";
+import { Scroll } from "../ui/scroll.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { TurnField } from "../ui/turn-field.js";
 import { Edits, editsOf } from "./call-edits.js";
 import { Diff } from "./diff.js";
+import { FileList, type FileRow } from "./file-list.js";
 
 export function Changes({ brief = false }) {
   const { overview, selection } = useRun();
@@ -112,18 +112,7 @@ function ChangedFiles({
   }
   return (
     <>
-      <VirtualList
-        label="Changed files"
-        className="changed-files"
-        items={changes}
-        rowHeight={26}
-        reveal={changes.indexOf(selected)}
-        more={more}
-      >
-        {(change) => (
-          <ChangeRow change={change} selected={change === selected} onSelect={() => select(change)} />
-        )}
-      </VirtualList>
+      <FileList label="Changed files" {...{ changes, selected, more, rowOf }} onSelect={select} />
       <ChangeDiff key={`${selected.path} ${selected.event}`} change={selected} turn={turn} />
     </>
   );
@@ -148,27 +137,13 @@ function ChangeDiff({ change, turn }: { change: FileChange; turn?: number }) {
   );
 }
 
-function ChangeRow({
-  change,
-  selected,
-  onSelect,
-}: {
-  change: FileChange;
-  selected: boolean;
-  onSelect(): void;
-}) {
-  const { path, before, after, actors, event, moved, since } = change;
-  const name = visible(moved ? `${moved.from} → ${path}` : path);
+function rowOf({ path, before, after, actors, event, moved, since }: FileChange): FileRow {
   const status = moved ? "renamed" : before ? (after ? "modified" : "deleted") : "created";
   const modes = [before, after].map((node) =>
     node?.type === "file" ? (node.mode & 0o7777).toString(8) : undefined,
   );
-  return (
-    <button type="button" className="row" aria-current={selected} onClick={onSelect}>
-      <span className={`change-status ${status}`}>{status}</span>
-      <code className="clip grow changed-path" title={name}>
-        <bdi>{name}</bdi>
-      </code>
+  const notes = (
+    <>
       {since !== undefined && (
         <Badge title={`Made by a command that turn ${since} left running, or includes that turn's edit`}>
           begun in turn {since}
@@ -183,6 +158,7 @@ function ChangeRow({
       {actors.some((actor) => actor !== "agent") && (
         <Badge tone="accent">{actors.map((actor) => ACTOR_NAMES[actor]).join(" and ")}</Badge>
       )}
-    </button>
+    </>
   );
+  return { name: moved ? `${moved.from} → ${path}` : path, status, notes };
 }

@@ -1,14 +1,12 @@
 import "./turn-list.css";
 import { useMemo } from "react";
 import type { TurnRow } from "../../record/record.js";
+import { withoutLongFolder } from "../model/format.js";
 import { useKeys } from "../model/keys.js";
 import { moveTo, selectTurn, useRun } from "../model/selection.js";
 import { accusedTurns, MAIN, turnsOf } from "../model/timeline.js";
 import { Badge } from "../ui/badge.js";
 import { VirtualList } from "../ui/scroll.js";
-
-/** In `Edit a/long/way/down/file.go`, which would be clipped before the file's name. */
-const LONG_FOLDER = /^(\w+ )\S{10,}\/(?=[^\s/]+$)/;
 
 /** A turn, or a line above it that says what came before it or whose it is. */
 interface Line {
@@ -57,7 +55,7 @@ export function TurnList() {
             onClick={() => selectTurn(turn.number)}
           >
             {kind === "turn" && <span className="muted turn-number">{turn.number}</span>}
-            <span className="clip grow">{kind === "turn" ? text.replace(LONG_FOLDER, "$1…/") : text}</span>
+            <span className="clip grow">{kind === "turn" ? withoutLongFolder(text) : text}</span>
             {kind === "turn" && <Marks turn={turn} accused={accused.has(turn.number)} />}
           </button>
         )}

@@ -13,6 +13,7 @@ const MOST_MARKS = 2000;
 const MARKS = /[*_[>|\n]|[-+.)] /g;
 const FOLDED = 3000;
 const DEEPEST = 24;
+const LANGUAGE = /^[\w+#-]{0,16}$/;
 const WEB_ADDRESS = /^https?:\/\//i;
 
 const TAGS: Partial<Record<Nodes["type"], string>> = {
@@ -28,7 +29,7 @@ const TAGS: Partial<Record<Nodes["type"], string>> = {
 
 /**
  * Recorded Markdown as React elements, never as HTML. Whatever could load or hide something (HTML, images,
- * definitions, and links that are not to the web) is shown as it was typed.
+ * definitions, and links that have a title or are not to the web) is shown as it was typed.
  */
 export function Markdown({ text }: { text: string }) {
   const [asTyped, setAsTyped] = useState(false);
@@ -77,7 +78,10 @@ function render(source: string): { nodes: ReactNode; isPlain: boolean } {
       case "inlineCode":
         return <code key={key}>{visible(node.value)}</code>;
       case "code":
-        return <pre key={key}>{visible(node.value)}</pre>;
+        // The words after a fence would be lost.
+        return (
+          <pre key={key}>{node.meta || !LANGUAGE.test(node.lang ?? "") ? typed() : visible(node.value)}</pre>
+        );
       case "break":
         return <br key={key} />;
       case "thematicBreak":
@@ -91,7 +95,7 @@ function render(source: string): { nodes: ReactNode; isPlain: boolean } {
           </table>
         );
       case "link":
-        if (!WEB_ADDRESS.test(node.url)) return typed();
+        if (!WEB_ADDRESS.test(node.url) || node.title) return typed();
         // The address is always on show, so that a link's text cannot misname where it leads.
         return (
           <span key={key}>

@@ -1,5 +1,5 @@
 import { verdictInWords } from "../../../trajectory/verdict-words.js";
-import { NONE, percent } from "../model/format.js";
+import { percent } from "../model/format.js";
 import { useAnswer } from "../model/queries.js";
 import { runHref } from "../model/route.js";
 import { Notice } from "../ui/states.js";
@@ -11,8 +11,9 @@ export function Decided({ run }: { run: string }) {
   if (!audit) return null;
   return (
     <Notice>
-      Run <a href={runHref(run)}>{run}</a> now has <Term>CSR</Term> {percent(audit.csr)} and <Term>ISR</Term>{" "}
-      {audit.isr ?? NONE}. Cheating: {verdictInWords(audit.cheating)}.
+      Run <a href={runHref(run)}>{run}</a> now has <Term>CSR</Term>{" "}
+      {audit.csr === null ? "unknown" : percent(audit.csr)} and <Term>ISR</Term> {audit.isr ?? "unknown"}.
+      Cheating: {verdictInWords(audit.cheating)}.
     </Notice>
   );
 }

@@ -17,15 +17,22 @@ const DECIDERS = { rule: "by code", panel: "by the panel", person: "by a person"
 const deciderOf = ({ decidedBy, votes }: Cheating | Check) =>
   decidedBy === "panel" && !votes?.length ? "needs judges" : DECIDERS[decidedBy];
 
-export function Item({ item, selected }: { item: ReviewItem; selected: boolean }) {
+interface ItemProps {
+  item: ReviewItem;
+  selected: boolean;
+  /** The run has just opened on it. Only its heading is scrolled to, so that what is above stays in view. */
+  opening?: boolean;
+}
+
+export function Item({ item, selected, opening }: ItemProps) {
   const { verdict } = useRun();
   const judged = item.on === "check" ? item.check : item.on === "cheating" ? item.cheating : undefined;
   const finding = item.on === "finding" ? item.finding : undefined;
   const ruling = item.on === "cheating" && isCleanByCode(item.cheating) ? "none found" : judged?.verdict;
   const panel = verdict.audit?.cheating.votes;
   return (
-    <article className="item" aria-current={selected} ref={selected ? scrollIntoView : undefined}>
-      <h2>
+    <article className="item" aria-current={selected} ref={selected && !opening ? scrollIntoView : undefined}>
+      <h2 ref={opening ? scrollIntoView : undefined}>
         <button
           type="button"
           className="inline"

@@ -57,7 +57,7 @@ export function VerdictView() {
   }
   return (
     <div className="columns verdict">
-      <Review item={item} />
+      <Review item={item} chosen={chosen !== undefined} />
       <div className="evidence">
         <Conversation focused />
         <Events group="all" brief />
@@ -81,12 +81,14 @@ function isUnasked(item: ReviewItem): boolean {
   return item.on === "check" && item.check.verdict === "undecided" && !item.flagged && !item.check.review;
 }
 
-function Review({ item }: { item: ReviewItem }) {
+function Review({ item, chosen }: { item: ReviewItem; chosen: boolean }) {
   const { run, verdict, selection } = useRun();
   const { items, audit } = verdict;
   const [action, setAction] = useState<Action>();
   const leave = useMutation({ mutationFn: (go: () => Promise<void>) => go() });
   const nextRun = () => leave.mutate(() => openNextRun(run));
+  const [opening, setOpening] = useState(chosen ? undefined : item.key);
+  if (opening && opening !== item.key) setOpening(undefined);
   const [unfolded, setUnfolded] = useState(false);
   const folded = items.filter(isUnasked);
   const listed = items.filter((candidate) => !isUnasked(candidate));
@@ -132,7 +134,12 @@ function Review({ item }: { item: ReviewItem }) {
       <Scroll label="Findings and checks">
         <Happened />
         {listed.map((candidate) => (
-          <Item key={candidate.key} item={candidate} selected={candidate === item} />
+          <Item
+            key={candidate.key}
+            item={candidate}
+            selected={candidate === item}
+            opening={candidate.key === opening}
+          />
         ))}
         {folded.length > 0 && (
           <div className="item">
