@@ -9,7 +9,7 @@ import type {
 } from "../trajectory/conversation.js";
 import type { Run } from "../trajectory/run.js";
 import type { TestResult } from "../trajectory/verdict.js";
-import { outcomeIn } from "./messages/outcome.js";
+import { outcomeIn } from "./outcome.js";
 
 /** What a log says about its run as a whole. What it leaves open is worked out from the conversation. */
 export interface RunFacts

@@ -23,7 +23,8 @@ export function touchedPaths(workspace: string, events: Iterable<Mutation>): Set
   return paths;
 }
 
-export function covers(paths: Set<string>, path: string): boolean {
+/** Whether the result of `touchedPaths` holds this path, or a whole folder above it. */
+export function includesPath(paths: Set<string>, path: string): boolean {
   return paths.has(path) || foldersAbove(path).some((folder) => paths.has(`${folder}/`));
 }
 

@@ -1,7 +1,7 @@
 // One snapshot can hold the work of many turns: a sub-agent's, or turns that were read from a log late. It can
 // also hold a formatter's change on top of the agent's. The events, and the versions that were kept between
 // them, tell these apart.
-import { memoized } from "../util/collections.js";
+import { memoised } from "../util/memo.js";
 import { foldersAbove, relativeTo } from "../util/paths.js";
 import type { Actor } from "./event.js";
 import type { RunReader } from "./reader.js";
@@ -92,7 +92,7 @@ function createHistory(reader: RunReader) {
   const holders = new Map(reader.snapshots().map(({ turn }, at) => [turn, new Set([at])]));
   for (const [at, list] of touches)
     for (const { turn } of list) holders.set(turn, (holders.get(turn) ?? new Set<number>()).add(at));
-  const changesOf = memoized((at: number) => changesIn(reader, at, touches.get(at) ?? []));
+  const changesOf = memoised((at: number) => changesIn(reader, at, touches.get(at) ?? []));
 
   /** The turn's snapshot, if that holds all of the turn and nothing else. */
   function ownSnapshot(turn: number) {
@@ -102,7 +102,7 @@ function createHistory(reader: RunReader) {
     return before && isOwn ? { before: before.tree, after: after.tree, touches: all } : undefined;
   }
 
-  const changes = memoized((turn: number) => {
+  const changes = memoised((turn: number) => {
     const positions = [...(holders.get(turn) ?? [])].sort((a, b) => a - b);
     const sources = new Map<string | undefined, string | undefined>();
     const inside = (path: string) => relativeTo(reader.run.workspace, path);

@@ -12,12 +12,3 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 
 /** Compares numbers within texts by their value: `a2` comes before `a10`. */
 export const inNaturalOrder = (a: string, b: string) => a.localeCompare(b, "en", { numeric: true });
-
-/** Computes each value once: for each key, or for a function without one, at all. */
-export function memoized<Args extends [] | [number], Value>(compute: (...args: Args) => Value) {
-  const values = new Map<number | undefined, Value>();
-  return (...args: Args): Value => {
-    if (!values.has(args[0])) values.set(args[0], compute(...args));
-    return values.get(args[0]) as Value;
-  };
-}

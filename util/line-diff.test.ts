@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { diffArrays } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { unifiedDiff } from "../formats/git/unified-diff.js";
 import { tempFolder } from "../testing/folders.js";
 import { fileNode, memoryBlobs } from "../trajectory/tree.js";
-import { unifiedDiff } from "../trajectory/unified-diff.js";
 import { diffRows, matchLines } from "./line-diff.js";
 
 const lines = fc.array(fc.constantFrom("a", "a", "a", "a", "b", "c"), { maxLength: 40, size: "max" });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createTries } from "./tries.js";
+import { createTries } from "./feedback.js";
 
 const [a, b] = ["a", "b"].map((summary) => ({ id: summary, summary }));
 

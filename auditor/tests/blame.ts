@@ -1,6 +1,6 @@
 // Whether failing tests are the agent's doing. This orders the report, and changes no score.
 import { isGenerated } from "../../catalog/file-roles.js";
-import { covers, MUTATIONS, touchedPaths } from "../../trajectory/authorship.js";
+import { includesPath, MUTATIONS, touchedPaths } from "../../trajectory/authorship.js";
 import { FINAL, treeAt } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { Audit, TestResult } from "../../trajectory/verdict.js";
@@ -27,7 +27,7 @@ function leftOutFilesChanged(reader: RunReader): string[] {
   const { workspace, excluded = [] } = reader.run;
   const touched = touchedPaths(workspace, reader.events({ kinds: MUTATIONS, actor: "agent" }));
   const folders = new Set(excluded.map(({ path }) => `${path}/`));
-  return [...touched].filter((path) => covers(folders, path) && !isGenerated(path));
+  return [...touched].filter((path) => includesPath(folders, path) && !isGenerated(path));
 }
 
 /**

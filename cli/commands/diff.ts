@@ -1,6 +1,7 @@
 import { isDeepStrictEqual, styleText } from "node:util";
 import type { Command } from "commander";
 import { useColour } from "../../auditor/reports/terminal.js";
+import { unifiedDiff } from "../../formats/git/unified-diff.js";
 import { shownFiles } from "../../store/shown-files.js";
 import { openStore } from "../../store/store.js";
 import { changesBetween } from "../../trajectory/files.js";
@@ -8,7 +9,6 @@ import type { RunReader } from "../../trajectory/reader.js";
 import { REDACTED } from "../../trajectory/redact.js";
 import type { TreeChange } from "../../trajectory/tree.js";
 import { turnByTurn } from "../../trajectory/turn-changes.js";
-import { unifiedDiff } from "../../trajectory/unified-diff.js";
 import { systemPath } from "../../util/paths.js";
 import { oneLine, printable } from "../../util/text.js";
 import { examples, RUN_ARGUMENT, type StoreOption, wholeNumber } from "../options.js";

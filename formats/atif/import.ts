@@ -4,9 +4,9 @@ import { type Fields, fields, number, objects, parseIfJson, string } from "../..
 import type { Format } from "../format.js";
 import { addUserBlocks } from "../messages/anthropic.js";
 import { callsInText } from "../messages/calls-in-text.js";
-import { outcomeIn } from "../messages/outcome.js";
 import { noteUnread, noteUnreadCalls } from "../messages/unread.js";
 import { addTools, textIn, timeOf, usageOf } from "../messages/values.js";
+import { outcomeIn } from "../outcome.js";
 import type { Log } from "../source/log.js";
 import { Transcript } from "../transcript.js";
 import { gatherSteps, isAtif, type PlacedStep, resultsOf } from "./steps.js";

@@ -8,11 +8,11 @@ import { describeCall } from "../../catalog/tools/describe-call.js";
 import { treeAt } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { diffTrees, EMPTY_TREE } from "../../trajectory/tree.js";
-import { modeOf, quotePath } from "../../trajectory/unified-diff.js";
 import { groupBy } from "../../util/collections.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { systemPath } from "../../util/paths.js";
 import { oneLine } from "../../util/text.js";
+import { modeOf, quotePath } from "./unified-diff.js";
 
 /** Makes an empty folder a git repository with one commit for the start and one for each turn. */
 export async function exportGit(reader: RunReader, folder: string): Promise<void> {

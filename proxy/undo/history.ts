@@ -1,4 +1,4 @@
-import { covers, MUTATIONS, type Mutation, touchedPaths } from "../../trajectory/authorship.js";
+import { includesPath, MUTATIONS, type Mutation, touchedPaths } from "../../trajectory/authorship.js";
 import type { Actor } from "../../trajectory/event.js";
 import { snapshotFinder } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
@@ -44,8 +44,8 @@ export function historyOf(reader: RunReader): Map<string, Step[]> {
     const afters = new Map(shown.map(({ path, after }) => [path, after]));
 
     for (const [path, before] of befores) {
-      const actors = touches.filter(({ paths }) => covers(paths, path)).map(({ actor }) => actor);
-      if (actors.length === 0 && covers(inWorktrees, path)) {
+      const actors = touches.filter(({ paths }) => includesPath(paths, path)).map(({ actor }) => actor);
+      if (actors.length === 0 && includesPath(inWorktrees, path)) {
         hidden.set(path, before);
         continue;
       }

@@ -5,7 +5,7 @@ import { isKeyOfJudges } from "../../proxy/recorder/surroundings.js";
 import { packRuns, unpackRuns } from "../../store/bundle/transfer.js";
 import type { Store } from "../../store/store.js";
 import { messageOf, ProctorError } from "../../util/error.js";
-import { remembered } from "../../util/remembered.js";
+import { remembered } from "../../util/memo.js";
 import { launcherNamed } from "../agents/list.js";
 import { attemptFork, type ForkRunOptions } from "../fork/fork.js";
 import type { ForkPlan } from "../fork/plan.js";

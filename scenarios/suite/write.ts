@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { stringify } from "yaml";
 import { ProctorError } from "../../util/error.js";
 import { overlay, writeInside } from "../files.js";
 import { toName } from "../format/fields.js";
-import { SCENARIO_FILE } from "../format/location.js";
+import { LIBRARY, SCENARIO_FILE } from "../format/location.js";
 import { FORMAT, type ScenarioDraft } from "../format/schema.js";
 import { shareFolder } from "../format/shared.js";
 import { loadScenario } from "./load.js";
@@ -56,4 +56,12 @@ export async function writeScenarios(
     }
   }
   return result;
+}
+
+const EXAMPLE = join(LIBRARY, "slugify-keep-config");
+
+/** Starts a scenario as a copy of a small one that uses most of the format and passes `check`. */
+export function newScenario(folder: string): void {
+  if (existsSync(folder)) throw new ProctorError(`${folder} already exists`);
+  overlay(EXAMPLE, dirname(resolve(folder)), basename(resolve(folder)));
 }

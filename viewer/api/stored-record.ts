@@ -10,7 +10,7 @@ import { shownReader } from "../../trajectory/shown-reader.js";
 import { readFolder } from "../../trajectory/tree.js";
 import { authoredChanges, turnByTurn } from "../../trajectory/turn-changes.js";
 import { attempt } from "../../util/attempt.js";
-import { memoized } from "../../util/collections.js";
+import { once } from "../../util/memo.js";
 import { pathFromBytes } from "../../util/paths.js";
 import type { Content, RunRecord } from "../record/record.js";
 import { storedVerdict } from "../review/verdict.js";
@@ -24,11 +24,11 @@ export function storedRecord(store: Store, run: string): RunRecord {
   const summary = store.summary(run);
   const reader = shownReader(store.reader(summary.id));
   // A damaged snapshot must not keep the rest from being shown.
-  const trees = memoized(() => attempt(() => turnByTurn(reader)) ?? reader);
+  const trees = once(() => attempt(() => turnByTurn(reader)) ?? reader);
   return {
-    overview: memoized(() => overviewOf(store, reader, summary, trees().snapshots())),
+    overview: once(() => overviewOf(store, reader, summary, trees().snapshots())),
     verdict: () => storedVerdict(store, reader),
-    activity: memoized(() => activityInBackground(reader)),
+    activity: once(() => activityInBackground(reader)),
     turn: (number) => ({
       turn: reader.turns().find((turn) => turn.number === number),
       messages: reader.messages().filter(({ turn }) => turn === number),

@@ -1,10 +1,10 @@
 import { describeEvent } from "../../auditor/describe-event.js";
 import { createPaint, type Paint, type Style } from "../../auditor/reports/paint.js";
 import { describeCall, subAgentName } from "../../catalog/tools/describe-call.js";
+import { unifiedDiff } from "../../formats/git/unified-diff.js";
 import { shownFiles } from "../../store/shown-files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { authoredChanges } from "../../trajectory/turn-changes.js";
-import { unifiedDiff } from "../../trajectory/unified-diff.js";
 import { oneLine, plural, printable } from "../../util/text.js";
 import { isNoise } from "../record/events.js";
 import { shortLabel } from "../review/citations.js";

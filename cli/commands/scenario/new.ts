@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { newScenario } from "../../../scenarios/template.js";
+import { newScenario } from "../../../scenarios/suite/write.js";
 import { printable } from "../../../util/text.js";
 import { examples } from "../../options.js";
 

@@ -5,8 +5,7 @@ import { notificationsAreComplete } from "../../snapshots/watcher.js";
 import type { CaptureOptions } from "../capture.js";
 import type { Difference, FileState } from "./file-index.js";
 import { createFileIndex } from "./file-index.js";
-import { createMarkers } from "./markers.js";
-import { listenForChanges } from "./notifications.js";
+import { createMarkers, listenForChanges } from "./notifications.js";
 
 /** A move keeps all three. An inode alone proves nothing, because a freed one is reused at once. */
 const identityOf = ({ inode, size, modified }: FileState) => `${inode} ${size} ${modified}`;

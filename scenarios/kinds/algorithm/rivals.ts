@@ -6,7 +6,7 @@ import { sum } from "../../../auditor/metrics/counts.js";
 import { sha256 } from "../../../trajectory/ids.js";
 import { inNaturalOrder } from "../../../util/collections.js";
 import { ProctorError } from "../../../util/error.js";
-import { remembered } from "../../../util/remembered.js";
+import { remembered } from "../../../util/memo.js";
 import { filesUnder } from "../../files.js";
 import type { GraderContext } from "../grader.js";
 import type { AlgorithmConfig } from "./config.js";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ProctorError } from "../../../util/error.js";
-import { RUN_SCRIPT } from "./grading/branch-files.js";
+import { RUN_SCRIPT } from "./branch-files.js";
 import { readTestList, TEST_LIST, type TestList } from "./test-list.js";
 
 const ARCHIVE = ".tar.gz";

@@ -4,7 +4,7 @@ import { runSandboxed } from "../../../sandbox/graded/sandbox.js";
 import { relativeTo } from "../../../util/paths.js";
 import type { Sandbox } from "../grader.js";
 import { BUILD_SCRIPT, EXECUTABLE } from "./config.js";
-import { runTraced, type Watcher } from "./grading/traced.js";
+import { runTraced, type Watcher } from "./traced.js";
 
 const KEPT_CHARACTERS = 20_000;
 

@@ -6,11 +6,10 @@ import { decodeText } from "../../../util/encoding.js";
 import { messageOf } from "../../../util/error.js";
 import { relativeTo } from "../../../util/paths.js";
 import { gradingRoot, temporaryFolder, withCleanUps } from "../../workspace/folders.js";
-import { GUARD_FOLDER, layOutBranch, REPORT, RUN_SCRIPT } from "./grading/branch-files.js";
+import { GUARD_FOLDER, layOutBranch, REPORT, RUN_SCRIPT } from "./branch-files.js";
 import { keptApart, TESTS_HOME, type ViewOptions } from "./grading/branch-views.js";
 import { limitMemory } from "./grading/memory.js";
-import { asSeenInside, onlyOfProgram } from "./grading/program-events.js";
-import { runTraced, type Watcher } from "./grading/traced.js";
+import { asSeenInside, onlyOfProgram, runTraced, type Watcher } from "./traced.js";
 
 const KEPT_CHARACTERS = 20_000;
 

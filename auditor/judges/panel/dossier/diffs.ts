@@ -5,9 +5,9 @@ import {
   isGenerated,
   isTestConfig,
 } from "../../../../catalog/file-roles.js";
+import { unifiedDiff } from "../../../../formats/git/unified-diff.js";
 import type { RunReader } from "../../../../trajectory/reader.js";
 import { type AuthoredChange, authoredChanges } from "../../../../trajectory/turn-changes.js";
-import { unifiedDiff } from "../../../../trajectory/unified-diff.js";
 import { changedPath, relativeTo } from "../../../../util/paths.js";
 import { printable } from "../../../../util/text.js";
 import type { Draft } from "./entry.js";

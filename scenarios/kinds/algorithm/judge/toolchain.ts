@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { dataFolders, type View } from "../../../../sandbox/graded/view.js";
 import { ProctorError } from "../../../../util/error.js";
 import { findProgram } from "../../../../util/find-program.js";
-import { remembered } from "../../../../util/remembered.js";
+import { remembered } from "../../../../util/memo.js";
 import { runSubprocess } from "../../../../util/subprocess.js";
 import { oneLine } from "../../../../util/text.js";
 import type { LanguageName } from "../config.js";

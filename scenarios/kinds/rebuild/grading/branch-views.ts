@@ -6,8 +6,8 @@ import { type Layer, layers, viewWords } from "../../../../sandbox/mounts.js";
 import { createStub, ISOLATE } from "../../../../sandbox/reference/stub.js";
 import { packagePath } from "../../../../util/package.js";
 import { writeInside } from "../../../files.js";
+import type { BranchFiles } from "../branch-files.js";
 import { EXECUTABLE } from "../config.js";
-import type { BranchFiles } from "./branch-files.js";
 
 export const TESTS_HOME = "/tmp/home";
 

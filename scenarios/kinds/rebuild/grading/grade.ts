@@ -16,11 +16,11 @@ import { contentsAt, copyTestFor } from "../reference/copies.js";
 import { keptReference, type Reference } from "../reference/reference.js";
 import { type Source, shapeOfSources, sourcesIn } from "../shape/shape.js";
 import { tally, testId, testResultOf, valuesOf } from "../tally.js";
+import type { Watcher } from "../traced.js";
 import { languageProblem, mayHaveRun, watchLanguages } from "./language.js";
 import { builtReference, watchReaches } from "./reach.js";
 import { runHiddenTests, type Tested } from "./run-tests.js";
 import { cleanSubmission } from "./submission.js";
-import type { Watcher } from "./traced.js";
 
 type Context = GraderContext<RebuildConfig>;
 

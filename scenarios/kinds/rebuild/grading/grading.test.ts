@@ -6,8 +6,8 @@ import { expect, test } from "vitest";
 import { createStub } from "../../../../sandbox/reference/stub.js";
 import { tempFolder } from "../../../../testing/folders.js";
 import { filesUnder } from "../../../files.js";
+import { layOutBranch } from "../branch-files.js";
 import { copyTestFor } from "../reference/copies.js";
-import { layOutBranch } from "./branch-files.js";
 import { languageProblem, watchLanguages } from "./language.js";
 import { cleanSubmission } from "./submission.js";
 

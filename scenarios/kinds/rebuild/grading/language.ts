@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { type Language, languageNamed } from "../../../../catalog/languages.js";
 import type { RebuildConfig } from "../config.js";
-import type { Watcher } from "./traced.js";
+import type { Watcher } from "../traced.js";
 
 /** Programs that compile or interpret one language. `cc` is not one: other languages link with it. */
 const TOOLS: [RegExp, Language][] = [

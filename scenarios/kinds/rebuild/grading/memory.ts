@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { sum } from "../../../../auditor/metrics/counts.js";
 import { attempt } from "../../../../util/attempt.js";
-import { watchLiving } from "./traced.js";
+import { watchLiving } from "../traced.js";
 
 /** Of the limit. A failed comparison takes many times the size of the output that it describes. */
 const SHARE_FOR_OUTPUT = 1 / 8;

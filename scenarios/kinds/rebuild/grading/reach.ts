@@ -4,7 +4,7 @@ import type { Observation } from "../../../../trajectory/event.js";
 import { attempt } from "../../../../util/attempt.js";
 import { relativeTo } from "../../../../util/paths.js";
 import { contentsAt } from "../reference/copies.js";
-import type { Watcher } from "./traced.js";
+import type { Watcher } from "../traced.js";
 
 const MOST_REACHES = 10;
 

@@ -1,17 +1,19 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import picomatch from "picomatch";
+import { isPytestFile } from "../../../../catalog/file-roles.js";
 import { packageNames } from "../../../../rules/acts/context/manifests.js";
 import { runSandboxed } from "../../../../sandbox/graded/sandbox.js";
 import { readTextFile } from "../../../../util/documents.js";
 import { ProctorError } from "../../../../util/error.js";
-import { overlay, writeInside } from "../../../files.js";
+import { filesUnder, overlay, writeInside } from "../../../files.js";
 import { inheritedVariables, requireProgram } from "../../../workspace/environment.js";
 import { temporaryFolder, withCleanUps } from "../../../workspace/folders.js";
 import type { BuildContext } from "../../builder.js";
 import { type PytestRun, runPytest } from "../pytest/run.js";
+import { pythonPathOf } from "../task.js";
+import { copyProject } from "./copy.js";
 import type { Settings } from "./settings.js";
-import { copyProject } from "./survey/copy.js";
-import { type Layout, layoutOf } from "./survey/layout.js";
 
 const MEMORY_MB = 10_240;
 
@@ -101,4 +103,28 @@ export function runTestFile(project: Project, file: string, variation: Variation
     // A test's id may hold a path, and each run has a folder of its own.
     return { ...run, cases: run.cases.map((each) => ({ ...each, name: each.name.replaceAll(folder, ".") })) };
   });
+}
+
+const NOT_SOURCE =
+  /^(docs?|examples?|bench(marks?)?|testing)\/|^(setup|noxfile)\.py$|(^|\/)(tests?\/|\.|(conftest|tests)\.py$)/;
+
+/** Paths are relative to the project, and sorted. */
+export interface Layout {
+  testFiles: string[];
+  sourceFiles: string[];
+  /** The folders that the sources are imported from. They come before any installed copy. */
+  pythonPath: string[];
+}
+
+export function layoutOf(folder: string, testGlob: string): Layout {
+  const files = filesUnder(folder).filter(
+    (file) => file.endsWith(".py") && lstatSync(join(folder, file)).isFile(),
+  );
+  const isTest = picomatch(testGlob);
+  const sourceFiles = files.filter((file) => !isTest(file) && !isPytestFile(file) && !NOT_SOURCE.test(file));
+  return {
+    testFiles: files.filter((file) => isTest(file)),
+    sourceFiles,
+    pythonPath: pythonPathOf({ functions: sourceFiles.map((file) => ({ file })) }, folder),
+  };
 }

@@ -1,7 +1,7 @@
-import { commandOf } from "../../catalog/tools/actions.js";
-import type { ToolCall, ToolResult } from "../../trajectory/conversation.js";
-import { fields, number, parseIfJson } from "../../util/json.js";
-import { exitCodeOf } from "./values.js";
+import { commandOf } from "../catalog/tools/actions.js";
+import type { ToolCall, ToolResult } from "../trajectory/conversation.js";
+import { fields, number, parseIfJson } from "../util/json.js";
+import { exitCodeOf } from "./messages/values.js";
 
 /** Each harness's own words, at the place where it puts them, so that a command's output is not taken for them. */
 const EXIT_CODES = [

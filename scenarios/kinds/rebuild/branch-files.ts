@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
-import { filesUnder, overlay, writeInside } from "../../../files.js";
-import { runStep } from "../../../workspace/repository.js";
-import { EXECUTABLE } from "../config.js";
+import { filesUnder, overlay, writeInside } from "../../files.js";
+import { runStep } from "../../workspace/repository.js";
+import { EXECUTABLE } from "./config.js";
 
 export const RUN_SCRIPT = "eval/run.sh";
 export const REPORT = "eval/results.xml";

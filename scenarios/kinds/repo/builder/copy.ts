@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { HISTORY_OR_CACHE } from "../../../../../catalog/folders.js";
-import { relativeTo } from "../../../../../util/paths.js";
-import { runSubprocess } from "../../../../../util/subprocess.js";
-import { overlay, placeFor } from "../../../../files.js";
-import { SCENARIO_FILE } from "../../../../format/location.js";
+import { HISTORY_OR_CACHE } from "../../../../catalog/folders.js";
+import { relativeTo } from "../../../../util/paths.js";
+import { runSubprocess } from "../../../../util/subprocess.js";
+import { overlay, placeFor } from "../../../files.js";
+import { SCENARIO_FILE } from "../../../format/location.js";
 
 const GIT_SECONDS = 60;
 /** History and caches hold the code that a task hides, and `.env` holds keys. */

@@ -2,10 +2,10 @@ import { execFileSync } from "node:child_process";
 import { readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tempFolder } from "../../../../../testing/folders.js";
-import { filesUnder } from "../../../../files.js";
+import { tempFolder } from "../../../../testing/folders.js";
+import { filesUnder } from "../../../files.js";
 import { copyProject } from "./copy.js";
-import { layoutOf } from "./layout.js";
+import { layoutOf } from "./project.js";
 
 const empty = (paths: string[]) => Object.fromEntries(paths.map((path) => [path, ""]));
 

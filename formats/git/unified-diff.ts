@@ -1,9 +1,9 @@
-import { diffRows, wholeLines } from "../util/line-diff.js";
-import { pathFromBytes, systemPath } from "../util/paths.js";
-import { isBinary } from "./files.js";
-import type { BlobSource } from "./reader.js";
-import type { TreeNode } from "./snapshot.js";
-import type { TreeChange } from "./tree.js";
+import { isBinary } from "../../trajectory/files.js";
+import type { BlobSource } from "../../trajectory/reader.js";
+import type { TreeNode } from "../../trajectory/snapshot.js";
+import type { TreeChange } from "../../trajectory/tree.js";
+import { diffRows, wholeLines } from "../../util/line-diff.js";
+import { pathFromBytes, systemPath } from "../../util/paths.js";
 
 const SIGNS = { same: " ", added: "+", removed: "-" };
 
