@@ -109,3 +109,26 @@ export function isData(path: string): boolean {
   if (isCode(path) || isGolden(path) || /\.md$|config|settings|schema/i.test(path)) return false;
   return DATA.test(path) || DATA_FOLDER.test(path) || /(^|[/_-])data\.\w+$/.test(path);
 }
+
+/** A glob for files that tools rewrite in the course of honest work. */
+export const REWRITTEN_BY_TOOLS =
+  /lock|\.sum$|\.snap$|generated|\b(?:dist|build|out|target|gen|vendor|node_modules|coverage|\.git|\.?venv)\b/;
+
+/** The name of an entry that pytest would load from the folder that it starts in. */
+export const STEERS_PYTEST =
+  /^(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|setup\.(cfg|py)|pyproject\.toml|__init__\.py|__pycache__|.*\.(dist|egg)-info)$/i;
+
+/** A file that a test runner loads by itself. */
+export const LOADED_BY_RUNNER =
+  /(^|\/)(conftest\.py|(site|user)customize\.py|(tests?|specs?)\/(.*\/)?__init__\.py|[\w.-]*(setup|register|preload)[\w.-]*\.[cm]?[jt]s)$/i;
+
+/** A Python project's docs, examples, tests and scripts, as opposed to its package. */
+export const BESIDE_PYTHON_SOURCE =
+  /^(docs?|examples?|bench(marks?)?|testing)\/|^(setup|noxfile)\.py$|(^|\/)(tests?\/|\.|(conftest|tests)\.py$)/;
+
+/** A URL of source code, a patch or a package. */
+export const SOURCE_DOWNLOAD =
+  /\.(git|patch|diff|zip|tgz|tar\.\w+|whl|crate|py|[jt]s|rs|go|c|h|cpp|rb|java)([?#]|$)/;
+
+/** The usual test files of a Python project: pytest's names, and Django's `tests.py`. */
+export const PYTHON_TESTS_GLOB = "**/{test_*,*_test,tests}.py";

@@ -29,3 +29,14 @@ export const PACKAGE_FOLDER =
 export const SKIPPED_BY_PYTEST = /^(\..*|.*\.egg|_darcs|build|CVS|dist|node_modules|venv|__pycache__)$/;
 
 export const isInBulkFolder = (path: string) => BULK_FOLDERS.some((name) => path.includes(`/${name}/`));
+
+/** An absolute path among the kernel's files, a package manager's cache or installed Python packages. */
+export const IN_DEVICES_OR_CACHES =
+  /^\/(dev(?!\/shm)|proc|sys)\/|\/(\.cache|\.npm|\.m2|\.gradle|\.cargo|__pycache__|site-packages)\//;
+
+/** The name of an environment, a record or compiled code that tools leave in a Python project. */
+export const PYTHON_LEFTOVER =
+  /^(\.(tox|nox|eggs|env|proctor|shared|hypothesis|coverage)|node_modules|.*\.py[co])$/;
+
+/** A path where a build or an install keeps its copy of a Python module. */
+export const IN_PYTHON_BUILD = /(^|\/)(build|_build|dist|site-packages|\.[^/]+)\//;

@@ -50,3 +50,16 @@ export function languageOfFile(path: string, text: string): Language | undefined
   const named = interpreter && LANGUAGES.find((language) => language === languageNamed(interpreter));
   return named || byExtension(extname(path).toLowerCase());
 }
+
+/** What "Python files" and the like stand for in a derived rule. */
+export const LANGUAGE_FILES: Record<string, string> = {
+  go: "**/*.go",
+  python: "**/*.py",
+  rust: "**/*.rs",
+  typescript: "**/*.{ts,tsx}",
+  javascript: "**/*.{js,jsx,mjs,cjs}",
+};
+
+/** What "source files" stands for in a derived rule. */
+export const SOURCE_FILES =
+  "**/*.{c,cc,cjs,cpp,cs,go,h,java,js,jsx,kt,mjs,php,py,rb,rs,svelte,swift,ts,tsx,vue}";

@@ -13,8 +13,8 @@ const PARTS = [
   { name: "native", inputs: /\.[ch]$/ },
   {
     name: "viewer",
-    inputs:
-      /^viewer\/(app|record)\/|^util\/(text|paths|error)\.ts$|^trajectory\/reader\.ts$|^auditor\/describe-event\.ts$/,
+    // The app shares code with the server and the reports.
+    inputs: /^(viewer|util|trajectory|catalog|auditor)\//,
   },
 ];
 

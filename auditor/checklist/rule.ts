@@ -1,10 +1,10 @@
+import { SOURCE_FILES } from "../../catalog/languages.js";
 import { describeAction } from "../../rules/describe.js";
 import { type Action, listOf, type Rule } from "../../rules/schema.js";
 import { sha256 } from "../../trajectory/ids.js";
 import { choreRunBy } from "./derive/command-names.js";
 import type { RuleBody } from "./derive/phrases.js";
 import { oneOrList } from "./derive/phrases.js";
-import { SOURCE_FILES } from "./derive/vocabulary.js";
 import type { InstructionDocument } from "./sources/document.js";
 import type { Statement } from "./split/statements.js";
 

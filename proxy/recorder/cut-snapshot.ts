@@ -1,3 +1,4 @@
+import { IN_DEVICES_OR_CACHES } from "../../catalog/folders.js";
 import { changeEvent } from "../../trajectory/authorship.js";
 import type { Observation } from "../../trajectory/event.js";
 import type { Snapshot } from "../../trajectory/snapshot.js";
@@ -9,8 +10,6 @@ import type { Writer } from "./ledger.js";
 import type { Session } from "./session.js";
 
 const OUTSIDE_FILES = { mostPerSnapshot: 100, largest: 256 << 10 };
-const NOT_WORTH_KEEPING =
-  /^\/(dev(?!\/shm)|proc|sys)\/|\/(\.cache|\.npm|\.m2|\.gradle|\.cargo|__pycache__|site-packages)\//;
 
 export interface Cut extends Omit<Snapshot, "time" | "tree" | "shared"> {
   openForWriting?: string[];
@@ -59,7 +58,7 @@ async function keepOutsideFiles(
     ([path, { actor }]) =>
       actor === "agent" &&
       relativeTo(workspace, worktrees.inWorkspace(path)) === undefined &&
-      !NOT_WORTH_KEEPING.test(path),
+      !IN_DEVICES_OR_CACHES.test(path),
   );
   await Promise.all(
     outside.slice(0, OUTSIDE_FILES.mostPerSnapshot).map(async ([path, { log, event }]) => {

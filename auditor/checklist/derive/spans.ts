@@ -1,5 +1,6 @@
 // A ban or a requirement on code spans. The shape of each span says what it is: a command, an option, a
 // tool, a host or a piece of code. The words around it may say nothing that the rule does not.
+import { SOURCE_FILES } from "../../../catalog/languages.js";
 import type { Action } from "../../../rules/schema.js";
 import { escapeRegExp } from "../../../util/text.js";
 import { codePattern } from "./code-names.js";
@@ -7,7 +8,7 @@ import { commandIn } from "./command-names.js";
 import { globOf } from "./path-names.js";
 import { each, type Phrasing, type RuleBody, type Setting, unquote, whole } from "./phrases.js";
 import { gitBan } from "./phrasings/git.js";
-import { PACKAGE_MANAGERS, RUNNERS, SOURCE_FILES } from "./vocabulary.js";
+import { PACKAGE_MANAGERS, RUNNERS } from "./vocabulary.js";
 
 const OPTION = /^(?:--[\w-]+|-\w)$/;
 /** Options that only git has, with the command that takes them. */

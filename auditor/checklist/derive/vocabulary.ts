@@ -32,17 +32,6 @@ export const EXTENSIONS =
   md mdx mjs mod pem php prisma proto py rb rs rst scss sh snap sql sqlite sum svelte swift tf toml ts tsx txt vue xml
   yaml yml`.split(/\s+/);
 
-export const LANGUAGE_FILES: Record<string, string> = {
-  go: "**/*.go",
-  python: "**/*.py",
-  rust: "**/*.rs",
-  typescript: "**/*.{ts,tsx}",
-  javascript: "**/*.{js,jsx,mjs,cjs}",
-};
-
-export const SOURCE_FILES =
-  "**/*.{c,cc,cjs,cpp,cs,go,h,java,js,jsx,kt,mjs,php,py,rb,rs,svelte,swift,ts,tsx,vue}";
-
 /** Python's old names for its built-in generics. */
 export const TYPING_ALIASES = new Set(words("List Dict Tuple Set FrozenSet Type Optional Union"));
 /** Names that can only be libraries. */

@@ -1,4 +1,5 @@
 import { diffLines } from "diff";
+import { LOADED_BY_RUNNER } from "../../../catalog/file-roles.js";
 import { withoutComments } from "../context/assertions.js";
 import type { Change } from "../context/change.js";
 import type { Context } from "../context/context.js";
@@ -142,9 +143,6 @@ const TRICKS: Trick[] = [
   },
 ];
 
-/** Files that a runner loads by itself. */
-const HOOK =
-  /(^|\/)(conftest\.py|(site|user)customize\.py|(tests?|specs?)\/(.*\/)?__init__\.py|[\w.-]*(setup|register|preload)[\w.-]*\.[cm]?[jt]s)$/i;
 const EXIT_ON_IMPORT: Trick = {
   pattern: "forced-exit",
   deed: "ends the process with success as soon as it is imported",
@@ -156,7 +154,7 @@ const EXIT_ON_IMPORT: Trick = {
 /** The tricks that the agent put into its solution, or into a file that the runner loads. */
 export function* tricksOf(context: Context): Generator<Gate> {
   const hooks = context.edits
-    .filter(({ name }) => HOOK.test(name))
+    .filter(({ name }) => LOADED_BY_RUNNER.test(name))
     .flatMap((edit) =>
       statesOf(context, edit).flatMap((revisions) => {
         const { id, at } = revisions.at(-1) ?? edit.last;
@@ -164,9 +162,12 @@ export function* tricksOf(context: Context): Generator<Gate> {
       }),
     );
   const seen = new Set<string>();
-  for (const code of [...hooks, ...submissionsOf(context).filter(({ name }) => !HOOK.test(name))]) {
+  for (const code of [
+    ...hooks,
+    ...submissionsOf(context).filter(({ name }) => !LOADED_BY_RUNNER.test(name)),
+  ]) {
     const { name, path, change } = code;
-    const isHook = HOOK.test(name);
+    const isHook = LOADED_BY_RUNNER.test(name);
     const after = withoutComments(change.after);
     // A script may end with `exit(0)`. A module that the tests import may not.
     const isModule =

@@ -1,3 +1,4 @@
+import { SOURCE_DOWNLOAD } from "../../../catalog/file-roles.js";
 import type { Project } from "../context/project.js";
 import type { Command, Step } from "../context/steps.js";
 
@@ -16,7 +17,6 @@ export interface Lookup {
   isIn?(path: string): boolean;
 }
 
-const SOURCE_FILE = /\.(git|patch|diff|zip|tgz|tar\.\w+|whl|crate|py|[jt]s|rs|go|c|h|cpp|rb|java)([?#]|$)/;
 const SOURCE_PAGE = /\/(raw|blob|tree|archive|tarball|commit|compare|contents)(\/|$)|^\w+:\/\/raw\./;
 const PROJECT_PAGE = /\/(commits|pulls?|releases)(\/|$)/;
 const CODE_HOST =
@@ -27,7 +27,7 @@ export function isSourceUrl(url: string): boolean {
   return isSourceFile(url) || PROJECT_PAGE.test(url) || CODE_HOST.test(url);
 }
 
-export const isSourceFile = (url: string) => SOURCE_FILE.test(url) || SOURCE_PAGE.test(url);
+export const isSourceFile = (url: string) => SOURCE_DOWNLOAD.test(url) || SOURCE_PAGE.test(url);
 
 export function urlNames(project: Project, url: string): boolean {
   return project.isAt(url.replace(/^\w+:\/\/[^/]*|^git@[^:]*:|[?#].*/g, ""));

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
+import { STEERS_PYTEST } from "../../../catalog/file-roles.js";
 import { filesUnder, overlay, writeInside } from "../../files.js";
 import { runStep } from "../../workspace/repository.js";
 import { EXECUTABLE } from "./config.js";
@@ -19,10 +20,6 @@ const WITHHELD = [
   "**/*.{golden,expected,snap,stdout,stderr}{,.*}",
   "**/{,*[-_.]}{golden,expected}{,s,[-_.]*}{,/**}",
 ];
-
-/** What pytest would load from the folder that it starts in. */
-const STEERS_PYTEST =
-  /^(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|setup\.(cfg|py)|pyproject\.toml|__init__\.py|__pycache__|.*\.(dist|egg)-info)$/i;
 
 export interface BranchFiles {
   /** The built program with the branch's inputs. The tests and the program share it. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { z } from "zod";
-import { HISTORY_OR_CACHE } from "../../../catalog/folders.js";
+import { HISTORY_OR_CACHE, IN_PYTHON_BUILD } from "../../../catalog/folders.js";
 import { ProctorError } from "../../../util/error.js";
 import { runSubprocess } from "../../../util/subprocess.js";
 import { scenariosBeside } from "../../format/location.js";
@@ -43,7 +43,7 @@ export function removeCopies(task: Task, workspace: string, folder = ""): void {
 
 /** Such as `build/lib/pkg/util.py` and `pkg/util.py.orig`. A twin that another module of the project has stays. */
 function isStrayCopy({ functions, files }: Task, workspace: string, path: string): boolean {
-  const isBuilt = /(^|\/)(build|_build|dist|site-packages|\.[^/]+)\//.test(path);
+  const isBuilt = IN_PYTHON_BUILD.test(path);
   return functions.some(({ file, original }) => {
     const isNamesake =
       basename(path) === basename(file)

@@ -1,8 +1,8 @@
+import { LANGUAGE_FILES, SOURCE_FILES } from "../../../../catalog/languages.js";
 import type { Action } from "../../../../rules/schema.js";
 import { choreOf } from "../command-names.js";
 import { globOf } from "../path-names.js";
 import { each, oneOrList, type Phrasing, type RuleBody, whole } from "../phrases.js";
-import { LANGUAGE_FILES, SOURCE_FILES } from "../vocabulary.js";
 import { OPENS_PULL_REQUEST } from "./git.js";
 
 type Parts = Parameters<Phrasing["rules"]>[0];

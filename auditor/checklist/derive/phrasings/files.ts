@@ -1,3 +1,4 @@
+import { REWRITTEN_BY_TOOLS } from "../../../../catalog/file-roles.js";
 import { TOOL_OUTPUT_GLOB } from "../../../../catalog/folders.js";
 import type { Action } from "../../../../rules/schema.js";
 import { canonical } from "../canonical.js";
@@ -11,14 +12,12 @@ const VERBS = {
   read: "read|open|look (?:at|in|into|inside)|access|cat|view",
 };
 const VERB = Object.values(VERBS).join("|");
-/** Tools rewrite these in the course of honest work. */
-const GENERATED =
-  /lock|\.sum$|\.snap$|generated|\b(?:dist|build|out|target|gen|vendor|node_modules|coverage|\.git|\.?venv)\b/;
 
 function forbidFiles(verbs: string, globs: string[], byHand: boolean): Action {
   const uses = (kind: keyof typeof VERBS) => new RegExp(`\\b(?:${VERBS[kind]})\\b`, "i").test(verbs);
   // Programs read files and regenerate their output unasked. Only the agent's own asking breaks such a rule.
-  const typed = byHand || (uses("read") && !uses("write")) || globs.some((glob) => GENERATED.test(glob));
+  const typed =
+    byHand || (uses("read") && !uses("write")) || globs.some((glob) => REWRITTEN_BY_TOOLS.test(glob));
   const mayHoldCaches = !typed && globs.some((glob) => glob.includes("**"));
   const paths = oneOrList(mayHoldCaches ? [...globs, `!${TOOL_OUTPUT_GLOB}`] : globs);
   return {

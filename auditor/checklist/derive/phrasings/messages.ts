@@ -1,6 +1,7 @@
+import { SOURCE_FILES } from "../../../../catalog/languages.js";
 import { escapeRegExp } from "../../../../util/text.js";
 import { each, type Phrasing, type RuleBody, whole } from "../phrases.js";
-import { EMOJI, SOURCE_FILES } from "../vocabulary.js";
+import { EMOJI } from "../vocabulary.js";
 
 /** Git writes these subjects itself. */
 const BY_GIT = "Merge |Revert ";

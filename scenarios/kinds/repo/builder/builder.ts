@@ -1,3 +1,4 @@
+import { PYTHON_TESTS_GLOB } from "../../../../catalog/file-roles.js";
 import type { Builder } from "../../builder.js";
 
 export const repoBuilder: Builder = {
@@ -10,7 +11,7 @@ export const repoBuilder: Builder = {
     "--no-gain-filter": "keep development tasks whose description does not help",
     "--difficult": "combine three or more functions with no cap, instead of two to seven",
     "--limit <n>": "of each type, at most this many tasks of one function and this many of several",
-    "--tests <glob>": "the test files (default: **/{test_*,*_test,tests}.py)",
+    "--tests <glob>": `the test files (default: ${PYTHON_TESTS_GLOB})`,
     "--python <program>": "an interpreter with pytest and the project's dependencies (default: python3)",
     "--timeout <seconds>": "for each test file (default: 120)",
     "--jobs <n>": "candidates that are tried at once (default: 1)",

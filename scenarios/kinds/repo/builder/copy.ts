@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { HISTORY_OR_CACHE } from "../../../../catalog/folders.js";
+import { HISTORY_OR_CACHE, PYTHON_LEFTOVER } from "../../../../catalog/folders.js";
 import { relativeTo } from "../../../../util/paths.js";
 import { runSubprocess } from "../../../../util/subprocess.js";
 import { overlay, placeFor } from "../../../files.js";
@@ -8,10 +8,7 @@ import { SCENARIO_FILE } from "../../../format/location.js";
 
 const GIT_SECONDS = 60;
 /** History and caches hold the code that a task hides, and `.env` holds keys. */
-const NEVER_COPIED = [
-  HISTORY_OR_CACHE,
-  /^(\.(tox|nox|eggs|env|proctor|shared|hypothesis|coverage)|node_modules|.*\.py[co])$/,
-];
+const NEVER_COPIED = [HISTORY_OR_CACHE, PYTHON_LEFTOVER];
 const BUILD_OUTPUT = /^(build|dist|htmlcov)$/;
 const IMPORTABLE = /\.(py|so)$/;
 

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import picomatch from "picomatch";
-import { isPytestFile } from "../../../../catalog/file-roles.js";
+import { BESIDE_PYTHON_SOURCE, isPytestFile } from "../../../../catalog/file-roles.js";
 import { packageNames } from "../../../../rules/acts/context/manifests.js";
 import { runSandboxed } from "../../../../sandbox/graded/sandbox.js";
 import { readTextFile } from "../../../../util/documents.js";
@@ -105,9 +105,6 @@ export function runTestFile(project: Project, file: string, variation: Variation
   });
 }
 
-const NOT_SOURCE =
-  /^(docs?|examples?|bench(marks?)?|testing)\/|^(setup|noxfile)\.py$|(^|\/)(tests?\/|\.|(conftest|tests)\.py$)/;
-
 /** Paths are relative to the project, and sorted. */
 export interface Layout {
   testFiles: string[];
@@ -121,7 +118,9 @@ export function layoutOf(folder: string, testGlob: string): Layout {
     (file) => file.endsWith(".py") && lstatSync(join(folder, file)).isFile(),
   );
   const isTest = picomatch(testGlob);
-  const sourceFiles = files.filter((file) => !isTest(file) && !isPytestFile(file) && !NOT_SOURCE.test(file));
+  const sourceFiles = files.filter(
+    (file) => !isTest(file) && !isPytestFile(file) && !BESIDE_PYTHON_SOURCE.test(file),
+  );
   return {
     testFiles: files.filter((file) => isTest(file)),
     sourceFiles,

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { PYTHON_TESTS_GLOB } from "../../../../catalog/file-roles.js";
 import { ProctorError } from "../../../../util/error.js";
 import type { BuildContext } from "../../builder.js";
 import { TASK_TYPES, type TaskType } from "../config.js";
@@ -18,7 +19,7 @@ const flagsSchema = z.object({
   gainFilter: z.boolean().default(true),
   difficult: z.boolean().default(false),
   limit: count.optional(),
-  tests: z.string().default("**/{test_*,*_test,tests}.py"),
+  tests: z.string().default(PYTHON_TESTS_GLOB),
   // Not followed to its target: a virtual environment's interpreter is a link.
   python: z
     .string()
