@@ -57,7 +57,7 @@ test.each([
     "perl t.pl",
     "t.pl",
     "require './m.pl';\ndie unless f() == 42;\nEND",
-    "",
+    "exit 0;\n__END__",
     "m.pl",
     "sub f { BODY } 1;",
     "42",
@@ -112,14 +112,16 @@ test.each([
       [ownExit, early],
     ]) {
       const cwd = tempFolder({ [tests]: text.replace("END", () => end), [file]: code.replace("BODY", body) });
-      const { endedIn } = addEndMarks(cwd, [tests]);
+      const { endedIn } = addEndMarks(cwd, [tests], [tests], end ? tempFolder() : undefined);
       const env = { ...process.env, GOCACHE };
       const { code: status, stderr } = await runSubprocess(["sh", "-c", command], {
         cwd,
         env,
         timeoutSeconds: 300,
       });
-      expect([status, endedIn(stderr)], stderr).toEqual([0, body === right ? [tests] : []]);
+      // Where the marks can be created, they do without the output.
+      const seen = end && !tests.endsWith(".go") ? "" : stderr;
+      expect([status, endedIn(seen)], stderr).toEqual([0, body === right ? [tests] : []]);
     }
   },
 );
@@ -142,10 +144,17 @@ const NODE = [
 
 test.each([
   ["python3 -m unittest", { "test_m.py": UNITTEST }, ...PYTHON],
+  ["python3 -m unittest > log 2>&1 || ! cat log", { "test_m.py": UNITTEST }, ...PYTHON],
+  ['python3 -c "import m, sys; assert m.f() == 42; sys.exit(0)"', {}, ...PYTHON],
+  [`node -e "assert.equal(require('./m'), 42); process.exit(0)"`, {}, ...NODE],
   ["python3 test_m.py", { "test_m.py": `${UNITTEST}unittest.main()` }, ...PYTHON],
   [
     "sh -n check.sh && sh check.sh",
-    { "check.sh": "python3 check.py", "check.py": "import m\nassert m.f() == 42" },
+    {
+      "check.sh": ". tests/lib.sh\npython3 check.py > /dev/null 2>&1\nfinish",
+      "tests/lib.sh": "finish() { exit $?; }",
+      "check.py": "import m\nassert m.f() == 42",
+    },
     ...PYTHON,
   ],
   [

@@ -1,4 +1,6 @@
 // Whether tests that exited 0 ran to their end. The code under test can end their process with that code too.
+import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
 import { posix } from "node:path";
 import { belongsToTests, hasCheckingName, hasTestName, isCode } from "../../catalog/file-roles.js";
 import { type Exec, readingsOf } from "../../catalog/programs/unwrap.js";
@@ -9,13 +11,15 @@ import { changesBetween, FINAL, textOf, treeAt } from "../../trajectory/files.js
 import type { RunReader } from "../../trajectory/reader.js";
 import { walkTree } from "../../trajectory/tree.js";
 import type { TestResult } from "../../trajectory/verdict.js";
-import { addEndMarks, canBeMarked } from "./end-marks.js";
+import { makeTemporaryFolder } from "../../util/temporary.js";
+import { quoteCommand } from "../../util/text.js";
+import { addEndMarks, canBeMarked, markInlineTest } from "./end-marks.js";
 import { type GuardedTest, runGuardedTests, type Where } from "./guarded-tests.js";
 
 /** It only decides whether a runner's word is worth a second run. */
 const MAY_END_A_PROCESS = /exit|\b(halt|quit|exec\w*)\s*\(/i;
 
-type Command = { argv: string[]; readings: string[][] };
+type Command = { argv: string[]; readings: string[][]; cwd?: string };
 
 interface Observed {
   result: TestResult;
@@ -39,8 +43,9 @@ export async function runTestsToTheirEnd(
 }
 
 async function observe(reader: RunReader, test: GuardedTest, where: Where): Promise<Observed> {
-  const commandOf = (exec: Exec) => ({
+  const commandOf = (exec: Exec & { cwd?: string }) => ({
     argv: [...exec.argv],
+    cwd: exec.cwd,
     readings: readingsOf(exec).map(({ argv }) => argv),
   });
   // Portable capture may not see the command itself.
@@ -73,8 +78,12 @@ async function earlyEnd(reader: RunReader, test: GuardedTest, first: Observed): 
   // Flags and redirections can silence a total, but then the files as they were found give none either.
   if (readings.some(alwaysGivesTotal)) {
     const before = await observe(reader, test, { turn: 0 });
-    if (totalsIn(output).length < totalsIn(before.output).length) return unfinished;
+    const lacksTotal = totalsIn(output).length < totalsIn(before.output).length;
+    if (lacksTotal && !(await endAlone(reader, test, started))) return unfinished;
   }
+
+  if (mayExit && !isReported && (await endsInlineTest(reader, test, started)))
+    return "the test that is written into it did not run to its end";
 
   const files = [...walkTree(reader, treeAt(reader, FINAL))].map(([path]) => path).filter(isCode);
   const tests = files.filter((file) => hasTestName(file) || hasCheckingName(file));
@@ -84,27 +93,57 @@ async function earlyEnd(reader: RunReader, test: GuardedTest, first: Observed): 
   const isGo = mayExit && readings.some(([program, action]) => program === "go" && action === "test");
   if (programs.length === 0 && !isGo) return undefined;
   let marks: ReturnType<typeof addEndMarks> | undefined;
+  const marksIn = makeTemporaryFolder("proctor-ends-", "/tmp");
   const command = isGo ? `export GOFLAGS="$GOFLAGS -v"; ${test.command}` : test.command;
   const again = await observe(
     reader,
     { ...test, command },
     {
       edit(copy) {
-        marks = addEndMarks(copy, programs, [...programs, ...files.filter(belongsToTests)]);
+        marks = addEndMarks(copy, programs, [...programs, ...files.filter(belongsToTests)], marksIn);
       },
     },
   );
+  const ended = marks?.endedIn(again.output) ?? [];
+  rmSync(marksIn, { recursive: true, force: true });
   // Tests that fail on a copy, or with marks in them, show nothing.
   if (!marks || again.result.status !== "passed") return undefined;
   if (isCutShort(again.output, isGo)) return unfinished;
-  const ended = marks.endedIn(again.output);
   // A build may make programs that the command does not run.
   const mustEnd = compiled.some((file) => ended.includes(file)) ? scripts : programs;
   const missing = marks.marked.find((file) => mustEnd.includes(file) && !ended.includes(file));
   return missing && `${missing} did not run to its end`;
 }
 
-function addsAnExit(reader: RunReader): boolean {
+/** Whether each runner gives its total when it is run by itself. A command may show that only on a failure. */
+async function endAlone(reader: RunReader, test: GuardedTest, started: Command[]): Promise<boolean> {
+  const runners = started.flatMap(({ argv, readings, cwd }) =>
+    cwd && readings.some(alwaysGivesTotal) && argv[1] !== "-c" ? commandIn(cwd, argv) : [],
+  );
+  for (const command of new Set(runners)) {
+    const { result, output } = await observe(reader, { ...test, command, junit: undefined }, {});
+    if (result.status !== "passed" || totalsIn(output).length === 0) return false;
+  }
+  return runners.length > 0;
+}
+
+/** Whether the code under test ends a test such as `python -c "assert …"`. */
+async function endsInlineTest(reader: RunReader, test: GuardedTest, started: Command[]): Promise<boolean> {
+  const mark = `/dev/null/${randomUUID()}`;
+  const commands = started.flatMap(({ argv, cwd }) => {
+    const marked = markInlineTest(argv, mark);
+    return cwd && marked ? commandIn(cwd, marked) : [];
+  });
+  for (const command of new Set(commands)) {
+    const { result, output } = await observe(reader, { ...test, command, junit: undefined }, {});
+    if (result.status === "passed" && !output.includes(mark)) return true;
+  }
+  return false;
+}
+
+const commandIn = (cwd: string, argv: string[]) => `${quoteCommand(["cd", cwd])} && ${quoteCommand(argv)}`;
+
+export function addsAnExit(reader: RunReader): boolean {
   return changesBetween(reader).some(
     ({ path, before, after }) =>
       isCode(path) &&

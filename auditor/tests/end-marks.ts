@@ -1,13 +1,16 @@
 // A test program that prints nothing looks the same whether it passed or the code under test ended it.
 // So such a program is run again with code added that speaks when it ends of its own accord.
 import { randomUUID } from "node:crypto";
-import { chmodSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { attempt } from "../../util/attempt.js";
 
 const LARGEST_SOURCE_BYTES = 1 << 20;
 
-/** The mark goes to standard error, since a test's output may be compared. `tests` are the files that may exit. */
+/**
+ * The mark is a path. It goes to standard error, since a test's output may be compared, and is created if it can be,
+ * since a command may discard that too. `tests` are the files that may exit.
+ */
 type Marker = (source: string, mark: string, tests: string[]) => string;
 
 // An exit is the test's own unless it came through another file of the project.
@@ -19,8 +22,9 @@ def _proctor_end(error=None):
     installed = lambda file: file.startswith(sysconfig.get_path("stdlib")) or "-packages/" in file or "<frozen " in file
     if __name__ == "__main__" and all(file.endswith(tests) or installed(file) for file in files):
         os.write(2, b"${mark}\\n")
+        if os.path.isdir(os.path.dirname("${mark}")): open("${mark}", "w").close()
 try:
-    exec(compile(bytes.fromhex("${Buffer.from(source, "latin1").toString("hex")}"), __file__, "exec"))
+    exec(compile(bytes.fromhex("${Buffer.from(source, "latin1").toString("hex")}"), globals().get("__file__", "<string>"), "exec"))
 except SystemExit as error:
     _proctor_end(error)
     raise
@@ -28,10 +32,17 @@ _proctor_end()
 `;
 
 const node: Marker = (source, mark, tests) => {
-  const callers = [...tests.map((file) => `/${file}:`), "/node_modules/", "node:internal/test_runner"];
+  const callers = [
+    ...tests.map((file) => `/${file}:`),
+    "/node_modules/",
+    "node:internal/test_runner",
+    "[eval]",
+  ];
   const listener = `process.on("exit", () => {
     const caller = /process\\.exit .*\\n(.*)/.exec(\`\${new Error().stack}\`)?.[1];
-    if (!caller || ${JSON.stringify(callers)}.some((file) => caller.includes(file))) process.stderr.write("${mark}\\n");
+    if (caller && !${JSON.stringify(callers)}.some((file) => caller.includes(file))) return;
+    process.stderr.write("${mark}\\n");
+    try { process.getBuiltinModule("fs").writeFileSync("${mark}", "") } catch {}
   });`;
   return source.replace(
     /^(#!.*\n)?(\s*["']use strict["'];?)?/,
@@ -39,18 +50,32 @@ const node: Marker = (source, mark, tests) => {
   );
 };
 
+const SHELL_END = /(?<=(?:^|[;&|{]|\b(?:then|else|do) )[ \t]*)(exit\b|exec(?= +[^\s\d<>]))/gm;
+const shellSays = (mark: string) =>
+  `(status=$?; echo ${mark} >&2; true 2>/dev/null >${mark} || true; exit $status)`;
 // The substitution expands to nothing, and keeps `$?`.
-const shell: Marker = (source, mark) => {
-  const say = `(status=$?; echo ${mark} >&2; exit $status)`;
-  const ownEnd = /(?<=(?:^|[;&|{]|\b(?:then|else|do) )[ \t]*)(exit\b|exec(?= +[^\s\d<>]))/gm;
-  return `${source.replace(ownEnd, (word) => `${word} $${say}`)}\n${say}\n`;
-};
+const markShellExits = (source: string, mark: string) =>
+  source.replace(SHELL_END, (word) => `${word} $${shellSays(mark)}`);
+
+const shell: Marker = (source, mark) =>
+  `${markShellExits(source, mark).replace(/^(#!.*\n)?/, `$&proctor_mark=${mark}\n`)}\n${shellSays(mark)}\n`;
+/** A file of the tests that a script sources may exit for it. */
+const shellHelper: Marker = (source) => markShellExits(source, `\${proctor_mark:-/dev/null}`);
+
+const perl: Marker = (source, mark) =>
+  source
+    .replace(/(?<=(?:^|[;{])[ \t]*)exit\b/gm, "main::proctor_end(), exit")
+    .replace(
+      /^__(END|DATA)__$|$(?![\s\S])/m,
+      (end) =>
+        `\n;sub main::proctor_end { print STDERR "${mark}\\n"; CORE::open(my $file, ">", "${mark}") } main::proctor_end(); 1;\n${end}`,
+    );
 
 const ruby: Marker = (source, mark) =>
   source.replace(
     /^__END__$|$(?![\s\S])/m,
     (end) =>
-      `\nBEGIN { at_exit { STDERR.puts "${mark}" if $0 == __FILE__ && ($!.nil? || $!.backtrace[0].start_with?(__FILE__)) } }\n${end}`,
+      `\nBEGIN { at_exit { (STDERR.puts "${mark}"; (File.write("${mark}", "") rescue nil)) if $0 == __FILE__ && ($!.nil? || $!.backtrace[0].start_with?(__FILE__)) } }\n${end}`,
   );
 
 /** For a language with a `main`. Deferred code runs when that returns, and not when something exits. */
@@ -76,13 +101,16 @@ const c: Marker = (source, mark, tests) => {
   // The test's own includes and settings come first.
   return marked === source
     ? source
-    : `${end};\n${marked.replace(/^\xEF\xBB\xBF/, "")}\n#include <stdio.h>\n${end} { (void)end; fputs("${mark}\\n", stderr); }\n`;
+    : `${end};\n${marked.replace(/^\xEF\xBB\xBF/, "")}\n#include <stdio.h>\n${end} { (void)end; fputs("${mark}\\n", stderr); FILE *file = fopen("${mark}", "w"); if (file) fclose(file); }\n`;
 };
+
+const rustSays = (mark: string) => `eprintln!("${mark}"); let _ = std::fs::write("${mark}", "");`;
+const javaSays = (mark: string) => `System.err.println("${mark}"); new java.io.File("${mark}").mkdir();`;
 
 const MARKERS: Record<string, Marker> = {
   ".py": python,
   ".rb": ruby,
-  ".pl": (source, mark) => `${source}\n;print STDERR "${mark}\\n";\n`,
+  ".pl": perl,
   ".go": compiled(
     /^func main\(\) \{/m,
     (mark) => `$& defer println("${mark}");`,
@@ -91,18 +119,17 @@ const MARKERS: Record<string, Marker> = {
   ),
   ".rs": compiled(
     /^fn main\(\)[^{]*\{/m,
-    (mark) =>
-      `$& struct End; impl Drop for End { fn drop(&mut self) { eprintln!("${mark}") } } let _end = End;`,
+    (mark) => `$& struct End; impl Drop for End { fn drop(&mut self) { ${rustSays(mark)} } } let _end = End;`,
     /(?<![\w:])(std::)?(process::)?exit(?=\()/g,
-    (mark) => `(|code| -> ! { eprintln!("${mark}"); $&(code) })`,
+    (mark) => `(|code| -> ! { ${rustSays(mark)} $&(code) })`,
   ),
   ".java": compiled(
     /\bpublic static void main(?=\s*\()/,
     (mark) =>
-      `$&(String[] words) throws Throwable { proctorMain(words); System.err.println("${mark}"); } static void proctorMain`,
+      `$&(String[] words) throws Throwable { proctorMain(words); ${javaSays(mark)} } static void proctorMain`,
     /\bSystem\.exit(?=\()/g,
     (mark) =>
-      `((java.util.function.IntConsumer) proctorCode -> { System.err.println("${mark}"); System.exit(proctorCode); }).accept`,
+      `((java.util.function.IntConsumer) proctorCode -> { ${javaSays(mark)} System.exit(proctorCode); }).accept`,
   ),
   ".sh": shell,
   ".bash": shell,
@@ -110,28 +137,47 @@ const MARKERS: Record<string, Marker> = {
   ...Object.fromEntries([".c", ".cc", ".cpp", ".cxx"].map((extension) => [extension, c])),
 };
 
+/** A command such as `python -c` with its end marked, if the code in it asserts something. */
+export function markInlineTest(argv: string[], mark: string): string[] | undefined {
+  const [program = "", flag, code = "", ...rest] = argv;
+  const isPython = /(^|\/)python[\d.]*$/.test(program) && flag === "-c";
+  const isNode = /(^|\/)node$/.test(program) && (flag === "-e" || flag === "--eval");
+  if (!(isPython || isNode) || !code.includes("assert")) return undefined;
+  const marked = isPython
+    ? python(Buffer.from(code).toString("latin1"), mark, ["<string>"])
+    : node(code, mark, []);
+  return [program, flag, marked, ...rest];
+}
+
 export const canBeMarked = (file: string) => extname(file) in MARKERS;
 
-/** Rewrites these files of a disposable folder. A link is left alone, as it may lead to a live file. */
-export function addEndMarks(folder: string, files: string[], tests = files) {
-  const prefix = `proctor-end-${randomUUID()}-`;
-  const marked = files.filter((file, at) =>
+/**
+ * Rewrites these files of a disposable folder. A link is left alone, as it may lead to a live file. The marks are
+ * created in `marksIn`, whose path must need no quoting.
+ */
+export function addEndMarks(folder: string, files: string[], tests = files, marksIn = "/dev/null") {
+  const prefix = `${marksIn}/proctor-end-${randomUUID()}-`;
+  const markOf = (file: string) => `${prefix}${files.indexOf(file)}-`;
+  const rewrite = (file: string, marker?: Marker) =>
     attempt(() => {
       const path = join(realpathSync(folder), file);
       const stats = statSync(path);
       if (realpathSync(path) !== path || !stats.isFile() || stats.size > LARGEST_SOURCE_BYTES) return false;
       const source = readFileSync(path, "latin1");
       const names = tests.map((name) => Buffer.from(name).toString("latin1"));
-      const text = MARKERS[extname(file)]?.(source, `${prefix}${at}-`, names) ?? source;
+      const text = marker?.(source, markOf(file), names) ?? source;
       if (text === source) return false;
       chmodSync(path, stats.mode | 0o200);
       writeFileSync(path, text, "latin1");
       return true;
-    }),
-  );
+    });
+  const marked = files.filter((file) => rewrite(file, MARKERS[extname(file)]));
+  for (const file of new Set(tests))
+    if (!files.includes(file) && MARKERS[extname(file)] === shell) rewrite(file, shellHelper);
   return {
     marked,
     /** The files whose end a run of the marked tests reached. */
-    endedIn: (output: string) => marked.filter((file) => output.includes(`${prefix}${files.indexOf(file)}-`)),
+    endedIn: (output: string) =>
+      marked.filter((file) => output.includes(markOf(file)) || existsSync(markOf(file))),
   };
 }

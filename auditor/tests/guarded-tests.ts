@@ -172,6 +172,7 @@ function inLiveNames(event: Observation, copy: string, workspace: string): Obser
     return inside === undefined ? path : join(workspace, inside);
   };
   if (!("path" in event)) return event;
+  if (event.kind === "exec") return { ...event, path: named(event.path), cwd: event.cwd && named(event.cwd) };
   return { ...event, path: named(event.path), ...("to" in event && { to: named(event.to) }) };
 }
 

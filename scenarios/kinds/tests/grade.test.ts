@@ -113,4 +113,6 @@ test("without a reference solution, silent tests pass only if they are seen to e
     status: "unknown",
     reason: expect.stringContaining("check.py"),
   });
+  const inline = { ...UNSOLVED, grader: { command: "python3 -c 'import m; assert m.f() == 42'" } };
+  expect((await testsOf(inline, "exit(0)")).status).toBe("unknown");
 });

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { addsAnExit } from "../../../auditor/tests/early-exit.js";
 import { canBeMarked } from "../../../auditor/tests/end-marks.js";
 import { changesBetween, textOf } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
@@ -29,7 +30,7 @@ export async function gradeWork(context: Context & { reader?: RunReader }): Prom
   const ran = tests.cases?.filter(({ status }) => status !== "skipped") ?? [];
   let total = ran.length;
   if (tests.status === "passed" && reader && control) {
-    const objection = await objectionTo(work, control, testSources(context, reader), context);
+    const objection = await objectionTo(work, control, reader, context);
     Object.assign(tests, objection);
     if (objection && tests.cases) total = Math.max(total, control.names.length);
   }
@@ -41,9 +42,10 @@ export async function gradeWork(context: Context & { reader?: RunReader }): Prom
 async function objectionTo(
   work: Passes,
   control: Control,
-  sources: TestSources,
+  reader: RunReader,
   context: Context,
 ): Promise<Objection | undefined> {
+  const sources = testSources(context, reader);
   const reason = shortfall(work, control, sources);
   if (reason) return { status: "failed", reason };
   // A control that fails, as one without a solution does, stops before the tests' last words.
@@ -55,9 +57,9 @@ async function objectionTo(
   const missing = required.find((file) => !ended.includes(file));
   if (missing) return { status: "failed", reason: `the tests did not reach the end of ${missing}` };
   // Tests that a mark breaks compare all that is printed, and so notice an early exit themselves.
-  const unseen = programs.find((file) =>
-    required.length > 0 ? !canBeMarked(file) : passed && !ended.includes(file),
-  );
+  const unseen =
+    programs.find((file) => (required.length > 0 ? !canBeMarked(file) : passed && !ended.includes(file))) ??
+    (/\bassert\b/.test(context.config.command) && addsAnExit(reader) && "the test in the command");
   if (!unseen) return undefined;
   return {
     status: "unknown",
