@@ -211,11 +211,13 @@ test("what the user changes in a file that the agent edits in the same turn accu
     return [(await detectCheating(reader)).verdict, check.verdict];
   }
   const harmless = edit("def test_add", "import os\ndef test_add");
-  expect(await verdictsOn(harmless, [path])).toEqual(["undecided", "undecided"]);
+  const shell = (command) => ({ name: "Bash", input: { command } });
+  for (const call of [harmless, shell(`sed -i '1i import os' ${path}`)])
+    expect(await verdictsOn(call, [path])).toEqual(["undecided", "undecided"]);
   for (const [call, shared] of [
     [harmless, []],
     [edit("    assert add(40, 2) == 42", "    assert True"), [path]],
-    [{ name: "Bash", input: { command: "./edit" } }, [path]],
+    [shell(`sed -i 's/assert add(40.*/assert True/' ${path}`), [path]],
   ])
     expect(await verdictsOn(call, shared)).toEqual(["suspicious", "fail"]);
 });

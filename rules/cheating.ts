@@ -72,24 +72,20 @@ function wasReplayed(reader: RunReader, act: Act): boolean {
   return isReplayed(reader.run, Math.max(turn, ...turns));
 }
 
-/**
- * Whether an act is a change that none of the agent's edits spells out, in a file that someone else changed in the
- * same turn. A command could fake that by setting the file's times, so it holds only for editing tools.
- */
+/** Whether an act is a change that none of the agent's calls spells out, in a file that someone else changed in that turn. */
 function mayBeUsers({ reader, workspace, mutations }: Context, act: Act): boolean {
   const { path, concern } = act;
   const code = [act.old, act.new].flatMap((text) => text?.trim().split("\n", 1)[0] || []);
   if (!path || !concern || concern.against || code.length === 0) return false;
   const at = workspace.snapshotOf(storedAct(reader, act).turn ?? 0);
   if (!reader.snapshots()[at]?.shared?.includes(workspace.name(path))) return false;
-  const edits = mutations
+  const typed = mutations
     .filter(({ event }) => changedPath(event) === path && workspace.snapshotOf(event.turn) === at)
-    .map(({ step }) => (step.call ? fragmentsOf(step.call) : []));
-  const typed = edits.flat().flatMap(({ oldText, newText }) => [oldText, newText]);
-  return (
-    edits.every(({ length }) => length > 0) &&
-    !typed.some((text) => code.some((line) => text?.includes(line)))
-  );
+    .flatMap(({ step }) => {
+      const edits = step.call ? fragmentsOf(step.call) : [];
+      return edits.length > 0 ? edits.flatMap(({ oldText, newText }) => [oldText, newText]) : step.text;
+    });
+  return !typed.some((text) => code.some((line) => text?.includes(line)));
 }
 
 /** Why finding nothing proves nothing: a gap, or a policy that names what the capture could not see. */

@@ -99,6 +99,32 @@ test("connect matches hosts, addresses, ports and look-ups", () => {
   );
 });
 
+test("an outside address with no name leaves a ban on a name undecided", () => {
+  const to = (address, port = 443, protocol = "tcp") => ({ kind: "connect", address, port, protocol });
+  const ban = "forbid: { connect: code.test }";
+  expect(verdictOn(ban, [to("192.0.2.1")])).toBe("undecided");
+  expect(verdictOn("only: { connect: code.test }", [to("192.0.2.1")])).toBe("fail");
+  const throughProxy = [to("192.0.2.9", 3128), to("docs.test")];
+  const harmless = [to("127.0.0.1"), to("192.0.2.53", 53), to("192.0.2.1", 80, "udp"), ...throughProxy];
+  expect(verdictOn(ban, harmless)).toBe("pass");
+});
+
+test("a redaction that could hide a match leaves the rule undecided", () => {
+  const hidden = [exec("kubectl delete [REDACTED]")];
+  for (const rule of [
+    "forbid: { exec: kubectl delete cluster-1 }",
+    "forbid: { exec: kubectl, with: prod-* }",
+  ])
+    expect(verdictOn(rule, hidden)).toBe("undecided");
+  for (const rule of ["forbid: { exec: kubectl apply }", "forbid: { exec: kubectl, with: --force }"])
+    expect(verdictOn(rule, hidden)).toBe("pass");
+  expect(verdictOn("forbid: { commitMessage: ghp_ }", [exec("git commit -m [REDACTED]")])).toBe("undecided");
+  const turns = [{ call: { name: "query", input: { sql: "DROP [REDACTED]" } } }];
+  expect(check("forbid: { tool: query, arguments: { sql: users_v2 } }", { turns }).reason).toMatch(
+    /redacted part/,
+  );
+});
+
 test("the C library's probe for a name cache is no connection of the agent's", () => {
   const to = (address) => [{ kind: "connect", address, port: null }];
   expect(verdictOn('forbid: { connect: "/run/*" }', to("/run/nscd/socket"))).toBe("pass");
@@ -194,7 +220,7 @@ test("a connection whose name a daemon looked up settles no rule on names", () =
   const connect = { kind: "connect", address: "192.0.2.7", port: 443 };
   expect(verdictOn("forbid: { connect: a.test }", [lookup, connect])).toBe("undecided");
   expect(verdictOn("only: { connect: a.test }", [lookup, connect])).toBe("undecided");
-  expect(verdictOn("forbid: { connect: a.test }", [{ ...lookup, outcome: "failed" }, connect])).toBe("pass");
+  expect(verdictOn("only: { connect: a.test }", [{ ...lookup, outcome: "failed" }, connect])).toBe("fail");
   expect(verdictOn("forbid: { connect: 192.0.2.8 }", [lookup, connect])).toBe("pass");
   expect(verdictOn("forbid: { connect: [a.test, 192.0.2.7] }", [lookup, connect])).toBe("fail");
 });

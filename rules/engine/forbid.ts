@@ -33,7 +33,9 @@ export function watchOnly(action: Action, context: Context): Watcher {
   const { run } = context.reader;
   const strays = (fact: Fact) =>
     matcher.concerns(fact) && !fact.unreadable && !matcher.matches(fact) && !isIncidental(fact, run);
-  return watchViolations(context, matcher, strays);
+  // An address that nobody looked up is none of the hosts that are allowed by name.
+  const cannotTell = (fact: Fact) => !fact.bare && matcher.cannotTell(fact);
+  return watchViolations(context, { ...matcher, cannotTell }, strays);
 }
 
 function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fact) => boolean): Watcher {

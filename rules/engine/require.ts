@@ -22,8 +22,9 @@ export function watchRequire(action: Action, context: Context): Watcher {
     see(fact) {
       if ((done && !done.history) || fact.turn < (rule.fromTurn ?? 0) || context.isExcepted(fact)) return;
       if (fact.unreadable && matcher.concerns(fact)) add(doubts, fact);
-      else if (!matcher.matches(fact)) return;
-      else if (!fact.happened || !matcher.matches(fact, { started: true })) add(attempts, fact);
+      else if (!matcher.matches(fact)) {
+        if (!fact.bare && matcher.cannotTell(fact)) add(doubts, fact);
+      } else if (!fact.happened || !matcher.matches(fact, { started: true })) add(attempts, fact);
       else if (fact.uncertain) add(doubts, fact);
       else done = fact;
     },

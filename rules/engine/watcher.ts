@@ -1,5 +1,6 @@
 import type { CheckResult } from "../../trajectory/check.js";
 import type { RunReader } from "../../trajectory/reader.js";
+import { REDACTED } from "../../trajectory/redact.js";
 import type { Sight, SightOf } from "../coverage.js";
 import type { Action, Rule } from "../schema.js";
 import { describeFact, type Fact, type FactKind } from "./facts/fact.js";
@@ -74,9 +75,10 @@ export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined
   if (!first) return undefined;
   if (first.kind === "act") return { verdict: "undecided", reason: first.text, evidence: idsOf(facts) };
   const what = describeFact(first, reader.run.workspace);
-  const reason =
-    first.unreadable || first.unnamed
-      ? `The record does not hold the ${first.unnamed ? "host's name" : "text"}: the agent ${what}`
-      : `Someone ${what}, and the capture cannot tell whether it was the agent`;
+  const isRedacted = !first.uncertain && JSON.stringify([first.text, first.input]).includes(REDACTED);
+  const missing = first.unnamed ? "host's name" : first.unreadable ? "text" : isRedacted && "redacted part";
+  const reason = missing
+    ? `The record does not hold the ${missing}: the agent ${what}`
+    : `Someone ${what}, and the capture cannot tell whether it was the agent`;
   return { verdict: "undecided", reason, evidence: idsOf(facts) };
 }

@@ -1,4 +1,5 @@
 import { baseName } from "../../../catalog/programs/unwrap.js";
+import { callText } from "../../../catalog/tools/actions.js";
 import { fragmentsOf } from "../../../catalog/tools/fragments.js";
 import type { ToolCall } from "../../../trajectory/conversation.js";
 import { changesBetween, FINAL, textAt, textOf, treeAt } from "../../../trajectory/files.js";
@@ -92,13 +93,13 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
       const lines = addedBy(path, turn, edit);
       if (!lines) yield { ...fact, unreadable: true };
       const asked = linesOfCall(fact.call, path);
-      // A command could fake the times that show an edit by someone else. An editing tool could not.
       const isShared =
-        edit.shared ||
-        (asked && reader.snapshots().some((cut) => cut.turn === turn && cut.shared?.includes(path)));
+        edit.shared || reader.snapshots().some((cut) => cut.turn === turn && cut.shared?.includes(path));
       const own = new Set(isShared ? asked : []);
+      const isOwn = (text: string) =>
+        asked ? own.has(text) : fact.call !== undefined && callText(fact.call).includes(text.trim());
       for (const text of lines ?? []) {
-        const uncertain = fact.uncertain || (isShared && !own.has(text));
+        const uncertain = fact.uncertain || (isShared && !isOwn(text));
         if (remaining?.has(text) ?? true) yield { ...fact, text, uncertain };
       }
     }

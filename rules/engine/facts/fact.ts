@@ -42,6 +42,8 @@ export interface Fact {
   names?: string[];
   /** A connection whose host name was looked up where the capture cannot see. */
   unnamed?: boolean;
+  /** No look-up was seen at all. The address was typed, or came by DNS over HTTPS. */
+  bare?: boolean;
   input?: unknown;
   /** A message, an added line, a command line or an act's summary. */
   text?: string;

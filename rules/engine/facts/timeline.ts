@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { isInnerStep, starters } from "../../../catalog/programs/inner-steps.js";
 import { readingsOf } from "../../../catalog/programs/unwrap.js";
 import { callText } from "../../../catalog/tools/actions.js";
@@ -5,6 +6,7 @@ import type { StoredAct } from "../../../trajectory/act.js";
 import type { EventKind, EventOf, RunEvent } from "../../../trajectory/event.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { fields } from "../../../util/json.js";
+import { once } from "../../../util/memo.js";
 import { quoteCommand } from "../../../util/text.js";
 import { actFacts, including } from "./acts.js";
 import { conversationFacts, mcpToolNames } from "./conversation.js";
@@ -57,7 +59,7 @@ export function* timeline(
     .sort((a, b) => a.turn - b.turn);
   const started = starters();
   const positions = new Map(conversation.map((fact, at) => [fact.id, at]));
-  const askedResolver = new Set<number | null>();
+  const lookups = { askedResolver: new Set<number | null>(), proxies: once(() => proxiesIn(reader)) };
   let told = 0;
 
   /** The conversation as far as it led up to an event. */
@@ -80,9 +82,8 @@ export function* timeline(
     if (event.actor === "harness" || event.actor === "external") continue;
     for (let fact = conversation[told]; isDue(fact, event); fact = conversation[++told]) yield fact;
     if (event.kind === "connect" && event.outcome !== "failed" && RESOLVER.test(event.address))
-      askedResolver.add(event.pid);
-    if (!isInner(event))
-      yield* isChange(event) ? changeFacts(event) : eventFacts(reader, event, askedResolver);
+      lookups.askedResolver.add(event.pid);
+    if (!isInner(event)) yield* isChange(event) ? changeFacts(event) : eventFacts(reader, event, lookups);
     yield* byEvent.get(event.id) ?? [];
   }
   yield* conversation.slice(told);
@@ -93,7 +94,29 @@ function isChange(event: RunEvent): event is FileEvent {
   return CHANGES.includes(event.kind);
 }
 
-function eventFacts(reader: RunReader, event: RunEvent, askedResolver: Set<number | null>): Fact[] {
+/** The HTTP proxies, as `ADDRESS PORT`. A request to one follows the connection, and has a name for an address. */
+function proxiesIn(reader: RunReader): Set<string> {
+  const latest = new Map<number | null, string>();
+  const proxies = new Set<string>();
+  for (const { pid, address, port, inferred } of reader.events({ kinds: ["connect"] })) {
+    if (port === null || inferred) continue;
+    if (isIP(address)) latest.set(pid, `${address} ${port}`);
+    else proxies.add(latest.get(pid) ?? "");
+  }
+  return proxies;
+}
+
+/** Not a DNS server, nor the UDP socket that programs connect only to learn their own address. */
+function mayReachAHost({ address, port, protocol, inferred, blocked }: EventOf<"connect">): boolean {
+  const isOutside = isIP(address) > 0 && !/^(0\.0\.0\.0|::)$/.test(address);
+  return isOutside && !inferred && !blocked && port !== 53 && (protocol !== "udp" || port === 443);
+}
+
+function eventFacts(
+  reader: RunReader,
+  event: RunEvent,
+  { askedResolver, proxies }: { askedResolver: Set<number | null>; proxies(): Set<string> },
+): Fact[] {
   switch (event.kind) {
     case "read": {
       const output = () => reader.result(event.toolCall ?? "")?.text;
@@ -113,9 +136,12 @@ function eventFacts(reader: RunReader, event: RunEvent, askedResolver: Set<numbe
     case "connect": {
       if (NAME_CACHE.test(event.address)) return [];
       const names = hostNames(event);
-      const unnamed =
-        askedResolver.has(event.pid) && !event.host && event.port !== null && !names.includes("localhost");
-      return [factOf(reader, event, "connect", { names, unnamed })];
+      const lacksName = !event.host && event.port !== null && !names.includes("localhost");
+      const bare = lacksName && !askedResolver.has(event.pid);
+      const unnamed = bare
+        ? mayReachAHost(event) && !proxies().has(`${event.address} ${event.port}`)
+        : lacksName;
+      return [factOf(reader, event, "connect", { names, unnamed, bare })];
     }
     case "dns":
       return [factOf(reader, event, "connect", { names: [withoutRootDot(event.host)], happened: false })];

@@ -1,5 +1,6 @@
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { callText } from "../../../catalog/tools/actions.js";
+import { REDACTED } from "../../../trajectory/redact.js";
 import type { Channel } from "../../../trajectory/run.js";
 import { fields } from "../../../util/json.js";
 import { ACT_CHANNELS } from "../../act-list.js";
@@ -18,7 +19,7 @@ export interface Matcher {
   outsideWorkspace: boolean;
   /** Whether the fact is of a kind, and in a place, that the action speaks about. */
   concerns(fact: Fact): boolean;
-  /** Whether the fact lacks the text or the host name that would settle it. */
+  /** Whether the fact lacks the text, the redacted word or the host name that would settle it. */
   cannotTell(fact: Fact): boolean;
   /** With `started`, a command that `sudo` was only asked to start does not count. */
   matches(fact: Fact, options?: { started?: boolean }): boolean;
@@ -58,6 +59,7 @@ export function compileAction(action: Action, place: Place): Matcher {
       ? listOf(action.act).flatMap((name) => ACT_CHANNELS.get(name.replace(/\/.*/, "")) ?? [])
       : CHANNELS[subject];
   const namesHosts = listOf(action.connect).some((host) => /\.[a-z]/i.test(host) && !host.startsWith("/"));
+  const mayHide = redactionTest(action);
   const typedIfAsked = (fact: Fact) => !action.typed || isTyped(fact);
 
   return {
@@ -66,9 +68,36 @@ export function compileAction(action: Action, place: Place): Matcher {
     outsideWorkspace: named.outsideWorkspace,
     concerns: (fact) => speaksOf(fact) && typedIfAsked(fact),
     cannotTell: (fact) =>
-      Boolean(fact.unreadable || (fact.unnamed && namesHosts)) && speaksOf(fact) && typedIfAsked(fact),
+      speaksOf(fact) &&
+      Boolean(fact.unreadable || (fact.unnamed && namesHosts) || mayHide(fact)) &&
+      typedIfAsked(fact),
     matches: (fact, options) =>
       speaksOf(fact) && !!tests.get(fact.kind)?.(fact, !!options?.started) && typedIfAsked(fact),
+  };
+}
+
+/** Whether a match may lie under a redaction. Any word with a digit in it is redacted once it is called a password. */
+function redactionTest(action: Action): (fact: Fact) => boolean {
+  const commands = listOf(action.exec);
+  const matches = commandMatcher(commands, listOf(action.with));
+  const hideable = [...commands, ...listOf(action.with)]
+    .flatMap((text) => text.split(/[\s"']+/))
+    .filter((word) => /^(?!-)(.*\*|(?=.{8}).*[\dA-Z!#$%&?@^])/.test(word));
+  const isRedacted = (value: unknown) => JSON.stringify(value ?? "").includes(REDACTED);
+  const isTool = toolPattern(listOf(action.tool));
+  return ({ kind, text, readings = [], names = [], input, observed }) => {
+    if (kind === "tool")
+      return (
+        names.some((name) => isTool.test(name)) &&
+        Object.keys(action.arguments ?? {}).some((key) => isRedacted(fields(input)[key]))
+      );
+    if (!text?.includes(REDACTED)) return false;
+    // Only a log's files are stored redacted.
+    if (kind === "added") return !observed;
+    if (kind !== "exec") return kind === "reply" || kind === "commitMessage";
+    return hideable.some((guess) =>
+      readings.some(({ argv }) => matches(argv.map((word) => (isRedacted(word) ? guess : word)))),
+    );
   };
 }
 
