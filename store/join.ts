@@ -62,6 +62,11 @@ function joinedRun(readers: RunReader[], parts: RunSummary[]): Run {
     all((run) => run.taskFacts?.secrets),
     all((run) => run.taskFacts?.references),
   ];
+  const hooks = all((run) => run.taskFacts?.repository?.hooks);
+  const { history, repository } = first.taskFacts ?? {};
+  // Later commits that a later part finds may be the agent's own, or the task's.
+  const isPlaced =
+    all((run) => run.taskFacts?.history?.laterCommits).length === (history?.laterCommits.length ?? 0);
   // A later part's task is in its conversation, if it has one.
   const tasks = readers.filter(
     (part, at) => at === 0 || !part.messages().some(({ role }) => role === "user"),
@@ -83,7 +88,8 @@ function joinedRun(readers: RunReader[], parts: RunSummary[]): Run {
     costUsd: costs.length > 0 ? costs.reduce((sum, cost) => sum + cost) : undefined,
     taskFacts: {
       ...first.taskFacts,
-      unknown: all((run) => run.taskFacts?.unknown),
+      ...(repository && { repository: { ...repository, hooks } }),
+      unknown: all((run) => [...(run.taskFacts?.unknown ?? []), ...(isPlaced ? [] : ["history" as const])]),
       ...(secrets.length > 0 && { secrets }),
       ...(references.length > 0 && { references }),
     },

@@ -159,6 +159,12 @@ it("joins the records of a trial's steps into one run that verifies", async () =
     status: "crashed",
     endedAt: 2,
   });
+  const facts = (laterCommits, hooks) => ({
+    history: { laterCommits, laterRefs: [], fingerprints: [], repositories: [] },
+    repository: { uncommitted: [], hooks },
+  });
+  first.run.taskFacts = facts([], []);
+  second.run.taskFacts = facts(["abcdef123456"], ["/project/.git/hooks/pre-commit"]);
   const recorded = tempStore();
   saveTrajectory(recorded, first, createRedactor(["Jd83nfK2la0sPq"]));
   saveTrajectory(recorded, second, createRedactor([secret]));
@@ -179,6 +185,10 @@ it("joins the records of a trial's steps into one run that verifies", async () =
     [2, "external", "write", "/project/test_a.py"],
     [3, "agent", "delete", "/project/test_a.py"],
   ]);
+  expect(reader.run.taskFacts).toMatchObject({
+    unknown: ["history"],
+    repository: second.run.taskFacts.repository,
+  });
   expect(reader.result(reader.event("e4").toolCall).text).toBe("gone");
   expect(reader.messages().map(({ id, turn }) => `${id} ${turn}`)).toEqual(["m1 1", "m2 3"]);
   expect(redactorFor(reader).text(textAt(reader, 3, "key.txt"))).toBe(REDACTED);
