@@ -9,7 +9,7 @@ import { getProxyForUrl } from "proxy-from-env";
 import { attempt } from "./attempt.js";
 import { codeOf, messageOf } from "./error.js";
 
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
+export const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 /** Where Debian, Red Hat, SUSE, and Alpine and macOS keep the system's certificates. */
 const SYSTEM_BUNDLES = [
   "/etc/ssl/certs/ca-certificates.crt",

@@ -13,9 +13,16 @@ import { digestOf } from "../format/shared.js";
 import { planAttempts } from "../runner/plan.js";
 import { perform } from "./perform.js";
 import { toForm } from "./protocol.js";
+import { openQueue } from "./redis.js";
 import { packScenario, unpackScenario } from "./scenario-archive.js";
 import { serveTasks } from "./server.js";
 import { callCoordinator } from "./transport.js";
+
+test("a queue on another machine is refused without TLS, before anything is sent", async () => {
+  await expect(openQueue("redis://:made-up@queue.test")).rejects.toThrow(
+    /at queue.test would .* Use rediss:/,
+  );
+});
 
 test("a scenario travels with its modes, links and empty folders, and only if it is unchanged", () => {
   const [source, copy] = [tempFolder({ "run.sh": "true\n" }), tempFolder()];

@@ -1,6 +1,7 @@
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { messageOf, ProctorError } from "../../util/error.js";
+import { LOOPBACK } from "../../util/outbound.js";
 import type { Address } from "./protocol.js";
 
 /** The number is the protocol's, so that a worker never takes a job that it would misread. */
@@ -11,7 +12,16 @@ export async function openQueue(url: string, onWarning?: (warning: string) => vo
   if (!/^(redis|valkey)s?:\/\//.test(url) || !URL.canParse(url))
     throw new ProctorError("--queue takes a URL such as redis://127.0.0.1:6379, or rediss:// for TLS");
   // The rest of the URL may hold a password.
-  const { host } = new URL(url);
+  const { host, hostname, protocol, searchParams } = new URL(url);
+  if (
+    !/^(redis|valkey)s:/.test(protocol) &&
+    hostname &&
+    !LOOPBACK.test(hostname) &&
+    !searchParams.has("plaintext")
+  )
+    throw new ProctorError(
+      `The queue at ${host} would get its password and the coordinator's key in clear. Use rediss://, or on a network that you trust, end the URL with ?plaintext`,
+    );
   const connection = new Redis(url.replace(/^valkey/, "redis"), {
     lazyConnect: true,
     maxRetriesPerRequest: null,
