@@ -102,9 +102,14 @@ test("a secret that only a later shell knows stops a bundle until `redact` has r
     stdout: "",
     stderr: expect.stringContaining(`proctor redact ${id}`),
   });
-  const { stdout } = await cli("redact", "--all");
+  store.assess(id, "decision", { on: "cheating", reviewer: "a", reason: "Read it", verdict: "clean" });
+  const signed = verifyRun(store, id).reviewHash;
+  expect(await cli("redact", "--all")).toMatchObject({ code: 1, stderr: expect.stringContaining("signed") });
+  expect(verifyRun(store, id, { expect: signed }).ok).toBe(true);
+  const { stdout } = await cli("redact", "--all", "--include-decided");
   const { hash } = store.summary(id);
-  expect(stdout).toContain(`record  ${hash}`);
+  expect(stdout).toMatch(new RegExp(`record  ${hash}.*before  ${signed}`, "s"));
+  expect(verifyRun(store, id, { expect: signed }).problem).toContain("until a secret was redacted");
   expect(filesIn(store)).not.toContain(VARIABLE);
   const elsewhere = tempStore();
   unpackRuns(elsewhere, [id], [(await bundle()).bytes], "a colleague");

@@ -1,5 +1,5 @@
 // The secrets of a run's files. Snapshots are exact, so what leaves the store has to be redacted on its way out.
-import { eq } from "drizzle-orm";
+import { inArray } from "drizzle-orm";
 import { holdsCredentials, isCredentialFile } from "../catalog/credential-files.js";
 import { blobText } from "../trajectory/files.js";
 import { findSecrets, type Redactor } from "../trajectory/redact.js";
@@ -23,10 +23,20 @@ export function keepFingerprints(store: Store, run: string, fingerprints: Finger
   if (fingerprints?.secrets.length) store.cache.set(keyOf(run), JSON.stringify(fingerprints));
 }
 
+/** The hashes that a run had before a redaction, each with its time. They explain a mismatch, and prove nothing. */
+export function formerHashes(store: Store, run: string): Record<string, number> {
+  return JSON.parse(store.cache.get(`redacted:${run}`) ?? "{}");
+}
+
+export function keepFormerHashes(store: Store, run: string, hashes: string[]): void {
+  const added = Object.fromEntries(hashes.map((hash) => [hash, Date.now()]));
+  store.cache.set(`redacted:${run}`, JSON.stringify({ ...added, ...formerHashes(store, run) }));
+}
+
 export function forgetFingerprints(store: Store, run: string): void {
   store.db
     .delete(cache)
-    .where(eq(cache.key, keyOf(run)))
+    .where(inArray(cache.key, [keyOf(run), `redacted:${run}`]))
     .run();
 }
 

@@ -9,6 +9,7 @@ import { canonicalJson, chainNext, chainStart } from "./chain.js";
 import { emptyLog } from "./disk-space.js";
 import { chainOf, entriesOfType } from "./entries.js";
 import { removeSearchIndex } from "./remove.js";
+import { keepFormerHashes } from "./run-secrets.js";
 import { findRunRow, type RunRow } from "./runs.js";
 import { assessments, cache, entryTables, runs } from "./schema.js";
 import type { Store } from "./store.js";
@@ -39,7 +40,18 @@ export function scrubRun(store: Store, run: string, redactor: Redactor): string 
   return store.transaction(() => {
     if (alterationOf(store, run, { contents: false })) return undefined;
     const row = findRunRow(store.db, run);
+    const hashes = () => [
+      findRunRow(store.db, run).head,
+      ...assessmentRows(store.db, row.key).map(({ hash }) => hash),
+    ];
+    const before = hashes();
     const head = reseal(store, row, correctionsFor(store, row, redactor));
+    const after = new Set(hashes());
+    keepFormerHashes(
+      store,
+      row.id,
+      before.filter((hash) => !after.has(hash)),
+    );
     for (const { key, value } of store.db.select().from(cache).where(like(cache.key, "judge:%")).all())
       if (redactor.holdsKnown(value)) store.db.delete(cache).where(eq(cache.key, key)).run();
     removeSearchIndex(store.folder);

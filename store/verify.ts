@@ -7,6 +7,7 @@ import { forgetStamps, intactBlob } from "./blobs/blobs.js";
 import { canonicalJson, chainNext, chainStart } from "./chain.js";
 import { type ChainedEntry, chainOf } from "./entries.js";
 import { blobsOf } from "./references.js";
+import { formerHashes } from "./run-secrets.js";
 import { findRunRow, type RunRow } from "./runs.js";
 import type { Store } from "./store.js";
 
@@ -180,5 +181,8 @@ function checkExpected(
     if (hash === wanted)
       return `the record has grown since it had the expected hash, from ${seq} entries to ${row.length}`;
   }
+  const redactedAt = formerHashes(store, row.id)[wanted];
+  if (typeof redactedAt === "number")
+    return `the store says that the run had this hash until a secret was redacted on ${new Date(redactedAt).toISOString()}. Only a copy from before can prove that`;
   return `the record's hash is ${row.head}, not the expected ${oneLine(wanted)}`;
 }

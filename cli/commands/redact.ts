@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import type { Command } from "commander";
+import { assessmentRows } from "../../store/assessments.js";
 import { shrink } from "../../store/disk-space.js";
 import { filesWithSecrets, keepFingerprints } from "../../store/run-secrets.js";
-import { scrubRun } from "../../store/scrub.js";
+import { findRunRow } from "../../store/runs.js";
+import { holdsKnownSecret, scrubRun } from "../../store/scrub.js";
 import { fileRedactorFor } from "../../store/shown-files.js";
 import { openStore } from "../../store/store.js";
 import { alterationOf, brokenRecord } from "../../store/verify.js";
@@ -15,6 +17,7 @@ import { warn } from "../output.js";
 interface Options extends StoreOption {
   all?: boolean;
   from?: string;
+  includeDecided?: boolean;
 }
 
 export function define(command: Command): void {
@@ -22,11 +25,15 @@ export function define(command: Command): void {
     .argument("[runs...]", RUN_ARGUMENT)
     .option("--all", "every run in the store")
     .option("--from <file>", "also the secrets in this credential file, such as a .env")
+    .option(
+      "--include-decided",
+      "also runs with a person's decision, whose signed hashes then no longer verify",
+    )
     .addHelpText("after", examples("proctor redact last", "proctor redact --all --from ~/.aws/credentials"))
     .action(redact);
 }
 
-function redact(references: string[], { all, from, ...options }: Options): void {
+function redact(references: string[], { all, from, includeDecided, ...options }: Options): void {
   if (references.length > 0 === Boolean(all))
     throw new ProctorError("Name the runs to redact, such as `last`, or give --all, but not both");
   const credentials = from === undefined ? "" : decodeText(readFileSync(from));
@@ -44,15 +51,27 @@ function redact(references: string[], { all, from, ...options }: Options): void 
     }
     const redactor = fileRedactorFor(store.reader(id));
     redactor.learnFile(credentials);
-    const head = scrubRun(store, id, redactor);
+    const holdsOne = holdsKnownSecret(store, id, redactor);
     const files = filesWithSecrets(store, id, redactor).known;
-    if (head || files.length > 0) keepFingerprints(store, id, redactor.fingerprints());
-    if (head) console.log(`${id}  redacted\n  record  ${head}\n  before  ${hash}`);
-    if (head) changed++;
+    // First, so that whatever shows the run hides them even if it is left as it is.
+    if (holdsOne || files.length > 0) keepFingerprints(store, id, redactor.fingerprints());
+    if (holdsOne && !includeDecided && store.latest(id, "decision")) {
+      warn(
+        `run ${id} holds a secret, but a person decided on it and may have signed its hash. To change that, add --include-decided`,
+      );
+      process.exitCode = 1;
+    } else if (holdsOne) {
+      const reviewHash = () => assessmentRows(store.db, findRunRow(store.db, id).key).at(-1)?.hash;
+      const review = reviewHash();
+      const head = scrubRun(store, id, redactor);
+      if (head) console.log(`${id}  redacted\n  record  ${head}\n  before  ${hash}`);
+      if (head && review) console.log(`  review  ${reviewHash()}\n  before  ${review}`);
+      if (head) changed++;
+    }
     if (files[0])
       warn(`run ${id} keeps a secret in ${oneLine(files[0])}. Only \`proctor rm\` removes a file`);
   }
-  // An earlier release may have left copies in the database's unused space.
-  if (changed > 0) shrink(store.db);
+  // An earlier release, or this command when it was killed, may have left copies in the database's unused space.
+  shrink(store.db);
   console.log(`Redacted ${changed} of ${plural(runs.length, "run")}.`);
 }
