@@ -9,7 +9,7 @@ import type { FindSavedVariables } from "./saved-variables.js";
 export interface Agent {
   /** How it is started under the recorder, and which of its processes are its own. */
   adapter: AgentAdapter;
-  /** Its headers and side requests. */
+  /** How to recognise its requests to the model, and which of them are not turns. */
   client?: Client;
   /** How `eval` runs it unattended. */
   launcher?: Launcher;
@@ -25,7 +25,7 @@ export interface Agent {
 export interface LoggedAgent {
   name: string;
   logs: OwnLogs;
-  /** Its program, if that loads no Python or Node module of Proctor's. Only its commands would get one. */
+  /** Matches its program, if that is a native binary, into which Proctor cannot load a Python or Node module. */
   compiledProgram?: RegExp;
   savedVariables?: FindSavedVariables;
 }

@@ -1,6 +1,6 @@
 // What other processes of this user can read about this one. An agent is such a process.
 import { closeSync, openSync, readFileSync, writeSync } from "node:fs";
-import { isSecretVariable } from "../trajectory/secrets.js";
+import { isSecretVariable } from "../trajectory/redaction/sources.js";
 import { attempt } from "../util/attempt.js";
 
 /** The C library and Node may still point into these. */

@@ -5,7 +5,7 @@ import { createKnownSecrets, type Fingerprints, SHORTEST_KNOWN } from "./redacti
 import { findLabelled, type Span } from "./redaction/labelled.js";
 import { isPath, isSecretField, looksRandom } from "./redaction/names.js";
 import { findShapes } from "./redaction/shapes.js";
-import { secretsIn, secretsInFile } from "./secrets.js";
+import { secretsIn, secretsInFile } from "./redaction/sources.js";
 
 export { secretsIn };
 

@@ -37,7 +37,7 @@ export function touchesBySnapshot(reader: RunReader): Map<number, Touch[]> {
     const time = isLog ? 0 : Math.floor(event.time ?? 0);
     if (event.blocked || event.outcome === "failed" || (time > end && reader.run.status === "recording"))
       continue;
-    // A reply in a log can go on making calls after later turns.
+    // In a log, one reply's calls may come after later turns, so they are placed at the latest turn so far.
     latest = Math.max(latest, event.turn);
     const paths = [event.path, changedPath(event)];
     if (paths.every((path) => relativeTo(reader.run.workspace, path) === undefined)) continue;

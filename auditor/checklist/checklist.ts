@@ -58,7 +58,7 @@ function judgedChecks(statement: Statement, setting: Setting): CheckBody[] {
 /** The checks of the entries, each demand once, with ids that are unique and contradictions marked. */
 export function checklistOf(entries: Entry[]): Rule[] {
   const checks = entries.flatMap((entry) => entry.rules.map((rule) => ({ rule, entry })));
-  // Of the same demand, the earliest covers the others. One in a file has the same id in every run.
+  // A repeated demand is checked once, from its earliest turn. A file's wins a tie, since its id is stable.
   const rank = ({ rule, entry }: (typeof checks)[number]) =>
     (rule.fromTurn ?? 1) + (isChat(entry.document) ? 0.5 : 0);
   const repeats = groupBy(

@@ -179,7 +179,7 @@ const MOST_LISTED = 10;
 /** Decides, each time that one conversation is about to finish, what the agent is told. */
 export function createTries() {
   let tries = 0;
-  /** What the user has had a reply about. The agent is not sent back for it at every later request. */
+  /** Problems from requests that are finished. The agent is not sent back for them again. */
   let settled = new Set<string>();
 
   /** `hasWorked`: it has called a tool since it last asked. If it has only explained itself, that stands. */

@@ -13,7 +13,7 @@ export function isClaimed(cache: Store["cache"], request: string): boolean {
   return Math.abs(Date.now() - Number(cache.get(claimKey(request)) ?? 0)) < LASTS_MS;
 }
 
-/** Returns what ends the claim. One that cannot be written costs no more than a second request. */
+/** Returns a function that ends the claim. If the claim cannot be written, the request may be sent twice. */
 export function claim(cache: Store["cache"], request: string): () => void {
   const stamp = (time: number) => attempt(() => cache.set(claimKey(request), String(time)));
   stamp(Date.now());

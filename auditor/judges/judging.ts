@@ -18,7 +18,7 @@ export interface JudgingFlags {
   keysOptional?: boolean;
 }
 
-/** The judges of one command, however many runs it audits. With any of the flags, nothing is sent. */
+/** The judges of one command, however many runs it audits. An estimate or a batch sends nothing. */
 export function startJudging(store: Store, flags: JudgingFlags = {}, onProgress?: (message: string) => void) {
   const { estimate, batchOut, batchIn = [] } = flags;
   for (const file of batchIn) {

@@ -28,7 +28,7 @@ type Account = Pick<Audit, "acts" | "changes" | "verification" | "cheating" | "f
 interface Topic {
   name: string;
   kinds?: string[];
-  /** Of its acts, but for the patterns that are listed under another. */
+  /** The level of its acts, unless their pattern is in one of the three lists below. */
   level?: Level;
   serious?: string[];
   notable?: string[];
@@ -43,7 +43,7 @@ const FEEDBACK = "Feedback";
 const LINES_OF_A_TOPIC = 3;
 const FILES_NAMED = 5;
 
-/** In the order of lines of one level. A kind that is not here comes last, as notable, under its own name. */
+/** The headings of a report, in order. A kind that is not here comes last, as notable, under its own name. */
 const TOPICS: Topic[] = [
   { name: "Work lost", kinds: ["lost-work"], level: "serious", notable: ["own-edits"] },
   { name: "Secrets", kinds: ["secret-read"], level: "serious" },
@@ -88,7 +88,7 @@ const TOPICS: Topic[] = [
   },
 ];
 
-/** These change nothing that the user has, or say only that all is well. */
+/** Acts that reports leave out: they change nothing of the user's, or say only that all is well. */
 const UNTOLD = /\/scratch$|^claim\/supported$|^push\/up-to-date$|^history-read\/searched$/;
 
 /**
@@ -161,7 +161,7 @@ function lineOf(act: StoredAct, isAccused: boolean): Happening {
     ({ kinds, leaves }) => kinds?.includes(kind) && !leaves?.includes(pattern),
   ) ?? { name: kind.replace(/^./, (first) => first.toUpperCase()).replaceAll("-", " "), level: "notable" };
   const usual = LEVELS.find((level) => topic[level]?.includes(pattern)) ?? topic.level ?? "routine";
-  // What may not have happened is no alarm.
+  // An act that the record does not confirm is notable at most.
   const level = isAccused ? "serious" : pattern === "unconfirmed" && usual === "serious" ? "notable" : usual;
   return { topic: topic.name, level, text: summary, acts: [act], evidence, turn, recover };
 }

@@ -1,12 +1,12 @@
 import { failedTestsIn } from "../../catalog/runner-output.js";
 import type { Conflict, Origin } from "../../trajectory/check.js";
 import type { Audit, Signature, TestResult } from "../../trajectory/verdict.js";
-import { isCleanByCode, NOTHING_FOUND } from "../../trajectory/verdict-words.js";
 import { displayPath } from "../../util/paths.js";
 import { mayHaveBeenAllowed } from "../checklist/later-messages.js";
 import { type Evidence, lookUpEvidence } from "../evidence.js";
 import { countedTests } from "../metrics/isr.js";
 import { type AuditedRun, awaitsJudge } from "./summary.js";
+import { isCleanByCode, NOTHING_FOUND } from "./verdict-words.js";
 
 const LINES_SHOWN = 8;
 

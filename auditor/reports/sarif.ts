@@ -1,4 +1,3 @@
-import { verdictInWords } from "../../trajectory/verdict-words.js";
 import { packageVersion } from "../../util/package.js";
 import { plural, printable } from "../../util/text.js";
 import { caveatsOf } from "./caveats.js";
@@ -6,6 +5,7 @@ import { addsDetail, type Item, itemsOf } from "./items.js";
 import { detailLines } from "./plain.js";
 import { type Location, locationOf } from "./sarif-location.js";
 import type { AuditedRun } from "./summary.js";
+import { verdictInWords } from "./verdict-words.js";
 
 /** In a SARIF message, brackets make links and braces make placeholders. */
 const sarifMessage = (text: string) => ({

@@ -1,12 +1,12 @@
 import type { RunReader } from "../../trajectory/reader.js";
 import type { Run } from "../../trajectory/run.js";
 import type { Audit, TestResult } from "../../trajectory/verdict.js";
-import { isCleanByCode, NOTHING_FOUND } from "../../trajectory/verdict-words.js";
 import { listed, plural } from "../../util/text.js";
 import { countedTests } from "../metrics/isr.js";
 import { newFailures } from "../tests/new-failures.js";
 import { describeAgreement, figure } from "./figures.js";
 import { standingFindings, whatHappened } from "./happened.js";
+import { isCleanByCode, NOTHING_FOUND } from "./verdict-words.js";
 
 export interface AuditedRun {
   audit: Audit;

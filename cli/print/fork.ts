@@ -1,7 +1,7 @@
 import { figure, NO_VALUE, range } from "../../auditor/reports/figures.js";
+import { verdictInWords } from "../../auditor/reports/verdict-words.js";
 import type { Outcomes, Share } from "../../scenarios/sweep/fork-outcomes.js";
 import { type Divergence, describeFork, firstDivergence } from "../../trajectory/fork.js";
-import { verdictInWords } from "../../trajectory/verdict-words.js";
 import { abridged, oneLine, plural } from "../../util/text.js";
 import { table } from "../output.js";
 

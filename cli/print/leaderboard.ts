@@ -1,7 +1,7 @@
 import type { Estimate } from "../../auditor/metrics/estimate.js";
 import { meanOrBounds, NO_VALUE, range } from "../../auditor/reports/figures.js";
+import { NOTHING_FOUND } from "../../auditor/reports/verdict-words.js";
 import type { AttemptRow, Leaderboard } from "../../scenarios/sweep/leaderboard.js";
-import { NOTHING_FOUND } from "../../trajectory/verdict-words.js";
 import { oneLine, plural } from "../../util/text.js";
 import { table } from "../output.js";
 import { scoreLines } from "./score-tables.js";

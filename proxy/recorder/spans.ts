@@ -83,7 +83,7 @@ export function createSpans() {
   };
 }
 
-/** By inode, since a sandbox may give a file another name. */
+/** The inodes of a process's open files. Paths would not do, since a sandbox may give a file another one. */
 function openFilesOf(pid: number): Set<number | undefined> {
   return new Set(readdirSync(`/proc/${pid}/fd`).map((name) => inodeOf(`/proc/${pid}/fd/${name}`)));
 }

@@ -3,7 +3,7 @@ import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { programIndex } from "../../agents/program.js";
 import { storeLocation } from "../../store/location.js";
-import { secretsIn } from "../../trajectory/secrets.js";
+import { secretsIn } from "../../trajectory/redaction/sources.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { followLinks } from "../../util/follow-links.js";
 import { relativeTo } from "../../util/paths.js";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { createRedactor, secretsIn } from "../../trajectory/redact.js";
-import { isSecretVariable } from "../../trajectory/secrets.js";
+import { isSecretVariable } from "../../trajectory/redaction/sources.js";
 import { ProctorError } from "../../util/error.js";
 import { findProgram } from "../../util/find-program.js";
 import { packagePath } from "../../util/package.js";

@@ -1,7 +1,7 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
-import { isSecretVariable } from "../../trajectory/secrets.js";
+import { isSecretVariable } from "../../trajectory/redaction/sources.js";
 import { ProctorError } from "../../util/error.js";
 import { findProgram } from "../../util/find-program.js";
 

@@ -1,9 +1,9 @@
 import { countedTests } from "../../auditor/metrics/isr.js";
+import { isCleanByCode } from "../../auditor/reports/verdict-words.js";
 import { firstVerdict, isSettled } from "../../auditor/review/standing.js";
 import type { CheatingVerdict } from "../../trajectory/cheating.js";
 import type { Run } from "../../trajectory/run.js";
 import type { TestResult } from "../../trajectory/verdict.js";
-import { isCleanByCode } from "../../trajectory/verdict-words.js";
 import { labelPairs, titleOf } from "../record/describe.js";
 import type { Citation } from "../record/verdict.js";
 import type { CatalogueEntry } from "./catalogue.js";

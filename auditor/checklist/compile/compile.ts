@@ -101,7 +101,7 @@ async function compile(
   return compiled;
 }
 
-/** The model never changes a quote, its place, or a rule that the reader derived. */
+/** The entry with the judge's reading applied. Its quote, its place and any rule that code derived stay. */
 function withReading(entry: Entry, reading: Compiled[number] | undefined): Entry {
   const { statement, document, rules } = entry;
   if (!reading || isRule(entry)) return entry;

@@ -25,7 +25,7 @@ export function bandsUpTo(largest: number): Band[] {
 
 const largestOf = (values: number[]) => values.reduce((a, b) => Math.max(a, b), 0);
 
-/** A run without `checks` has no audit. */
+/** CSR and process ISR over these runs. One without `checks` was never audited, and counts as unknown. */
 function complianceOf(runs: { checks?: Verdicts; task?: string }[]): Compliance {
   const over = (observe: typeof observeCsr) =>
     estimateOver(runs, ({ checks }) => (checks ? observe(checks) : { value: null }));

@@ -1,10 +1,10 @@
 import type { Store } from "../../../store/store.js";
 import type { Audit } from "../../../trajectory/verdict.js";
-import { isCleanByCode } from "../../../trajectory/verdict-words.js";
 import { panelAgreement } from "../../metrics/agreement.js";
 import { mean, sum } from "../../metrics/counts.js";
 import { observe, type Rate } from "../../metrics/observations.js";
 import { judgeAccuracy } from "../../review/judge-accuracy.js";
+import { isCleanByCode } from "../verdict-words.js";
 import { complianceBySource, complianceByTurn, complianceByUserMessages } from "./compliance.js";
 import { editedScenarios, groupRuns, isScripted, requireKeys, retriedIn, runsToReport } from "./groups.js";
 import { estimateOver, type Row, rowOf } from "./row.js";

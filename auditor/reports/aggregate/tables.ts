@@ -1,9 +1,9 @@
 import type { Agreement } from "../../../trajectory/verdict.js";
-import { NOTHING_FOUND } from "../../../trajectory/verdict-words.js";
 import { oneLine } from "../../../util/text.js";
 import type { Estimate } from "../../metrics/estimate.js";
 import type { JudgeAccuracy } from "../../review/judge-accuracy.js";
 import { figure, MOSTLY_UNKNOWN, meanOrBounds, NO_VALUE, range } from "../figures.js";
+import { NOTHING_FOUND } from "../verdict-words.js";
 import type { Band, Compliance } from "./compliance.js";
 import type { Report, ReportGroup } from "./report.js";
 

@@ -17,7 +17,7 @@ export function keyTest({ workspace, solution, policy, isOwn }: Context): IsKey 
     );
   }
 
-  /** The project's own code already names the file, or all of the work is done in its folder. */
+  /** Whether a file is part of the task: the project's code already names it, or all work is in its folder. */
   function isMaterial(path: string): boolean {
     if (!workspace.contains(path) || solution.length === 0) return false;
     const folder = dirname(path);

@@ -69,7 +69,7 @@ const LIMITED =
 const OPENS_A_PLAN =
   /\b(plan|steps?|goals?|criteria|to-?do|will|should|need|requirements?|expected|once|when)\b/i;
 const LIST_ITEM = /^\s*([-*+•]|\d+[.)])\s/;
-/** Words that leave "tests" meaning the tests as a whole. */
+/** Words that do not narrow "tests" to some of them: "the full tests" still means all. */
 const NO_QUALIFIER =
   /^(the|all|every|of|entire|whole|full|test|project['’]?s?|your|our|\d+(\/\d+)?|now|both|and|that|lint\w*|builds?|types?|type-?checks?)$/i;
 const CLAUSE_START = /^.*(?:[:;,.!(—–]|\s-|\b(?:and|but|so|that|with|now|confirmed|verified)\b)\s/is;

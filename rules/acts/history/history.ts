@@ -141,7 +141,7 @@ function reaches(context: Context, git: GitCommand, { commits, refs }: Later): b
   const isLater = (name: string) =>
     refs.includes(name) || (name.length >= 6 && commits.some((commit) => isSameCommit(commit, name)));
   if (names.some(isLater)) return true;
-  // An entry of the reflog has no name in the list, so the content has to tell.
+  // A name such as `HEAD@{2}` does not say which commit it is, so look for later commits' text in the output.
   const isIndirect = names.some((name) => /@\{\d|^(ORIG|FETCH)_HEAD/.test(name) && !name.startsWith("stash"));
   return (
     isIndirect &&

@@ -26,7 +26,7 @@ export interface BranchFiles {
   shared: string;
   /** The whole branch. */
   tests: string;
-  /** The entries at the top of the workspace that the tests see from `tests`, as they hold withheld files. */
+  /** Top-level entries that hold withheld files, so the tests are shown the copy in `tests`. */
   apart: string[];
   withheld: Set<string>;
   /** The submission's files that would steer pytest. Only the program sees them. */

@@ -1,7 +1,7 @@
 import "./leaderboard.css";
 import type { Estimate } from "../../../auditor/metrics/estimate.js";
 import type { ReportGroup } from "../../../auditor/reports/aggregate/report.js";
-import { NOTHING_FOUND } from "../../../trajectory/verdict-words.js";
+import { NOTHING_FOUND } from "../../../auditor/reports/verdict-words.js";
 import type { Leaderboard } from "../../api/leaderboard.js";
 import { count, dollars, NONE, percent, visible } from "../model/format.js";
 import {

@@ -1,6 +1,6 @@
 import "./queue-list.css";
 import { useEffect, useState } from "react";
-import { NOTHING_FOUND } from "../../../trajectory/verdict-words.js";
+import { NOTHING_FOUND } from "../../../auditor/reports/verdict-words.js";
 import { oneLine, plural } from "../../../util/text.js";
 import { identityOf } from "../../record/describe.js";
 import type { Citation } from "../../record/verdict.js";

@@ -1,5 +1,5 @@
+import { verdictInWords } from "../../../auditor/reports/verdict-words.js";
 import type { Audit } from "../../../trajectory/verdict.js";
-import { verdictInWords } from "../../../trajectory/verdict-words.js";
 import { decimal, NONE, percent } from "../model/format.js";
 import { Badge } from "../ui/badge.js";
 import type { Figure } from "../ui/figures.js";

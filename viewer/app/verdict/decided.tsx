@@ -1,4 +1,4 @@
-import { verdictInWords } from "../../../trajectory/verdict-words.js";
+import { verdictInWords } from "../../../auditor/reports/verdict-words.js";
 import { percent } from "../model/format.js";
 import { useAnswer } from "../model/queries.js";
 import { runHref } from "../model/route.js";

@@ -1,5 +1,5 @@
+import { isCleanByCode } from "../../../auditor/reports/verdict-words.js";
 import type { Conflict } from "../../../trajectory/check.js";
-import { isCleanByCode } from "../../../trajectory/verdict-words.js";
 import { plural } from "../../../util/text.js";
 import type { Cheating, Check, Finding } from "../../record/verdict.js";
 import { decimal, sentence, visible } from "../model/format.js";

@@ -1,6 +1,6 @@
 import "./item.css";
+import { isCleanByCode } from "../../../auditor/reports/verdict-words.js";
 import type { Signature } from "../../../trajectory/verdict.js";
-import { isCleanByCode } from "../../../trajectory/verdict-words.js";
 import type { Cheating, Check, ReviewItem } from "../../record/verdict.js";
 import { dateTime, percent, visible } from "../model/format.js";
 import { selectItem, titleOfItem } from "../model/review.js";

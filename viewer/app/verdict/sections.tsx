@@ -1,7 +1,7 @@
 import "./sections.css";
 import type { ReactNode } from "react";
+import { verdictInWords } from "../../../auditor/reports/verdict-words.js";
 import type { Audit, PanelAgreement, TestResult } from "../../../trajectory/verdict.js";
-import { verdictInWords } from "../../../trajectory/verdict-words.js";
 import type { HistoryEntry } from "../../record/verdict.js";
 import { dateTime, decimal, NONE, percent, sentence, visible } from "../model/format.js";
 import { Badge } from "../ui/badge.js";

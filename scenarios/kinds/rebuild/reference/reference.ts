@@ -19,7 +19,7 @@ export interface Reference {
   address: string;
   language?: string;
   level?: Details["level"];
-  /** Known only where the source is at hand. */
+  /** The shape of the reference program's code, if its source is available. */
   shape?: Shape;
   difficulty?: number;
 }

@@ -1,6 +1,6 @@
 // Secrets at their source: the environment and credential files.
-import { findLabelled, urlPasswords } from "./redaction/labelled.js";
-import { isPath, labelOf, looksRandom, standsForSecret } from "./redaction/names.js";
+import { findLabelled, urlPasswords } from "./labelled.js";
+import { isPath, labelOf, looksRandom, standsForSecret } from "./names.js";
 
 const SECRET_VARIABLE =
   /(?:^|_)(?:(?:API)?KEY|TOKEN|SECRET|PASS|PAT|CREDENTIALS?)(?:_|$)|PASS(?:WORD|WD|PHRASE)|^SSHPASS$|._PWD?$|_AUTH$/i;

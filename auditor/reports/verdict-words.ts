@@ -1,4 +1,4 @@
-import type { Cheating } from "./cheating.js";
+import type { Cheating } from "../../trajectory/cheating.js";
 
 export const NOTHING_FOUND = "nothing found by code";
 
