@@ -10,7 +10,7 @@ import type { Snapshot } from "../trajectory/snapshot.js";
 import { diffTrees, EMPTY_TREE, type TreeChange } from "../trajectory/tree.js";
 import { ProctorError } from "../util/error.js";
 import { blobsOf } from "./references.js";
-import { fingerprintsOf, keepFingerprints } from "./run-secrets.js";
+import { fingerprintsOf, joinFingerprints, keepFingerprints } from "./run-secrets.js";
 import { findRunRow, insertRun, type RunSummary } from "./runs.js";
 import { eventEntries } from "./save.js";
 import type { Store } from "./store.js";
@@ -35,11 +35,7 @@ export function joinRuns(store: Store, from: Store, importedFrom: string): strin
     insertRun(store.db, { id: run.id, importedFrom });
     store.append(run.id, [{ type: "run", value: run }]);
     store.append(run.id, joinedEntries(readers));
-    keepFingerprints(store, run.id, {
-      salt: known[0]?.salt ?? "",
-      otherSalts: known.slice(1).map(({ salt }) => salt),
-      secrets: known.flatMap(({ secrets }) => secrets),
-    });
+    keepFingerprints(store, run.id, joinFingerprints(known));
   });
   return run.id;
 }

@@ -131,6 +131,18 @@ test("an altered record gets no new hashes, and what shows it still leaves the s
   );
 });
 
+test("a resumed conversation hides the secrets that its earlier runs learned", () => {
+  const runs = ["first", "second", "third"].map((id, at, ids) => {
+    const sample = sampleRun();
+    Object.assign(sample.run, { id, continues: ids[at - 1], task: `Use ${FILE}` });
+    return sample;
+  });
+  const store = tempStore(...runs);
+  keepFingerprints(store, "first", createRedactor([FILE]).fingerprints());
+  keepFingerprints(store, "third", createRedactor([UNUSED]).fingerprints());
+  expect(shownReader(store.reader("third")).run.task).toBe("Use [REDACTED]");
+});
+
 test("a log that grows to give a secret away loses it from its earlier part", async () => {
   const run = sampleRun();
   run.messages = [{ id: "m1", turn: 0, role: "user", text: `Use ${ARGUMENT}` }];

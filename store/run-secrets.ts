@@ -4,10 +4,12 @@ import { holdsCredentials, isCredentialFile } from "../catalog/credential-files.
 import { blobText } from "../trajectory/files.js";
 import { findSecrets, type Redactor } from "../trajectory/redact.js";
 import { createKnownSecrets, type Fingerprints } from "../trajectory/redaction/known.js";
+import type { Run } from "../trajectory/run.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
+import { attempt } from "../util/attempt.js";
 import { chainOf } from "./entries.js";
 import { blobsOf } from "./references.js";
-import { findRunRow } from "./runs.js";
+import { findRunRow, runOf } from "./runs.js";
 import { cache } from "./schema.js";
 import type { Store } from "./store.js";
 
@@ -17,6 +19,24 @@ const keyOf = (run: string) => `secrets:${run}`;
 export function fingerprintsOf(store: Store, run: string): Fingerprints | undefined {
   const text = store.cache.get(keyOf(run));
   return text === undefined ? undefined : JSON.parse(text);
+}
+
+/** The fingerprints of several runs as one set. */
+export function joinFingerprints(all: Fingerprints[]): Fingerprints | undefined {
+  if (all.length < 2) return all[0];
+  const [salt = "", ...otherSalts] = new Set(all.flatMap((each) => [each.salt, ...(each.otherSalts ?? [])]));
+  return { salt, otherSalts, secrets: all.flatMap(({ secrets }) => secrets) };
+}
+
+/** A resumed conversation still knows the secrets of its earlier runs, and may use them with no label. */
+export function fingerprintsOfConversation(store: Store, run: Pick<Run, "id" | "continues">) {
+  const ids = new Set([run.id]);
+  for (let id = run.continues; id !== undefined && !ids.has(id); ) {
+    const earlier: string = id;
+    ids.add(earlier);
+    id = attempt(() => runOf(store.db, findRunRow(store.db, earlier)).continues);
+  }
+  return joinFingerprints([...ids].flatMap((id) => fingerprintsOf(store, id) ?? []));
 }
 
 export function keepFingerprints(store: Store, run: string, fingerprints: Fingerprints | undefined): void {

@@ -72,6 +72,7 @@ function correctionsFor(store: Store, { key }: RunRow, redactor: Redactor): Corr
     const redacted = redactor.value(value);
     // Rules name secrets and patterns for them; redacting those would change what is audited.
     if (type === "run" && value.settings) redacted.settings.rules = value.settings.rules;
+    if (!type && value.type === "adoption") return;
     if (canonicalJson(redacted) !== body) into.set(position, canonicalJson(redacted));
   }
   for (const [type, table] of Object.entries(entryTables)) {

@@ -10,7 +10,7 @@ import { keepReserve } from "./disk-space.js";
 import { storeLocation } from "./location.js";
 import { createReader } from "./reader.js";
 import { markRecorder, type RecorderMark } from "./recorder-liveness.js";
-import { fingerprintsOf } from "./run-secrets.js";
+import { fingerprintsOf, fingerprintsOfConversation } from "./run-secrets.js";
 import { findRunRow, insertRun, type RunSummary, runOf, summariseRuns } from "./runs.js";
 import { cache } from "./schema.js";
 import { type Appender, appendEntries } from "./writer.js";
@@ -77,10 +77,8 @@ export function openWithoutReserve(folder: string): Store {
     summary: (run) => shown(summariseRuns(db, { key: findRunRow(db, run).key })[0] as RunSummary),
     reader(run) {
       const row = findRunRow(db, run);
-      return {
-        ...createReader(db, blobs, row, runOf(db, row)),
-        fingerprints: () => fingerprintsOf(store, row.id),
-      };
+      const reader = createReader(db, blobs, row, runOf(db, row));
+      return { ...reader, fingerprints: () => fingerprintsOfConversation(store, reader.run) };
     },
     createRun: (run) =>
       inTransaction(db, () => {
