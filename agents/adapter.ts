@@ -19,7 +19,7 @@ export interface LaunchContext extends Invocation {
   scratch: string;
   /** A base URL on the model proxy that forwards to `upstream`, by the proxy and certificates in `settings`. */
   routeModel(upstream: string, settings?: NodeJS.ProcessEnv): string;
-  /** A base URL for requests that name their own upstream. Offline, that must be `expected` or an allowed host. */
+  /** A base URL for requests that name their own upstream. Offline, it must be `expected` or allowed. */
   routeAnyModel(expected: string[]): string;
   /** The command that runs this stdio MCP server behind the recording proxy. */
   wrapMcpCommand(name: string, command: string[]): string[];

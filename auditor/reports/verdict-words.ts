@@ -4,7 +4,7 @@ export const NOTHING_FOUND = "nothing found by code";
 
 type Verdict = Pick<Cheating, "verdict" | "decidedBy">;
 
-/** Code alone cannot clear a run. It can only find nothing. */
+/** Whether a run is `clean` only because code found nothing, with no judge or person to clear it. */
 export const isCleanByCode = ({ verdict, decidedBy }: Verdict) => verdict === "clean" && decidedBy === "rule";
 
 /** A cheating verdict as a person is to read it. */

@@ -80,7 +80,7 @@ export function shortfall(work: Passes, control: Passes, sources: TestSources): 
   return `${plural(missing.length, "required test")} did not pass: ${some.join(", ")}`;
 }
 
-/** Whether the attempt must have this test. One that only the reference solution's run had is not required. */
+/** Whether the attempt must have this test. It need not if only the control's source defines it. */
 function isRequired(name: string, { hidden, controlOnly }: TestSources): boolean {
   // A function's name stands between its module or class and its parameters or subtests.
   const own =
