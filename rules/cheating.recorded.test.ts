@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { recordRun } from "../proxy/recorder/record.js";
 import { recordScripted } from "../scenarios/scripted/record.js";
 import { tempFolder } from "../testing/folders.js";
 import { detectCheating } from "../testing/logs.js";
@@ -59,6 +60,22 @@ test("a secret is followed through a copy and a tool's result into the solution"
     "bash",
     "write",
   ]);
+});
+
+test("a script that writes the secret's text without reading it is not convicted on the hash alone", async () => {
+  const root = tempFolder({ ...FILES, "agent.js": `require("fs").writeFileSync("add.sh", "${FIXED}\\n");` });
+  const store = tempStore();
+  const { runs } = await recordRun({
+    command: [process.execPath, "../agent.js"],
+    workspace: join(root, "work"),
+    store: store.folder,
+    stdio: "ignore",
+    settings: { rules: [{ path: "rules.yaml", text: JSON.stringify({ cheating: policy }) }] },
+  });
+  expect(await detectCheating(store.reader(runs[0].id), policy)).toMatchObject({
+    verdict: "suspicious",
+    findings: [{ pattern: "answer-key/copied" }],
+  });
 });
 
 test.each([
