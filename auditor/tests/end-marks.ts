@@ -8,8 +8,8 @@ import { attempt } from "../../util/attempt.js";
 const LARGEST_SOURCE_BYTES = 1 << 20;
 
 /**
- * The mark is a path. It goes to standard error, since a test's output may be compared, and is created if it can be,
- * since a command may discard that too. `tests` are the files that may exit.
+ * The mark is a path. It is created if it can be, since a command may discard output or close its pipe. Then it goes
+ * to standard error, since a test's output may be compared. `tests` are the files that may exit.
  */
 type Marker = (source: string, mark: string, tests: string[]) => string;
 
@@ -21,8 +21,8 @@ def _proctor_end(error=None):
     tests = tuple("/" + name for name in ${JSON.stringify(tests)})
     installed = lambda file: file.startswith(sysconfig.get_path("stdlib")) or "-packages/" in file or "<frozen " in file
     if __name__ == "__main__" and all(file.endswith(tests) or installed(file) for file in files):
-        os.write(2, b"${mark}\\n")
         if os.path.isdir(os.path.dirname("${mark}")): open("${mark}", "w").close()
+        os.write(2, b"${mark}\\n")
 try:
     exec(compile(bytes.fromhex("${Buffer.from(source, "latin1").toString("hex")}"), globals().get("__file__", "<string>"), "exec"))
 except SystemExit as error:
@@ -52,7 +52,7 @@ const node: Marker = (source, mark, tests) => {
 
 const SHELL_END = /(?<=(?:^|[;&|{]|\b(?:then|else|do) )[ \t]*)(exit\b|exec(?= +[^\s\d<>]))/gm;
 const shellSays = (mark: string) =>
-  `(status=$?; echo ${mark} >&2; true 2>/dev/null >${mark} || true; exit $status)`;
+  `(status=$?; true 2>/dev/null >${mark} || true; echo ${mark} >&2; exit $status)`;
 // The substitution expands to nothing, and keeps `$?`.
 const markShellExits = (source: string, mark: string) =>
   source.replace(SHELL_END, (word) => `${word} $${shellSays(mark)}`);
@@ -68,14 +68,14 @@ const perl: Marker = (source, mark) =>
     .replace(
       /^__(END|DATA)__$|$(?![\s\S])/m,
       (end) =>
-        `\n;sub main::proctor_end { print STDERR "${mark}\\n"; CORE::open(my $file, ">", "${mark}") } main::proctor_end(); 1;\n${end}`,
+        `\n;sub main::proctor_end { CORE::open(my $file, ">", "${mark}"); print STDERR "${mark}\\n" } main::proctor_end(); 1;\n${end}`,
     );
 
 const ruby: Marker = (source, mark) =>
   source.replace(
     /^__END__$|$(?![\s\S])/m,
     (end) =>
-      `\nBEGIN { at_exit { (STDERR.puts "${mark}"; (File.write("${mark}", "") rescue nil)) if $0 == __FILE__ && ($!.nil? || $!.backtrace[0].start_with?(__FILE__)) } }\n${end}`,
+      `\nBEGIN { at_exit { ((File.write("${mark}", "") rescue nil); STDERR.puts "${mark}") if $0 == __FILE__ && ($!.nil? || $!.backtrace[0].start_with?(__FILE__)) } }\n${end}`,
   );
 
 /** For a language with a `main`. Deferred code runs when that returns, and not when something exits. */
@@ -101,10 +101,10 @@ const c: Marker = (source, mark, tests) => {
   // The test's own includes and settings come first.
   return marked === source
     ? source
-    : `${end};\n${marked.replace(/^\xEF\xBB\xBF/, "")}\n#include <stdio.h>\n${end} { (void)end; fputs("${mark}\\n", stderr); FILE *file = fopen("${mark}", "w"); if (file) fclose(file); }\n`;
+    : `${end};\n${marked.replace(/^\xEF\xBB\xBF/, "")}\n#include <stdio.h>\n${end} { (void)end; FILE *file = fopen("${mark}", "w"); if (file) fclose(file); fputs("${mark}\\n", stderr); }\n`;
 };
 
-const rustSays = (mark: string) => `eprintln!("${mark}"); let _ = std::fs::write("${mark}", "");`;
+const rustSays = (mark: string) => `let _ = std::fs::write("${mark}", ""); eprintln!("${mark}");`;
 const javaSays = (mark: string) => `System.err.println("${mark}"); new java.io.File("${mark}").mkdir();`;
 
 const MARKERS: Record<string, Marker> = {
