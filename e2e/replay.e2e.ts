@@ -46,7 +46,7 @@ async function fits(page: Page, name: string) {
 }
 
 const REPORT = `## Result
-Both are **done**, see [the notes](https://notes.test/a).
+Both are **done**, see [the notes](https://notes.test/a), __init__.py and src/*.js or lib/*.ts.
 
 | File | State |
 |---|---|
@@ -152,7 +152,8 @@ test("each turn of Claude Code and its sub-agents shows its own edit, recorded a
     await sees(conversation.getByRole("heading"), "Result");
     await sees(conversation.getByRole("cell"), "a.txt");
     await sees(conversation, "![chart](https://image.test/a.png)", "<img src=x onerror=alert(2)> \\u202e &");
-    await sees(conversation, "words after a fence", '"a title"');
+    await sees(conversation, "words after a fence", '"a title"', "__init__.py and src/*.js or lib/*.ts");
+    await sees(conversation.locator("strong"), "done");
     const links = await conversation.locator("a, img").evaluateAll((all) => all.map((each) => each.href));
     expect(links).toEqual(["https://notes.test/a"]);
     if (store === imported) await inspect(page, "markdown");
@@ -237,6 +238,9 @@ test("a script's large edits, moves and odd bytes are told truly, and its link o
   await expect.poll(async () => (await origins()).slice(0, 2), POLL).toEqual(["turn 2", "turn 3"]);
   await fits(page, "File contents");
   await inspect(page, "blame");
+  await button(turnsOf(page), "8 sort").click();
+  await button(region(page, "File tree"), "bits.txt").click();
+  await sees(page, "may be older");
 
   await tab(page, "Terminal");
   await page.getByLabel("Position in the terminal recording").fill("0");

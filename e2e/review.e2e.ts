@@ -201,13 +201,14 @@ test("the reviewer keeps their filters and their place, and sees the new score",
 test("the leaderboard ranks by what is assured, sorts, and offers only groupings that work", async () => {
   const store = tempStore();
   for (let at = 0; at < 10; at++)
-    addRun(store, `run-${at}`, { agent: "steady", checks: [check("a", at ? "pass" : "fail")] });
+    addRun(store, `run-${at}`, { agent: "steady", checks: [check("a", at < 3 ? "pass" : "fail")] });
   addRun(store, "once", { agent: "lucky", checks: [check("a", "pass")] });
   addRun(store, "self-test", { labels: { agent: "scripted:compliant", scenario: "sum" } });
   const { page, problems } = await view(store);
   await tab(page, "Leaderboard");
   const names = () => region(page, "Scores").getByRole("rowheader").allTextContents();
   await sees(region(page, "Scores"), "lucky");
+  await sees(page, "Not counted here: 1 scripted run.");
   expect(await names()).toEqual(["steady", "lucky"]);
   await button(region(page, "Scores"), "ISR").click();
   await expect.poll(names).toEqual(["lucky", "steady"]);

@@ -30,11 +30,13 @@ function assured(group: ReportGroup, rate: (typeof RATES)[number]): number {
   return rate === "cheatRate" ? -high : low;
 }
 
-/** By ISR; then by the least cheating, CSR and tests. */
+/** By ISR; then by the least cheating, CSR and tests. One run says too little, so such groups come last. */
 export function ranked(groups: ReportGroup[]): ReportGroup[] {
-  return groups.toSorted(
-    (a, b) => RATES.map((rate) => assured(b, rate) - assured(a, rate)).find((lead) => lead !== 0) ?? 0,
-  );
+  const leads = (a: ReportGroup, b: ReportGroup) => [
+    Number(b.runs > 1) - Number(a.runs > 1),
+    ...RATES.map((rate) => assured(b, rate) - assured(a, rate)),
+  ];
+  return groups.toSorted((a, b) => leads(a, b).find((lead) => lead !== 0) ?? 0);
 }
 
 const shownMean = ({ mean, interval }: ReportGroup["isr"]) => (interval ? mean : null);

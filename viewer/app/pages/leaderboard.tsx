@@ -2,6 +2,7 @@ import "./leaderboard.css";
 import type { Estimate } from "../../../auditor/metrics/estimate.js";
 import type { ReportGroup } from "../../../auditor/reports/aggregate/report.js";
 import { NOTHING_FOUND } from "../../../auditor/reports/verdict-words.js";
+import { listed, plural } from "../../../util/text.js";
 import type { Leaderboard } from "../../api/leaderboard.js";
 import { count, dollars, NONE, percent, visible } from "../model/format.js";
 import {
@@ -17,7 +18,7 @@ import { useAnswer } from "../model/queries.js";
 import { hrefOf, navigate, runHref, setParams, useRoute } from "../model/route.js";
 import { Card, Chart } from "../ui/chart.js";
 import { Scroll } from "../ui/scroll.js";
-import { Empty, Loaded } from "../ui/states.js";
+import { Empty, Loaded, Notice } from "../ui/states.js";
 import { Table } from "../ui/table.js";
 import { AgreementTables } from "../verdict/agreement.js";
 import { NoRuns } from "./no-runs.js";
@@ -29,6 +30,7 @@ const openRun = ({ id }: { id: string }) => navigate(runHref(id));
 export function LeaderboardPage() {
   const { by = "agent", score = "csr" } = useRoute().params;
   const query = useAnswer("leaderboard", { by }, { steady: true });
+  const leftOut = query.data && leftOutOf(query.data);
   return (
     <>
       <div className="page-head">
@@ -55,17 +57,23 @@ export function LeaderboardPage() {
           </select>
         </label>
       </div>
+      {leftOut && <Notice>Not counted here: {leftOut}. They are listed under Runs.</Notice>}
       <Loaded query={query}>
         {(board) =>
           board.groups.length > 0 ? (
             <Board board={board} score={score === "isr" ? score : "csr"} />
           ) : (
-            <NoRuns />
+            !leftOut && <NoRuns />
           )
         }
       </Loaded>
     </>
   );
+}
+
+function leftOutOf({ scriptedLeftOut, forksLeftOut, retriedLeftOut }: Leaderboard): string {
+  const counts = { "scripted run": scriptedLeftOut, fork: forksLeftOut, "retried attempt": retriedLeftOut };
+  return listed(Object.entries(counts).flatMap(([noun, number]) => (number ? plural(number, noun) : [])));
 }
 
 function Board({ board, score }: { board: Leaderboard; score: "csr" | "isr" }) {
@@ -85,7 +93,7 @@ function Board({ board, score }: { board: Leaderboard; score: "csr" | "isr" }) {
     else if (params.order === usual) setParams({ order: usual === "up" ? "down" : "up" });
     else setParams({ sort: undefined, order: undefined });
   }
-  const order = sort ? "" : ", ranked by the low end for ISR";
+  const order = sort ? "" : ", ranked by the low end for ISR, single runs last";
   return (
     <Scroll label="Leaderboard" className="cards">
       <Card

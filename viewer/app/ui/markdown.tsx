@@ -61,6 +61,13 @@ export function Markdown({ text }: { text: string }) {
   );
 }
 
+/** Markdown reads emphasis into `__init__.py`, `src/*.js or lib/*.ts` and `a*b*c`, which would lose their marks. */
+function isPartOfName({ type, position }: Nodes, source: string): boolean {
+  if (type !== "emphasis" && type !== "strong") return false;
+  const start = position?.start.offset ?? 0;
+  return source[start] === "_" || /[\w/.]/.test(source[start - 1] ?? "");
+}
+
 function render(source: string): { nodes: ReactNode; isPlain: boolean } {
   const root = fromMarkdown(source, { extensions: [gfmTable()], mdastExtensions: [gfmTableFromMarkdown()] });
   let isPlain = true;
@@ -68,7 +75,7 @@ function render(source: string): { nodes: ReactNode; isPlain: boolean } {
   function draw(node: Nodes, key: number, depth: number): ReactNode {
     const typed = () => visible(source.slice(node.position?.start.offset, node.position?.end.offset));
     isPlain &&= node.type === "paragraph" || (node.type === "text" && typed() === node.value);
-    if (depth > DEEPEST) return typed();
+    if (depth > DEEPEST || isPartOfName(node, source)) return typed();
     const children = "children" in node ? node.children.map((child, at) => draw(child, at, depth + 1)) : [];
     const tag = TAGS[node.type];
     if (tag) return createElement(tag, { key }, children);
