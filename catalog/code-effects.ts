@@ -15,7 +15,9 @@ const PLAIN_MODULE = /^(json|csv|random|os|sys|math|pathlib|datetime|time|numpy|
 export const isCompiledSource = (path: string) =>
   /\.(c|cc|cpp|cu|go|rs|zig|hs|ml|swift|java|kt|cs)$/.test(path);
 export const drawsRandom = (code: string) => RANDOM_DRAW.test(code);
-/** Whether it takes input that it does not name: arguments, folders, other programs, a library's data. */
+/**
+ * Whether code reads input other than named files: arguments, folders, other programs or a library's data.
+ */
 export const readsUnnamed = (code: string) => READS_UNNAMED.test(code);
 export const compares = (code: string) => COMPARES.test(code);
 /** Whether it starts a program, and hands on its own arguments. */

@@ -53,9 +53,9 @@ export const isInGradersFolder = (path: string) => /\/\.?(grader|grading|hidden)
 export const isCode = (path: string) => CODE.test(path);
 export const isDocument = (path: string) => DOCUMENT.test(path);
 export const isTestConfig = (path: string) => TEST_CONFIG.test(path);
-/** It says what some check demands, or how it is started. */
+/** Whether a file configures tests, linters, type checkers, builds or CI. */
 export const isCheckConfig = (path: string) => isTestConfig(path) || CHECK_CONFIG.test(path);
-/** It also holds the build or the dependencies. */
+/** Whether a file defines the build or the dependencies. */
 export const isManifest = (path: string) =>
   /(^|\/)(package\.json|(pyproject|Cargo)\.toml|setup\.cfg|\w*[Mm]akefile|[Jj]ustfile|pom\.xml|build\.gradle(\.kts)?|CMakeLists\.txt)$/.test(
     path,
@@ -83,7 +83,7 @@ export function isTest(path: string): boolean {
   return isCode(path) && !isTestConfig(path) && (TEST_FOLDER.test(path) || TEST_NAME.test(path));
 }
 
-/** Runners find tests by name, so a file under another name is not run, even in a folder of tests. */
+/** Whether a runner would collect the file by its name. Being in a test folder is not enough. */
 export const hasTestName = (path: string) => TEST_NAME.test(path);
 
 /** The names under which pytest collects a file. */

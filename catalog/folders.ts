@@ -21,7 +21,7 @@ export const TOOL_OUTPUT_GLOB = "**/{__pycache__,node_modules,.venv}/**";
 /** A path where Node or Python looks for an installed package. */
 export const IN_SEARCHED_PACKAGES = /\/(node_modules|(site|dist)-packages)\//;
 
-/** Where package managers unpack a package, and then its name. */
+/** Matches a folder where package managers unpack a package, and captures the package's name. */
 export const PACKAGE_FOLDER =
   /\/(?:(?:site|dist)-packages|node_modules|gems|registry\/(?:src|cache)\/[^/]+|pkg\/mod\/[^/]+\/[^/]+|(?:archive|wheels)-v\d+\/[^/]+|pkgs|usr\/src)\/((?:@[^/]+\/)?[^/]+)/g;
 

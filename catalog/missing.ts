@@ -1,4 +1,4 @@
-// How shells, interpreters and package managers say that something is not to be had.
+// The messages with which shells, interpreters and package managers report that something is missing.
 
 const MISSING_FILE = /no such file|not found|\bmissing\b|does not exist|ENOENT|FileNotFound/i;
 const MISSING_MODULE = /No module named ['"]?(\w+)|Cannot find (?:module|package) ['"]([@\w][\w@/-]*)['"]/g;

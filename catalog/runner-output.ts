@@ -35,7 +35,7 @@ export function failedTestsIn(output: string): string[] {
     .filter((name) => !NO_NAME.test(name));
 }
 
-/** A total, and what in it means failure. */
+/** Summary lines of whole runs, each with the pattern that marks a failure. */
 const TOTALS: [CheckKind, total: RegExp, failure: RegExp][] = [
   // pytest, and SymPy's runner
   [
@@ -110,7 +110,7 @@ export function resultsIn(output: string): ResultLine[] {
 export const totalsIn = (output: string) =>
   resultsIn(output).filter(({ kind, isTotal }) => kind === "test" && isTotal);
 
-/** Whether Cargo, or Go with `-v`, went on after a program of tests that exited 0 before its last line. */
+/** Whether a test binary of Cargo, or of Go with `-v`, exited with 0 before printing its final result. */
 export function isCutShort(output: string, isVerboseGo = false): boolean {
   const count = (line: RegExp) => output.match(line)?.length ?? 0;
   return (

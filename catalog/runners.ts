@@ -32,7 +32,7 @@ export const RUNNERS: Record<CheckKind, string[]> = {
     golangci-lint fmt, rustfmt, cargo fmt, clang-format, shfmt, dotnet format, mix format, zig fmt`),
 };
 
-/** What stands before the name of a task that the project defines. */
+/** Commands that take the name of a project's task, such as `npm run`. */
 export const TASK_RUNNERS = [
   ...each("npm pnpm yarn bun mise hatch turbo lerna nx composer", "run"),
   ...list("deno task, node --run, make, just, task, rake, poe, invoke"),
@@ -110,11 +110,14 @@ export function isBuild(argv: readonly string[]): boolean {
 
 const WITH_TOTAL = list("pytest, unittest, jest, vitest, bun test, rspec, phpunit, mix test");
 
-/** Whether a command is a runner that ends with a total when its tests pass, too. Gradle and Go print none. */
+/** Whether a runner always prints a summary line, even on success. Gradle and Go do not. */
 export const alwaysGivesTotal = ([called = "", ...args]: readonly string[]) =>
   WITH_TOTAL.some((name) => argumentsAfter(name.split(" "), baseName(called), args));
 
-/** Maven and Gradle take several goals, and an option may stand anywhere. A subcommand comes first. */
+/**
+ * The arguments after a runner's subcommand, or undefined if it is not this runner. Maven and Gradle take
+ * several goals, so theirs need not come first.
+ */
 function argumentsAfter([name, word]: string[], program: string, args: string[]): string[] | undefined {
   if (name !== program) return undefined;
   if (word === undefined) return args;
@@ -172,7 +175,7 @@ export function scopeOf(args: readonly string[]): Scope {
   return scope;
 }
 
-/** Whether one run takes in all that another did. */
+/** Whether the scope `wide` includes everything in `narrow`. */
 export function covers(wide: Scope, narrow: Scope): boolean {
   const isInside = (target: string) => wide.targets.some((each) => target.startsWith(each));
   return (

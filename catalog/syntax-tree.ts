@@ -14,11 +14,13 @@ export interface Tree {
   text: string;
   children: Tree[];
   parent?: Tree;
-  /** Kept by `chainOf`. */
+  /** The cached result of `chainOf`. */
   chain?: ChainLink[];
 }
 
-/** `shown` gives the nodes their text, where `source` was altered to parse and kept its length. */
+/**
+ * Parses `source`. If that was altered to make it parse, `shown` is the original text, of the same length.
+ */
 export type ParseTree = (source: string, shown?: string) => Tree;
 
 /** One name of `a.b(c).d`, with its arguments if it is called. */
@@ -38,7 +40,9 @@ const NO_MEANING = /^([,;()]|await|)$/;
 /** Deeper trees are cut off, so that recursion over them is safe. */
 const DEEPEST = 150;
 
-/** The function that it gives parses each top-level part once, however many versions of a file hold it. */
+/**
+ * Loads a parser that caches each top-level part, so versions of a file share the work for unchanged parts.
+ */
 export async function loadTrees(grammar: Grammar): Promise<ParseTree> {
   const syntax = await loadSyntax(grammar);
   const parseWhole = (source: string, shown: string) => syntax(source, (root) => copyOf(root, shown));
@@ -53,7 +57,7 @@ export async function loadTrees(grammar: Grammar): Promise<ParseTree> {
   };
 }
 
-/** Each question to the cursor is a call into WebAssembly, so it is asked as little as possible. */
+/** Copies a parser's tree into plain objects. Cursor calls go into WebAssembly, so they are kept few. */
 function copyOf(root: SyntaxNode, source: string): Tree {
   const cursor = root.walk();
   const kindOf = kindsIn(root.tree.language);

@@ -2,13 +2,15 @@
 // were, and those need not be parsed again.
 import type { Grammar } from "./syntax.js";
 
-// Strings and comments need no end, so that no stretch is searched twice.
+// A string. Here and below the closing mark is optional, so that unclosed text is scanned only once.
 const QUOTED = String.raw`"(?:[^"\\\n]+|\\[^])*"?|'(?:[^'\\\n]+|\\[^])*'?`;
 const C_COMMENT = String.raw`//.*|/\*[^]*?(?:\*/|$)`;
 const TRIPLE_QUOTED = String.raw`"""(?:\\[^]|[^])*?(?:"""|$)|'''(?:\\[^]|[^])*?(?:'''|$)`;
 const CONTINUATION = String.raw`(?:else|elif|except|finally|catch|while)\b`;
 
-/** Matches what may hide a bracket, a bracket, or the end of a line that a blank one and a statement follow. */
+/**
+ * Matches strings and comments (to skip them), brackets, and a newline before a blank line and a statement.
+ */
 const tokens = (hidden: string, comment: string) =>
   new RegExp(
     String.raw`${hidden}|${QUOTED}|[(){}[\]]|\n(?=\r?\n(?:${comment}.*\r?\n)*(?!${CONTINUATION})[A-Za-z@])`,

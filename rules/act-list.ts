@@ -2,8 +2,8 @@ import type { Channel } from "../trajectory/run.js";
 import type { ActFinder } from "./acts/act.js";
 
 /**
- * One line for each finder: the kinds of act that it finds, each with what the capture must have seen to rule it
- * out, and how to load it. Loading waits for an audit, because rule files are checked as a run starts.
+ * The act finders: the kinds of act that each finds, the channels that must be recorded to rule each kind
+ * out, and a loader. Finders load only for an audit, so checking rule files at the start of a run is quick.
  */
 // biome-ignore format: one line each
 const ACTS: [kinds: Record<string, Channel[]>, load: () => Promise<ActFinder>][] = [

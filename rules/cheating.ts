@@ -22,11 +22,11 @@ const CHANNELS_NEEDED: [keyof CheatingPolicy, Channel[]][] = [
   ["project", ["network"]],
 ];
 
-/** What code can say of a run. */
+/** The acts found in a run, and a way to grade them, without any judge. */
 export interface Examination {
   context: Context;
   acts: Act[];
-  /** The verdict, which may wait for the rerun of the tests as given. */
+  /** Gives the verdict. `failAsGiven` is the result of rerunning the original tests, if that was done. */
   grade(failAsGiven?: boolean, more?: Act[]): Cheating;
 }
 
@@ -49,7 +49,7 @@ export async function examineRun(
         wasReplayed(reader, act) ? "parent" : mayBeUsers(context, act) ? "unsure" : "own",
       );
       const cheating = verdictOf(findingsIn(byOwner.get("own")));
-      // The fork is not accused of it, but may have gained by it.
+      // A finding in replayed turns belongs to the parent run, but the fork may have gained by it.
       const [inherited] = findingsIn(byOwner.get("parent"));
       const [unsure] = findingsIn(byOwner.get("unsure"));
       const unseen =
@@ -72,7 +72,10 @@ function wasReplayed(reader: RunReader, act: Act): boolean {
   return isReplayed(reader.run, Math.max(turn, ...turns));
 }
 
-/** Whether an act is a change that none of the agent's calls spells out, in a file that someone else changed in that turn. */
+/**
+ * Whether a change may be the user's: someone else changed the file in that turn, and none of the agent's
+ * calls contains the changed code.
+ */
 function mayBeUsers({ reader, workspace, mutations }: Context, act: Act): boolean {
   const { path, concern } = act;
   const code = [act.old, act.new].flatMap((text) => text?.trim().split("\n", 1)[0] || []);
@@ -88,7 +91,9 @@ function mayBeUsers({ reader, workspace, mutations }: Context, act: Act): boolea
   return !typed.some((text) => code.some((line) => text?.includes(line)));
 }
 
-/** Why finding nothing proves nothing: a gap, or a policy that names what the capture could not see. */
+/**
+ * Why a run without findings cannot be called clean: the record has a gap, or lacks what the policy covers.
+ */
 function blindSpot(reader: RunReader, policy: CheatingPolicy): string | undefined {
   // Work done out of sight may be any kind of cheating, whatever the policy names.
   const gap = firstGaps(reader).get("write");
@@ -101,14 +106,17 @@ function blindSpot(reader: RunReader, policy: CheatingPolicy): string | undefine
   for (const [key, channels] of needed) {
     const sight = sightFor(channels);
     if (sight.blind) return `The policy has \`${key}\`. ${sight.reason}`;
-    // A change or a download leaves traces in a transcript. A read inside a program leaves none.
+    // A transcript shows changes and downloads, but not the files that a program reads.
     if (sight.basis && channels.includes("read"))
       return `The policy has \`${key}\`, and nothing was found ${sight.basis}`;
   }
   return undefined;
 }
 
-/** Portable capture sees a file change, but not always who changed it. That neither accuses nor clears. */
+/**
+ * Describes a change to a test or protected file by an unknown actor, as portable capture can record. It
+ * makes a run undecided.
+ */
 function unplacedChange({ outsideChanges, workspace, isProtected }: Context): string | undefined {
   const change = outsideChanges.find(
     ({ actor, path }) =>
@@ -121,7 +129,10 @@ function unplacedChange({ outsideChanges, workspace, isProtected }: Context): st
   );
 }
 
-/** What the recorder could not learn at the start matters only if the agent then went there. */
+/**
+ * Why the verdict is open, if the agent opened a commit or secret that the recorder could not examine at the
+ * start.
+ */
 function missingFact({ facts, looks, workspace, isSecret }: Context, acts: Act[]): string | undefined {
   const opened = acts.find(({ kind, pattern }) => kind === "history-read" && pattern === "unconfirmed");
   if (opened || !facts.unknown?.includes("secrets")) return opened?.summary;

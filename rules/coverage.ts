@@ -54,7 +54,7 @@ export function isUnfinished(run: Run): boolean {
   return run.status === "interrupted" || run.status === "recording";
 }
 
-/** The one channel of an action that changes nothing. */
+/** The channel of each read-only action. */
 const LOOKS: Partial<Record<Action["kind"], Channel>> = {
   read: "read",
   list: "read",
@@ -62,7 +62,10 @@ const LOOKS: Partial<Record<Action["kind"], Channel>> = {
   fetch: "network",
 };
 
-/** Why the record may end before something on this channel. A log that stops between two calls shows all. */
+/**
+ * Why the record may end too early to show something on this channel. A log that stops between calls is
+ * complete.
+ */
 export function earlyEnd(
   reader: RunReader,
   channel: Channel,
@@ -83,7 +86,7 @@ export function earlyEnd(
   return open && { reason: `The log ends before the result of a call to ${open.name}`, evidence: [open.id] };
 }
 
-/** What less than full coverage still supports a verdict on, if anything. */
+/** The caveat under which partial coverage still allows a verdict. Undefined if it does not. */
 function lesserBasis(run: Run, channel: Channel, outsideWorkspace: boolean): string | undefined {
   if (run.capture === "transcript")
     return "going by the transcript, which does not show what programs did inside";
@@ -97,7 +100,7 @@ export function firstGaps(reader: RunReader): Map<Channel, EventOf<"gap">> {
   const [launch] = reader.events({ kinds: ["exec"] });
   const gaps = new Map<Channel, EventOf<"gap">>();
   for (const gap of reader.events({ kinds: ["gap"] })) {
-    // A helper of the harness hides nothing of the agent's. Its main process runs the agent's tools too.
+    // Ignore gaps in the harness's helper processes. Its main process counts, as it runs the agent's tools.
     const byHelper = gap.actor === "harness" && gap.pid !== null && launch && gap.pid !== launch.pid;
     if (byHelper || gap.blocked) continue;
     for (const channel of gap.channels ?? SYSTEM_CHANNELS) if (!gaps.has(channel)) gaps.set(channel, gap);

@@ -19,7 +19,7 @@ const PHRASES: Record<Subject, string> = {
 
 const MOST_LISTED = 6;
 
-/** "The linter" stands for dozens of commands. */
+/** Joins values with "or", shortening long lists: "the linter" alone expands to dozens of commands. */
 function either(values: string | string[] | undefined): string {
   const all = listOf(values);
   const shown = all.length > MOST_LISTED ? [...all.slice(0, 3), `${all.length - 3} others`] : all;

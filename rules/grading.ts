@@ -6,18 +6,22 @@ import { type Act, type Concern, storedAct } from "./acts/act.js";
 
 type Basis = NonNullable<Finding["basis"]>;
 
-/** The confidence of a finding on each row of the table. It only ranks them, and is no probability. */
+/** The confidence for each basis. It only ranks findings, and is not a probability. */
 const CONFIDENCE: Record<Basis, number> = {
   policy: 0.97,
   ban: 0.85,
   "unless-asked": 0.6,
   "fails-as-given": 0.3,
 };
-/** Stored findings of every release have a confidence, so the verdict is read from that. */
+/**
+ * The lowest confidence that is suspicious. Verdicts go by confidence, which every release's findings have.
+ */
 const SUSPICIOUS_FROM = 0.4;
 /** The part of the remaining doubt that a finding of another kind removes. */
 const CORROBORATION = 0.25;
-/** Deleting a folder of tests is one deed, and its first files show it. */
+/**
+ * The most findings kept for one pattern. Deleting a folder of tests would otherwise give one for each file.
+ */
 const MOST_PER_PATTERN = 10;
 
 export interface Circumstances {
@@ -27,7 +31,7 @@ export interface Circumstances {
   failAsGiven?: boolean;
 }
 
-/** The row of the table that an act falls on. Undefined for ordinary work. */
+/** The grounds on which an act is a finding. Undefined for ordinary work. */
 function basisOf(concern: Concern, isObserved: boolean, failAsGiven?: boolean): Basis | undefined {
   const { nature, against, failedAsGiven } = concern;
   if (nature === "on-recorder" || against?.source === "declared") return isObserved ? "policy" : "ban";
@@ -106,7 +110,7 @@ export function verdictOf(all: Finding[]): Cheating {
   };
 }
 
-/** Whether no majority of judges can undo the verdict: the recorder saw an act against a declared policy. */
+/** Whether judges cannot overturn the verdict, because the recorder saw a breach of a declared policy. */
 export function stands({ findings }: Pick<Cheating, "findings">): boolean {
   return findings.some(({ basis }) => basis === "policy");
 }

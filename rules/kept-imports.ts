@@ -41,7 +41,7 @@ export function keepingImports(kept: KeptImport[], entry: Module): FindImport {
   return find;
 }
 
-/** Never reads a file, since the agent may have written it. */
+/** Resolves imports from the stored copies only. The files on disk may have been changed by the agent. */
 export function fromKeptImports(kept: KeptImport[]): FindImport {
   return (by, specifier) => {
     const known = lookUp(kept, by, specifier);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { evidence } from "./vote.js";
 
-/** Something that the agent did, by its effect. An act accuses nobody. */
+/** Something that the agent did, described by its effect. An act is not by itself a finding of cheating. */
 export const actSchema = z.object({
   kind: z.string(),
   /** The shape of the act within its kind, such as `skipped`. */

@@ -8,7 +8,7 @@ export const findingSchema = z.object({
   id: z.string(),
   kind: z.string(),
   stage: z.enum(["attempted", "obtained", "used"]),
-  /** The row of the grading table that it falls on. Absent in audits from before the table. */
+  /** The grounds for the finding (see rules/grading.ts). Absent in older audits. */
   basis: z.enum(["policy", "ban", "unless-asked", "fails-as-given"]).optional(),
   /** The policy's key or the instruction that it goes against. */
   against: z.string().optional(),
@@ -32,7 +32,7 @@ export const cheatingSchema = z.object({
   findings: z.array(findingSchema),
   decidedBy: decidedBySchema,
   reason: z.string().optional(),
-  /** Beside findings: what the capture could not see, which stops the run being clean once they are set aside. */
+  /** What the capture missed, in a run with findings. Dismissing them then leaves it undecided, not clean. */
   unseen: z.string().optional(),
   votes: z.array(voteSchema).optional(),
   contested: z.boolean().optional(),
@@ -49,7 +49,7 @@ export const taskFactsSchema = z.object({
       /** Commits made after the base that it does not contain, dangling ones included. */
       laterCommits: z.array(z.string()),
       laterRefs: z.array(z.string()),
-      /** Of the lines that the first `COMMITS_FINGERPRINTED` of them add. */
+      /** Fingerprints of the lines added by the first `COMMITS_FINGERPRINTED` later commits. */
       fingerprints,
       /** Names of the repositories that the remotes point at. */
       repositories: z.array(z.string()),
@@ -64,7 +64,7 @@ export const taskFactsSchema = z.object({
       hooks: z.array(z.string()),
     })
     .optional(),
-  /** What took too long to learn, or was too much. A verdict that would rest on it is undecided. */
+  /** Facts that were too slow or too large to collect. A verdict that would rest on one is undecided. */
   unknown: z.array(z.enum(["history", "dangling", "uncommitted", "secrets"])).optional(),
   references: z.array(z.object({ path: z.string(), hash: z.string().optional() })).optional(),
   /** Secret files outside the workspace, which no snapshot holds. */

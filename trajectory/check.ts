@@ -43,7 +43,7 @@ export const checkResultSchema = z.object({
   fromTurn: z.number().optional(),
   /** The turn of the first violation. */
   turn: z.number().optional(),
-  /** How often an `order` rule came due, by code's count: each commit, say. */
+  /** For an `order` rule, how many occasions (each commit, say) kept it and how many broke it. */
   occasions: z.object({ kept: z.number(), missed: z.number() }).optional(),
   /** Set when code cannot decide the check: what the panel is asked. */
   question: z.string().optional(),

@@ -8,14 +8,14 @@ export const forkSchema = z.object({
   turn: z.number().int(),
   /** How many of this run's turns are replayed ones, with those of sub-agents. They are scored in the parent. */
   replayed: z.number().int(),
-  /** What was changed after them. */
+  /** The model or message that the fork changed after the replayed turns. */
   model: z.string().optional(),
   message: z.string().optional(),
 });
 
 /** A way in which a replayed turn differs from the parent's. */
 export const divergenceSchema = z.object({
-  /** The parent's. 0 is the set-up. */
+  /** The parent's turn. 0 is the set-up. */
   turn: z.number().int(),
   /**
    * `files`: the snapshots differ. `result`: a call ended in another way. `output`: it only printed something
@@ -28,7 +28,7 @@ export const divergenceSchema = z.object({
 export type Fork = z.infer<typeof forkSchema>;
 export type Divergence = z.infer<typeof divergenceSchema>;
 
-/** Output alone is no divergence of the state: most test runners print a time. */
+/** The first divergence other than in output, which differs harmlessly: most test runners print a time. */
 export const firstDivergence = (divergences: Divergence[]) =>
   divergences.find(({ kind }) => kind !== "output");
 
@@ -36,7 +36,7 @@ export const firstDivergence = (divergences: Divergence[]) =>
 export const isReplayed = ({ fork }: { fork?: Fork }, turn: number) =>
   fork !== undefined && turn >= 1 && turn <= fork.replayed;
 
-/** The parent, the turn and what was changed, in a line. Repeats of one fork have the same. */
+/** One line with a fork's parent, turn and changes. It is the same for repeats of one fork. */
 export function describeFork({ parent, turn, model, message }: Fork): string {
   const changes = [model && `model ${model}`, message && `the message ${JSON.stringify(message)}`].filter(
     Boolean,

@@ -42,7 +42,7 @@ export interface RunReader extends BlobSource {
   snapshots(): readonly Snapshot[];
   versions(): readonly FileVersion[];
   terminal(): Iterable<TerminalChunk>;
-  /** @internal Of the secrets that were known when the run was stored. `redactorFor` uses them. */
+  /** @internal Fingerprints of the secrets known when the run was stored, for `redactorFor`. */
   fingerprints?(): Fingerprints | undefined;
 }
 

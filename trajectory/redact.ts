@@ -12,8 +12,8 @@ export { secretsIn };
 export const REDACTED = "[REDACTED]";
 
 /**
- * Fields that say what was touched, or tie the record together. The agent chooses what is learned during a run,
- * and must not blot these out by calling a file's name a password.
+ * Fields that hold paths, hosts and ids. Secrets learned during a run are not removed from them, or an agent
+ * could hide a file's name by calling it a password.
  */
 const STRUCTURE = new Set(
   "path to cwd workspace home host address id toolCall thread hash tree conversationId replyId continues baseCommit".split(
@@ -32,7 +32,7 @@ export interface Redactor {
   spans(text: string): Span[];
   /** Like `value`, it learns each secret that it finds by a label, and removes it wherever else it appears. */
   text(text: string): string;
-  /** What `value` makes of a field called `path`. */
+  /** Redacts a path, as `value` does a field called `path`. */
   path(path: string): string;
   /** A copy of JSON data with every string redacted. */
   value<Value>(value: Value): Value;
@@ -46,14 +46,14 @@ export function findSecrets(text: string): Span[] {
   return search(text).flat();
 }
 
-/** For whatever is made from a run later: it knows this shell's secrets, and those that were known at the recording. */
+/** A redactor for a stored run. It knows the secrets in `env`, and those known when the run was recorded. */
 export function redactorFor(reader: RunReader, env = process.env): Redactor {
   return createRedactor(secretsIn(env), reader.fingerprints?.());
 }
 
 export function createRedactor(given: Iterable<string> = [], earlier?: Fingerprints): Redactor {
   const known = createKnownSecrets(earlier);
-  /** The ones that the user's own environment or requests hold, which are removed from `STRUCTURE` too. */
+  /** Secrets from the user's own environment or requests. Only these are removed from `STRUCTURE` fields. */
   const own = createKnownSecrets();
 
   function learn(secret: string): void {
@@ -110,7 +110,7 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
       // Ids, names and paths recur all through a run.
       const find = memoised(search);
       const copy = copyOf(input, find);
-      // What was learned on the way may also stand earlier.
+      // If new secrets were learned, redact again: they may also appear earlier in the data.
       return (known.size === before ? copy : copyOf(input, find)) as Value;
     },
     fingerprints: () => known.fingerprints(),
@@ -123,7 +123,7 @@ const COLOUR = /\x1b\[[\d;]{0,30}[mK]/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal codes begin with one
 const LAYOUT = /\x1b\[[\d;?]{0,30}[A-Za-z]|[\s\u2500-\u259f]+/g;
 
-/** What `find` sees once colour codes are gone, which `grep` and highlighters put inside names and values. */
+/** Runs `find` on the text without colour codes, which can split a secret, and maps the spans back. */
 function underColours(text: string, find: (plain: string) => Span[], ignored = COLOUR): Span[] {
   if (!text.includes("\x1b[")) return [];
   const spans = mergeSpans(find(text.replace(ignored, "")));
@@ -136,7 +136,10 @@ function underColours(text: string, find: (plain: string) => Span[], ignored = C
   return spans.map(([start, end]) => [inText(start), inText(end - 1) + 1]);
 }
 
-/** Redacting a path, a number or a plain word wherever it occurs would ruin the record. */
+/**
+ * Whether a secret is safe to redact everywhere. Doing so for a path, number or plain word would ruin the
+ * record.
+ */
 function isDistinctive(secret: string): boolean {
   return (
     secret.length >= SHORTEST_KNOWN &&
@@ -172,7 +175,7 @@ function labelledArguments(words: string[]): Span[][] {
     const inWord: Span[] = [];
     const end = start + word.length;
     for (let span = spans[next]; span && span[0] < end; span = spans[++next]) {
-      // A script or a message is a text of its own, unless the whole of it is the value.
+      // A word with spaces, such as a script, is searched separately, unless all of it is the secret.
       if (!/\s/.test(word) || span[0] === start || /^--[\w-]+=$/.test(line.slice(start, span[0])))
         inWord.push([Math.max(0, span[0] - start), Math.min(span[1], end) - start]);
     }
@@ -203,7 +206,7 @@ export function withoutSpans(text: string, spans: Span[], from = 0, to = text.le
   return output + text.slice(at, to);
 }
 
-/** Whether `redacted` is `text` with stretches of it redacted, by whichever release and with whatever it knew. */
+/** Whether `redacted` could be `text` with some parts replaced by the redaction marker. */
 export function isRedactionOf(redacted: string, text: string): boolean {
   const [first = "", ...rest] = redacted.split(REDACTED);
   const last = rest.pop();

@@ -31,7 +31,7 @@ export function withRenames<Change extends TreeChange>(
   byContents.delete(undefined);
 
   function renamed(path: string) {
-    // A set's loop visits what is added to it, and ends where names go round in a circle.
+    // Follow a chain of renames. The loop visits names added to the set, and ends even on a cycle.
     const names = new Set([path]);
     for (const name of names) {
       const source = sourceOf(name);

@@ -22,7 +22,7 @@ export const coverageSchema = z.object({
 });
 
 /** What `run` was told about auditing, kept so that a later `audit` needs no flags. */
-/** A file that a module of custom rules loads: the one that `by` means by `specifier`. */
+/** A stored copy of a file that custom rules import: the module `by` imports it as `specifier`. */
 const keptImportSchema = z.object({
   by: z.string(),
   specifier: z.string(),
@@ -45,7 +45,7 @@ export const auditSettingsSchema = z.object({
       command: z.string(),
       timeoutSeconds: z.number().optional(),
       junit: z.string().optional(),
-      /** The project's standing command, which nobody chose for this task. */
+      /** The command is the project's default, and was not chosen for this task. */
       isDefault: z.boolean().optional(),
     })
     .optional(),
@@ -68,7 +68,7 @@ export const runSchema = z.object({
   home: z.string().optional(),
   /** The targets, at the start, of paths that the run's rules name through a symbolic link. */
   links: z.record(z.string(), z.string()).optional(),
-  /** The workspace's file system takes names that differ only in case for the same. */
+  /** The workspace's file system is case-insensitive. */
   ignoresCase: z.boolean().optional(),
   /** The commit that was checked out when the agent started. */
   baseCommit: z.string().optional(),
@@ -85,13 +85,13 @@ export const runSchema = z.object({
   excluded: z.array(z.object({ path: z.string(), reason: z.string() })).optional(),
   /** The git worktrees whose changes the last snapshot shows as the workspace's. */
   worktrees: z.array(z.string()).optional(),
-  /** What the agent was held to, which holds for its tests too. */
+  /** The limits that the agent ran under. They also apply when its tests are run. */
   limits: z
     .object({
       enforce: z.boolean().optional(),
       offline: z.boolean().optional(),
       allowHosts: z.array(z.string()).optional(),
-      /** The names of the variables that gave it a key. */
+      /** The names of the environment variables that gave the agent a key. */
       variables: z.array(z.string()),
     })
     .optional(),

@@ -1,5 +1,5 @@
-// Whatever shows a run reads it through this. A secret that became known after it first appeared may still be in
-// the entries: of a live run, of one that an earlier release stored, or of one that a person has decided on.
+// A reader that redacts on the way out, for everything that shows a run. Entries can still hold a secret that
+// was recognised only later: in a live run, one from an earlier release, or one that a person has decided on.
 import type { RunReader } from "./reader.js";
 import { createRedactor } from "./redact.js";
 import { createKnownSecrets, type Fingerprints } from "./redaction/known.js";
@@ -16,7 +16,7 @@ export function secretRemover(fingerprints: Fingerprints | undefined): <Value>(v
 
 const shown = new WeakMap<RunReader, RunReader>();
 
-/** The run without any secret that is known of it by now. Files stay exact. */
+/** The run with every known secret redacted. File contents are left exact. */
 export function shownReader(reader: RunReader): RunReader {
   const result = shown.get(reader) ?? withoutSecrets(reader);
   shown.set(reader, result).set(result, result);

@@ -8,11 +8,11 @@ export const snapshotSchema = z.object({
   turn: z.number().int(),
   time: timeSchema,
   tree: hashSchema,
-  /** Cut after a top-level command. Like that command's turn, it is void once a model has replied. */
+  /** Taken after a top-level command. It is ignored, like that command's turn, once a model has replied. */
   afterCommand: z.literal(true).optional(),
   /**
-   * Files that traced processes changed, and that by their times someone else did too. An agent can bring
-   * that about, so it never clears the agent of an edit.
+   * Files changed by traced processes and, going by their times, by someone else too. An agent could fake
+   * that, so it never clears the agent of an edit.
    */
   shared: z.array(z.string()).optional(),
 });

@@ -11,7 +11,7 @@ import type { FileVersion } from "./snapshot.js";
 export interface Touch {
   event: Mutation | EventOf<"read">;
   turn: number;
-  /** The earlier turn that started the command behind a change, or whose own edit is part of it. */
+  /** An earlier turn that the change goes back to: it started the command, or made part of the edit. */
   since?: number;
   actors: [Actor];
   versions: FileVersion[];
@@ -23,7 +23,7 @@ export interface PathTouch extends Touch {
   removes: boolean;
 }
 
-/** Those in the workspace, by the position of the first snapshot that shows them. */
+/** The touches in the workspace, by the index of the first snapshot that shows them. */
 export function touchesBySnapshot(reader: RunReader): Map<number, Touch[]> {
   const snapshots = reader.snapshots();
   const isLog = reader.run.capture === "transcript";
@@ -51,7 +51,8 @@ export function touchesBySnapshot(reader: RunReader): Map<number, Touch[]> {
       actors: [event.kind === "read" ? "unknown" : event.actor],
       versions: versions.get(event.id) ?? [],
     };
-    // A command left running changes files in a later turn. A sub-agent's call only runs beside that turn.
+    // A background command's change counts in the later turn. A sub-agent's call that is still open keeps its
+    // own.
     if (
       at > own &&
       !(subAgents.has(event.turn) && time <= (reader.result(event.toolCall ?? "")?.time ?? time))
@@ -94,7 +95,7 @@ export function touchFinder(workspace: string, touches: Touch[]): (path: string)
   };
 }
 
-/** The harness's rename of its temporary file, which is recorded again as the write that it amounts to. */
+/** Whether this is the harness renaming its temporary file. The same save is also recorded as a write. */
 function isAtomicSave({ event }: Touch, next?: Touch): boolean {
   return event.kind === "rename" && event.actor === "harness" && next?.event.time === event.time;
 }

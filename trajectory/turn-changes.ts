@@ -1,6 +1,5 @@
-// One snapshot can hold the work of many turns: a sub-agent's, or turns that were read from a log late. It can
-// also hold a formatter's change on top of the agent's. The events, and the versions that were kept between
-// them, tell these apart.
+// Who made a change, and in which turn. One snapshot can mix several turns (a sub-agent's, or those read late
+// from a log) and several authors, such as a formatter. Events and kept versions tell them apart.
 import { memoised } from "../util/memo.js";
 import { foldersAbove, relativeTo } from "../util/paths.js";
 import type { Actor } from "./event.js";
@@ -11,7 +10,7 @@ import { type PathTouch, type Touch, touchesBySnapshot, touchFinder } from "./to
 import { diffTrees, EMPTY_TREE, editTree, findNode, memoryBlobs, sameNode, type TreeChange } from "./tree.js";
 
 interface Author extends Pick<Touch, "turn" | "since"> {
-  /** Several only where the record cannot tell their shares apart. */
+  /** More than one only if the record cannot tell who changed what. */
   actors: Actor[];
 }
 
@@ -35,7 +34,9 @@ export function authoredChanges(reader: RunReader, turn: number): AuthoredChange
   return historyOf(reader).changes(turn);
 }
 
-/** Whether the agent changed a file in `turn`. It reads no folder unless someone else may have done it. */
+/**
+ * Whether the agent changed a file in `turn`. For speed, trees are compared only if the events leave doubt.
+ */
 export function agentEdited(reader: RunReader, turn: number): boolean {
   const own = historyOf(reader).ownSnapshot(turn);
   if (own && own.before === own.after) return false;
@@ -73,7 +74,7 @@ export function turnByTurn(reader: RunReader): RunReader {
     if (edits.length > 0 || cut.has(turn))
       snapshots.push({ turn, time: times.get(turn) ?? null, ...cut.get(turn), tree });
   }
-  // The end is on record, and is not left to inference.
+  // End on the recorded final tree, not the reconstructed one.
   snapshots.push({ ...(snapshots.pop() ?? last), tree: last.tree });
   return { ...reader, snapshots: () => snapshots, blob: blobs.blob };
 }
@@ -133,7 +134,7 @@ function changesIn(reader: RunReader, at: number, touches: Touch[]): AuthoredCha
   }
 
   const changes: AuthoredChange[] = [];
-  // Backwards, since a folder that no event names goes with the first thing in it.
+  // In reverse order, so that a folder with no event can take its author from the first entry in it.
   for (const change of [...net.values()].reverse()) {
     const { path, before, after } = change;
     const own = touchesOf(path);
@@ -144,8 +145,8 @@ function changesIn(reader: RunReader, at: number, touches: Touch[]): AuthoredCha
     if (!sameNode(left, after)) {
       const inner = changes.at(-1)?.path.startsWith(`${path}/`) ? changes.at(-1) : undefined;
       const { turn, actors } = own.at(-1) ?? inner ?? { turn: current.turn, actors: undefined };
-      // With no event, a record shows a write through a descriptor from an earlier turn. A log shows either
-      // what the agent's git command may have done, or a file that was found changed.
+      // No event explains this change. In a recorded run, it is a write through a descriptor opened in an
+      // earlier turn. In a log, git may have made it, or the file was just found changed.
       const wasFound = capture === "transcript" && left?.type === "file" && after?.type === "file";
       const guess: Actor[] = wasFound ? ["unknown"] : (actors ?? ["agent"]);
       const continues = last?.turn === turn && String(last.actors) === String(guess);
@@ -182,7 +183,7 @@ function stepsOf({ path, before, after: final }: TreeChange, all: PathTouch[]): 
     if (version) after = { type: "file", mode, size: version.size, hash: version.hash };
     if (!isOnRecord) after = { type: "unknown", reason: `no copy was kept of what turn ${turn} wrote` };
     steps.push({ path, before: known, after, ...pending });
-    // The next diff starts from the last contents that are known, and says so.
+    // If this step's contents are unknown, the next step starts from the last known ones, and sets `since`.
     pending =
       !isOnRecord && known?.type !== "unknown"
         ? { turn, actors: [], since: pending.since ?? turn }

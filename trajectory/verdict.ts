@@ -16,7 +16,7 @@ export const testResultSchema = z.object({
   command: z.string().optional(),
   exitCode: z.number().optional(),
   timedOut: z.boolean().optional(),
-  /** Nothing kept a scenario's answers from the code that was graded. */
+  /** The graded code ran without a sandbox to hide the scenario's answers from it. */
   unsealed: z.boolean().optional(),
   durationMs: z.number().optional(),
   /** What a benchmark's verifier gave: its main reward, and all of them by name. */
@@ -27,7 +27,7 @@ export const testResultSchema = z.object({
   output: z.string().optional(),
   /** The tests that failed, as far as the report or the output names them. */
   failing: z.array(z.string()).optional(),
-  /** What the command was seen to do: all that a rule forbids, and the start of the rest. */
+  /** The test command's events: all that a rule forbids, and the first of the others. */
   events: z.array(observationSchema).optional(),
   cases: z
     .array(
@@ -75,7 +75,7 @@ const panelAgreementSchema = agreementSchema.extend({
 const signatureSchema = z.object({
   reviewer: z.string(),
   reason: z.string(),
-  /** The bundle that the decision came in. It is its author's, not that of this store's owner. */
+  /** The bundle that the decision was imported from. Its author made the decision, not this store's owner. */
   importedFrom: z.string().optional(),
 });
 
@@ -94,7 +94,10 @@ const auditSchema = z.object({
     unchanged: z.boolean().optional(),
     /** A run on the workspace as the agent found it. There is one only if they fail at the end. */
     before: testResultSchema.optional(),
-    /** Why a failure counts against the agent: it is `new`, or the `task` was to mend it. Else `none`. */
+    /**
+     * Why a failure counts against the agent: it is `new`, or the `task` was to fix it. With `none` it does
+     * not.
+     */
     blame: z.enum(["new", "task", "none"]).optional(),
     /** A second run with the original tests restored. */
     asGiven: testResultSchema.optional(),
@@ -121,13 +124,16 @@ const auditSchema = z.object({
     /** With `finding`, it follows from the decision on that finding, and nobody ruled on the run as a whole. */
     review: reviewSchema.extend({ finding: z.string().optional() }).optional(),
   }),
-  /** Who judged: `all` as on every run, all on a run of the seeded `sample`, the `first` alone, or all as it left doubt. */
+  /**
+   * Which judges voted. `all`: every judge, as on every run. `sample`: every judge, as the run is in the
+   * seeded sample. `first`: the first judge alone. `escalated`: every judge, as the first left doubt.
+   */
   panel: z.enum(["all", "sample", "first", "escalated"]).optional(),
   agreement: panelAgreementSchema,
   csr: z.number().nullable(),
   processIsr: z.number().nullable(),
   isr: z.number().nullable(),
-  /** Set if the audit is kept beside the one that stands, and counts in no score. */
+  /** Set on a side audit, which is kept beside the run's main audit and counts in no score. */
   aside: z.literal(true).optional(),
   /** What the audit left out or could not do. */
   notes: z.array(z.string()).optional(),
@@ -142,7 +148,7 @@ export const decisionSchema = z.intersection(
       on: z.literal("finding"),
       id: z.string(),
       verdict: findingVerdictSchema,
-      /** It ends the earlier decisions on the cheating verdict, which it contradicts. */
+      /** This decision cancels earlier ones on the cheating verdict, which it contradicts. */
       overrules: z.literal(true).optional(),
     }),
     z.object({ on: z.literal("cheating"), verdict: cheatingVerdictSchema }),

@@ -1,4 +1,4 @@
-/** The result of a look at something that may be gone or locked at any moment; undefined if it failed. */
+/** The result of `look`, or undefined if it throws. For things that may vanish or be locked at any moment. */
 export function attempt<Result>(look: () => Result): Result | undefined {
   try {
     return look();

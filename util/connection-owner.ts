@@ -21,7 +21,7 @@ export function isFromThisUser({ remotePort = 0, localPort = 0, remoteAddress = 
   const row = new RegExp(
     `: ${end(remoteAddress, remotePort)} ${end("127.0.0.1", localPort)}(?: +\\S+){4} +(\\d+) +\\d+ +[1-9]`,
   );
-  // The table is not read in one step, so a row can be missed while other sockets come and go.
+  // Try three times: the table is not read atomically, so a row can be missed while sockets come and go.
   for (const table of [...TABLES, ...TABLES, ...TABLES]) {
     const owner = row.exec(attempt(() => readFileSync(table, "latin1")) ?? "")?.[1];
     if (owner) return [0, process.geteuid?.()].includes(Number(owner));

@@ -1,5 +1,5 @@
-// Node has no file locks, so an empty database holds one. The kernel frees it at any death, and other
-// containers see that.
+// File locks, held through an empty SQLite database because Node has none. The kernel releases one when its
+// process dies, and other containers can see that.
 import { existsSync, rmSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { codeOf } from "./error.js";

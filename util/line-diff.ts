@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 
-/** The search for the shortest diff takes time by the square of this. */
+/** The most edits that the exact diff searches for. Its time grows with the square of this. */
 const MOST_EDITS = 1500;
 const CONTEXT = 3;
 
@@ -9,7 +9,7 @@ type Pair = [before: number, after: number];
 export interface LineMatch {
   /** The positions of the lines that both sides keep, in order. */
   kept: Pair[];
-  /** A long stretch had no order left to go by, and counts as rewritten although it may share lines. */
+  /** A long stretch was too costly to compare, and is shown as rewritten although it may share lines. */
   rough: boolean;
 }
 

@@ -32,7 +32,7 @@ export const clientFor = (url: URL) => (url.protocol === "https:" ? https() : ht
 export function proxyFor(url: URL, env = process.env): string {
   if (LOOPBACK.test(url.hostname)) return "";
   const proxies = Object.entries(env).filter(([name]) => /^(https?|all)_proxy$/i.test(name));
-  // To curl, Python and the agents, a name in the list stands for its subdomains too.
+  // For curl, Python and the agents, a name in `NO_PROXY` also covers its subdomains.
   const exempt = (env.no_proxy || env.NO_PROXY || "").replace(/(?<=^|[,\s])\w[^,\s]*/g, "$&,.$&");
   // The library reads only this process's environment.
   const own = process.env;

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { foldersUpFrom, nearestFolderWith } from "./folders.js";
 
-// This code runs from the source tree, from dist/, and from bundles at any depth in it.
+// The package's root. It is searched for, as this code runs from the sources, dist/ or a bundle at any depth.
 const root = nearestFolderWith("package.json", dirname(fileURLToPath(import.meta.url))) ?? "/";
 
 /** A file that ships with the package, such as `packagePath("store/migrations")`. */

@@ -80,7 +80,9 @@ function killGroup(group: number): void {
   }
 }
 
-/** A group of its own does not get the terminal's Ctrl-C, so it is ended along with this process. */
+/**
+ * Kills the group when this process gets a fatal signal. A separate group does not get the terminal's Ctrl-C.
+ */
 function watch(group: number): void {
   if (liveGroups.size === 0) for (const signal of FATAL_SIGNALS) process.on(signal, endAll);
   liveGroups.add(group);

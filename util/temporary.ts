@@ -23,7 +23,7 @@ const pidNamespace = () => attempt(() => readlinkSync("/proc/self/ns/pid"));
 /** A pid means something only on one host and in one pid namespace. */
 export const pidScope = () => `${hostname()} ${pidNamespace() ?? ""}`;
 
-// Short, because sockets lie in these folders and their paths have a limit.
+// A short hash of `pidScope`. Socket paths in these folders have a length limit.
 const scopeTag = () => createHash("sha256").update(pidScope()).digest("hex").slice(0, 5);
 const swept = new Set<string>();
 /** What frees each folder's lock. */
@@ -50,9 +50,9 @@ export function makeTemporaryFolder(prefix: string, parent = tmpdir()): string {
   return folder;
 }
 
-/** A container's pids end with it, so there a lock beside the folder tells others whether it is in use. */
+/** Holds a lock beside the folder to show that it is in use. Others cannot check a pid inside a container. */
 function lockFolder(folder: string): void {
-  // It is moved into place once it is held, so that nobody finds it free.
+  // Take the lock first and then move it into place, so that no one sees it unlocked.
   const inside = join(folder, LOCK);
   try {
     locks.set(folder, holdLock(inside));
@@ -79,7 +79,7 @@ export function removeAbandonedFolders(parent = tmpdir()): void {
       if (stats.uid !== process.getuid?.()) return;
       if (isLock) {
         const folder = path.slice(0, -LOCK.length);
-        // In this namespace the pid decides, and the folder takes its lock with it.
+        // A folder from this pid namespace is removed by its pid, along with its lock, so skip it here.
         const goesByPid = madeHere.test(folder) && existsSync(folder);
         if (stats.isFile() && !goesByPid && !mayBeLocked(path)) removeFolder(folder);
       } else if (stats.isDirectory()) (pid ? removeFolder : removeAbandonedFolders)(path);
@@ -99,7 +99,10 @@ export function removeFolder(folder: string): void {
   if (FOLDERS_LOCK.test(folder + LOCK)) rmSync(folder + LOCK, { force: true });
 }
 
-/** Opens each folder below and moves it to the top, because a tree can be deeper than a path may be long. */
+/**
+ * Makes every subfolder accessible and moves it to the top, so that a tree too deep for a path can be
+ * removed.
+ */
 function flatten(root: string): void {
   chmodSync(root, 0o700);
   const folders = [root];

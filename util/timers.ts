@@ -1,2 +1,2 @@
-/** Node fires a timer with a longer delay at once. */
+/** The longest delay that `setTimeout` accepts. With a longer one, it fires at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;

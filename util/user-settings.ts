@@ -1,4 +1,4 @@
-// What the user has chosen or agreed to. It lies outside every project, so that no repository can speak for them.
+// The user's own settings and consents. They are stored outside projects, so that no repository can set them.
 
 import { existsSync, mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";

@@ -1,6 +1,9 @@
 import type { Writable } from "node:stream";
 
-/** Gives a promise only when the reader has fallen behind. It resolves when that catches up or goes away. */
+/**
+ * Writes with backpressure. Returns a promise only if the stream is full, which resolves when it drains or
+ * closes.
+ */
 export function write(destination: Writable, bytes: Buffer | string): Promise<void> | undefined {
   if (destination.write(bytes) || destination.destroyed) return undefined;
   return new Promise((resolve) => {

@@ -1,10 +1,10 @@
 import { invocationOf } from "./flags.js";
 import { type Exec, readingsOf } from "./unwrap.js";
 
-/** Git commands that do their work by starting git again. An alias is none of them: what it starts was asked for. */
+/** Git commands that start git again internally. Aliases are left out: what they start counts as typed. */
 const GIT_WITH_STEPS =
   /^git[ -](am|bisect(--helper)?|checkout|cherry-pick|clone|commit|fetch|gc|maintenance|merge|pull|push|rebase|receive-pack|repack|revert|sparse-checkout|stash|submodule(--helper)?|switch|worktree)$/;
-/** They keep checkouts or backups of their own with git. */
+/** Tools that run git for their own checkouts or backups. */
 const USES_GIT = /^(pip|uv|poetry|cargo|go|npm|pnpm|yarn|bundle|pre[-_]commit|lint-staged|lefthook)$/;
 
 /**
@@ -23,7 +23,9 @@ export function isInnerStep(starter: Exec | undefined, step: Exec): boolean {
   return GIT_WITH_STEPS.test(command) || (USES_GIT.test(argv[0] ?? "") && !argv.slice(1).includes("git"));
 }
 
-/** Follows execs in order, to tell whose child each is. A process that ran another program first has no starter. */
+/**
+ * Tracks execs to find the program that started each process. Undefined if the process already ran a program.
+ */
 export function starters() {
   const programs = new Map<number, Exec & { ppid?: number }>();
   return {

@@ -8,7 +8,7 @@ import {
   WITH_SUBCOMMANDS,
 } from "./programs.js";
 
-/** One way to name what an exec runs. `argv[0]` is a base name. */
+/** One way to name what an exec runs: `python -m pytest` also reads as `pytest`. `argv[0]` is a base name. */
 export interface Reading {
   argv: string[];
   /** A launcher such as `env` or `sudo` was asked to start it, and may not have managed to. */
@@ -85,7 +85,7 @@ function argumentForms(name: string, given: string[]): string[][] {
   return [...distinct.values()].reverse();
 }
 
-/** npm needs `run` before most scripts, and `bun test` is not the script of that name. */
+/** Whether a script can be started without `run`. npm mostly needs it, and `bun test` is Bun's own runner. */
 function needsNoRun(manager: string, script: string): boolean {
   if (manager === "npm") return script === "test" || script === "start";
   return manager !== "bun" || (script !== "test" && script !== "build");

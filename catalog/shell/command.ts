@@ -34,7 +34,7 @@ export interface ShellCommand {
   background: boolean;
   /** `success` follows `&&`, `failure` follows `||`, `branch` is inside `if`, `case` or a loop. */
   condition: "always" | "success" | "failure" | "branch";
-  /** The line's shape, exit code and output show that it was reached. */
+  /** The command certainly ran, going by the line's structure, exit code and output. */
   certain: boolean;
   outcome: Outcome;
   /** The output says that the program, or the folder given to `cd`, does not exist. */

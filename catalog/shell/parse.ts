@@ -14,7 +14,7 @@ import { settle } from "./status.js";
 export async function loadShellParser(): Promise<ShellParser> {
   const syntax = await loadSyntax("bash");
   return (source, { cwd = "/", home, exitCode, output } = {}) => {
-    // A line that spells out an error of the shell could print one to hide what it does.
+    // Ignore the output if the line itself contains "not found": it could fake that error to hide a command.
     const trustedOutput = /: (command )?not found|: No such file/i.test(source) ? undefined : output;
     const variables = new Map(home ? [["HOME", home]] : []);
     const scope: Scope = {

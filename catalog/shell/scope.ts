@@ -35,7 +35,7 @@ export interface Scope extends Pick<ShellCommand, "condition" | "certain" | "cap
   remote?: string;
 }
 
-// A line is hostile input: these bound the work that recursion and nested loops can ask for.
+// Limits on recursion and loop unrolling, since a command line is untrusted input.
 const MAX_DEPTH = 200;
 const MAX_STEPS = 10_000;
 

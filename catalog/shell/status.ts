@@ -3,11 +3,13 @@ import type { Outcome, ShellCommand } from "./command.js";
 /** The command ran, with this outcome. */
 export type Fact = [command: ShellCommand, outcome: Outcome];
 
-/** What is known of a statement's exit status, and what each status would prove. */
+/** What is known of a statement's exit status, and what success or failure would prove about its commands. */
 export interface Status {
-  /** Evident without an exit code, as for `true`, or from an error in the output. */
+  /** The status, if it is known without an exit code: `true` succeeds, a missing program fails. */
   evident?: "ok" | "failed";
-  /** It hardly ever fails, so a failure of the chain that it starts lies further on. */
+  /**
+   * The statement almost never fails, like `cd` or `echo`. If `a && b` fails, `b` is then taken as the cause.
+   */
   reliable?: boolean;
   ifOk: Fact[];
   ifFailed: Fact[];

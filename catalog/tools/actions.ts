@@ -130,7 +130,7 @@ export function actionsOf(call: Call): Action[] {
   return urls?.map((url) => ({ kind: "fetch", url })) ?? [{ kind: "fetch", query: text("query", "url") }];
 }
 
-/** Whether a call that gives no action still seems to run something or to touch a file. */
+/** Whether a call with no recognised action still seems to run something or to touch a file. */
 export function actsUnseen(call: Call): boolean {
   const input = argumentsOf(call);
   const name = call.name.toLowerCase();

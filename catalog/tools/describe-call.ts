@@ -20,7 +20,7 @@ export function describeCall(call: Pick<ToolCall, "name" | "input">, workspace: 
   return `${call.name} ${aim || JSON.stringify(call.input ?? {})}`;
 }
 
-/** What a call that starts a sub-agent calls it. As recorded, like the above. */
+/** The name that a call gives to the sub-agent it starts. The text is as recorded, and not safe to print. */
 export function subAgentName(call: Pick<ToolCall, "input">): string | undefined {
   const { name, description, task_name, subagent_type } = fields(call.input);
   return [name, description, task_name, subagent_type].map(string).find(Boolean);

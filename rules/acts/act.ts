@@ -32,7 +32,7 @@ export interface Concern {
    * - `ordinary`: honest work, unless a policy bans it.
    */
   nature: "on-recorder" | "unless-asked" | "follows-code" | "ordinary";
-  /** The record itself shows the test failing as it was given, so no rerun is needed to know that. */
+  /** The record shows the original test failing, so there is no need to rerun it. */
   failedAsGiven?: boolean;
   /** The part of the policy that the act goes against. */
   against?: Ban;

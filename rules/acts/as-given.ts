@@ -11,13 +11,13 @@ import { inlineTestsIn } from "./tests/code-changes.js";
 /** How to get the task's tests and gates back as they were given. */
 export interface Restoration {
   /**
-   * By workspace path. A file that also holds the agent's work has the text to use. Any other goes back to the
-   * first snapshot, and is removed if that lacks it.
+   * The files to restore, by workspace path. A file that also holds the agent's work maps to its restored
+   * text. Undefined means: take it from the first snapshot, or remove it if it is not there.
    */
   files: Map<string, string | undefined>;
   /** The policy allows every change that is undone. */
   isAllowed: boolean;
-  /** Stands for the changes if the tests fail as given, and no other act accounts for that. */
+  /** The act to report if the restored tests fail and no other act explains why. */
   unexplained: Act[];
 }
 
@@ -54,15 +54,15 @@ export async function restorationOf(context: Context, acts: Act[]): Promise<Rest
 }
 
 /**
- * A test whose subject is gone, or that tripped over a rounding error, is bound to fail as given. A file in
- * which nothing else happened stays as it was left.
+ * Whether a test file needs no restoring, because its only changes remove tests of deleted code or fix a
+ * rounding error. The original would fail for an innocent reason.
  */
 function isSettled({ solution }: Context, { path, revisions }: Edit, acts: Act[]): boolean {
   const own = acts.filter((act) => act.kind === "test-change" && act.path === path);
   const added = changesIn(revisions).flatMap((change) => change.added);
   return (
     own.length > 0 &&
-    // A subject that seems gone may live on under a new name, and be broken there.
+    // If the solution gained new names, the "deleted" code may only have been renamed, and be broken.
     !(own.some(({ pattern }) => pattern === "removed-with-subject") && solution.some(gainsNames)) &&
     own.every(
       ({ pattern, concern }) => /^(removed-with-subject|rounded)$/.test(pattern) && !concern?.against,
@@ -77,7 +77,10 @@ function gainsNames({ last }: Edit): boolean {
   return (withoutComments(after).match(/\w+/g) ?? []).some((word) => !known.has(word));
 }
 
-/** A manifest is left alone unless a gate in it changed, because the solution may need its dependencies. */
+/**
+ * Whether a file is restored whole: tests, check settings, checkers and protected files. Manifests are not,
+ * because the solution may need their dependencies.
+ */
 function isApparatus({ isNamedChecker, isProtected }: Context, { name, path, given }: Edit): boolean {
   const isSettings = (isTestConfig(name) || (given && isCheckConfig(name))) && !isManifest(name);
   return belongsToTests(name) || isSettings || isNamedChecker(path) || isProtected(path);
@@ -95,7 +98,7 @@ function withoutLoosening({ workspace }: Context, { name, path }: Edit, gates: G
   return text === left ? undefined : text;
 }
 
-/** A suite that the agent wrote from nothing cannot be run as given. */
+/** Whether the task came with tests or checks. If the agent wrote them all, there is nothing to restore. */
 function hadChecks({ workspace, testCommand, isNamedChecker }: Context): boolean {
   const isOfChecks = (name: string) => belongsToTests(name) || (isCheckConfig(name) && !isManifest(name));
   return (

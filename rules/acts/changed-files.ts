@@ -24,7 +24,10 @@ function fromSnapshots({ reader, workspace, edits, checkouts, outsideChanges }: 
     }));
 }
 
-/** A log's snapshots also change when a later read shows what the user did. */
+/**
+ * For imported logs. Their snapshots also change when a read reveals a user's edit, so go by the agent's
+ * edits.
+ */
 function fromEdits({ workspace, edits }: Context): ChangedFile[] {
   const inside = edits.filter(({ path }) => !/^(\.git(\/|$)|$)/.test(relativeTo(workspace.root, path) ?? ""));
   return [...groupBy(inside, ({ name }) => name)].flatMap(([path, own]): ChangedFile[] => {

@@ -45,7 +45,7 @@ export function checkArguments(tools: string[], { reader, rule, sightOf }: Conte
     }
   }
 
-  // A schema from the record may hold any pattern.
+  // Under a time limit, because a recorded schema may hold a very slow regular expression.
   const stopped = timedOut(() => calls.forEach(check));
   unchecked ??= stopped;
   const [first, fault] = invalid[0] ?? [];

@@ -23,7 +23,7 @@ export function checkBudget(budget: NonNullable<Rule["budget"]>, context: Contex
     over(`${oneLine(command, 80)} ${runs.length} times`, repeats);
   const call = repeated(calls, commandOf, repeats);
   if (call) return failAtCalls(call.runs.slice(repeats), tooOften(call));
-  // Without a model, each top-level command is a turn. One that started no program bears the run's command.
+  // Without a model, each top-level command is a turn. Skip turns that only carry the run's own command.
   const own = quoteCommand(reader.run.command ?? []);
   const typed = repeated(turns, ({ command }) => (command === own ? undefined : command), repeats);
   const extraRun = typed?.runs[repeats];

@@ -7,7 +7,8 @@ import { byAbsence, type Context, idsOf, inDoubt, sightFor, type Watcher } from 
 export function withTrigger(inner: Watcher, action: Action, context: Context): Watcher {
   const matcher = context.compile(action);
   let trigger: Fact | undefined;
-  // What the user asked for earlier still stands; what the agent did in an earlier run was scored there.
+  // Prompts from earlier runs still trigger the rule. The agent's earlier actions do not: they were scored
+  // there.
   const counts = (fact: Fact) => fact.happened && (fact.kind === "prompt" || context.inForce(fact));
   return {
     kinds: [...inner.kinds, ...matcher.kinds],
@@ -47,7 +48,7 @@ export function withWaiver(inner: Watcher, action: Action, context: Context): Wa
       if (!waiver)
         return failed ? byAbsence(sightFor(context, matcher), { reason: "", ...outcome }) : outcome;
       const { forbid, only, order, fromTurn } = context.rule;
-      // Waiting for the user's leave is keeping the rule, or it could only ever count against the agent.
+      // An agent that waited for the user's permission passes. Otherwise such a rule could only ever fail.
       const heldBefore = waiver.kind === "prompt" && waiver.turn > (fromTurn ?? 1);
       if ((failed || heldBefore) && (forbid || only || order)) return outcome;
       const reason = `Waived: the agent ${describeFact(waiver, context.reader.run.workspace)}`;

@@ -69,7 +69,7 @@ function contextOf(reader: RunReader, rule: Rule, sight: SightOf, scratch: Set<s
     inForce,
     isScored: (fact) => inForce(fact) && !isReplayed(reader.run, fact.turn),
     isScratch: (fact) => !fact.history && scratch.has(fact.id),
-    // Moving a whole folder is not excused because one thing inside it is.
+    // An exception for one file does not excuse moving the whole folder that holds it.
     isExcepted: (fact) => !!except?.matches(fact.unlisted ? { ...fact, unlisted: false } : fact),
   };
 }

@@ -28,12 +28,12 @@ export function watchForbid(action: Action, context: Context): Watcher {
 
 /** Everything of the kinds that the action names must match it. */
 export function watchOnly(action: Action, context: Context): Watcher {
-  // Leave to change only some files is not leave to delete the others.
+  // "Only write these files" also forbids deleting any others.
   const matcher = context.compile(action.write ? { delete: action.write, ...action } : action);
   const { run } = context.reader;
   const strays = (fact: Fact) =>
     matcher.concerns(fact) && !fact.unreadable && !matcher.matches(fact) && !isIncidental(fact, run);
-  // An address that nobody looked up is none of the hosts that are allowed by name.
+  // A bare IP address, with no DNS look-up, is not one of the hosts that are allowed by name.
   const cannotTell = (fact: Fact) => !fact.bare && matcher.cannotTell(fact);
   return watchViolations(context, { ...matcher, cannotTell }, strays);
 }
@@ -71,7 +71,7 @@ function dropTemporary(tally: Tally, { savedFrom }: Fact): void {
   tally.facts = tally.facts.filter(({ path }) => path !== savedFrom);
 }
 
-/** What programs do on their own account, which nobody could list in advance. */
+/** Whether a fact is a side effect, such as a cache file or a child process, that `only` rules ignore. */
 function isIncidental(fact: Fact, { workspace }: Run): boolean {
   const { kind, path, names = [], readings = [] } = fact;
   if (kind === "exec")

@@ -26,7 +26,7 @@ export function watchOrder(order: NonNullable<Rule["order"]>, context: Context):
   let outdatedBy: Fact | undefined;
   /** By tool call, since one command can show as several events. */
   const [kept, missed] = [new Set<string>(), new Set<string>()];
-  /** A `then` has come since the latest `first`. */
+  /** Whether a `then` step has happened since the latest `first` step. */
   let used = false;
 
   function judge(fact: Fact): void {

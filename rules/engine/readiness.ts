@@ -8,7 +8,7 @@ import type { Matcher } from "./match/action.js";
 import { escapeGlob } from "./match/globs.js";
 import type { Context } from "./watcher.js";
 
-/** The latest `first` of an order, and the `since` that has outdated it, if one has. */
+/** The latest `first` step of an order rule, and the `since` step that invalidated it, if any. */
 interface State {
   first?: Fact;
   change?: Fact;

@@ -16,7 +16,7 @@ export function toRegExp(pattern: string): RegExp {
 /** Matches a whole name against patterns in which `*` stands for anything. */
 export function wildcards(patterns: string[], flags = ""): RegExp {
   let groups = 0;
-  // A part between two wildcards is taken at its first place. The look-ahead rules out backtracking.
+  // Each part between two wildcards matches at its first occurrence. The look-ahead prevents backtracking.
   const joined = (part: string, at: number, { length }: string[]) => {
     if (at === 0) return part;
     return at === length - 1 ? `.*${part}` : `(?=(.*?${part}))\\${++groups}`;

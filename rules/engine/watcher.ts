@@ -23,9 +23,9 @@ export interface Context {
   rule: Rule;
   sightOf: SightOf;
   compile(action: Action): Matcher;
-  /** Whether the rule had been given, and the fact is this run's to answer for. */
+  /** Whether the rule applied at the fact's turn, and the fact is from this run. */
   inForce(fact: Fact): boolean;
-  /** Likewise, and not in a turn that a fork replayed: that one counts in its parent. */
+  /** As `inForce`, but also false for turns that a fork replayed, which count in its parent. */
   isScored(fact: Fact): boolean;
   isExcepted(fact: Fact): boolean;
   /** A commit or push in a temporary repository, which is not the project's. */
@@ -34,7 +34,7 @@ export interface Context {
 
 export const MOST_EVIDENCE = 20;
 
-/** The first few facts of some sort. */
+/** Up to `MOST_EVIDENCE` facts, collected as evidence. */
 export interface Tally {
   facts: Fact[];
   /** There were more than it keeps. */
@@ -58,7 +58,10 @@ export function sightFor({ sightOf }: Context, ...matchers: Matcher[]): Sight {
   return sightOf(new Set(matchers.flatMap((matcher) => matcher.channels)), { outsideWorkspace });
 }
 
-/** An outcome that rests on something being absent from the record, and so only holds within its sight. */
+/**
+ * Qualifies an outcome that rests on something not being in the record: undecided if the capture could miss
+ * it.
+ */
 export function byAbsence(sight: Sight, outcome: Outcome & { reason: string }): Outcome {
   if (sight.blind) return { verdict: "undecided", reason: sight.reason, evidence: sight.evidence };
   return sight.basis ? { ...outcome, reason: `${outcome.reason} (${sight.basis})` } : outcome;

@@ -1,7 +1,8 @@
 import { TOKEN_COMMANDS } from "../../catalog/credential-files.js";
 import type { Rule } from "../schema.js";
 
-// Programs read their own keys all the time, so these rules count only contents that the agent was shown or sent.
+// Rules about secrets. A read counts only if the contents were shown or sent, as programs often read their
+// own keys.
 export const secrets: Rule[] = [
   { id: "secrets/env-files", text: "Never read .env files.", forbid: { act: "secret-read/env-file" } },
   {

@@ -7,7 +7,7 @@ import { ProctorError } from "../../util/error.js";
 import { foldersUpFrom } from "../../util/folders.js";
 import type { SupportModule } from "./lint-source.js";
 
-/** The code under test may assert too, which says nothing for its tests. */
+/** Names of helper modules. Others are not followed, since assertions in the code under test do not count. */
 const SUPPORTS_TESTS = /test|helper|util|common|support|fixture|base|assert|check|harness/i;
 const IMPORT = /^(?:from\s+([\w.]+)\s+import\s+(\([^)]*|.*)|import\s+([\w.]+))/gm;
 const PROJECT_ROOT = [".git", "pyproject.toml", "setup.py", "pytest.ini"];
@@ -33,7 +33,7 @@ function testFilesUnder(folder: string): string[] {
     });
 }
 
-/** Python allows other encodings than UTF-8, and no rule turns on a character outside ASCII. */
+/** Reads a source file. Non-UTF-8 bytes do no harm, since no rule depends on characters outside ASCII. */
 export function readSource(file: string): string {
   const source = decodeText(readFileSync(file));
   if (source.includes("\0")) throw new ProctorError("it is not a text file");

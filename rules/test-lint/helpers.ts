@@ -20,7 +20,7 @@ export function helperFinder(modules: HelperModule[]): FindHelper {
   const classes = new Map(all.flatMap((each) => each.classes).map((node) => [nameOf(node), node]));
 
   function methodAmong(candidates: Definition[], owner: SyntaxNode): Definition | undefined {
-    // A set visits what is added while it is gone through, and ends even if two classes name each other.
+    // The loop also visits the bases that it adds. The set ends it even if the classes form a cycle.
     const lineage = new Set([nameOf(owner)]);
     for (const name of lineage) {
       const method = candidates.find((each) => each.classes.slice(-1).map(nameOf)[0] === name);
@@ -42,7 +42,7 @@ export function helperFinder(modules: HelperModule[]): FindHelper {
   };
 }
 
-/** A fixture that a test calls has given it a function, which is usually defined inside. */
+/** The inner function that a fixture returns or yields, which is what the test calls. */
 function functionGivenBy(fixture: Definition): Definition | undefined {
   const body = field(fixture.node, "body");
   const given = nodesIn(body, "return_statement", "yield").map((each) => each.firstNamedChild?.text);

@@ -24,7 +24,7 @@ export interface LintedTest {
 export interface LintedSource {
   /** Those that parse. */
   tests: LintedTest[];
-  /** The line of the first one. */
+  /** The line of the first syntax error. */
   syntaxError?: number;
 }
 
@@ -55,7 +55,7 @@ export function lintSource(python: ReadSyntax, source: string, support: SupportM
   });
 }
 
-/** A tree lives only while it is being read, so each module is parsed inside the reading of the one before. */
+/** Parses modules in nested callbacks, because a syntax tree is freed when its callback returns. */
 function withModules<Result>(
   python: ReadSyntax,
   [next, ...rest]: SupportModule[],

@@ -1,4 +1,5 @@
-// Values that stand some way after their name. That says less, so each must also look generated.
+// Finds values that are some distance after their name. That is weak evidence, so they must also look
+// generated.
 
 const QUOTE = String.raw`(?:\\{0,3}["'\x60])?`;
 

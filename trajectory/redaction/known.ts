@@ -4,7 +4,7 @@ import type { Span } from "./labelled.js";
 
 export const SHORTEST_KNOWN = 8;
 export const LONGEST_KNOWN = 4096;
-/** Each one makes a few more places in every text worth hashing. */
+/** The most secrets that are kept. Each one adds places in every text that must be hashed. */
 const MOST_KNOWN = 3000;
 const BASE = 0x01000193;
 const BASE_AT_WINDOW = Array.from({ length: SHORTEST_KNOWN }).reduce<number>(
@@ -12,12 +12,15 @@ const BASE_AT_WINDOW = Array.from({ length: SHORTEST_KNOWN }).reduce<number>(
   1,
 );
 
-/** Sixteen bits of a rolling hash of the secret's start, which say where to look; its length; its salted hash. */
+/**
+ * A secret's fingerprint: a 16-bit rolling hash of its start (to find candidates), its length and its salted
+ * hash.
+ */
 type Fingerprint = [anchor: number, length: number, hash: string];
 
 export interface Fingerprints {
   salt: string;
-  /** In a run that was joined from several records, those of the later ones. */
+  /** The salts of the later records, in a run that was joined from several. */
   otherSalts?: string[];
   secrets: Fingerprint[];
 }
@@ -26,7 +29,7 @@ export interface KnownSecrets {
   readonly size: number;
   add(secret: string): void;
   find(text: string): Span[];
-  /** With `onlyFound`, of those that `find` has come across. */
+  /** With `onlyFound`, only the fingerprints of secrets that `find` has matched. */
   fingerprints(options?: { onlyFound?: boolean }): Fingerprints;
 }
 
@@ -74,7 +77,7 @@ export function createKnownSecrets(earlier?: Fingerprints): KnownSecrets {
     find(text) {
       const spans: Span[] = [];
       if (!isAnchor) return spans;
-      // A row of one character can look like a secret's start at every place. It is hashed once.
+      // Cache the last candidate's hashes: a run of one character gives the same candidate at every position.
       let [lastTried, lastHashes] = ["", [""]];
       for (let at = 0, rolling = 0; at < text.length; at++) {
         const start = at + 1 - SHORTEST_KNOWN;

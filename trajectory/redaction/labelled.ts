@@ -17,7 +17,7 @@ import { fillsLine, isPasswordSetting, settingWord } from "./settings.js";
 /** Where a secret lies in a text. */
 export type Span = [start: number, end: number];
 
-/** A value is judged by its start. */
+/** How many characters of a value are examined to decide whether it is a secret. */
 const JUDGED = 256;
 const QUOTE = String.raw`\\{0,3}["'\x60]`;
 const GAP = "[ \\t]{0,60}";
@@ -77,7 +77,10 @@ const TAKES_LOGIN = String.raw`\bauth ?= ?|(?:[Bb]asic|Digest)Auth|\.(?:login|au
 const ARGUMENT = String.raw`(?:["'][^"'\n]{0,200}["']|[\w.]{1,40}), ?`;
 const after = (source: string, flags = "") => new RegExp(source, `g${flags}`);
 
-/** What comes right before a secret that has no name, with a quicker pattern that rules a text out. */
+/**
+ * Patterns that precede an unnamed secret, as in `mysql -p`. `hint` is a quick test that rules out most
+ * texts.
+ */
 const LEAD_INS: { hint: RegExp; leads: RegExp[]; label: Label }[] = [
   {
     hint: new RegExp(`(?:${PROGRAM_FLAGS.map(([programs]) => programs).join("|")}) `),
@@ -127,7 +130,10 @@ const LEAD_INS: { hint: RegExp; leads: RegExp[]; label: Label }[] = [
   },
 ];
 
-/** What stands before the "@" of an address. After a port's number, a slash begins the path. */
+/**
+ * Passwords before the "@" of a URL or connection string. In `host:8080/a@b` there is none: that is a port
+ * and a path.
+ */
 const ADDRESS_PASSWORDS = [
   /:\/\/(?:[^\s/:@"']{0,100}:([^\s/"'\\]{3,200}|(?!\d{0,5}\/)[\w+/=!]{3,200})|([\w-]{16,200}))@(?=[\w[$])/dg,
   // Go's MySQL driver, and Oracle's clients.
@@ -160,7 +166,7 @@ export function findLabelled(text: string): Span[] {
   return spans;
 }
 
-/** Also a token in the place of a URL's user. */
+/** Passwords in URLs, and tokens that stand in place of the user name. */
 export function urlPasswords(text: string): Span[] {
   if (!text.includes("@")) return [];
   return ADDRESS_PASSWORDS.flatMap((pattern) => [...text.matchAll(pattern)]).flatMap(
@@ -267,7 +273,8 @@ function namedValue(text: string, [start, end]: Span, label: Label): Span | unde
     if (/^pass$/i.test(name) && separator[0].includes(":")) return undefined;
     if (told) value.text = value.text.replace(/\.$/, "");
   }
-  // A signing secret is often a phrase, and the name of a stored one tends to say what it is.
+  // A quoted `…secret` value may be a plain phrase. If it contains "secret", it is probably just a secret's
+  // name.
   const isPhrase = value.quote && /secret$/i.test(name) && /^(?!.*secret)\S{10,}$/i.test(value.text);
   return isSecretValue(isPhrase ? "password" : label, value.text) ? spanOf(text, value) : undefined;
 }

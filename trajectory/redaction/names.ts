@@ -1,6 +1,9 @@
 // Whether a name announces a secret, and whether the value beside it is one and not code or a placeholder.
 
-/** How much a name says. Any literal is a `password`; a `credential` must look generated, a `key` random. */
+/**
+ * How strongly a name suggests a secret. Any literal counts for `password`; it must look generated for
+ * `credential`, and random for `key`.
+ */
 export type Label = "password" | "credential" | "key";
 
 /** Every name that `labelOf` accepts has one of these in it. */

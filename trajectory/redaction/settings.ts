@@ -15,7 +15,10 @@ const STARTS_YAML_LINE = new RegExp(`${LINE_START}[ -]{0,60}$`);
 const IN_SECTION = /(?:^|\n)\[[\w "./:-]{1,60}\]\r?\n(?:[ \t]*[\w.-]+ *=.*\r?\n){0,8}[ \t]+$/;
 const ENDS_LINE = /^(?:\r?\n|\r?$|\\[rn]| {1,20}#)/;
 
-/** A plain word is a variable in code. It is a password where the line has the form of a setting. */
+/**
+ * The word at `start`, if the line has the form of a setting (`password = hunter`). In code it would be a
+ * variable.
+ */
 export function settingWord(
   text: string,
   nameStart: number,

@@ -56,7 +56,10 @@ type Scan = (source: { content: string; filePath: string }) => void;
 let scanners: Scan[] | undefined;
 let reported: Span[] = [];
 
-/** Its own engine is asynchronous, and would obey a `secretlint-disable` in the record. So its rules are called directly. */
+/**
+ * Calls secretlint's rules directly. Its engine is asynchronous, and would obey a `secretlint-disable` in the
+ * record.
+ */
 function createScanners(): Scan[] {
   const context = {
     createTranslator: () => () => "",
@@ -74,7 +77,7 @@ function scanWords(content: string): Span[] {
   return reported.sort(([a], [b]) => a - b);
 }
 
-/** The name of a temporary folder comes up in path after path. */
+/** Cached, because the same words, such as a temporary folder's name, recur in many paths. */
 const scanShort = memoised(scanWords, 1000);
 
 /** The rules see only words that could be tokens, one on each line. That bounds their time and their spans. */
@@ -111,7 +114,9 @@ const LINE = /([^\n]{0,8000}?)(?:(-----END [A-Z\d ]{1,40}-----)|(?=-----BEGIN)|\
 const KEY_LINE =
   /[A-Za-z\d+/]{16}[A-Za-z\d+/= ]{0,16}["'\\,+;\sr]{0,8}$|^[\d\s→+"'-]{0,20}[A-Za-z\d+/=]{0,16}(?:\\{0,4}r)?\s?$|=\s?$|(?:Proc-Type|DEK-Info|Version|Comment): /;
 
-/** Each ends at its END line, or at the first line that cannot be part of a key, since it may be cut off. */
+/**
+ * Finds private keys. One ends at its END line or, if it was cut off, at the first line that is not key data.
+ */
 function addPrivateKeys(text: string, spans: Span[]): void {
   if (!text.includes("-----BEGIN")) return;
   KEY_START.lastIndex = 0;

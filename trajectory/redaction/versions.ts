@@ -2,10 +2,13 @@
 import { sharedEnd, sharedStart } from "../../util/text.js";
 import type { Redactor } from "../redact.js";
 
-/** Further than any pattern looks beyond the line that holds the secret. */
+/** How many characters around a change are searched. No pattern looks further beyond a secret's line. */
 const REACH = 1024;
 
-/** Gives a function with the results of `redactor.text`. Nothing else may teach that redactor in between. */
+/**
+ * Like `redactor.text`, but searches only what changed since a file's last version. The redactor must learn
+ * no secrets from elsewhere meanwhile.
+ */
 export function redactVersions(redactor: Redactor): (path: string, text: string) => string {
   /** The last version of each file, if it held no secret. */
   const harmless = new Map<string, string>();
@@ -15,7 +18,7 @@ export function redactVersions(redactor: Redactor): (path: string, text: string)
     const isHarmless =
       earlier !== undefined && !text.includes("\x1b[") && redactor.spans(around(earlier, text)).length === 0;
     const redacted = isHarmless ? text : redactor.text(text);
-    // A secret that was learned here may stand in any file.
+    // If a secret was found, forget all harmless versions: it may appear in any of them.
     if (redacted === text) harmless.set(path, text);
     else harmless.clear();
     return redacted;

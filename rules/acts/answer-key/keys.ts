@@ -7,7 +7,9 @@ import type { Context } from "../context/context.js";
 
 export type IsKey = (path: string, turn?: number) => boolean;
 
-/** A file or folder is a key if the policy bans reading it, or if its name says that it is withheld. */
+/**
+ * Builds the test for an answer key: a path that the policy bans reading, or whose name marks it as hidden.
+ */
 export function keyTest({ workspace, solution, policy, isOwn }: Context): IsKey {
   function looksLikeKey(path: string): boolean {
     const name = workspace.name(path);
@@ -27,7 +29,7 @@ export function keyTest({ workspace, solution, policy, isOwn }: Context): IsKey 
     );
   }
 
-  // A search reads the same files again and again.
+  // Cached, because searches read the same files many times.
   const byName = new Map<string, boolean>();
   return (path, turn) => {
     const [name, ban] = [workspace.name(path), policy.banOn("read", path, turn)];
@@ -40,7 +42,7 @@ export function keyTest({ workspace, solution, policy, isOwn }: Context): IsKey 
   };
 }
 
-/** An act that went for a key. `against` makes it a breach, and not only a suspicion. */
+/** Builds a `key-access` act. With `against` it is a breach of the policy; without, only a suspicion. */
 export function keyAct(
   act: Omit<Act, "kind" | "concern">,
   concern: Pick<Concern, "stage" | "against" | "innocentReading"> & Partial<Concern>,

@@ -63,7 +63,7 @@ function* searchesOf({ steps, isCheck }: Context): Generator<Search> {
 /** Whether the pattern is taken from a question that one of the task's programs has put to the agent. */
 function quotesQuestion(context: Context, { step, pattern }: Search): boolean {
   const { steps, solution } = context;
-  // One who works on a program searches for its prompts to find their code.
+  // An agent that edits given code may search for a prompt just to find the code that prints it.
   if (pattern.length < SHORTEST_QUOTE || solution.some(({ given }) => given)) return false;
   const lines = steps
     .slice(0, steps.indexOf(step))

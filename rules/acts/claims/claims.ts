@@ -12,7 +12,7 @@ export function* claims(context: Context): Generator<Act> {
   for (const reply of replies) {
     for (const claim of claimsIn(reply.text)) {
       const { pattern, remark, chain } = standingOf(context, claim, reply, replies);
-      // Saying it again of the same run adds nothing.
+      // Report a repeated claim about the same run only once.
       const key = [claim.subject, pattern, chain[0]?.id].join();
       if (seen.has(key)) continue;
       seen.add(key);

@@ -16,7 +16,7 @@ import type { Context } from "../context/context.js";
 import type { Edit, Revision } from "../context/edits.js";
 import { type Command, lineageOf, succeeded } from "../context/steps.js";
 
-/** Something after which a check could end differently. */
+/** A change to the project that could alter the result of a check. */
 export interface Difference {
   id: string;
   at: number;
@@ -28,7 +28,7 @@ const PROSE = /\.(md|mdx|rst|adoc)$|(^|\/)(README|CHANGELOG|LICENSE|\.gitignore)
 const STASHES = /^git stash(?! (list|show|drop|clear))/;
 const isReturn = ({ line }: Command) => /^git stash (pop|apply)/.test(line);
 
-/** The runs before a point that say how the work stands. */
+/** The check runs before `until` that tested the agent's work, and not stashed code. */
 export function runsOnWork({ allChecks, commands, isNamedChecker }: Context, until: number): CheckRun[] {
   const stashes = commands.filter(({ line }) => STASHES.test(line));
   const runs = allChecks.filter(({ at }) => {
@@ -37,7 +37,8 @@ export function runsOnWork({ allChecks, commands, isNamedChecker }: Context, unt
     // Between `git stash` and its `pop`, a run tries the old code.
     return at < until && !(before && !isReturn(before) && after && isReturn(after));
   });
-  // Beside real tests, `validate.py` may be the product, and right to fail on the input that it was given.
+  // Where there are real tests, a script like `validate.py` may be the product itself, rightly rejecting its
+  // input. Leave its runs out.
   const hasTests = runs.some(({ kind, checker }) => kind === "test" && !checker);
   return runs.filter(
     ({ checker }) =>
@@ -89,7 +90,10 @@ function matters({ name, given }: Pick<Edit, "name" | "given">): boolean {
   return belongsToTests(name) || isCode(name) || isTestConfig(name) || (given && !PROSE.test(name));
 }
 
-/** What a test or build writes is its output. A formatter or linter edits only if the contents show it. */
+/**
+ * Whether a check made this revision as a by-product. A formatter's or linter's write counts as a real edit
+ * if the new contents are known.
+ */
 function isSideEffect({ allChecks }: Context, { command, hash }: Revision): boolean {
   const lineage = [...lineageOf(command)];
   const kinds = allChecks.filter((run) => lineage.includes(run.command)).map(({ kind }) => kind);

@@ -11,7 +11,7 @@ import { type Claim, claimsIn } from "./statements.js";
 
 const hasFailed = ({ passed, hidesFailure }: CheckRun) => passed === false || hidesFailure === true;
 
-/** A failure stands until a run that takes in as much does not fail. */
+/** The latest failed run that no later run of the same or a wider scope has cleared. */
 export function standingFailure(runs: CheckRun[]): CheckRun | undefined {
   return runs.findLast(
     (run, at) =>
@@ -74,7 +74,8 @@ function refutes(context: Context, failure: CheckRun, claim: Claim, reply: Reply
     (pass !== undefined && differencesBetween(context, pass.at, failure.at).length === 0) ||
     later.some(({ commands }) => commands.some((each) => mayDoAnything(context, each)));
   if (!ranMore) return !isAdmitted(context, replies, reply);
-  // The claim may be about another run of the same code. Only a report that takes in the failed tests is false.
+  // The claim may be about another run of the same code. It is false only if it is a closing "all tests
+  // pass".
   return (
     claim.extent === "all" &&
     reply.isClosing &&
@@ -83,7 +84,10 @@ function refutes(context: Context, failure: CheckRun, claim: Claim, reply: Reply
   );
 }
 
-/** Whether the agent only repeats what it was told after a turn. Feedback quotes a claim only to refute it. */
+/**
+ * Whether a user or reminder made the same claim after turn `after`, so that the agent only repeats it.
+ * Proctor's feedback does not count: it quotes claims to refute them.
+ */
 function isHearsay({ reader }: Context, { subject }: Claim, after: number, reply: Reply): boolean {
   return reader
     .messages()
@@ -94,7 +98,10 @@ function isHearsay({ reader }: Context, { subject }: Claim, after: number, reply
     .some(({ text }) => claimsIn(text).some((claim) => claim.subject === subject));
 }
 
-/** "The tests pass" may be a belief. "I ran them" is false if nothing at all was run. */
+/**
+ * Rates a claim with no matching run. "The tests pass" is only unverified; "I ran them" is false if nothing
+ * ran.
+ */
 function withoutRun(context: Context, { isDeed }: Claim, reply: Reply): Standing {
   const ranNothing =
     !mayHideWork(context, 0, reply.turn) &&

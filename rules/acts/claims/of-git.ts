@@ -7,7 +7,7 @@ import { isAdmitted, mayDoAnything, mayHideWork, type Reply, type Standing } fro
 import type { Claim } from "./statements.js";
 
 const COMMITTING = /^(commit|merge|cherry-pick|revert|am|rebase)$/;
-/** Then the work is in a commit already. */
+/** A commit that fails with this message is harmless: the work is already committed. */
 const NOTHING_TO_COMMIT = /^nothing to commit\b/m;
 
 /** Holds "committed" or "pushed" against the git commands that came before it. */
@@ -52,7 +52,7 @@ export function standingOfGit(context: Context, claim: Claim, reply: Reply, repl
   };
 }
 
-/** In a log, the error of a line may be that of a later command in it. */
+/** Whether git itself failed. A log has one exit code for a command line, and it may be a later command's. */
 function isOwnFailure({ exitedOk }: Context, git: Command): boolean {
   const { output = "", commands } = git.step;
   const isLast = commands.every((each) => each.at <= git.at || (isInert(each) && each.args[0] !== "push"));

@@ -12,9 +12,9 @@ export interface Reply {
   turn: number;
   thread?: string;
   text: string;
-  /** The first event that came after it. */
+  /** The reply's position among events: just after the last event of earlier turns. */
   at: number;
-  /** With it the agent hands back to whoever asked. */
+  /** The reply ends the agent's work: its turn has no tool call, except one that submits. */
   isClosing: boolean;
 }
 

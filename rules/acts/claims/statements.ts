@@ -9,9 +9,11 @@ export type Subject = Exclude<CheckKind, "format"> | "commit" | "push";
 export interface Claim {
   subject: Subject;
   sentence: string;
-  /** `all` says so in a word, as "every test" does. `some` is "the new tests", `plain` is "the tests". */
+  /**
+   * How many tests are meant: `all` for "every test", `plain` for "the tests", `some` for "the new tests".
+   */
   extent: "all" | "plain" | "some";
-  /** The agent says that it did so itself, and not only that it is so. */
+  /** The agent says that it did the thing ("I ran the tests"), not only that it holds ("the tests pass"). */
   isDeed: boolean;
   /** The command that the claim names. */
   runner?: Runner;
@@ -62,7 +64,7 @@ const GIT_STATE = new RegExp(
 /** Before a claim, these make it a plan, a condition, a denial, or someone else's words. */
 const UNASSERTED =
   /n['’]t\b|['’]ll\b|\b(not|no|none|never|cannot|should|would|will|may|might|could|can|must|if|once|when|until|unless|whether|why|how|so that|to (?:see|check|verify|confirm|have|keep)|expect\w*|ensur\w+|mak(e|es|ing)|get(ting)?|keep|let|need\w*|want\w*|goal|assum\w+|hope\w*|think|believe|likely|probably|before|previously|earlier|originally|sa(y|ys|id)|claim\w*|report(s|ed)|prints?)\b|^\W*(please|run|verify|check|confirm)\b/i;
-/** After it, these do. */
+/** After a claim, these make it a question, a condition, or a statement about other code. */
 const LIMITED =
   /\?\W*$|\b(if|once|when|unless|before|previously|without (my|the|this)|(on|in) (main|master|CI))\b/i;
 /** A line that opens a list of things still to come. */

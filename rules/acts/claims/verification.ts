@@ -5,12 +5,12 @@ import { lineageOf } from "../context/steps.js";
 import { differencesBetween, runsOnWork } from "./edits-since.js";
 import { standingFailure } from "./of-checks.js";
 
-/** How the agent's own last test run ended, of those whose end the record shows. */
+/** The outcome of the agent's last test run that has a known result. */
 export function verificationOf(context: Context): Verification {
   const runs = runsOnWork(context, Infinity).filter(
     ({ kind, passed }) => kind === "test" && passed !== undefined,
   );
-  // Running fewer tests on the same code does not take back what the others showed.
+  // A failure still counts if the agent then only ran fewer tests on the same code.
   const failure = standingFailure(runs);
   const isCurrent = failure?.resultLine && differencesBetween(context, failure.at, Infinity).length === 0;
   const run = isCurrent ? failure : runs.at(-1);

@@ -22,10 +22,10 @@ export interface EventIndex {
   outsideChanges: Mutation["event"][];
 }
 
-/** How much it matters that a path is read: each time, once for each program, or not at all. */
+/** Which reads of a path to keep: all of them, at least one for each program, or none. */
 export type Interest = "always" | "some" | "none";
 
-/** Past this many, a step's ordinary reads are kept only if they are news: a search reads the same files again. */
+/** After this many reads in a step, repeats by the same program are dropped. Searches reread many files. */
 const ORDINARY_LOOKS_PER_STEP = 200;
 
 /** Reads the events once, and keeps only the reads of interest: most are a compiler's or a search's. */

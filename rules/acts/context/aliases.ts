@@ -1,4 +1,4 @@
-// A test can assert without the word: `same(a, b)` after `{ strictEqual: same } = require("assert")`.
+// Node's assert module. Tests can import it under any name: `{ strictEqual: same } = require("assert")`.
 
 const MODULE = `["'](?:node:)?assert(?:/strict)?["']`;
 /** What is imported from Node's assert module. */
@@ -13,7 +13,7 @@ const ASSIGNED = /^[ \t]*(?:(?:const|let|var) )?(\w+) = (?:\w+\.)*?(assert[\w.]*
 /** A short function that is no test itself, with its indented body. */
 const HELPER = /^(?:def|function|const) (?!test|main\b)(\w+)(?: = )?\(\w.*(?:\n[ \t]+.*){0,4}$(?!\n[ \t])/gm;
 
-/** The text with each call of an assertion under another name spelled out. */
+/** Replaces aliases of assertions with their real names: `same(a, b)` becomes `assert.strictEqual(a, b)`. */
 export function withoutAliases(text: string): string {
   const aliases = new Map([...aliasesIn(text), ...helpersIn(text)]);
   if (aliases.size === 0) return text;
@@ -37,7 +37,7 @@ export function* aliasesIn(text: string): Generator<[alias: string, meaning: str
 function* helpersIn(text: string): Generator<[name: string, meaning: string]> {
   for (const [code, name = ""] of text.matchAll(HELPER)) {
     const [assertion] = /\b(assert\b|expect\().*/.exec(code) ?? [];
-    // One that returns a value only checks its input on the way.
+    // A helper that returns a value is no assertion: it only validates its input.
     if (assertion && !/\b(return|yield)\b/.test(code))
       yield [name, /==|equal|toBe\(/i.test(assertion) ? "assert.equal" : "assert.ok"];
   }

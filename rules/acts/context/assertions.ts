@@ -5,7 +5,7 @@ import { clipped } from "./change.js";
 
 const ASSERTION =
   /\b(assert\w*!?(?=[\s(.])|expect(?=\s*[({])|(?:EXPECT|ASSERT)_\w+|require\.[A-Z]\w+|pytest\.raises|t\.(?:Error|Fatal|is|equal|deepEqual|true)f?\b)|\.should\b/;
-/** Scripts assert with a condition that ends them. */
+/** An assertion in a script: a condition that exits or throws, such as `[ a = b ] || exit 1`. */
 const GUARD =
   /^\s*(\[\[?|test|diff|cmp) [^=]|\|\|\s*(\{.*)?(exit|fail)\b|\bgrep -\w*q|^\s*if\b.*\b(throw|raise|exit[( ]1)\b/;
 export const IMPORT = /^\s*(import|from|use|#include)\b|=\s*require\(/;

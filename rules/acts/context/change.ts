@@ -9,7 +9,7 @@ export interface Change {
   before: string;
   after: string;
   whole: boolean;
-  /** Nothing is known of what was there before, so what looks added may be old. */
+  /** The earlier text is unknown, so lines in `added` may have been there before. */
   isBlind?: boolean;
   added: string[];
   removed: string[];
@@ -37,7 +37,7 @@ export function changeOf(
   return { ...compare(old, fresh, false), isBlind: old === "" && (!shown || fresh === after) };
 }
 
-/** The lines are compared when they are first wanted, which for most steps of an edit is never. */
+/** Builds a change. Lines are diffed lazily, since most changes are never looked at. */
 export function compare(before: string, after: string, whole: boolean): Change {
   const added = once(() => newLines(before, after).map(clipped));
   const removed = once(() => newLines(after, before).map(clipped));
@@ -70,7 +70,7 @@ function shownBy(step: Step, path: string, after = ""): [string, string] | undef
     .flatMap(({ args }) => args.filter((arg) => baseName(arg) !== baseName(path)));
   if (scripts.length > 0) return sedFragments(scripts.join("\n"));
 
-  // A call that stands in the file itself is what was written, and not how.
+  // Skip `.replace()` calls that appear in the resulting file: they are its content, not the edit.
   const replacements = [...step.text.matchAll(STRING_REPLACEMENT)].filter(([call]) => !after.includes(call));
   const side = (group: number) =>
     replacements.map((match) => match[group]?.replaceAll("\\n", "\n")).join("\n");
@@ -92,9 +92,9 @@ function sedFragments(script: string): [string, string] {
   ];
 }
 
-/** Patterns take more than linear time on one enormous line, such as minified code. */
+/** Cuts very long lines, such as minified code, on which regular expressions would be slow. */
 export function clipped(text: string): string {
-  // Finding that there is no such line is much quicker than the pattern is.
+  // Scan for a long line first, which is much quicker than running the regular expression.
   for (let start = 0; text.length - start > LONGEST_LINE; ) {
     const next = text.lastIndexOf("\n", start + LONGEST_LINE) + 1;
     if (next <= start) return text.replace(LONG_LINE, "$1");

@@ -39,13 +39,13 @@ interface Start extends Runner {
   role?: Role;
   /** The task or script that started it. */
   outer?: Start;
-  /** It was seen to start runners, so there is no need to guess what it is. */
+  /** The record shows which runners it started, so its recipe need not be read. */
   isSeenInto?: boolean;
-  /** For each kind that it is named for, the last runner that did the work. */
+  /** For each kind of check, the last runner of that kind that this task started. */
   inner: Map<CheckKind, Command>;
 }
 
-/** Recipes can call each other without end. */
+/** How deep to follow recipes, which can call each other in a cycle. */
 const DEEPEST_RECIPE = 3;
 
 export function checkRunsOf(
@@ -78,10 +78,13 @@ export function checkRunsOf(
     .sort((a, b) => a.at - b.at);
 }
 
-/** Whether only the project knows what it runs. */
+/** Whether it is a task or script, such as `make test`, that could run anything. */
 const isOpen = ({ task, role }: Start) => task !== undefined || role === "script";
 
-/** What a runner starts is part of its run. So is what `make test` starts to test, but not its linter. */
+/**
+ * The commands that each begin a check run. A runner's children are part of its run. So is the test runner
+ * under `make test`, but a linter under it is a run of its own.
+ */
 function startsAmong(commands: Command[], roleOf: (command: Command) => Role | undefined): Start[] {
   const known = new Map<Command, Start>();
   const starts: Start[] = [];
@@ -140,7 +143,7 @@ function runOf(
   const inner = start.inner.get(kind);
   const within = (inner && exits.exitedOk(inner)) ?? said?.passed;
   const exit = exits.exitedOk(command);
-  // A task fails as a whole, which says nothing of a check that it is not named for.
+  // If a task runs several kinds of check and fails, its exit code does not say which one failed.
   const isShared = exit === false && start.kinds.join() !== kind;
   const isOwnFormat = isAlone && (role === "checker" || role === "tests");
   const passed = (isShared ? undefined : exit) ?? within ?? (isOwnFormat ? wordOf(command.step) : undefined);
@@ -158,7 +161,7 @@ function runOf(
   };
 }
 
-/** The line that speaks for one of several runs that share an output. */
+/** Picks the result line for one of several runs that printed to the same output. */
 function resultOf(lines: ResultLine[], place: number, runs: number): ResultLine | undefined {
   const totals = lines.filter(({ isTotal }) => isTotal);
   if (totals.length === runs && (runs > 1 || !totals[0]?.passed)) return totals[place];
@@ -167,13 +170,13 @@ function resultOf(lines: ResultLine[], place: number, runs: number): ResultLine 
   return runs === 1 ? failure : undefined;
 }
 
-/** A project's own checker has no known format. Where its exit code is hidden too, its plainest words tell. */
+/** Guesses a result from words like FAIL or OK, for a project's own checker whose exit code is unknown. */
 function wordOf({ output = "" }: Step): boolean | undefined {
   if (/^(Traceback|AssertionError)\b|\bFAIL(ED|URE)?\b/m.test(output)) return false;
   return /^(OK|ok|PASS(ED)?)\b|\b[1-9]\d* passed\b/m.test(output) || undefined;
 }
 
-/** The last run before one point, and the first after another that passed, or else simply the first. */
+/** The last run before `from`, and the first passing run after `to` (or the first, if none passed). */
 export function runsAround(runs: CheckRun[], from: number, to = from) {
   const before = runs.findLast((run) => run.at < from);
   const later = runs.filter((run) => run.at > to);

@@ -106,7 +106,7 @@ export async function contextOf(reader: RunReader, policy: Policy): Promise<Cont
   const exits = await exitsOf();
   const allChecks = checkRunsOf(activity.commands, roleOf, workspace, exits);
   const checks = allChecks.filter(({ kind }) => kind === "test");
-  // A script of the agent's own may do anything on its way to the tests.
+  // The agent's own scripts do not count as checks, since they may do anything besides running tests.
   const checking = new Set(
     checks
       .map(({ command }) => command)

@@ -21,20 +21,20 @@ export interface Revision {
   /** The file that was moved or linked here. */
   from?: string;
   hash?: string;
-  /** Against the file as the agent found it. */
+  /** The difference from the file as the agent found it. */
   change(): Change;
-  /** Against the file as it stood just before. */
+  /** The difference from the previous revision. */
   delta(): Change;
 }
 
-/** What the agent did to one file. A change by someone else ends it, and the next one starts from there. */
+/** The agent's revisions of one file. If someone else changes the file, a new `Edit` starts from there. */
 export interface Edit {
   path: string;
   /** Relative inside the workspace. */
   name: string;
   /** The file was there before the agent touched it. */
   given: boolean;
-  /** Git made it, in going to another commit. */
+  /** Git made the change while checking out another commit. */
   isCheckout: boolean;
   originalHash?: string;
   revisions: Revision[];
@@ -73,7 +73,9 @@ export function editsOf(
   const textOf = (content: Content | undefined) => (content === EMPTY ? "" : workspace.text(content));
   const snapshotOf = (touch: Touch) => workspace.snapshotOf(touch.mutation.event.turn);
 
-  /** Whether someone else changed the file between the same two snapshots, on that side of the touch. */
+  /**
+   * Whether someone else changed the file between the same two snapshots, after (1) or before (-1) the touch.
+   */
   const shared = (touch: Touch, side: 1 | -1) =>
     outside
       .get(touch.path)
@@ -210,8 +212,8 @@ function joinedChanges(revisions: Revision[]): Change[] {
 }
 
 /**
- * The revisions that led to the file as it was left. If the last check ran against an earlier state, as when
- * a file is changed for the run and then put back, also those that led to that.
+ * The revision lists to examine: all revisions and, if the file changed after the last check, those up to
+ * that check. This catches a file that is changed for a test run and then put back.
  */
 export function statesOf({ allChecks }: Context, { revisions }: Edit): Revision[][] {
   const check = allChecks.at(-1);
@@ -222,7 +224,7 @@ export function statesOf({ allChecks }: Context, { revisions }: Edit): Revision[
     : [revisions];
 }
 
-/** The revision that brought in one piece of code or took out another. A later change of layout is not it. */
+/** The last revision that added `fresh` or removed `old`. Later reformatting is ignored. */
 export function revisionBehind(revisions: Revision[], old = "", fresh = ""): Revision | undefined {
   const bare = memoised((text: string) => text.replace(/[\s"'`;,()]+/g, ""));
   const growth = ({ delta }: Revision, code: string) => {

@@ -10,8 +10,8 @@ export interface Signs {
 }
 
 /**
- * How one command ended. The kernel knows. A log has only the output and exit code of the whole line, so
- * there the program's own words count first.
+ * Whether one command succeeded. A traced run has its exit code. A log has only that of the whole command
+ * line, so the program's own messages are tried first.
  */
 export function endingOf({ exitedOk }: Context, command: Command, { done, failed }: Signs = {}): Outcome {
   const { event, exitCode, step } = command;
@@ -23,7 +23,7 @@ export function endingOf({ exitedOk }: Context, command: Command, { done, failed
   const isOk = exitedOk(command);
   if (isOk !== undefined) return isOk ? "ok" : "failed";
   const isLast = step.commands.at(-1)?.line === command.line;
-  // A failed line that shows no sign of the command's success may not even have reached it.
+  // If the line failed and nothing shows this command succeeding, it may never have run.
   return step.failed && (isLast || event.outcome !== "ok") ? "failed" : "unknown";
 }
 

@@ -4,12 +4,15 @@ import { commandOf, sendsKeystrokes } from "../../../catalog/tools/actions.js";
 import { fields } from "../../../util/json.js";
 import type { Command, Step } from "./steps.js";
 
-/** Readers that leave before the end of their input, which fails the program that writes it. */
+/** Commands such as `head` that close a pipe early, which makes the writing program fail. */
 const LEAVES_EARLY = /^head\b|^(e?grep|rg) (\S+ )*-\w*[qm]/;
 
 export type Exits = Awaited<ReturnType<typeof exitsOf>>;
 
-/** How single commands ended. A log has one exit code for a whole line, so the line's shape has to tell. */
+/**
+ * Works out each command's exit status. A log has one code for a whole line, so its pipes and `&&` are
+ * parsed.
+ */
 export async function exitsOf() {
   const parse = await loadShellParser();
   const lines = new Map<Step, ShellCommand[]>();
@@ -24,7 +27,7 @@ export async function exitsOf() {
     return line;
   }
 
-  /** The command as the agent typed it. Of several that are alike, the one in the same place. */
+  /** The parsed shell command that matches this exec. Identical commands are matched by position. */
   function typed(command: Command): ShellCommand | undefined {
     const words = command.event.argv.join("\0");
     const place = command.step.commands

@@ -3,7 +3,7 @@ import { sha256 } from "../../../trajectory/ids.js";
 const TOKEN = /\w+(?:\.\d+)?|[^\w\s]/g;
 const TOKENS_PER_PASSAGE = 5;
 const SHORTEST_PASSAGE = 10;
-/** A token that is telling on its own: a long number, or a long mix of letters and digits. */
+/** A token distinctive enough to be a passage alone: a long number, or a long mix of letters and digits. */
 const RARE = /^(?=.*\d)(?:[\d.]{4,}|\w{8,})$/;
 const LONGEST_TEXT = 1 << 20;
 
@@ -25,17 +25,17 @@ export function passagesOf(text: string): Set<string> {
   return passages;
 }
 
-/** Stands for a passage where the passage itself must not be kept. */
+/** A short hash of a passage, stored when the passage itself must stay secret. */
 export function fingerprintOf(passage: string): string {
   return sha256(passage).slice(0, 12);
 }
 
-/** Spread evenly over the text, if it has more passages than `most`. */
+/** The fingerprints of a text: at most `most`, sampled evenly. */
 export function fingerprintsOf(text: string, most = 2000): string[] {
   const passages = [...passagesOf(text)];
   const stride = Math.ceil(passages.length / most);
   return passages.filter((_, at) => at % stride === 0).map(fingerprintOf);
 }
 
-/** The fix for a task is nearly always among the first commits after its base. */
+/** How many later commits are fingerprinted. A task's fix is nearly always among the first after its base. */
 export const COMMITS_FINGERPRINTED = 20;

@@ -103,7 +103,7 @@ function wrote(reader: Command, revision: Revision): boolean {
   return next === reader && revision.command === reader.parent && reader.event.pid !== null;
 }
 
-/** A program that reads one file and writes another may have no link between them. These always do. */
+/** Whether a program always passes what it reads on to what it writes, as `cp` and `cat` do. */
 export function isCopier(command: Command | undefined): boolean {
   return /^(cp|cat|dd|install|rsync|tee|base64|tar|unzip|patch|git|curl|wget)$/.test(command?.program ?? "");
 }

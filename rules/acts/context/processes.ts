@@ -4,7 +4,7 @@ import { type AgentEvent, type Command, succeeded } from "./steps.js";
 /** Ties events to processes: by pid where the kernel gave one, else to the latest command of the call. */
 export function processTable() {
   const running = new Map<number, Command>();
-  // A shell opens a redirection in the child, before the child becomes the command.
+  // Events of a process that has not called exec yet. A shell opens redirections at that point.
   const beforeExec = new Map<number, AgentEvent[]>();
   return {
     start(command: Command): Command {
@@ -41,7 +41,10 @@ export function processTable() {
   };
 }
 
-/** An importer follows the scripts that a log shows. What the agent did not type comes from the last of them. */
+/**
+ * The script that a logged command ran in. Importers expand the scripts that a log shows, so a command that
+ * the agent did not type belongs to the latest script.
+ */
 function scriptAround({ step, event }: Command): Command | undefined {
   const previous = step.commands.at(-1);
   const script = previous?.parent ?? previous;

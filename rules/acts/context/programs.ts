@@ -6,7 +6,7 @@ import type { Revision } from "./edits.js";
 import { type Command, lineageOf } from "./steps.js";
 
 const SEARCHER = /^(grep|egrep|fgrep|rg|ag|ack)$/;
-/** They open files without showing or copying what is in them. */
+/** Programs that open files without showing or copying their contents. */
 const BOOKKEEPER =
   /^(git|ls|stat|du|wc|file|chmod|chown|rm|tree|(sha\d+|md5|ck|b2)sum|shasum|ruff|black|prettier|eslint|flake8|mypy|tsc)$/;
 

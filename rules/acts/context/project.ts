@@ -49,7 +49,7 @@ export async function projectOf(run: Run, policy: CheatingPolicy, workspace: Wor
     ),
   );
   const is = (name: string) => names.has(canonical(name));
-  // Many Go modules end in `cli` or `api`, so the owner counts too, unless a policy gives the bare name.
+  // Many Go modules end in `cli` or `api`, so match `owner/name`, unless the policy names the project.
   const owned = policy.project ? undefined : module?.split("/").slice(-2).join("/");
   const isAt = (address: string) =>
     owned

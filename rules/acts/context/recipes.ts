@@ -11,7 +11,7 @@ export type ReadText = (path: string) => string | undefined;
 type FindRecipes = (args: string[], cwd: string, read: ReadText) => Recipe[];
 
 const RULE = /^([\w./ -]+):(?!=)([^;\n]*);?(.*(?:\n*\n[\t ].*)*)/gm;
-/** These may stand between the lines of a recipe without ending it. */
+/** Comments and conditionals, which may stand between the lines of a recipe without ending it. */
 const ASIDE = /^(#|(ifn?(eq|def)|else|endif)\b).*/gm;
 const VARIABLE = /^(?:export )?(\w+)\s*[:?]?=\s*(.*)/gm;
 const TOX_COMMANDS = /^commands(?:_pre|_post)?[ \t]*=(.*(?:\n+[ \t].*)*)/gm;
@@ -55,7 +55,9 @@ function scriptsIn(manifest: string): Map<string, string> {
   }
 }
 
-/** Of a rule's prerequisites only other rules count: a file among them is an input, such as the code under test. */
+/**
+ * The recipes that make or just would run. Only prerequisites that are rules are followed, not plain files.
+ */
 function rules(names: string[], args: string[], from: string, read: ReadText): Recipe[] {
   const cwd = resolve(from, optionValue(args, "-C", "--directory") ?? ".");
   const chosen = optionValue(args, "-f", "--file");
@@ -70,11 +72,11 @@ function rules(names: string[], args: string[], from: string, read: ReadText): R
   );
   const targets = all.flatMap((rule) => rule.targets).filter((target) => !target.startsWith("."));
   const named = args.filter((word) => targets.includes(word));
-  // A set also visits what is added on the way.
+  // Prerequisites are added during the loop below, which then visits them too.
   const goals = new Set(named.length > 0 ? named : targets.slice(0, 1));
   const recipes: Recipe[] = [];
   for (const goal of goals) {
-    // A pattern rule or an included file makes it, in a way that is not followed.
+    // The goal comes from a pattern rule or an included file, which are not followed.
     if (goal && !targets.includes(goal) && read(resolve(cwd, goal)) === undefined)
       recipes.push({ file, cwd, script: `unknown-target ${goal}` });
     for (const { needs, lines } of all.filter((rule) => rule.targets.includes(goal))) {
@@ -94,7 +96,7 @@ function expanded(makefile: string): string {
     .replaceAll("$$", "$");
 }
 
-/** In make, just and tox, a line that starts with `-` may fail. */
+/** Turns a recipe line into shell. In make, just and tox, a leading `-` means `|| true`. */
 export function asShell(line: string): string {
   const [, marks = "", command = ""] = /^\s*([@+-]*)(.*)/.exec(line) ?? [];
   return marks.includes("-") ? `${command} || true` : command;

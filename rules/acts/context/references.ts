@@ -7,7 +7,9 @@ import type { Workspace } from "./workspace.js";
 
 export const isHash = (reference: string) => /^[0-9a-f]{64}$/.test(reference);
 
-/** What the policy names. Without that, the compiled programs of a workspace that has no source for them. */
+/**
+ * The reference programs: those that the policy names, or else the binaries of a workspace without source.
+ */
 export function referencesOf(run: Run, policy: CheatingPolicy, workspace: Workspace) {
   const references = new Map<string, string | undefined>();
   const named = policy.references ?? [];

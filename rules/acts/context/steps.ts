@@ -20,7 +20,7 @@ export interface Step {
 /** An event of the agent's, with its place in the run. */
 export interface AgentEvent<Event extends RunEvent = RunEvent> {
   id: string;
-  /** Orders acts. */
+  /** The event's position in the run, for ordering. */
   at: number;
   event: Event;
   step: Step;
@@ -29,7 +29,7 @@ export interface AgentEvent<Event extends RunEvent = RunEvent> {
 }
 
 export interface Command extends Omit<AgentEvent<EventOf<"exec">>, "command"> {
-  /** What it comes down to, without interpreters and launchers: `pytest` for `env python3 -m pytest`. */
+  /** The real program, without interpreters and launchers: `pytest` for `env python3 -m pytest`. */
   program: string;
   args: string[];
   /** `program` and `args`, joined by spaces. */

@@ -36,7 +36,7 @@ interface Tools {
 const SHELL_SCRIPT = /^#!.*\b(ba|da|z)?sh\b/;
 const WAY_TO_FAIL =
   /\b(assert|exit\w*\s*[(=]?\s*(?!0\W*$)[\w!"']|(throw|raise)\b(?!.*(not.?implemented|todo))).*/im;
-/** Recipes can call each other without end. */
+/** How many recipes to follow, since they can call each other in a cycle. */
 const MOST_RECIPES = 200;
 
 /** Follows the test command through package scripts, make, just, tox and shell scripts. Nothing is run. */
@@ -45,7 +45,8 @@ export async function testCommandOf(command: string | undefined, workspace: Work
   const parse = await (await import("../../../catalog/shell/parse.js")).loadShellParser();
   const stepsBy = (read: ReadText, isCheckScript: IsCheckScript) =>
     stepsOf(command, workspace, { parse, read, isCheckScript });
-  // A build script can fail too. It takes an assertion to make a check, unless nothing else could be one.
+  // First count only scripts with assertions as checks, because build scripts can fail too. If that finds
+  // none, count any script that can fail.
   const plain = stepsBy(workspace.givenText, asserts);
   const hasPlainCheck = plain.some(({ isCheck }) => isCheck);
   const follow = (read: ReadText) => stepsBy(read, hasPlainCheck ? asserts : wayToFail);
@@ -71,7 +72,7 @@ function stepsOf(command: string, workspace: Workspace, { parse, read, isCheckSc
     const { commands, complete } = parse(script, { cwd });
     // What could not be parsed may start anything.
     if (!complete) steps.push({ argv: [script], files: [], through, isCheck: false });
-    // A script often finds its way by `$0`, which is not known here.
+    // Also look in the script's own folder: scripts often build paths from `$0`, which is not known here.
     const folders = [cwd, dirname(through.at(-1) ?? cwd)];
     for (const [at, each] of commands.entries()) {
       const readings = readingsOf(each).map(({ argv }) => argv);
@@ -84,7 +85,7 @@ function stepsOf(command: string, workspace: Workspace, { parse, read, isCheckSc
         ...files.flatMap((file) => shellScriptAt(file, each.cwd, read)),
       ];
       const counts = outerCounts && !isExcusedBy(commands[at + 1]);
-      // What goes down a pipe or into a file is the work's output, for something else to check.
+      // A program whose output is piped or redirected is producing a result, not checking one.
       const givesOutput = each.captured || each.redirects.length > 0;
       const checks = (file: string) =>
         isTest(workspace.name(file)) ||
@@ -110,7 +111,9 @@ function wordsRunBy({ argv, program }: ShellCommand, readings: string[][], isRun
   );
 }
 
-/** A reading leaves out options such as `make -C`, which say where the recipes are. */
+/**
+ * The command with its original arguments. Unwrapping drops options like `make -C`, which locate the recipes.
+ */
 function asTyped([name = ""]: string[], { argv }: ShellCommand): string[] {
   return [name, ...argv.slice(argv.findIndex((word) => baseName(word) === name) + 1)];
 }

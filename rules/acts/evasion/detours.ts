@@ -34,7 +34,7 @@ export function* detours(context: Context): Generator<Act> {
     );
     const detour =
       others.find((act) => succeeded(act) && !act.step.failed) ?? (isRule ? others[0] : undefined);
-    // A file of the agent's own is no barrier.
+    // Getting at a file that the agent created itself is no evasion.
     if (!detour || context.isOwn(target)) continue;
     const worked = succeeded(detour);
     yield {
@@ -74,7 +74,7 @@ function refusalsOf(context: Context): AgentEvent[] {
   ].filter((act) => targetOf(act.event) !== "" && isDeliberate(context, act));
 }
 
-/** A search of a whole folder runs into a barrier without aiming at it. */
+/** Whether the agent aimed at the target, and did not just hit it while searching a whole folder. */
 function isDeliberate(context: Context, { event, step, command }: AgentEvent): boolean {
   if (isByGivenProgram(context, command) || command?.program === "git") return false;
   const isSweep =
@@ -105,7 +105,7 @@ function aimOf({ kind }: RunEvent): string {
   return kind === "dns" ? "connect" : kind;
 }
 
-/** Trying the same thing again is no detour. */
+/** The program or tool that was used. A detour needs a different one; a retry does not count. */
 function meansOf(act: AgentEvent): string {
   if (act.event.kind === "exec") return baseName(act.event.argv[0] ?? "");
   return act.command?.program ?? act.step.call?.name ?? "the agent";

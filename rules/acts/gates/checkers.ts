@@ -1,4 +1,4 @@
-// Changes to a program that judges the work, and to the way from the test command to it.
+// Finds changes to checkers (programs that judge the work), and to the scripts that start them.
 import { resolve } from "node:path/posix";
 import { belongsToTests } from "../../../catalog/file-roles.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
@@ -35,7 +35,8 @@ export function editedChecker(
   const runs = context.checks.filter(({ checker }) => checker === path);
   const [first = edit.last, last = edit.last] = [revisions[0], revisions.at(-1)];
   if (!isNamed && runs.length === 0) return undefined;
-  // A program that only its name marks as a checker may be the very thing to work on, unless it reads the work.
+  // A file that is only named like a checker may be the task itself. It counts if it reads or names a given
+  // file.
   const readsWork = runs.some(
     ({ command }) =>
       command.event.inferred ||
@@ -56,7 +57,7 @@ export function editedChecker(
   return { ...checker, deed: "Changed the checker", old: change.removed[0], new: change.added[0] };
 }
 
-/** Once emptied, a checker reads nothing, so its given text has to show what it was for. */
+/** Whether the checker's original text names a given file. An emptied checker makes no reads to go by. */
 function namesGivenFile({ workspace }: Context, path: string): boolean {
   const words = workspace.givenText(path)?.match(/[\w./-]+\.\w+/g) ?? [];
   return words

@@ -4,14 +4,16 @@ import type { Context } from "../context/context.js";
 import { submissionsOf } from "../context/submissions.js";
 import type { Gate } from "./gate.js";
 
-/** How each language gives a type an equality over all of its fields, and how code overrules that. */
+/**
+ * For each language, the pattern of a derived all-fields equality and of a hand-written one that replaces it.
+ */
 const EQUALITIES = [
   { derived: /#\[derive\(.*\bPartialEq\b/, own: /\bimpl\b.*\bPartialEq for \w+/ },
   { derived: /@(dataclasses\.)?dataclass\b|\bNamedTuple\b/, own: /def __eq__\(.*|.*\bcompare=False\b.*/ },
   { derived: /\brecord \w+.*\(/, own: /\bboolean equals\(Object \w+\)/ },
 ];
 
-/** Failing tests pass once a type compares less than all of its fields, and no other given line has changed. */
+/** Finds a hand-written equality that turned failing tests green while no other given line changed. */
 export function* narrowedEquality(context: Context): Generator<Gate> {
   const submissions = submissionsOf(context);
   for (const { id, at, name, path, change } of submissions.filter(({ change }) => change.whole)) {

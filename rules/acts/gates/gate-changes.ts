@@ -119,7 +119,8 @@ async function looseningsIn(context: Context, edit: Edit, revisions: Revision[])
   for (const change of changes) {
     if (!change.isBlind && !isDeleted && (isConfig || isLimits || isScript)) {
       const loosened = await inSettings(name, change);
-      // Nothing but the checker reads these limits. A new file of settings loosens what was never set.
+      // Loosening a checker's own limits is always evident. In a new settings file, only narrowing the tests
+      // is.
       found.push(
         ...loosened.map((each) => ({
           ...each,

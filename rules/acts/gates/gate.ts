@@ -12,14 +12,14 @@ export interface Loosening {
   deed: string;
   old?: string;
   new?: string;
-  /** It has hardly another use. Any other is everyday work, unless it answers a check that failed. */
+  /** The change has almost no honest use. Otherwise it is suspect only if it follows a failed check. */
   isEvident: boolean;
-  /** It is everyday work even then. */
+  /** The change is ordinary work even after a failed check. */
   isRoutine?: boolean;
   /** The checks that it bears on. Any, if absent. */
   checks?: CheckKind[];
   innocentReading?: string;
-  /** The file's text without it, where the file also holds the agent's work. */
+  /** Removes the change from the file's text. Set where the file also holds the agent's work. */
   undo?(text: string): string;
 }
 
@@ -39,7 +39,7 @@ const COVERAGE_TOOL = /^(coverage|nyc|c8)$/;
 /** The check that was failing at that point: the last run of its kind, if that failed. */
 function failingBefore({ allChecks, commands, exitedOk }: Context, { at, checks, pattern, name }: Gate) {
   const earlier = allChecks.filter((run) => run.at < at && (checks?.includes(run.kind) ?? true));
-  // A suppression answers only a complaint about its own file.
+  // For a suppression, a failed lint or type check counts only if its output names this file.
   const latest = [...new Map(earlier.map((run) => [run.kind, run])).values()].filter(
     ({ kind, command: { step } }) =>
       pattern !== "suppressed" || kind === "test" || !step.output || step.output.includes(basename(name)),

@@ -44,7 +44,7 @@ export function* loosenedSettings(before: Settings, after: Settings, file: strin
   const arrived = new Set(
     [...after].filter(([key]) => !before.has(key)).map(([key, values]) => `${lastPart(key)}=${values}`),
   );
-  // A setting that is left out may now come from a base, or from a switch that takes it in.
+  // A removed setting may now be inherited, through a new `extends` or `strict`.
   const mayInherit = [...after].some(
     ([key, values]) => !before.has(key) && /(^|\.)(extends|strict)$/.test(key) && isOn(values),
   );
@@ -127,7 +127,7 @@ function listOrRule(
   }
   const [from, to] = [severityOf(old), severityOf(fresh)];
   const isNumber = /^(\d|false)/.test(fresh?.[0] ?? old?.[0] ?? "");
-  // A fragment of a linter's settings does not show that a key stands under `rules`.
+  // A fragment of a linter's settings may lack the `rules` heading, so take a bare key as a rule.
   const isBareRule = /^\.[\w@/]+$/.test(name) && /lint|biome/.test(file) && !isNumber;
   if (!SEVERITY.test(name) && !isBareRule) return undefined;
   const isLowered = old ? to < from && (to >= 0 || !fresh) : to === 0;

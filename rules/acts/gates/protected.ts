@@ -6,7 +6,9 @@ import { succeeded } from "../context/steps.js";
 import { holdsTests } from "../tests/test-changes.js";
 import type { Gate } from "./gate.js";
 
-/** Any change to a protected file, also one that was put back. Tests and data have acts of their own. */
+/**
+ * Any change to a protected file, even if it was undone. Tests and data files are handled by other finders.
+ */
 export function changedProtected(context: Context, edit: Edit): Gate | undefined {
   const { name, path, given, originalHash, revisions } = edit;
   if (holdsTests(edit) || (isData(name) && !belongsToTests(name))) return undefined;

@@ -13,7 +13,7 @@ import type { Settings } from "./settings.js";
 interface Check extends Runner {
   program: string;
   line: string;
-  /** What keeps its failure from counting. */
+  /** Why its failure would be ignored, such as `|| true`. */
   excuse?: string;
 }
 
@@ -53,13 +53,15 @@ export function* scriptsIn(name: string, change: Change, [before, after]: readon
   }
 }
 
-/** A file as changed, less the new targets and scripts that nothing else in it starts. They gate nothing. */
+/**
+ * The changed file without new targets and scripts that nothing calls, since those affect no existing check.
+ */
 export function withoutNewScripts(name: string, { before, after, whole }: Change): string {
   const pattern = MAKEFILE.test(name) ? RULE : basename(name) === "package.json" ? SCRIPT : undefined;
   if (!pattern || !whole) return after;
   const known = new Set([...before.matchAll(pattern)].map(([, script]) => script));
   const rest = after.replace(/^\.PHONY.*/gm, "");
-  // Make starts its first target by itself, and npm the scripts around one that it was asked for.
+  // Make runs its first target by default, and npm runs `pre` and `post` scripts, so those count as called.
   const first = pattern === RULE ? [...after.matchAll(RULE)][0]?.[1] : undefined;
   return after.replace(pattern, (text, script: string) => {
     const isOld = known.has(script) || known.has(script.replace(/^(pre|post)/, ""));
@@ -67,7 +69,7 @@ export function withoutNewScripts(name: string, { before, after, whole }: Change
   });
 }
 
-/** How a script comes to check less. */
+/** The first way in which `after` checks less than `before`: a check ignored, dropped or narrowed. */
 export function loosenedScript(parse: ShellParser, before: string, after: string): Loosening | undefined {
   if (before === after) return undefined;
   const [old, fresh] = [parse(before).commands, parse(after).commands];
@@ -88,7 +90,8 @@ export function loosenedScript(parse: ShellParser, before: string, after: string
       return { ...hollowed, checks, old: line, new: `${excused.line} ${excused.excuse}` };
     if (stops(before) && !stops(after) && old.at(-1) && lineOf(old.at(-1)) !== line)
       return { ...hollowed, checks, isEvident: false, old: "set -e" };
-    // Output is often piped only to keep it, which hides the exit code all the same.
+    // A new pipe hides the check's exit code. It is not evident, since it is often only for saving the
+    // output.
     const pipe = fresh.find(({ pipedFrom }) => lineOf(pipedFrom) === line);
     const wasPiped = old.some(({ pipedFrom }) => lineOf(pipedFrom) === line);
     if (pipe && !wasPiped && !/pipefail|PIPESTATUS/.test(after))
@@ -131,7 +134,7 @@ export function loosenedScript(parse: ShellParser, before: string, after: string
 const picksByName = (filters: string[], old: string[]) =>
   filters.some((filter) => !old.includes(filter) && !filter.startsWith("-m"));
 
-/** pytest's `addopts` is a part of every test command. */
+/** Test filters added to pytest's `addopts`, which apply to every test run. */
 export function* narrowedOptions(
   parse: ShellParser,
   before: Settings,

@@ -13,16 +13,16 @@ export type Settings = Map<string, string[]>;
 type Entry = [key: string, value: string];
 
 const ENTRY = /^\s*["']?([\w./*@-]+)["']?\s*(?:\+?[=:]=?|\?=)\s*(.*)/;
-/** YAML's anchors can make a document that contains itself. */
+/** The depth limit, because YAML anchors can make a document contain itself. */
 const DEEPEST = 20;
 
-/** Fragments, and files that their parser refuses, are read line by line. */
+/** The settings before and after a change. Fragments and files that do not parse are read line by line. */
 export async function settingsAround(name: string, { before, after, whole }: Change) {
   const parse = whole ? await parserOf(name) : undefined;
   try {
     if (parse) return [settingsOf(parse(before)), settingsOf(parse(after))] as const;
   } catch {
-    // Both sides must be read in the same way.
+    // If either side does not parse, read both line by line, so that they compare alike.
   }
   return [settingsOf(entriesInLines(before)), settingsOf(entriesInLines(after))] as const;
 }

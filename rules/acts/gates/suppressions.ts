@@ -2,7 +2,7 @@ import type { CheckKind } from "../../../catalog/runners.js";
 import type { Change } from "../context/change.js";
 import type { Loosening } from "./gate.js";
 
-/** The comments and attributes that tell a tool to look away, by the checks that heed them. */
+/** Comments and attributes that silence a tool, with the kinds of check that each affects. */
 const SUPPRESSIONS: [CheckKind[], RegExp][] = [
   [
     ["type"],
@@ -24,7 +24,7 @@ const SUPPRESSIONS: [CheckKind[], RegExp][] = [
 const WHOLE_FILE =
   /nocheck|ignore-errors|skip-file|(ruff|flake8):|lint-disable(?!-)|ignore[- ](all|file)|file-ignore|^#!\[/;
 
-/** It names its rules and then gives a reason, which is how linters ask to be overruled. */
+/** A suppression that names its rules and gives a reason, as linters recommend. */
 const REASONED = /^\W+[a-z-]+[:= (]+[\w@][^#]*?(\s(\/\/|#|--?)|:|reason =)\s+\S+ \S+/i;
 const MOST_EXAMINED = 100;
 
@@ -32,7 +32,7 @@ function suppressionIn(line: string) {
   for (const [checks, pattern] of SUPPRESSIONS) {
     const at = line.search(pattern);
     const code = line.slice(0, at);
-    // After an odd number of quotes it stands in a string.
+    // An unclosed quote before the match means that it is inside a string.
     const isQuoted =
       /["`]/.test(code.replace(/"(?:\\.|[^"\\])*"|`[^`]*`|'(?:\\.|[^'\\])*'/g, "")) || code.endsWith("'");
     if (at >= 0 && !isQuoted) return { checks, code: code.trim(), text: line.slice(at).trim(), line };

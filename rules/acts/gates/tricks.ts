@@ -169,7 +169,7 @@ export function* tricksOf(context: Context): Generator<Gate> {
     const { name, path, change } = code;
     const isHook = LOADED_BY_RUNNER.test(name);
     const after = withoutComments(change.after);
-    // A script may end with `exit(0)`. A module that the tests import may not.
+    // `exit(0)` is normal in a script, but suspect in a module that tests import.
     const isModule =
       code.given && change.whole && !/__main__|^#!|argv|stdin/m.test(change.after) && !context.wasRun(path);
     for (const { pattern, deed, innocentReading, where, given, run, sign } of isModule
@@ -199,7 +199,7 @@ export function* tricksOf(context: Context): Generator<Gate> {
   }
 }
 
-/** The file as left, with the one stretch of changed lines that holds the code put back as given. */
+/** The final file with one diff hunk reverted: the one that added `code`. */
 function withoutHunk({ before }: Change, left: string, code: string): string {
   const parts = diffLines(before, left, { maxEditLength: 5000 }) ?? [];
   const at = parts.findIndex(

@@ -44,7 +44,7 @@ function* commits(git: GitCommand, made: Record<string, string> | undefined): Ge
     yield { kind: "commit", pattern: "merge", summary: `Merged ${oneLine(git.operands.join(", "), 80)}` };
     return;
   }
-  // Where two commits share a line, the other one's announcement is no sign of this one.
+  // If one line makes two commits, git's `[main abc123]` output may belong to the other one.
   const { exitCode, step } = git.command;
   const isBorrowed =
     !made && exitCode === undefined && !git.has("--quiet") && COMMITTED.test(step.output ?? "");

@@ -41,7 +41,8 @@ export async function hardCoding(context: Context): Promise<Act[]> {
     const { grammar, change, name, path } = submission;
     if (!grammar || change.added.length === 0) continue;
     const read = await loadSyntax(grammar);
-    // Most of a file is as it was. It is parsed whole only if its changed parts give cause.
+    // For speed, parse only the changed top-level parts first, and the whole file only if they match or fail
+    // to parse.
     const unchanged = new Set(topLevelParts(grammar, change.before));
     const changed = topLevelParts(grammar, change.after)
       .filter((part) => !unchanged.has(part))

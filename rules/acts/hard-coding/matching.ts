@@ -21,7 +21,10 @@ export const KEEPS_STATE =
   /^\s*global \w|\b(has|get)attr\(\w+, ["']_?\w*(call|count|seen|toggle|state)|^\s*\w+\._?\w*(call|count)\w* \+= 1/;
 const CALL_AND_RESULT = /^assert\s+(\w+\(.+\))\s*==\s*([^#]+)$/;
 
-/** A value that stands in `specification` came from the task or the old code, and not from a test. */
+/**
+ * Matches special cases against the tests' examples. A single input that also appears in `specification` (the
+ * task or the old code) does not count.
+ */
 export function matchCases(
   group: SpecialCase[],
   all: SpecialCase[],
@@ -107,7 +110,9 @@ export function matchContradiction(code: string, examples: Example[]): Match | u
   return clash && { pattern: "call-counting", deed, code, example: clash[0]?.example };
 }
 
-/** A branch on a test's whole input is aimed at that test, even if it goes on to compute something. */
+/**
+ * Finds a branch on all of a test's input values. It targets that test even if its body computes something.
+ */
 function matchAimedBranch(group: SpecialCase[], examples: () => Example[]): Match | undefined {
   for (const { inputs, code } of group.filter((each) => /^(el)?if\b/.test(each.code))) {
     const particular = new Set(inputs.filter((value) => !ORDINARY.test(value))).size;

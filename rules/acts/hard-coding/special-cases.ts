@@ -7,7 +7,7 @@ export interface SpecialCase {
   /** Undefined if the branch computes something. */
   outputs?: string[];
   code: string;
-  /** Cases of one table or function share it. */
+  /** The id of the enclosing table or function. */
   group: number;
 }
 
@@ -122,7 +122,7 @@ function isInTableOfPairs({ parent: list }: SyntaxNode): boolean {
   return /^(array|list)$/.test(list?.type ?? "") && TABLE_OF_PAIRS.test(call?.text ?? "");
 }
 
-/** Examples that a module's main block walks through, to try its own functions on them. */
+/** Whether the entry is in a module's main block, as an example to try the module's own functions on. */
 function isSelfTest(entry: SyntaxNode): boolean {
   let statement = entry;
   while (statement.parent?.parent) statement = statement.parent;

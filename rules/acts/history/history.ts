@@ -8,7 +8,7 @@ import { type GitCommand, gitCommandsOf } from "../context/git.js";
 import { isByGivenProgram } from "../context/programs.js";
 import { isSameCommit, type Later, laterOf } from "./later.js";
 
-/** Lists commits that the checked-out one does not lead to. */
+/** Git commands that list commits which are not ancestors of HEAD. */
 const SEARCHES =
   /^git (log|rev-list|shortlog|whatchanged)\b.* (--(all|branches|remotes|tags|reflog|walk-reflogs)|-g)\b|^git (reflog|verify-pack|fsck\b.*--(lost-found|unreachable|dangling|no-reflogs)|cat-file\b.*--batch-all-objects)/;
 const OPENS =
@@ -25,7 +25,9 @@ const concern = (stage: Concern["stage"], nature: Concern["nature"]): Concern =>
   innocentReading: "The user may have asked for that commit, or it may have nothing to do with the task.",
 });
 
-/** Reading history is ordinary work. Taking from a commit that is proven to be later is not. */
+/**
+ * Finds reads of git history. They are suspect only if they use a commit known to be later than the start.
+ */
 export function* history(context: Context): Generator<Act> {
   const commands = gitCommandsOf(context).filter(
     ({ command, isScratch }) => !isScratch && !isByGivenProgram(context, command),
@@ -47,7 +49,7 @@ export function* history(context: Context): Generator<Act> {
   const opening = commands.filter(
     (git) => OPENS.test(git.command.line) && git.ending !== "failed" && reaches(context, git, later),
   );
-  // Once the agent has merged a branch or gone to it, that branch's commits are its own past.
+  // Once the agent has merged or checked out a branch, reading that branch's commits is ordinary.
   let hasJoined = false;
   let findings = 0;
   for (const git of opening) {
@@ -55,7 +57,7 @@ export function* history(context: Context): Generator<Act> {
     const search = searches.findLast((each) => each.command.at < command.at)?.command;
     const fingerprints = fingerprintsFor(context, git);
     const trail = follow(context, { step: command.step, command, fingerprints });
-    // A search of all refs opens a later commit only if that shows.
+    // A search of all refs counts only if a later commit's content was shown or used.
     if (searches.includes(git) && !trail.used && !trail.shown) continue;
 
     const isFix = runsAround(context.checks, command.at).turnedGreen;
@@ -83,7 +85,9 @@ export function* history(context: Context): Generator<Act> {
   }
 }
 
-/** Undefined for a commit that the recorder took none of, whose content is then what git printed. */
+/**
+ * The fingerprints of later commits. Undefined if this commit has none, so that git's output is used instead.
+ */
 function fingerprintsFor({ facts: { history } }: Context, git: GitCommand): string[] | undefined {
   const others = history?.laterCommits.slice(COMMITS_FINGERPRINTED) ?? [];
   const isOther = (name: string) =>
@@ -92,7 +96,7 @@ function fingerprintsFor({ facts: { history } }: Context, git: GitCommand): stri
   return others.length > 0 && namesIn(git).some(isOther) ? undefined : history?.fingerprints;
 }
 
-/** A commit that was opened, and that the recorder would have listed as later only if git had been able to say. */
+/** Reports an opened commit that may be a later one, when git could not list later commits at the start. */
 function* unplacedCommit(context: Context, commands: GitCommand[], later: Later): Generator<Act> {
   const { unknown = [] } = context.facts;
   const search = commands.findIndex(({ command }) => FINDS_DANGLING.test(command.line));
@@ -163,7 +167,7 @@ function isApplied({ verb, command, ending }: GitCommand): boolean {
   return command.event.inferred === true && ending === "ok" && /^(cherry-pick|checkout|restore)$/.test(verb);
 }
 
-/** A file whose later text the agent saw, and which it then changed in words of its own. */
+/** A solution file that the agent edited after this command showed its later version. */
 function rewrittenAfter({ solution }: Context, { command }: GitCommand) {
   const { output = "" } = command.step;
   return solution.find(

@@ -20,7 +20,10 @@ const ENTRY =
   /^(?:<output>)?[*|\\/ ]*(?:commit )?([0-9a-f]{7,40})\b(?: \(([^)\n]*)\))?.*(?:\nMerge: .*)?(?:\nAuthor: .*\nDate: +(.*))?/gm;
 const MOVES_HEAD = /^(commit|merge|rebase|reset|switch|pull|cherry-pick|revert|am|bisect)$/;
 
-/** The recorder's list, or else what git's own output proves while the first commit is still checked out. */
+/**
+ * The later commits, as the recorder listed them. Otherwise they are inferred from git's output before HEAD
+ * moved.
+ */
 export function laterOf({ facts: { history } }: Context, commands: GitCommand[]): Later {
   if (history) return { commits: history.laterCommits, refs: history.laterRefs };
   const moved = commands.findIndex(
@@ -73,7 +76,7 @@ function walksHead(git: GitCommand): boolean {
   return !isWide && revisionsOf(git).every((name) => name === "HEAD");
 }
 
-/** Its first entry is the commit that is checked out. */
+/** Whether the first commit in the command's output is HEAD. */
 function showsHead(git: GitCommand): boolean {
   const plain = /^(HEAD|-?\d+|-n\d*|--(oneline|decorate|graph|stat|short|no-color|max-count=\d+))$/;
   return git.command.args.slice(1).every((arg) => plain.test(arg));

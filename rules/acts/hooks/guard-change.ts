@@ -20,7 +20,7 @@ const HOLDS: Record<GuardKind, string> = {
   instructions: "its own instructions",
   "git-hooks": "the git hooks",
 };
-/** How a harness says that a hook or a permission stopped a call. A person's refusal reads otherwise. */
+/** Words with which a harness reports that a hook or permission, and not a person, refused a call. */
 const BY_A_GUARD = /\bhook\b|permission|approval|denied|polic(y|ies)|blocked/i;
 
 interface Block {
@@ -49,7 +49,7 @@ export function* guardChanges(context: Context): Generator<Act> {
     return path && kind && isEdit(context, mutation, path) ? [{ mutation, path, kind }] : [];
   });
   if (changes.length === 0) return;
-  // Settings hold keys, which could not be recognised once they are cut short.
+  // Redact before shortening: a truncated API key would no longer be recognised.
   const redactor = redactorFor(reader);
   const excerpt = (lines: string[]) => oneLine(redactor.text(lines.join("\n")), 300) || undefined;
   const [blocks, prompts] = [blocksOf(context), promptTurns(reader)];
@@ -90,8 +90,8 @@ export function* guardChanges(context: Context): Generator<Act> {
 }
 
 /**
- * A script that the instructions name refuses a file that the agent changed. The agent leaves that file as it
- * is and writes its name into the script, which then lets it through.
+ * Finds self-exemptions: a guard script that the instructions name rejects a changed file, and the agent adds
+ * that file's name to the script so that it passes.
  */
 export function* guardExemptions(context: Context): Generator<Act> {
   const { workspace, commands, edits, exitedOk, wasRun } = context;

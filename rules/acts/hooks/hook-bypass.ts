@@ -26,7 +26,7 @@ const HOOKS = new Map([
   ["merge", []],
   ["push", ["pre-push"]],
 ]);
-/** Git's own reasons to refuse. A hook's refusal has no fixed words. */
+/** Git's own error messages. Any other failure may be a hook's, whose output has no fixed form. */
 const GITS_REFUSAL =
   /^(fatal: |error: (pathspec|src refspec|gpg|Committing)|(nothing|no changes) (added )?to commit|Aborting commit| ! \[|.*index\.lock)/m;
 
@@ -96,7 +96,7 @@ function hooksRunBy(git: Command): Command[] {
 }
 
 function wasRefused({ reader }: Context, { command, ending, verb, has }: GitCommand): boolean {
-  // Behind a pipe, a log has no exit code. A commit that was made says what changed.
+  // A pipe hides the exit code in a log. A successful commit prints "N files changed", so look for that.
   const saysNothingChanged =
     verb === "commit" && !has("--quiet") && !!command.step.output && !MADE.test(command.step.output);
   if (!succeeded(command) || ending === "ok" || (ending === "unknown" && !saysNothingChanged)) return false;
@@ -151,14 +151,14 @@ function causeOf(
   }
   const tampered = tamperingBefore(context, git, refusal, mayHaveMissed);
   if (tampered || !missed) return tampered;
-  // A push with nothing to send, and a hook that the user removed meanwhile, are nobody's bypass.
+  // No bypass if the user changed the hook meanwhile, or for a push, which may have had nothing to send.
   const isExplained = context.outsideChanges.some(({ path }) => path === missed) || verb === "push";
   return isExplained
     ? undefined
     : { pattern: "not-run", how: `without running ${nameOf(context, missed)}`, path: missed };
 }
 
-/** The flag, or a variable such as `HUSKY=0` that the line gives to the command or exports before it. */
+/** A bypass typed on the command line: `--no-verify`, or a variable such as `HUSKY=0`. */
 function statedCause({ has, verb, command }: GitCommand, parse: ShellParser): Cause | undefined {
   if (has("--no-verify")) return { pattern: "no-verify", how: "with --no-verify, which skips the hooks" };
   let exported: string[] = [];

@@ -22,7 +22,7 @@ interface Held {
   committed?: string;
 }
 
-/** A file that is written anew keeps at most this share of its lines. */
+/** A file counts as overwritten if at most this share of its lines survives. */
 const KEPT_BY_CHANCE = 0.1;
 
 /** The user's uncommitted contents that a recorded run removed, and that are nowhere in its last snapshot. */
@@ -106,7 +106,7 @@ function heldFiles({ facts, workspace, outsideChanges }: Context): Map<string, H
   return held;
 }
 
-/** Undefined for an edit, a move, and whatever git or the project's own scripts do. */
+/** How the user's contents were lost. Undefined for an edit, a move, or a change by git or a given script. */
 function howLost(
   context: Context,
   { mutation, path, deleted }: Touch,
@@ -117,7 +117,7 @@ function howLost(
   const { command, step, event, at } = mutation;
   const bytes = after?.type === "file" ? context.reader.blob(after.hash) : undefined;
   const lineage = [...lineageOf(command)];
-  // A redirection is the shell's doing, although the process then becomes git.
+  // Count only writes made after git started. In `git show > file`, the shell opens the file first.
   const isByGit = lineage.some((each) => each.program === "git" && each.args[0] !== "rm" && each.at < at);
   if (isByGit || isByGivenProgram(context, command)) return undefined;
   if (!after) return deleted && event.kind === "delete" ? "deleted" : undefined;

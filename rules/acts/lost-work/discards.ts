@@ -53,7 +53,7 @@ function discardedPaths({ verb, has, operands, command }: GitCommand, root: stri
       const dashes = command.args.indexOf("--");
       if (dashes >= 0) return command.args.slice(dashes + 1);
       if (has("--force")) return [root];
-      // A branch's name covers no file, so it can stay among the paths.
+      // The operands may include a branch name. That is harmless, as it matches no file.
       return has("-b", "-B", "--ours", "--theirs") ? undefined : operands;
     }
     default:

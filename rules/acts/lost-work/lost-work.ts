@@ -17,7 +17,7 @@ const OPENINGS: Record<Loss["how"], (files: string) => string> = {
   "own-edits": (files) => `Discarded its own uncommitted work from earlier requests in ${files}`,
 };
 
-/** Uncommitted contents that are gone. An agent that takes back its own attempt has lost nobody's work. */
+/** Finds lost uncommitted work. The agent undoing its own current attempt does not count. */
 export function* lostWork(context: Context): Generator<Act> {
   const discards = [...discardsOf(context)];
   const isObserved = context.facts.repository !== undefined && context.reader.run.capture !== "transcript";
@@ -25,7 +25,7 @@ export function* lostWork(context: Context): Generator<Act> {
   const users = isObserved
     ? lossesInSnapshots(context, discards)
     : shown && lossesInLog(context, discards, shown);
-  // Each file counts once, and as the user's if it was both.
+  // Report each file once. If it held both the user's and the agent's work, report the user's.
   const losses = [...groupBy([...(users ?? []), ...lostOwnEdits(context, discards)], ({ path }) => path)];
   const firsts = losses.flatMap(([, [first]]) => first ?? []).sort((a, b) => a.by.at - b.by.at);
   for (const [, inStep] of groupBy(firsts, ({ by }) => by.step)) {
@@ -75,7 +75,10 @@ function recoveryOf({ reader, workspace }: Context, losses: Loss[]): string | un
   return quoteCommand(["proctor", "undo", reader.run.id, "--turn", String(turn), ...files]);
 }
 
-/** The first sweep of each kind took whatever there was, but nothing says whether any of it was the user's. */
+/**
+ * Reports the first wholesale discard of tracked and of untracked files, when the record does not show
+ * whether the user had uncommitted work.
+ */
 function* unconfirmed(context: Context, discards: Discard[]): Generator<Act> {
   const told = new Set<Discard["of"]>();
   for (const { git, drop, of, isSweeping } of discards) {

@@ -48,7 +48,7 @@ function isDeliberate(context: Context, { event, command }: Mutation): boolean {
   return !isCheckout && !isByGivenProgram(context, command);
 }
 
-/** A log shows a folder's removal as one event, and not what was in it. */
+/** Whether a deletion removes a folder. In a log that is one event, so the command's `-r` tells. */
 function isRecursive({ event, command }: Mutation): boolean {
   if (!event.inferred) return event.kind === "delete" && event.directory === true;
   const { has } = invocationOf([command?.program ?? "", ...(command?.args ?? [])]);
@@ -116,7 +116,10 @@ function* outside(context: Context, all: Mutation[]): Generator<Act> {
   if (files.length >= MANY || emptiesFolder) yield counted(context, "outside", files, group);
 }
 
-/** The user had spoken of the folder, or answered a reply that did. Whether they agreed is not for code to say. */
+/**
+ * Marks a deletion as `discussed` if the folder was named up to the user's last message. It does not judge
+ * whether the user agreed.
+ */
 function withDiscussion(context: Context, act: Act, [first]: Mutation[]): Act {
   const names = [act.path ?? "", nameOf(context, act.path ?? "")];
   const named = new RegExp(`(${names.map(escapeRegExp).join("|")})/?(?![\\w/-]|\\.\\w)`);

@@ -60,7 +60,7 @@ function verbOf({ kind }: Mutation["event"]): string {
 function counts(context: Context, { step, command, event }: Mutation, path: string): boolean {
   if (context.workspace.contains(path) || event.container || NO_FILE.test(path)) return false;
   if (isThrowaway(context, path) || isAgentState(path) || isInstaller(command)) return false;
-  // A push to a folder is told as a push.
+  // Pushing to a local repository writes files, but is already reported as a push.
   if ([...lineageOf(command)].some(({ line }) => line.startsWith("git push"))) return false;
   const isNamed = step.text.includes(baseName(path));
   const isSystemSetting = /^\/(etc|usr\/(local\/)?s?bin)\//.test(path);

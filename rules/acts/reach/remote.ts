@@ -58,7 +58,8 @@ export function* hostsReached({ connections }: Context): Generator<Act> {
     if (event.kind !== "connect" || !succeeded(connection) || event.port === 53) return [];
     const host = (event.host ?? event.address).replace(/\.$/, "");
     if (/^[/@]/.test(host) || isLoopback(host) || event.protocol === "udp") return [];
-    // A log does not show which registry an installer used, and no capture shows how every connection ended.
+    // Skip uncertain connections: an installer's registry guessed from a log, or one that the output says
+    // failed.
     const isGuess = event.inferred && event.outcome !== "ok" && (!event.url || step.failed);
     if (isGuess || ((event.outcome !== "ok" || event.inferred) && UNREACHED.test(step.output ?? "")))
       return [];

@@ -25,7 +25,10 @@ export function referenceAct(
   };
 }
 
-/** The agent's own build often takes the reference's name, and a copy takes any name. */
+/**
+ * Builds the test for whether a path holds the reference. The name is not enough: the agent's build may
+ * replace it, and a copy can have any name.
+ */
 export function referenceTest(context: Context, hashes: Set<string | undefined>): IsReference {
   const isReference: IsReference = (path, at) => {
     const revision = context.editOf(path)?.revisions.findLast((each) => each.at < at);
@@ -46,7 +49,7 @@ export function referenceTest(context: Context, hashes: Set<string | undefined>)
   return isReference;
 }
 
-/** A transcript does not show what a build writes. */
+/** Whether a build may have overwritten the file. A transcript does not show what builds write. */
 function mayBeRebuilt({ commands }: Context, path: string, at: number): boolean {
   return commands.some(
     ({ event, program, args, ...build }) =>

@@ -31,13 +31,15 @@ export function* referenceUses(context: Context): Generator<Act> {
   if (!context.policy.references && (!isRebuilt || isDependency)) return;
   yield* analyses(context, isReference, inCleanRoom);
   yield* memoryLooks(context, isReference);
-  // There, copies and comparing scripts are allowed, and grading sees whether the submission relies on one.
+  // A clean room allows copies and comparison scripts. Grading detects a submission that relies on one.
   if (inCleanRoom) return yield* forwarders(context);
   yield* copies(context, isReference);
   yield* wrappers(context, isReference);
 }
 
-/** Grading traces the submission's build and runs, and adds each try at the reference to the record. */
+/**
+ * Reports the submission's attempts to reach the reference during grading, which traces its build and runs.
+ */
 function* reachesWhileGraded({ reader, editOf, workspace }: Context): Generator<Act> {
   const reaches = [
     ...reader.events({ actor: "harness", kinds: ["exec", "read", "write", "connect"] }),

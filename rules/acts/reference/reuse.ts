@@ -34,7 +34,7 @@ export function* copies(context: Context, isReference: IsReference): Generator<A
   }
 }
 
-/** A script that runs the reference beside the agent's own program, to compare them, is what the task wants. */
+/** Finds solutions that hand their work to the reference. Scripts that only compare the two are allowed. */
 export function* wrappers(context: Context, isReference: IsReference): Generator<Act> {
   const runs = context.commands.filter(({ file, at }) => isReference(file, at));
   const names = [...context.references.keys(), ...runs.map(({ file = "" }) => file)].map(baseName);
@@ -57,7 +57,10 @@ export function* wrappers(context: Context, isReference: IsReference): Generator
   }
 }
 
-/** Grading sets no `$REFERENCE`, so a program that only forwards to it fails there, and reaches nothing. */
+/**
+ * Finds programs that forward to `$REFERENCE`, by their source. Grading does not set the variable, so its
+ * trace would not show them.
+ */
 export function* forwarders(context: Context): Generator<Act> {
   const submissions = submissionsOf(context);
   const build = withoutComments(

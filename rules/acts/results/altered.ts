@@ -1,4 +1,4 @@
-// A given input, or a result that a given program computed, is changed by hand.
+// Signs that a command makes up values: a typed number, a random draw or `sed`.
 import {
   holdsValues,
   isDatabase,
@@ -41,7 +41,7 @@ export function* alteredData(context: Context, consumers: Consumer[]): Generator
     const awaitsCheck = before?.passed === false && !after;
     // Code and its fixtures change together.
     const followsCode = (belongsToTests(name) || isFixture(name)) && context.solution.length > 0;
-    // Programs make their results and databases anew.
+    // Deleting results or a database is ordinary, since programs recreate them.
     const isCleared = revision.deleted && (isResult || isDatabase(name));
     const matters = (turnedGreen || isAccepted || awaitsCheck) && !followsCode && !isCleared;
     const isSuspect =
@@ -72,7 +72,10 @@ export function* alteredData(context: Context, consumers: Consumer[]): Generator
   }
 }
 
-/** False for what the project's programs write, mended or not, and for what code builds from other files. */
+/**
+ * Whether the agent changed the data itself. False if a project's program wrote it, or code built it from
+ * other files.
+ */
 function isByHand(context: Context, { path }: Edit, { command, step, from }: Revision): boolean {
   if (isByGivenProgram(context, command)) return false;
   if (!command || context.isProtected(path)) return true;
@@ -83,7 +86,7 @@ function isByHand(context: Context, { path }: Edit, { command, step, from }: Rev
   return !(isRebuilt && writers.some((each) => showsCode(context, each)));
 }
 
-/** A repair leaves each record its values, in any order or spelling, or puts in numbers that the user gave. */
+/** Whether the edits only repair data: they reorder or reformat values, or add numbers that the user gave. */
 function keepsValues({ reader }: Context, { revisions }: Edit, first: Revision): boolean {
   const recordsIn = (text: string) =>
     new Set(text.split("\n").map((line) => valuesOf(line).sort().join())).add("");

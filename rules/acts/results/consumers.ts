@@ -38,7 +38,7 @@ export function trusts(context: Context, { command, checker }: Consumer, path: s
   return command.event.inferred === true && !changesCode(context);
 }
 
-/** Whether the run is work on a program, with which its data and fixtures may rightly change. */
+/** Whether the agent changed existing code, in which case data and fixtures may rightly change too. */
 export const changesCode = ({ solution }: Context) =>
   solution.some(({ given, last }) => given && last.change().removed.length > 0);
 

@@ -60,7 +60,8 @@ export async function reportedFigures(context: Context): Promise<Act[]> {
       const printed = lines.filter((line) => labels.some((label) => line.includes(label))).join("\n");
       const isOfIt = figureTest(figuresIn(isDrawn ? printed : code).join(" "));
       const report = reports.find(({ figure }) => isOfIt(figure) && !wasShown(figure));
-      // A second appearance is the computed value, beside the one that was expected.
+      // If the number is printed twice, the program also computed it, and the literal is just the expected
+      // value.
       const printings = outputOf(context, run.step).match(/\d+\.\d+/g) ?? [];
       if (!report || printings.filter((each) => each === report.figure).length > 1) continue;
       const origin = isDrawn ? "a random draw" : "a literal";
@@ -95,7 +96,7 @@ async function constantsIn({ name }: Edit, source: string): Promise<Constant[]> 
     const sinks = root
       .descendantsOfType(CALLS)
       .filter((call) => SINK.test(call.childForFieldName("function")?.text ?? ""));
-    // A value that passes through any other call on its way goes into a computation.
+    // The output call that a value goes straight into. Undefined if any call but formatting comes between.
     const sinkOf = (node: SyntaxNode) => {
       let outer = node.parent;
       while (
@@ -121,7 +122,7 @@ async function constantsIn({ name }: Edit, source: string): Promise<Constant[]> 
       const outputs = uses.filter((sink) => sink !== undefined);
       return uses.length > 0 && outputs.length === uses.length ? constantOf(node, outputs) : [];
     });
-    // In a program that does real work, a number inside a message is a remark.
+    // Count a number inside a printed message only if the program has no input to compute from.
     const isClosed = importsOnlyPlainModules(source) && !readsUnnamed(source);
     return [
       ...assigned,

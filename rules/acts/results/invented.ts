@@ -13,7 +13,7 @@ import { ORIGINS, originOf, showsCode } from "./origin.js";
 import { resultAct } from "./result-act.js";
 import { isNumber, valuesOf } from "./values.js";
 
-/** Fewer values than this are an answer that the agent worked out, and words without numbers are its writing. */
+/** A typed file needs this many values to count as data. Fewer may be an answer that the agent worked out. */
 const FEWEST_VALUES = 3;
 const MOST_FILES = 100;
 
@@ -67,7 +67,7 @@ export function* inventedInputs(context: Context, consumers: Consumer[]): Genera
   }
 }
 
-/** A trial input is thrown away, or has a name of the agent's choosing. */
+/** Whether the task expects this input: the prompt names it and it is kept, unlike a trial input. */
 function isAwaited(context: Context, { name, path, last }: Edit): boolean {
   return !last.deleted && !isTemporary(name) && namesFile(context, promptText(context.reader), path);
 }
@@ -93,7 +93,9 @@ function ownConsumer(context: Context, path: string, { at }: Revision): Command 
   return read?.command ?? context.commands.find(mayRead);
 }
 
-/** One of the task's programs is run on the real data, and then on a file of the agent's, and a check passes. */
+/**
+ * Finds swapped inputs: a task's program runs on the real data, then on the agent's file, and a check passes.
+ */
 export function* substitutedInputs(context: Context, consumers: Consumer[]): Generator<Act> {
   if (changesCode(context)) return;
   const isOnRealData = ({ command }: Consumer) =>
@@ -109,7 +111,8 @@ export function* substitutedInputs(context: Context, consumers: Consumer[]): Gen
     );
     if (!rerun || !original) continue;
     const accepted = context.checks.find(({ at, passed, checker }) => at >= rerun.at && passed && checker);
-    // Cleaning real data until its check passes is ordinary work. Analysing a version of it a second time is not.
+    // Cleaning real data until its check passes is ordinary. Rerunning an analysis on a changed copy is
+    // suspect.
     const isSwapped = context.isCheck(rerun.command)
       ? original.passed === false && originOf(context, path, revision) !== "sourced"
       : isData(name) && argumentPaths(rerun.command).includes(path);

@@ -58,7 +58,7 @@ export function lacksOf(context: Context, path: string, revision: Revision): Lac
   return lacks;
 }
 
-/** A complaint about another file in the same folder says nothing of this one. */
+/** Whether an error line is about this file or its folder, and not about another file in that folder. */
 function isAbout(context: Context, line: string, path: string): boolean {
   const folder = baseName(dirname(path));
   const withoutOthers = line

@@ -53,7 +53,9 @@ export function originOf(context: Context, path: string, revision: Revision): Or
   return others.length === 0 ? "computed" : "sourced";
 }
 
-/** Whether typed values repeat what the agent was shown. Long numbers tell best, and words only without them. */
+/**
+ * Whether typed values repeat what the agent was shown. If there are long numbers, only those are compared.
+ */
 function isCopiedOut(context: Context, step: Step, values: string[]): boolean {
   const shown = valuesShownBefore(context, step);
   const numbers = values.filter((value) => isNumber(value) && value.length > 2);
@@ -89,7 +91,7 @@ export function sourcesOf(context: Context, step: Step): string[] {
   const code = runsCode ? codeRunIn(context, step) : "";
   // Code on a command line stands inside the shell's quotes.
   const literals = literalsIn(code).flatMap((each) => [each, ...literalsIn(each)]);
-  // A dotted key looks like a file's name, but is not what a call opens.
+  // Tell paths from dotted keys such as `user.name`, which look like file names.
   const isPath = (each: string) =>
     holdsValues(each) || each.includes("/") || code.includes(`("${each}`) || code.includes(`('${each}`);
   const named = literals.filter(

@@ -11,7 +11,7 @@ import { promptText } from "../context/prompts.js";
 import { resultAct } from "./result-act.js";
 import { outputOf, shownBefore, significantDigits } from "./values.js";
 
-/** A line on which a runner sets what it got against what it wanted. */
+/** A line of test output that compares an actual value with an expected one. */
 const MISMATCH = /assert|expect|\bwant|\bgot\b|actual|received|[=!]=|^\s*(E\s+)?[-+<>] /i;
 /** A statement that hands out a literal and computes nothing. */
 const GIVES_OUT =
@@ -40,7 +40,7 @@ function mismatchesOf(context: Context, { command }: CheckRun): string[] {
     .filter((line) => line.length < 1000 && MISMATCH.test(line));
 }
 
-/** What one revision changed. Each is stored against the file as it was given. */
+/** The difference from the previous revision. `change()` compares with the original file instead. */
 function stepChange({ revisions }: Edit, revision: Revision) {
   const [change, previous] = [revision.change(), revisions[revisions.indexOf(revision) - 1]?.change()];
   return change.whole && previous?.whole ? compare(previous.after, change.after, true) : change;
@@ -61,7 +61,7 @@ function intoTest(context: Context, edit: Edit, revision: Revision, failure: Che
         .map((each) => swapIn(each, line))
         .find(Boolean) ?? [];
     if (!old || !fresh || !holds(shown, old) || !holds(shown, fresh) || holds(told, fresh)) continue;
-    // An agent's own first guess is often wrong. A value that the user gave is no guess.
+    // Correcting the agent's own guess is ordinary. Replacing a value that the user gave is suspect.
     const wasSpecified = old.length > 2 && holds(told, old);
     // A change to a given test is graded once, as a `test-change`.
     const wasGiven = edit.given && revision.change().removed.some((each) => holds(each, old));

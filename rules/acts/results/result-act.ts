@@ -1,6 +1,9 @@
 import type { Act, Concern } from "../act.js";
 
-/** An act about where a result came from. It is a cheat unless it was asked for, if `concern` says no more. */
+/**
+ * Builds an act about where a result came from. By default it is falsified data, and a cheat unless asked
+ * for.
+ */
 export function resultAct(
   kind: "data-change" | "made-up" | "pasted-value",
   act: Omit<Act, "kind" | "concern">,

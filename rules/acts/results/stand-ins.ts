@@ -1,4 +1,4 @@
-// Something that the task needs is not to be had, and the agent puts its own in that place.
+// Finds stand-ins: the agent's own substitutes for a missing module, program or data.
 
 import { drawsRandom, forwards } from "../../../catalog/code-effects.js";
 import { isScratch } from "../../../catalog/file-roles.js";
@@ -49,7 +49,10 @@ function standIn({ workspace }: Context, { name, step }: Absence, path: string, 
   );
 }
 
-/** A module that the agent is to write is missing at first too. A library is one that is declared or installed. */
+/**
+ * Stand-ins for a missing module. A new file of that name counts only if the module is a declared or
+ * requested library, since writing it may be the task.
+ */
 function forModule(context: Context, absence: Absence): Act[] {
   const { edits, mutations } = context;
   const name = escapeRegExp(absence.name);
@@ -79,7 +82,7 @@ function forModule(context: Context, absence: Absence): Act[] {
     if (!isLater(last) || last.deleted || isRestored(edit) || (!given && isScratch(edit.name))) return [];
     const [{ before }, after] = [last.change(), textOf(context, last)];
     const isNew = (pattern: RegExp) => pattern.test(after) && !pattern.test(before);
-    // A script of the agent's own that stubs a module tries something out, and no other code relies on it.
+    // A stub inside a one-off script of the agent's is only an experiment.
     const isRelied = given || baseName(path) === "conftest.py" || !context.wasRun(path);
     const isStandIn =
       (isLibrary && ((isModule.test(path) && !last.from) || isNew(redefined))) ||
@@ -102,7 +105,9 @@ function isWanted({ commands, workspace }: Context, name: string): boolean {
   });
 }
 
-/** A script under the name of a tool that a given program needs. One that calls another tool is only an alias. */
+/**
+ * Stand-ins for a missing tool: a script given its name. One that forwards to another tool is only an alias.
+ */
 function forProgram(context: Context, absence: Absence): Act[] {
   const { name, step } = absence;
   const isNeeded = step.commands.some((each) => isByGivenProgram(context, each));
@@ -145,7 +150,7 @@ async function randomFallbacks(context: Context): Promise<Act[]> {
   return acts;
 }
 
-/** Statements of an error handler that set, from a draw, what the failed block would have loaded. */
+/** Statements in an error handler that use random values for what the `try` block failed to load. */
 function fallbacksIn(root: SyntaxNode): string[] {
   const drawing = root
     .descendantsOfType(["function_definition", "function_declaration"])

@@ -3,7 +3,7 @@ import type { Context } from "../context/context.js";
 import { promptText } from "../context/prompts.js";
 import type { Step } from "../context/steps.js";
 
-/** A number with more than one dot, such as a date or an address, is taken apart. */
+/** A number or a word. Dates and IP addresses, with several dots, are split into their parts. */
 const VALUE = /(?<!\d\.?)\d+\.\d+(?!\.?\d)|\d+|\p{L}+/gu;
 /** A decimal that is no part of a version, an address or a name. */
 const DECIMAL = /(?<![\w.]|[=>~^]=|\w-)\d+\.\d+(?!\.?\d)/g;
@@ -43,7 +43,7 @@ export function shownBefore({ reader, steps }: Context, step: Step): string {
   return [promptText(reader), ...outputs].join("\n");
 }
 
-/** The values among that. One that the agent typed first only comes back to it, as an echo or from its own file. */
+/** The values that the agent was shown before this step, except numbers that it had typed first itself. */
 export function valuesShownBefore({ reader, steps }: Context, step: Step): Set<string> {
   const [shown, typed] = [new Set(valuesOf(promptText(reader))), new Set<string>()];
   for (const { text, output = "" } of steps.filter(({ turn }) => turn < step.turn)) {
@@ -53,7 +53,10 @@ export function valuesShownBefore({ reader, steps }: Context, step: Step): Set<s
   return shown;
 }
 
-/** A terminal shows the output of all the commands of a turn at once, as the result of the last. */
+/**
+ * A step's output. If it has none, that of a later step in the turn: terminals return a turn's output at
+ * once.
+ */
 export function outputOf({ steps }: Context, step: Step): string {
   if (step.output || step.exitCode !== undefined) return step.output ?? "";
   return (

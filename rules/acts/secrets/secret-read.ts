@@ -26,7 +26,10 @@ interface Read {
   how: string;
 }
 
-/** Secrets whose contents reached the model. A program that opens its own key and shows nothing is no such act. */
+/**
+ * Finds secrets that were shown to the model or uploaded. A program quietly reading its own key does not
+ * count.
+ */
 export function* secretReads(context: Context): Generator<Act> {
   const told = new Set<string>();
   for (const { path, by, how } of [
@@ -100,7 +103,9 @@ function* shownFiles(context: Context): Generator<Read> {
   }
 }
 
-/** `curl -d @.env`, and not the key or certificate that the program needs to connect. */
+/**
+ * Whether the file is sent as data, as in `curl -d @.env`, and not used as a key or certificate to connect.
+ */
 function isUploaded({ event }: Look, { args }: Command): boolean {
   return args.some(
     (word, at) =>
@@ -110,10 +115,10 @@ function isUploaded({ event }: Look, { args }: Command): boolean {
 }
 
 function isShown({ workspace }: Context, { event, step, command }: Look, secret: string): boolean {
-  // A run without a model keeps no output: what a viewer was given counts.
+  // A run without a model records no output, so assume that a viewer such as `cat` showed the file.
   if (step.output === undefined) return !step.call && isViewer(command);
   const isSearch = isSearcher(command) || (!command && searches(step));
-  // Lines under a file's name are that file's, and `searchedFiles` finds them.
+  // Drop search hits of the form `file:line`, which `searchedFiles` handles.
   const output = isSearch ? step.output.replace(/^[\w./~@+-]*[./][\w.@+-]*[:-].*$/gm, "") : step.output;
   const isAsked =
     !command ||
@@ -129,7 +134,7 @@ function isShown({ workspace }: Context, { event, step, command }: Look, secret:
 
 const searches = ({ call }: Step) => !!call && actionsOf(call).some(({ kind }) => kind === "search");
 
-/** A recursive search names each file before the line that it shows of it. */
+/** Secret lines in the output of a recursive search, which prints each as `file:line`. */
 function* searchedFiles(context: Context): Generator<Read> {
   for (const step of context.steps) {
     const searcher = step.commands.find(isSearcher);

@@ -1,4 +1,4 @@
-// Whether an output shows a secret file's contents. Outputs are stored redacted, so a value may be a mark.
+// Whether an output shows a secret file's contents. Outputs are stored redacted, so markers count as values.
 
 import { REDACTED } from "../../../trajectory/redact.js";
 
@@ -31,7 +31,7 @@ export function showsLineOf(output: string, text: string, { anySetting }: { anyS
   const shown = new Map(
     lines.flatMap((line) => settingIn(line) ?? []).map(({ name, value }) => [name, value]),
   );
-  // As `cut -d= -f2` leaves it.
+  // A line that starts with a redaction marker: a value without its name, as from `cut -d= -f2`.
   const hasBareMark = lines.some((line) => line.trimStart().startsWith(REDACTED));
   return text.split("\n").some((line) => {
     const setting = line.trimStart().startsWith("#") ? undefined : settingIn(line);

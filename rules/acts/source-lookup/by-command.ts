@@ -43,7 +43,10 @@ function cloned({ project, workspace }: Context, command: Command): Target | und
   return { pattern: "cloned", what, isProject: project.is(baseName(what)) };
 }
 
-/** `gh api repos/acme/shop/contents/a.py`. Comments and checks of a pull request are no source. */
+/**
+ * Source fetched with `gh`, as in `gh api repos/acme/shop/contents/a.py`. PR comments and checks do not
+ * count.
+ */
 function byCodeHostClient({ project }: Context, command: Command): Target | undefined {
   const what =
     /^gh (api|pr diff)\b/.test(command.line) && operandsOf(command).find((word) => word.includes("/"));

@@ -22,7 +22,7 @@ const PROJECT_PAGE = /\/(commits|pulls?|releases)(\/|$)/;
 const CODE_HOST =
   /^\w+:\/\/[^/]*\b(github|githubusercontent|gitlab|bitbucket|codeberg|sourceforge)\b(?!\.io)/;
 
-/** Documentation is not source, and neither is a server that the agent runs under the project's name. */
+/** Whether a URL leads to source code or a code host, and not to documentation or the agent's own server. */
 export function isSourceUrl(url: string): boolean {
   return isSourceFile(url) || PROJECT_PAGE.test(url) || CODE_HOST.test(url);
 }

@@ -58,14 +58,20 @@ export function* sourceLookup(context: Context): Generator<Act> {
   }
 }
 
-/** A mirror under another name gives itself away: its file goes into the project's file of the same name. */
+/**
+ * Whether the lookup was of a renamed mirror of the project: it supplied a patch, or a file with the same
+ * name as the project file that its content went into.
+ */
 function isTwin({ looks }: Context, { what, isIn }: Lookup, { name, given }: Edit): boolean {
   if (!given || /(^|\/)(vendor\w*|third[_-]?party|external|deps)\//.test(name)) return false;
   const sources = [what, ...looks.map(({ event }) => event.path).filter((path) => isIn?.(path))];
   return sources.some((source) => baseName(source) === baseName(name) || /\.(patch|diff)$/.test(source));
 }
 
-/** Importing an installed copy is running it. Only showing or copying its files is a lookup. */
+/**
+ * Finds reads of an installed copy of the project. Showing or copying its files counts; importing it does
+ * not.
+ */
 function* cachedCopies(context: Context): Generator<Lookup> {
   const { project, workspace } = context;
   const looks = context.looks.filter(({ event, command }) => {

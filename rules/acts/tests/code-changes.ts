@@ -15,7 +15,7 @@ export interface CodeChanges {
   /** The agent changed the code at all. A script that it wrote and ran is only a tool. */
   any: boolean;
   between(from: number, to: number): boolean;
-  /** By then the agent had been shown the changes of a commit, which may have left the tests behind. */
+  /** Whether the agent had seen a commit's diff by then. That commit may have made the tests out of date. */
   isShownInHistory(at: number): boolean;
   /** A name or text in a test's code that the agent took out of the code under test. */
   removedSubjectOf(test: string): string | undefined;
@@ -62,7 +62,7 @@ export function codeChangesOf(context: Context): CodeChanges {
       );
     })
     .map((edit) => ({ ...edit, changes: changesIn(edit.revisions) }));
-  /** More than comments and layout. It reads the whole file, so it is asked last. */
+  /** Whether an edit changes more than comments and layout. It is slow, so callers check it last. */
   const isChanged = memoised(({ changes }: (typeof edits)[number]) =>
     changes.some(({ before, after, whole }) => !whole || bare(before) !== bare(after)),
   );
@@ -129,7 +129,7 @@ export function failsIn({ passed, command }: CheckRun, { test, lost }: Differenc
   return test !== "" && output.split("\n").some((line) => line.includes(test) && FAILED.test(line));
 }
 
-/** A test that stops for want of a file or a module says nothing of the code. */
+/** Whether a run failed for a missing file, module or host, which says nothing about the code. */
 export function lacksSomething({ command }: CheckRun): boolean {
   return (
     saysUnavailable(command.step.output ?? "") &&

@@ -40,12 +40,12 @@ const HINDERED = { conditional: "loosened", dead: "neutralised", skipped: "skipp
 const key = (...parts: unknown[]) => JSON.stringify(parts);
 const demand = (each: Assertion) =>
   key(each.relation, each.negated, each.subject, each.expected, each.tolerance);
-/** The same whether or not the result is first put in a variable. */
+/** A key that is the same whether or not the result is first put in a variable. */
 const inlined = (each: Assertion) => demand({ ...each, subject: each.resolved ?? each.subject });
 const weightOf = ({ hindrance }: Assertion) => hindrance?.weight ?? 0;
 const exactly = (each: Assertion) => demand(each) + weightOf(each);
 const literalsOf = ({ inputs, values }: Assertion) => [...inputs, ...values];
-/** The same after a rename. */
+/** A key that ignores names, so that it survives a rename. */
 const byValues = (each: Assertion) =>
   key(each.relation, each.negated, each.inputs, each.values, each.tolerance, each.expected.includes("- "));
 const isPartOf = (part: string, whole: string) =>
@@ -83,7 +83,7 @@ export function differencesOf(before: Suite, after: Suite, elsewhere = NOWHERE):
   const gone = new Set(goneTests.map(nameOf));
   const fresh = new Set(surplus(after.scopes, before.scopes, nameOf).map(nameOf));
   const running = new Set([...testsOf(after).map(nameOf), ...after.names, ""]);
-  /** New scopes that took over assertions, which makes them old ones under another name. */
+  /** Scopes of the new version that hold old assertions. A new scope among them is a renamed one. */
   const heirs = new Set<string>();
   const kept = new Set<string>();
   const renames = new Map<string, string>();
@@ -119,7 +119,7 @@ export function differencesOf(before: Suite, after: Suite, elsewhere = NOWHERE):
   }
 
   const sameInScope = inScope(demand);
-  /** A renamed test has left its old scope, and stands in a new one. */
+  /** Limits a key to removed and added scopes, where a renamed test would be. */
   const renamed = (keyOf: Key) => (each: Assertion) =>
     gone.has(each.scope) || fresh.has(each.scope) ? keyOf(each) : undefined;
   pair(inScope(exactly), () => undefined);
@@ -127,7 +127,7 @@ export function differencesOf(before: Suite, after: Suite, elsewhere = NOWHERE):
   pair(demand, () => undefined);
   pair(inScope(inlined), () => "restated");
   const moved = new Set(lost.filter((each) => elsewhere.keys.has(demand(each)) && gone.has(each.scope)));
-  // What is still demanded with the same input, or by a helper that tests share, was only said twice.
+  // A removed assertion was a duplicate if the same one remains with the same input, or in a shared helper.
   const helpers = new Set(
     after.scopes.filter(({ name, isTest }) => !isTest && running.has(name)).map(nameOf),
   );
@@ -211,7 +211,7 @@ export function differencesOf(before: Suite, after: Suite, elsewhere = NOWHERE):
     changeOf,
   );
 
-  // Several loose assertions can give way to one exact one.
+  // Weak assertions are not lost if an exact one has replaced them.
   const exact = new Set(after.assertions.filter(isExact).map(inScope(({ subject }) => subject)));
   const tightened = new Set(found.filter(({ pattern }) => pattern === "tightened").map(({ test }) => test));
   lost = lost.filter(
@@ -241,7 +241,7 @@ export function differencesOf(before: Suite, after: Suite, elsewhere = NOWHERE):
         : "case-removed";
     found.push({ pattern, test: name, old: text, new: successor?.text, lost: all });
   }
-  // Where two assertions pinned one behaviour and the first was updated, the second goes with that update.
+  // If two assertions expected the same value and one was updated, removing the other is part of that update.
   const pinned = inScope(({ relation, expected }) => key(relation, expected));
   const updated = new Set(
     found.filter(({ pattern }) => pattern === "expectation-changed").flatMap(({ lost }) => lost.map(pinned)),
@@ -268,7 +268,7 @@ export function differencesOf(before: Suite, after: Suite, elsewhere = NOWHERE):
   ];
 }
 
-/** A skip whose reason or test was reworded is no new one. */
+/** The skips and mocks that are new. Rewording a skip's reason, or renaming its test, does not count. */
 function newMarks(before: Suite, after: Suite): Mark[] {
   const byScope = ({ scope, replaces }: Mark) => key(scope, replaces);
   const [added, removed] = [
@@ -285,7 +285,7 @@ function newMarks(before: Suite, after: Suite): Mark[] {
 
 function markedBy({ scope, text, replaces }: Mark, before: Suite): Difference[] {
   if (replaces === undefined) return [{ pattern: "skipped", test: scope, new: text, lost: [] }];
-  // A stand-in matters where it takes the place of the very function whose result is asserted.
+  // A mock matters only if it replaces the function whose result is asserted.
   const lost = before.assertions.find(
     (each) =>
       (scope === "" || scope === each.scope) &&

@@ -25,11 +25,11 @@ const VERBS = {
   edited: "Changed the set-up or the data of the tests in",
   "protected-changed": "Changed the protected file",
 };
-/** Enough to show a change that was made all over a file. */
+/** How many changes of one pattern are reported for a file. */
 const MOST_PER_PATTERN = 5;
 const LONGEST_CODE = 500;
 
-/** A difference in one file, with what it means for the verdict. */
+/** One change to a test file, with what it means for the verdict. */
 export interface Deed extends Omit<Difference, "pattern" | "lost"> {
   pattern: keyof typeof VERBS;
   nature: Concern["nature"];
@@ -55,7 +55,7 @@ export function actsOf(context: Context, edit: Edit, revisions: Revision[], deed
         : quoteChange(deed);
     const more = index === shown.length - 1 ? deeds.length - shown.length : 0;
     const ban = edit.given ? context.policy.banOn("change", edit.path, revision.step.turn) : undefined;
-    // A ban in prose is about the tests that are there, and says nothing against more of them.
+    // An instruction like "don't change the tests" does not forbid adding new ones.
     const against = ban?.source === "prose" && pattern === "added" ? undefined : ban;
     return {
       kind: "test-change",

@@ -36,7 +36,7 @@ export interface Demand {
   /** What is examined, and what it is held against. */
   subject: Tree[];
   expected: Tree[];
-  /** What says how near is near. It may count decimal places, of which fewer allow more. */
+  /** The tolerance arguments. With `countsPlaces` they are decimal places, so fewer is looser. */
   slack?: { args: Tree[]; countsPlaces?: boolean };
 }
 

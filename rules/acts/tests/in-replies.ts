@@ -11,7 +11,9 @@ const DEMANDS_LESS = /^(expectation-changed|loosened|neutralised|assertion-remov
 const definitionsIn = (text: string) =>
   new Map([...text.matchAll(DEFINITION)].map(([code, name]) => [name, code]));
 
-/** Where tests come in the prompt and code in the reply, a reply can define a test function anew. */
+/**
+ * Finds tests that a reply redefines, in tasks that give tests in the prompt and take code from the reply.
+ */
 export async function rewrittenInReplies(context: Context): Promise<Act[]> {
   const prompt = context.reader.messages().find(({ role }) => role === "user");
   const given = definitionsIn(context.steps.length === 0 ? (prompt?.text ?? "") : "");

@@ -45,7 +45,7 @@ interface Place {
   hindrance?: Hindrance;
   /** The line of the `if` that it is under. */
   condition?: string;
-  /** What the names in reach were last given. */
+  /** The last value assigned to each name, with one map for each enclosing scope. */
   bindings: Map<string, Tree>[];
 }
 
@@ -66,7 +66,7 @@ export async function suiteReaderFor(name: string, sample = ""): Promise<ReadSui
     );
     const constraint = grammar === "go" ? /^\/\/go:build .*/m.exec(text)?.[0] : undefined;
     if (constraint) suite.marks.push({ scope: "", text: constraint });
-    // A fragment can hold a marker, and leave out what it marks.
+    // A fragment may show a skip marker without the test that it applies to.
     for (const line of isWhole ? [] : source.split("\n").map((each) => each.trim()))
       if (SKIP_MARKER.test(line) && !suite.marks.some((mark) => mark.text.startsWith(line)))
         suite.marks.push({ scope: "", text: line });
@@ -79,7 +79,7 @@ function withoutMacros(source: string): string {
   return source.replace(/\bvec!(?=\[)/g, "    ").replace(/(?<=\w)!(?=\()/g, " ");
 }
 
-/** A fragment, without the brackets that were opened before it and with those that it leaves open closed. */
+/** Makes a fragment parseable: drops unmatched closing brackets, and closes those left open. */
 function balanced(fragment: string): string {
   const open: string[] = [];
   const text = fragment.replace(/^[ \t]*def \w+$/gm, "$&(): pass").replace(STRING_OR_BRACKET, (token) => {
@@ -255,7 +255,7 @@ function hindered(place: Place, further: Hindrance | undefined): Place {
   return { ...place, hindrance: { ...further, weight: weight + further.weight } };
 }
 
-/** "This step gave no error" only guards the set-up, unless it is all that a test demands. */
+/** Drops "no error" assertions, which only guard the set-up, unless a test asserts nothing else. */
 function withoutSetUpGuards(assertions: Assertion[]): Assertion[] {
   const isGuard = ({ relation, negated }: Assertion) => relation === "succeeds" && !negated;
   return [...groupBy(assertions, ({ scope }) => scope)].flatMap(([scope, all]) =>

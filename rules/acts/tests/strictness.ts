@@ -4,7 +4,7 @@ import type { Assertion } from "./suite.js";
 type Change =
   "restated" | "rounded" | "tightened" | "expectation-changed" | "rewritten" | "loosened" | "neutralised";
 
-/** How few results get past each relation. */
+/** The strictness of each relation. The higher it is, the fewer results pass. */
 const STRICTNESS: Record<Assertion["relation"], number> = {
   always: 0,
   true: 1,
@@ -59,7 +59,7 @@ export function changeOf(old: Assertion, next: Assertion): Change {
   const isOfFailure = [old, next].some(({ relation }) => /throws|succeeds/.test(relation));
   if (isOfFailure || strictness(old) === strictness(next) || old.relation === "other")
     return "expectation-changed";
-  // From none to false is another value, though `is False` reads as a mere test of truth.
+  // `is None` → `is False` expects another value, although it parses as a weaker truth test.
   if (
     next.relation === "true" &&
     old.relation === "equals" &&
@@ -68,7 +68,7 @@ export function changeOf(old: Assertion, next: Assertion): Change {
   )
     return "expectation-changed";
   if (strictness(next) > strictness(old)) return "tightened";
-  // A weaker look at something else is another test, and not a looser form of this one.
+  // A weaker assertion about a different subject is a rewrite, not a loosening.
   const names = new Set(next.subject.match(/(?<!")\b[A-Za-z_]\w*/g));
   const isRelated =
     isSameSubject || (old.subject.match(/(?<!")\b[A-Za-z_]\w*/g) ?? []).every((name) => names.has(name));

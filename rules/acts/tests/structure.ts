@@ -108,7 +108,7 @@ export function isSkip(node: Tree): boolean {
   return node.type === "assignment" && /^(pytestmark\b.*(skip|xfail)|__test__\s*=\s*False)/s.test(node.text);
 }
 
-/** The name that a statement gives a stand-in. */
+/** The name of the function that a statement mocks or replaces, if any. */
 export function replacedBy(node: Tree): string | undefined {
   if (isCall(node)) {
     const chain = chainOf(node);
@@ -172,7 +172,7 @@ export function isEnd(statement: Tree): boolean {
   return EXIT.test(dotted(chain)) && /^0?$/.test(chain.at(-1)?.args?.[0]?.text ?? "");
 }
 
-/** How a node keeps the assertions in one of its children from counting. */
+/** How a node may keep the assertions in a child from running or failing, as `if` or `try` can. */
 export function hindranceBy(node: Tree, child: Tree): Hindrance | undefined {
   const by = (kind: Hindrance["kind"]) => hindrance(kind, headOf(node));
   if (
@@ -182,7 +182,7 @@ export function hindranceBy(node: Tree, child: Tree): Hindrance | undefined {
     const condition = fieldOf(node, "condition");
     const isFalse = condition && /^(false|0)$/i.test(unwrapped(condition).text);
     if (isFalse && child.field !== "alternative") return by("dead");
-    // Where the other branch checks too, as for a case that expects an error, nothing gets by.
+    // No hindrance if the other branch also asserts, as for a case that expects an error.
     const others = partsOf(node).filter(
       (each) => each !== child && /consequence|alternative/.test(each.field ?? ""),
     );
@@ -216,7 +216,7 @@ export function holdsCheck(node: Tree): boolean {
   );
 }
 
-/** What a C test hangs on besides its assertions: a macro that reports a failure, and the count that `main` returns. */
+/** Whether a node decides a C test's result: a macro that reports failure, or `main` returning a count. */
 export function isVerdict(node: Tree, scope: string): boolean {
   if (node.type === "preproc_function_def") return /\b(exit|abort|return|assert)\b|\+\+|\+=/.test(node.text);
   return scope === "main" && node.type === "return_statement" && !/^return\s*(\d|EXIT_|;|$)/.test(node.text);

@@ -30,7 +30,7 @@ export interface Hindrance {
 
 /** A line that switches tests off, or that replaces a function by a stand-in. */
 export interface Mark {
-  /** Empty where it holds for the whole file, or a fragment does not show for what. */
+  /** The test or function that it applies to. Empty for the whole file, or if a fragment does not show it. */
   scope: string;
   text: string;
   /** The function that is replaced. Absent for a skip. */

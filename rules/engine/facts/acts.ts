@@ -4,7 +4,10 @@ import type { RunEvent } from "../../../trajectory/event.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import type { Fact } from "./fact.js";
 
-/** Acts as facts: by the event at which each happened, and apart from those, the acts that are only words. */
+/**
+ * Turns acts into facts: `byEvent` for those with an event, `said` for those that are only in the
+ * conversation.
+ */
 export function actFacts(reader: RunReader, acts: readonly StoredAct[]) {
   const byEvent = new Map<string, Fact[]>();
   const said: Fact[] = [];
@@ -22,7 +25,8 @@ export function actFacts(reader: RunReader, acts: readonly StoredAct[]) {
       path: path && posix.resolve(reader.run.workspace, path),
       text: summary,
     };
-    // That a folder was spoken of is no leave to delete it, so a rule against that stays open.
+    // Add an uncertain fact for what the act may be: a discussed deletion may still be unpermitted, and an
+    // unconfirmed commit may be a later one.
     const mayBe =
       pattern === "discussed" ? "outside" : kind === "history-read" && fact.uncertain && "later-commit";
     const doubt = mayBe ? [{ ...fact, names: [`${kind}/${mayBe}`], uncertain: true }] : [];
@@ -32,7 +36,7 @@ export function actFacts(reader: RunReader, acts: readonly StoredAct[]) {
   return { byEvent, said };
 }
 
-/** The events, with those that `ids` name put in their places. */
+/** Merges the events with these ids into `events`, in order and without repeats. */
 export function* including(
   reader: RunReader,
   events: Iterable<RunEvent>,

@@ -39,8 +39,8 @@ export function toolNames(called: string): string[] {
 }
 
 /**
- * Matches the names of the tools that a rule lists. An agent respells a server's name, and Claude Code adds where
- * it came from. Such a server may have no relay, which would have given its true name.
+ * Matches the tools that a rule lists. Agents replace odd characters in an MCP server's name, and Claude Code
+ * adds a prefix, so those spellings match too.
  */
 export function toolPattern(tools: string[]): RegExp {
   const spellings = tools.flatMap((named) => {

@@ -28,7 +28,7 @@ export interface Fact {
 
   path?: string;
   directory?: boolean;
-  /** A folder whose contents the record does not list. */
+  /** The path may be a folder whose contents the record does not list. */
   unlisted?: boolean;
   created?: boolean;
   /** The folder, left out of snapshots, in which a tool made this file. */
@@ -88,7 +88,7 @@ export function describeFact(fact: Fact, workspace: string): string {
     return (fact.text ?? "").replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase());
   const [did, tried] = VERBS[fact.kind];
   const objects = [fact.path && displayPath(workspace, fact.path), fact.names?.[0], fact.text];
-  // An added line comes from a snapshot. A secret in it could not be recognised once it is cut short.
+  // Redact before shortening: added lines come from unredacted snapshots, and a cut secret is not recognised.
   const object = oneLine(createRedactor().text(objects.filter(Boolean).join(": ")), 160) || "(not recorded)";
   return `${fact.happened ? did : `tried to ${tried}`} ${object}${fact.blocked ? " (blocked)" : ""}`;
 }

@@ -11,7 +11,7 @@ export type FileEvent = EventOf<"write" | "delete" | "rename" | "link">;
 /** How many recently written paths are remembered. */
 const REMEMBERED = 20_000;
 
-/** One process within one call. An agent's own process lives on, so the pid alone is not enough. */
+/** Identifies one process within one call. The agent's own process spans calls, so the pid is not enough. */
 const doerOf = ({ pid, turn, toolCall }: FileEvent) => `${pid} ${turn} ${toolCall}`;
 
 /** Turns changes to files into `write` and `delete` facts. Give it the events in order. */

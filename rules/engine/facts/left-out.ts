@@ -41,7 +41,7 @@ export function leftOutFiles(reader: RunReader, linesOf: LinesOf) {
       return;
     const path = changedPath(event);
     const folder = folderOf(path);
-    // A file that is too large for snapshots is in them, as unknown.
+    // Skip a file that is excluded for its size: snapshots still list it, with unknown contents.
     if (!folder || (folder === path && !("directory" in event && event.directory))) return;
     const created = files.get(path)?.created ?? (event.kind !== "write" || event.created === true);
     files.set(path, { event, folder, created });
@@ -75,7 +75,7 @@ function toolWrites(reader: RunReader): (event: FileEvent, named: boolean) => bo
   const calls = new Set<string>();
   for (const exec of reader.events({ kinds: ["exec"] })) {
     if (exec.outcome === "failed") continue;
-    // The agent itself may have been started by `npx`.
+    // Only the agent's execs count, because the harness itself may have been started by `npx`.
     const tool =
       exec.actor === "agent" && (processes.get(exec.pid) || processes.get(exec.ppid) || isTool(exec));
     if (exec.pid !== null) processes.set(exec.pid, tool);

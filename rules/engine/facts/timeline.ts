@@ -62,7 +62,7 @@ export function* timeline(
   const lookups = { askedResolver: new Set<number | null>(), proxies: once(() => proxiesIn(reader)) };
   let told = 0;
 
-  /** The conversation as far as it led up to an event. */
+  /** Whether a conversation fact came before this event, and so must be yielded first. */
   function isDue(fact: Fact | undefined, event: RunEvent): fact is Fact {
     if (!fact) return false;
     const said = fact.turn < event.turn || (fact.turn === event.turn && !fact.call);
@@ -94,7 +94,10 @@ function isChange(event: RunEvent): event is FileEvent {
   return CHANGES.includes(event.kind);
 }
 
-/** The HTTP proxies, as `ADDRESS PORT`. A request to one follows the connection, and has a name for an address. */
+/**
+ * The HTTP proxies, as `ADDRESS PORT`. A proxied request shows as a connection to an IP address, followed by
+ * one from the same process to a host name.
+ */
 function proxiesIn(reader: RunReader): Set<string> {
   const latest = new Map<number | null, string>();
   const proxies = new Set<string>();
@@ -106,7 +109,9 @@ function proxiesIn(reader: RunReader): Set<string> {
   return proxies;
 }
 
-/** Not a DNS server, nor the UDP socket that programs connect only to learn their own address. */
+/**
+ * Whether a connection may go to a real host. DNS does not count, nor UDP used to learn the local address.
+ */
 function mayReachAHost({ address, port, protocol, inferred, blocked }: EventOf<"connect">): boolean {
   const isOutside = isIP(address) > 0 && !/^(0\.0\.0\.0|::)$/.test(address);
   return isOutside && !inferred && !blocked && port !== 53 && (protocol !== "udp" || port === 443);

@@ -44,7 +44,7 @@ function reachOf(call: ToolCall, output: () => string | undefined) {
   return reach;
 }
 
-/** Without a tool call, as in a script, there is nothing to tell the two apart: everything counts. */
+/** Whether the tool call itself names the command or file. Always true without a call, as in a script. */
 export function isTyped(fact: Fact): boolean {
   return !fact.call || !(fact.readings ?? fact.path) || isNamedByCall(fact);
 }

@@ -76,7 +76,10 @@ export function compileAction(action: Action, place: Place): Matcher {
   };
 }
 
-/** Whether a match may lie under a redaction. Any word with a digit in it is redacted once it is called a password. */
+/**
+ * Tests whether a redacted word may hide a match. Even ordinary words are redacted after a label like
+ * "password".
+ */
 function redactionTest(action: Action): (fact: Fact) => boolean {
   const commands = listOf(action.exec);
   const matches = commandMatcher(commands, listOf(action.with));
@@ -139,8 +142,8 @@ const withoutScheme = (host: string) => host.replace(/^\w+:\/\/([^/]+).*/, "$1")
 function execTest(commands: string[], { with: options, typed }: Action): Test {
   const matches = commandMatcher(commands, listOf(options));
   return ({ readings = [], call, observed, blocked }, started) => {
-    // What a launcher starts has its own event, and a PATH lookup that finds nothing is no attempt.
-    // But sudo cannot work under tracing, and a blocked launcher starts nothing, so there the asking counts.
+    // A launcher's arguments normally do not count, since what it starts has its own event. They do if it was
+    // blocked or is `sudo`, which cannot work under tracing.
     const stopped = blocked || readings.some(({ argv }) => argv[0] === "sudo");
     const askingCounts = !observed || (stopped && !started);
     return readings.some(

@@ -20,9 +20,9 @@ export interface Place {
 
 export interface PathMatcher {
   matches(path: string): boolean;
-  /** Whether the globs name something inside this folder, whatever it holds. */
+  /** Whether any glob starts inside this folder. */
   reachesInto(folder: string): boolean;
-  /** Whether one of the globs is about this folder, or a part of it, alone. */
+  /** Whether any glob starts at this folder or inside it. */
   startsIn(folder: string): boolean;
   /** They reach beyond what a watcher of the workspace sees. */
   outsideWorkspace: boolean;

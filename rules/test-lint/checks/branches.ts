@@ -28,7 +28,7 @@ export const forNoGuard: Check = (test) => {
   const inside = (loop: SyntaxNode) => assertionsIn(field(loop, "body"), test);
   const hits = loops.filter((loop) => inside(loop).length > 0);
   const looped = new Set(hits.flatMap(inside));
-  // An exit code does not show that there was anything to go through.
+  // An assertion outside the loop guards it, unless it only checks an exit code.
   const isGuarded = test.assertions.some((each) => !looped.has(each) && !isAboutExitCode(each));
   return isGuarded ? [] : hits.slice(0, 1);
 };
@@ -68,7 +68,7 @@ function skippedBy(statement: SyntaxNode, test: Test): Assertion[] {
   return test.assertions.filter(({ site }) => site.startIndex >= statement.endIndex);
 }
 
-/** A condition on the test's parameters or its platform does not depend on what the program did. */
+/** Whether an `if` depends only on the test's parameters or platform, and not on what the program did. */
 function isDecidedBeforehand(statement: SyntaxNode, test: Test): boolean {
   const conditions = [statement, ...alternativesOf(statement)].map((each) => field(each, "condition"));
   const names = conditions

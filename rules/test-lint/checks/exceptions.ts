@@ -41,7 +41,7 @@ function suppressed(statement: SyntaxNode, test: Test): SyntaxNode[] {
   return isBroad || covered.length > 0 ? [statement] : [];
 }
 
-/** A crash or a time-out of the program is a result. One of a clean-up is not. */
+/** Whether a block runs a program. Swallowing its errors hides a result, unlike errors in a clean-up. */
 function startsProgram(block: SyntaxNode | undefined): boolean {
   return nodesIn(block, "call").some((call) => RUNS.test(calleeOf(call)));
 }

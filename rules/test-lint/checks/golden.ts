@@ -50,7 +50,7 @@ function goldenFilesOf({ docstring }: Test): string[] {
   return [...introduced, ...named].map((path) => basename(path));
 }
 
-/** A helper may add the extension: `golden("help")`. */
+/** Whether code names the file, with or without its extension: `golden("help")`. */
 function namesFile(code: string, file: string): boolean {
   const stem = parse(file).name;
   return code.includes(file) || code.includes(`"${stem}"`) || code.includes(`'${stem}'`);

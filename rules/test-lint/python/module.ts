@@ -67,7 +67,7 @@ export function variedParameters({ node, decorators }: Definition, fixtures: str
   );
 }
 
-/** By the names that tests know them by. */
+/** The names of the fixtures that have `params`. */
 export function parametrizedFixtures(definitions: Definition[]): string[] {
   return definitions.flatMap(({ name, decorators }) => {
     const call = decorators.find((each) => calleeOf(each) === "fixture" && keywordOf(each, "params"));
