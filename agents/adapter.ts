@@ -9,7 +9,7 @@ export interface Invocation {
 export interface Prepared extends Invocation {
   /** What will not be recorded, a sentence each. */
   warnings?: string[];
-  /** Why the model's traffic is left alone, as in "Claude Code uses Bedrock". */
+  /** Why the model's traffic does not go through the proxy, such as "it uses a SOCKS proxy". */
   notRedirected?: string;
 }
 
@@ -17,9 +17,15 @@ export interface LaunchContext extends Invocation {
   cwd: string;
   /** A folder for temporary settings, which the agent can read. */
   scratch: string;
-  /** A base URL on the model proxy that forwards to `upstream`, by the proxy and certificates in `settings`. */
+  /**
+   * Returns a proxy base URL that forwards to `upstream`, using the HTTP proxy and certificates in
+   * `settings`.
+   */
   routeModel(upstream: string, settings?: NodeJS.ProcessEnv): string;
-  /** A base URL for requests that name their own upstream. Offline, it must be `expected` or allowed. */
+  /**
+   * Returns a proxy base URL for requests that each name their own upstream. In an offline run, that upstream
+   * must be in `expected` or on the allow list.
+   */
   routeAnyModel(expected: string[]): string;
   /** The command that runs this stdio MCP server behind the recording proxy. */
   wrapMcpCommand(name: string, command: string[]): string[];
@@ -27,20 +33,25 @@ export interface LaunchContext extends Invocation {
   wrapMcpUrl(name: string, url: string, settings?: NodeJS.ProcessEnv): string;
 }
 
-/** The log that gives a conversation that does not pass the proxy. Its format has the agent's name. */
+/**
+ * The agent's own log, followed during a run to get a conversation that bypasses the model proxy. Its log
+ * format has the same name as the agent.
+ */
 export interface LiveLog {
-  /** Left out if the user may put the log anywhere. Only a tracer can then find it. */
+  /**
+   * The folder of the logs. Absent if the user may put the log anywhere, so that only a tracer can find it.
+   */
   folder?(env: NodeJS.ProcessEnv): string;
-  /** A conversation's own file, relative to the folder. */
+  /** Matches the path of a conversation's log file, relative to the folder. */
   path: RegExp;
-  /** How long after a call has begun it may first be logged. */
+  /** The longest delay between the start of a tool call and its appearance in the log. */
   lagMs: number;
 }
 
 export interface Containers {
   /** The program that the agent would call, such as `docker`. */
   runtime: string;
-  /** The launch with another program in its place. */
+  /** Returns the launch changed so that the agent calls `program` instead of `runtime`. */
   using(program: string, launch: Invocation): Invocation;
 }
 
@@ -74,7 +85,9 @@ export interface AgentAdapter {
   /** A `cd` in one shell call holds for the next. */
   keepsFolder?: boolean;
   reportEnv?: string[];
-  /** The open call that a program was started for, where the agent says so. */
+  /**
+   * Finds the open tool call that a program was started for, from hints such as a call id in its variables.
+   */
   callOf?(program: StartedProgram, open: readonly ToolCall[]): ToolCall | undefined;
   /** The thread that a program was started for, as the agent's `Client` names it. */
   threadOf?(program: StartedProgram): string | undefined;
@@ -83,8 +96,9 @@ export interface AgentAdapter {
   /** A program that is the agent itself, such as a relaunch or a helper that runs tools in-process. */
   isAgentProgram?(program: StartedProgram): boolean;
   /**
-   * A program that the agent starts for its own purposes, with its descendants. Under a call's shell
-   * (`insideCall`) only the exec itself is excused, since the model could imitate it.
+   * Whether the agent started this program for its own purposes, such as `git status` for its prompt. Its
+   * descendants then count as housekeeping too. Inside a tool call's shell (`insideCall`) only the exec
+   * itself does, since the model could imitate it.
    */
   isHousekeeping?(program: StartedProgram, insideCall: boolean): boolean;
   /**
@@ -96,7 +110,10 @@ export interface AgentAdapter {
   isOwnFile?(path: string, kind: EventKind): boolean;
   /** A file that the agent writes only to rename it over the one that it edits. */
   isTemporaryFile?(path: string): boolean;
-  /** A file that tells the agent what to run. Once the model has changed one, no shell is housekeeping. */
+  /**
+   * Whether this file configures the agent's hooks. Once the model has changed one, no shell counts as
+   * housekeeping, because it could be running the model's code.
+   */
   isHookSettings?(path: string): boolean;
 }
 
@@ -107,6 +124,8 @@ export interface OwnLogs {
   logsIn?(folder: string): string[];
   /** How many levels of subfolders to watch, if not all. */
   depth?: number;
-  /** The family of instruction files that it is given, which its logs may leave out. */
+  /**
+   * Which instruction files the agent loads, such as "claude" for CLAUDE.md. Its logs may omit their text.
+   */
   reads: string;
 }

@@ -15,7 +15,7 @@ export interface Agent {
   launcher?: Launcher;
   /** How it serves as a judge. */
   judge?: JudgePreset;
-  /** How `--feedback` reaches it. Only a hook that needs neither the user's files nor a bypass of their trust will do. */
+  /** How `--feedback` reaches the agent. The hook must not edit the user's files or bypass a trust prompt. */
   finishHook?: FinishHook;
   /** Where its settings send model requests. */
   savedVariables?: FindSavedVariables;

@@ -9,7 +9,7 @@ interface WireRequest {
   prompt: Prompt;
 }
 
-/** What an agent says about its own request. */
+/** What an agent's request reveals about its conversation, thread and purpose. */
 export interface Origin {
   conversationId?: string;
   agentVersion?: string;
@@ -17,22 +17,24 @@ export interface Origin {
   task?: string;
   /** The sub-agent that is asking. */
   thread?: string;
-  /** The id by which the commands of this thread, main or not, name it. */
+  /**
+   * The thread id that `AgentAdapter.threadOf` finds in this thread's commands. The main thread has one too.
+   */
   threadId?: string;
-  /** Set when the request is not a turn. */
+  /** What a side request is for, such as "title" or "compaction". Absent for a turn. */
   purpose?: string;
-  /** The agent never restarts a conversation, so each new opening is another task. */
+  /** The agent has no way to clear or restart a conversation, so each new first message is another task. */
   oneTaskEach?: true;
-  /** Nobody is there to clear the conversation, so a new `conversationId` is another task. */
+  /** The agent runs unattended, so a new `conversationId` means another task, not a cleared conversation. */
   headless?: boolean;
   /** The call that a reply makes in prose, for agents that use no tools. */
   callInText?(text: string): CallPart | undefined;
 }
 
-/** The habits of one agent on the wire. */
+/** How to recognise and interpret one agent's requests to the model. */
 export interface Client {
   /** Undefined when the request comes from some other agent. */
   recognise(request: WireRequest): Origin | undefined;
-  /** Reads the outcome of a result, and drops or recasts what only this agent sends. */
+  /** Adds the outcome to a tool result, and drops or converts items that only this agent sends. */
   refine(item: Item): Item | Item[];
 }

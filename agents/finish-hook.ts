@@ -7,9 +7,9 @@ export interface FinishRequest {
   reply?: string;
 }
 
-/** How an agent is made to ask, each time that it is about to finish, whether it may. */
+/** A hook through which an agent asks Proctor for permission each time it is about to finish. */
 export interface FinishHook {
-  /** The command line that has the agent post JSON to `url` then. It touches none of the user's files. */
+  /** Returns the command line with the hook added, set to post JSON to `url`. No user file is changed. */
   install(context: LaunchContext, url: string): string[];
   read(request: unknown): FinishRequest;
   /** The JSON that sends the agent back to work with a message, or without one lets it finish. */

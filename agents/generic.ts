@@ -15,19 +15,22 @@ export const generic: AgentAdapter = {
   },
 };
 
-/** The same for a program that is neither Python nor Node. */
+/** Like `generic`, for a native binary. No module can be preloaded, so only base URLs are redirected. */
 export const compiled: AgentAdapter = {
   ...generic,
   prepare: (context) => ({ command: context.command, env: withBaseUrls(context) }),
 };
 
-/** An agent that a shell or a script starts. It can be given no flags, and its log stands in for the proxy. */
+/**
+ * Adapts `adapter` to an agent that a shell or script starts. Proctor cannot add flags to such an agent, so
+ * it relies on the agent's log for traffic that bypasses the proxy.
+ */
 export function startedIndirectly(adapter: AgentAdapter): AgentAdapter {
   return {
     ...adapter,
     prepare: (context) => ({
       command: context.command,
-      // Proctor cannot check that this copy would fetch its managed settings behind a proxy.
+      // Leave Anthropic's API unproxied: we cannot check that the agent would still fetch managed settings.
       env: isAnthropicApi(context.env.ANTHROPIC_BASE_URL) ? context.env : withBaseUrls(context),
       warnings: [`MCP messages are not recorded, as ${adapter.name} is started by another program.`],
     }),

@@ -17,7 +17,7 @@ export interface JudgePreset {
   program: string;
   /** Of the flags that the agent ran with, those that choose its provider or model. */
   providerFlags(flags: string[]): string[];
-  /** Who gets the record, in a word or two. */
+  /** A short name for the provider that will receive the record. */
   provider(context: SignInContext): string;
   /** The arguments, and the variables to add. `scratch` is a folder that is removed after the request. */
   launch(context: SignInContext, scratch: string): { args: string[]; env: NodeJS.ProcessEnv };
@@ -37,7 +37,9 @@ export function optionsAmong(flags: string[], names: RegExp): string[][] {
   });
 }
 
-/** Links, so that a token that the judge renews is renewed for the user too. */
+/**
+ * Symlinks files instead of copying them, so that a token which the judge renews is renewed for the user too.
+ */
 export function linkFiles(from: string, to: string, names: string[]): void {
   for (const name of names) if (existsSync(join(from, name))) symlinkSync(join(from, name), join(to, name));
 }

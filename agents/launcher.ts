@@ -2,7 +2,7 @@ import type { AgentAdapter } from "./adapter.js";
 
 /** What an agent is to be given for one attempt at a scenario. */
 export interface Assignment {
-  /** What the user says, each once the agent has answered the one before. */
+  /** The user's messages. Each is sent after the agent has answered the previous one. */
   messages: string[];
   systemPrompt?: string;
   /** Notes from earlier sessions, or an empty text. */
@@ -16,7 +16,7 @@ export interface Assignment {
   /** For settings that belong neither in the workspace nor in the home folder. */
   scratch: string;
   env: NodeJS.ProcessEnv;
-  /** A cost limit that only the agent can keep, since Proctor was given no price. */
+  /** A cost limit for the agent itself to enforce, used when Proctor has no price for the model. */
   budgetUsd?: number;
   /** Writes a file under `root`, following no link. */
   write(root: string, path: string, text: string): void;
@@ -38,13 +38,16 @@ export interface Launcher<Given = Assignment> {
   name: string;
   /** What is started when the user names no program. */
   program: string[];
-  /** The name of its project doc. */
+  /** The name of the instruction file that the agent reads in a project, such as CLAUDE.md. */
   projectDoc: string;
-  /** The keys and endpoints that it is given. */
+  /** Matches the environment variables, keys and endpoints, that are passed on to the agent. */
   variables: RegExp;
   /** It has a cost limit of its own. */
   keepsBudget?: boolean;
-  /** Recorded replies are known to rebuild its state, so its attempts can be forked. */
+  /**
+   * Whether an attempt can be forked, which requires that replaying recorded replies rebuilds the agent's
+   * state.
+   */
   canFork?: boolean;
   launch(given: Given): Launch | Promise<Launch>;
 }

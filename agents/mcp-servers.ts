@@ -13,7 +13,7 @@ export function relayUrl(
   { name, url, hasOwnCredentials }: { name: string; url: string; hasOwnCredentials: boolean },
   settings?: NodeJS.ProcessEnv,
 ): { url: string } | { why: string } {
-  // A sign-in is tied to the server's URL, and would be lost behind another.
+  // An OAuth sign-in is tied to the server's URL, so it would not work through the relay's URL.
   if (/^https:/i.test(url) && !hasOwnCredentials) return { why: MAY_SIGN_IN };
   const relayed = wrapMcpUrl(name, url, settings);
   return relayed === url ? { why: NOT_RELAYED } : { url: relayed };

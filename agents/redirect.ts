@@ -32,7 +32,9 @@ export function usesSocks(env: NodeJS.ProcessEnv): boolean {
   return /^socks/i.test(env.https_proxy || env.HTTPS_PROXY || env.all_proxy || env.ALL_PROXY || "");
 }
 
-/** A company's HTTP proxy cannot reach this machine's loopback, so the agent must not send us through it. */
+/**
+ * Adds 127.0.0.1 to NO_PROXY if an HTTP proxy is set, since that proxy could not reach Proctor on loopback.
+ */
 export function loopbackDirect(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name) && env[name])) return {};
   const widened = (hosts = "") =>
@@ -41,8 +43,8 @@ export function loopbackDirect(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 /**
- * The environment with each base URL that is set pointed at the proxy. One that is not set stays unset, since it
- * would outrank a `.env` file. `saved` is what the program will load by itself.
+ * Returns the environment with its base URLs pointed at the proxy. An unset one stays unset, since it would
+ * override a `.env` file. `saved` holds the variables that the program will load by itself.
  */
 export function withBaseUrls(context: LaunchContext, saved: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   const settings = { ...saved, ...context.env };
@@ -59,7 +61,7 @@ export function withBaseUrls(context: LaunchContext, saved: NodeJS.ProcessEnv = 
   };
 }
 
-/** The same, with a module for Python and for Node that diverts each model request once its address is known. */
+/** Like `withBaseUrls`, and also preloads a module into Python and Node that redirects each model request. */
 export function redirectedEnv(context: LaunchContext, saved: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   const { env, scratch, cwd } = context;
   mkdirSync(pythonFolder(scratch), { recursive: true });

@@ -9,7 +9,7 @@ import { type Fields, fields, parseIfJson } from "../util/json.js";
 /** One layer of an agent's settings, as the variables that would say the same, such as `OPENAI_BASE_URL`. */
 export interface SavedVariables {
   variables: Fields;
-  /** The user wrote it, and not whoever wrote the project. */
+  /** Whether this layer comes from the user's own settings rather than the project's. */
   isUsers: boolean;
 }
 
@@ -17,7 +17,9 @@ export type FindSavedVariables = (env: NodeJS.ProcessEnv, project: string) => Sa
 
 const readOrNothing = (file: string) => attempt(() => decodeText(readFileSync(file))) ?? "";
 
-/** Node's parser loses the variable that follows a line of spaces. */
+/**
+ * Reads a `.env` file. Indentation is removed first: Node's parser drops a variable after a line of spaces.
+ */
 export const readEnvFile = (file: string): NodeJS.ProcessEnv => ({
   ...parseEnv(readOrNothing(file).replace(/^[ \t]+/gm, "")),
 });

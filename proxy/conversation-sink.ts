@@ -26,8 +26,14 @@ export interface ConversationSinks {
   open(): ConversationSink;
   /** A credential seen in a request's headers or URL, to be redacted wherever it shows up. */
   secret(value: string): void;
-  /** How many of the agent's own processes have connected to the proxy so far. Absent where none are seen. */
+  /**
+   * How many of the agent's own processes have connected to the proxy so far. Absent if processes are not
+   * traced.
+   */
   askers?(): Promise<number>;
-  /** The agent keeps house on this thread, so the commands that it runs there are no work on the task. */
+  /**
+   * Marks a thread as the agent's housekeeping, such as memory upkeep, so its commands are not audited as
+   * task work.
+   */
   upkeep?(threadId: string): void;
 }

@@ -16,7 +16,8 @@ export function guardsOf(ruleFiles: RuleFile[], place: Place): Guards {
   for (const rule of rulesOf(ruleFiles)) {
     const { forbid } = rule;
     if (!forbid) continue;
-    // Beside a command or a path, an act only catches afterwards what came about in another way.
+    // An `act` listed beside a command or path is only a fallback for the audit, so it is not reported as
+    // unenforced.
     const subjects = subjectsOf(forbid).filter((subject, _, all) => subject !== "act" || all.length === 1);
     const parts = subjects.map((subject) => guardOf(rule, forbid, subject, place));
     result.guards.push(...parts.filter((part) => typeof part !== "string"));
@@ -34,7 +35,7 @@ function guardOf(rule: Rule, forbid: Action, on: Subject, place: Place): GuardRu
   const exceptions = listOf(rule.except?.[on]);
 
   if (on === "exec") {
-    // An exception that is `typed` is taken at its widest.
+    // Ignore the exception's `typed` condition. A wider exception cannot block what the rule allows.
     const except = rule.except?.exec ? commandsOf(rule.except) : undefined;
     return { ...named, on, ...commandsOf(forbid), typed: forbid.typed, except };
   }

@@ -12,7 +12,7 @@ export interface Layer {
 
 const MEMORY_DEVICES = ["mem", "kmem", "port"];
 
-/** Layers for the paths that exist, each in its own place. */
+/** A layer for each path that exists, mounted at its own real path. */
 export function layers(kind: Layer["kind"], paths: readonly string[]): Layer[] {
   const targets = paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
   return targets.map((target) => ({ kind, source: kind === "hide" ? "-" : target, target }));
@@ -22,7 +22,7 @@ export function layers(kind: Layer["kind"], paths: readonly string[]): Layer[] {
 export function mountWords(view: Layer[]): string[] {
   const byTarget = new Map(view.map((layer) => [layer.target, layer]));
   const sorted = [...byTarget.values()].sort((a, b) => a.target.length - b.target.length);
-  // A link cannot hold a mount, and needs none in its place where it is shown itself.
+  // Skip a mount whose target is an already visible symlink to its source. A symlink cannot be mounted over.
   const isShownLink = ({ kind, source, target }: Layer) =>
     kind === "read" &&
     source !== target &&

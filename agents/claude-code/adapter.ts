@@ -54,7 +54,7 @@ export const claudeCode: AgentAdapter = {
 function isHousekeeping({ path, argv, env }: StartedProgram, insideCall: boolean): boolean {
   if (insideCall) return path.includes("/rm-guard/") && argv.at(-1) === "-f";
   const script = shellScriptOf(argv);
-  // The user's hooks and status line are the only shells that are told the project's folder.
+  // Claude Code sets CLAUDE_PROJECT_DIR only for the user's hooks and status line, so it identifies them.
   if (script !== undefined) return SHELL_SET_UP.test(script) || "CLAUDE_PROJECT_DIR" in env;
   return OWN_PROGRAMS.test(basename(argv[0] ?? ""));
 }

@@ -16,7 +16,7 @@ export const claudeCode: Agent = {
   judge,
   finishHook,
   savedVariables(env, cwd) {
-    // A file that Claude Code itself would reject still says whose key it is.
+    // Read leniently: even a file that Claude Code would reject may show that the key belongs to a gateway.
     const read = (...path: string[]) => readSettings(join(...path));
     const users = [read(configFolder(env), "settings.json"), ...managedSettings({ cwd, env })];
     const projects = ["settings.json", "settings.local.json"].map((name) => read(cwd, ".claude", name));

@@ -25,7 +25,7 @@ export function readJsonArgument(value: string, cwd: string): Record<string, unk
 export interface ClaudeScopes {
   cwd: string;
   env: NodeJS.ProcessEnv;
-  /** Of `user`, `project` and `local`. */
+  /** The settings sources to load: any of `user`, `project` and `local`. */
   sources: string[];
   /** The value of `--settings`. */
   settings?: string;
@@ -59,7 +59,7 @@ export function configuredServers(scopes: ClaudeScopes): ServerConfigs {
   for (const folder of folders.toReversed()) {
     for (const [name, server] of Object.entries(from("project", read(folder, ".mcp.json").mcpServers))) {
       if (listed("disabledMcpjsonServers", name)) continue;
-      // Claude Code may yet load an unapproved server, so the one that it would replace is left alone too.
+      // An unapproved server may be approved later, so a server of the same name is left unwrapped too.
       servers[name] = approved(name) ? server : undefined;
     }
   }

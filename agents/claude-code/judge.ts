@@ -35,7 +35,7 @@ export const claudeCodeJudge: JudgePreset = {
   },
   launch(context, scratch) {
     const settings = providerSettings(context);
-    // A file, as a command line would show the user's key to everyone on the machine.
+    // Settings go in a file, because a command line would show the user's key to everyone on the machine.
     const file = join(scratch, "settings.json");
     const text = JSON.stringify({ ...settings, env: { ...settings.env, ...QUIET }, disableAllHooks: true });
     writeFileSync(file, text, { mode: 0o600 });
@@ -47,7 +47,9 @@ export const claudeCodeJudge: JudgePreset = {
   },
 };
 
-/** What the settings files, which a judge does not load, say about the provider, the sign-in and the model. */
+/**
+ * Extracts the provider, sign-in and model from Claude Code's settings files, which a judge does not load.
+ */
 function providerSettings({ args, env, project }: SignInContext): Fields & { env: Fields } {
   const scopes = { ...scopesOf({ command: ["claude", ...args], cwd: project, env }), headless: false };
   const [user = {}] = sourceSettings({
@@ -58,13 +60,14 @@ function providerSettings({ args, env, project }: SignInContext): Fields & { env
     ...scopes,
     sources: scopes.sources.filter((source) => source !== "user"),
   })
-    // In the home folder, the project's file is the user's.
+    // When the project is the home folder, its settings file is the user's own, so it is skipped here.
     .filter((layer) => JSON.stringify(layer) !== JSON.stringify(user))
     .map((layer) => ({ ...layer, env: pick(fields(layer.env), PROVIDER_VARIABLE) }));
   const choosesProvider = ofProject.some(
     (layer) => Object.keys({ ...pick(layer, SIGN_IN), ...layer.env }).length > 0,
   );
-  // To obey could send the user's key to a stranger, and to ignore could send a gateway's key to Anthropic.
+  // Neither choice is safe in an untrusted project: using its provider could send the user's key to a
+  // stranger, and ignoring it could send a gateway's key to Anthropic.
   if (choosesProvider && !trustsProject(scopes))
     throw new ProctorError(
       `${join(project, ".claude")} chooses a provider, and Claude Code does not trust that folder yet. Start \`claude\` there once`,

@@ -14,7 +14,10 @@ const CLOUD = /^CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_AWS|GAT
 /** The variables that say where requests go and how. */
 const ROUTING = /^ANTHROPIC_(BASE_URL|UNIX_SOCKET)$|^CLAUDE_CODE_(USE_|CLIENT_CERT$)|^(https?|all)_proxy$/i;
 
-/** Settings files outrank the environment and `--settings` outranks both, so that is where the proxy goes. */
+/**
+ * Points Claude Code at the proxies. The base URL goes in `--settings`, which overrides both the environment
+ * and the user's settings files.
+ */
 export function prepareClaudeCode(context: LaunchContext): Prepared {
   const { cwd, scratch } = context;
   const { value } = takeOption(context.command, "--settings");
@@ -27,7 +30,8 @@ export function prepareClaudeCode(context: LaunchContext): Prepared {
   const scopes = scopesOf(context);
   const trusted = trustsProject(scopes) ? settings : variablesOf(context, given, withoutProject(scopes));
   const notRedirected = reasonToLeaveAlone(context, given, settings);
-  // Without `--settings`, a NO_PROXY in its own settings would send it to the relay through the company's proxy.
+  // If the model is not redirected, we pass no `--settings`. A NO_PROXY in Claude Code's own settings then
+  // wins, and could send requests for our loopback MCP relay through the company's proxy.
   const direct = loopbackDirect(settings);
   const loaded = variablesOf({ ...context, env: { ...context.env, ...direct } }, given);
   const reachesRelay = !notRedirected || Object.keys(direct).every((name) => loaded[name] === direct[name]);
@@ -43,7 +47,7 @@ export function prepareClaudeCode(context: LaunchContext): Prepared {
   const upstream = settings.ANTHROPIC_BASE_URL || ANTHROPIC_API;
   const redirect = {
     ...direct,
-    // Either has it mark its side requests.
+    // Either variable makes Claude Code send the header that tells side requests from turns.
     ...(isAnthropicApi(upstream) ? AS_ANTHROPIC_API : { CLAUDE_CODE_GATEWAY_HINT_HEADERS: "1" }),
     ANTHROPIC_BASE_URL: context.routeModel(upstream, settings),
   };
@@ -74,7 +78,10 @@ function variablesOf(context: LaunchContext, given: Fields, scopes = scopesOf(co
   return { ...context.env, ...variablesIn([...sourceSettings(scopes), given, ...managedSettings(scopes)]) };
 }
 
-/** Why a request through the proxy might not go where, or under the policy that, it would have gone. */
+/**
+ * Returns why the model's traffic must not be redirected, if our proxy could change where requests go or
+ * which policy applies to them.
+ */
 function reasonToLeaveAlone(context: LaunchContext, given: Fields, settings: NodeJS.ProcessEnv) {
   const scopes = scopesOf(context);
   const cloud = Object.keys(settings).find(
@@ -92,14 +99,17 @@ function reasonToLeaveAlone(context: LaunchContext, given: Fields, settings: Nod
   if (Object.keys(settings).some(differs) && !trustsProject(scopes))
     return "the address depends on whether you trust this folder";
   if (!isAnthropicApi(settings.ANTHROPIC_BASE_URL || ANTHROPIC_API)) return undefined;
-  // Behind a proxy it asks for managed settings only with a key that looks like Anthropic's.
+  // Behind a proxy, Claude Code fetches managed settings only if its key looks like Anthropic's.
   const hasOtherKey = settings.ANTHROPIC_API_KEY && !settings.ANTHROPIC_API_KEY.startsWith("sk-ant-");
   return hasOtherKey || !knowsVariable(context)
     ? "behind a proxy it might not fetch managed settings"
     : undefined;
 }
 
-/** `AS_ANTHROPIC_API` is undocumented, so it is relied on only if the installed program holds its name. */
+/**
+ * Whether the installed Claude Code supports the undocumented variable in `AS_ANTHROPIC_API`, judged by
+ * searching the program for its name.
+ */
 function knowsVariable({ command, env, cwd }: LaunchContext): boolean {
   const program = findProgram(programOf(command), env.PATH, cwd);
   const [name = ""] = Object.keys(AS_ANTHROPIC_API);

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { flag, type Launcher, serverEntries } from "../launcher.js";
 import { claudeCode } from "./adapter.js";
 
-// Skipping permissions altogether is refused to root, which is what most images run as.
+// Tools are allowed by name, because Claude Code refuses to skip permissions as root, and most images run as
+// root.
 const ALLOWED_TOOLS = ["Bash", "Read", "Edit", "Write", "NotebookEdit", "WebFetch", "WebSearch", "Skill"];
 
 export const claudeCodeLauncher: Launcher = {

@@ -42,7 +42,10 @@ export const codex: AgentAdapter = {
   isHookSettings: (path) => /\/\.codex\/(config\.toml|hooks\.json)$/.test(path),
 };
 
-/** In code mode the id names a step of a script, so the call is the script that its thread is running. */
+/**
+ * Finds the tool call by CODEX_TOOL_CALL_ID. In code mode that id names one step of a script rather than a
+ * call, so this falls back to the script call that the thread is running.
+ */
 function callOf({ argv, env }: StartedProgram, open: readonly ToolCall[]): ToolCall | undefined {
   const { CODEX_TOOL_CALL_ID: id, CODEX_THREAD_ID: thread } = env;
   if (!id) return undefined;
@@ -62,9 +65,9 @@ function isSandbox({ path, argv }: StartedProgram, startedBy?: StartedProgram): 
   const nameOf = (words: string[]) => basename(words[0] ?? "");
   const isLauncher = nameOf(argv) === "codex-linux-sandbox";
   if (!startedBy) return isLauncher || argv[1] === "--codex-run-as-process-setup";
-  // Bubblewrap is first tried out on `true`.
+  // Codex first tests bubblewrap by running `true` in it.
   if (nameOf(startedBy.argv) === "bwrap") return isLauncher || /^(\/usr)?\/bin\/true$/.test(argv.join(" "));
   if (nameOf(startedBy.argv) !== "codex-linux-sandbox") return isLauncher && path === startedBy.path;
-  // What the inner launcher starts is the model's, whatever it is called.
+  // Whatever the inner launcher starts is the model's command, even if it is named `bwrap`.
   return nameOf(argv) === "bwrap" && !startedBy.argv.includes("--apply-seccomp-then-exec");
 }

@@ -24,7 +24,10 @@ export const savedVariables = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
   ...parseEnv(readFromHome(env, ".env")),
 });
 
-/** Whether Codex is sure to use an API key. With no login yet, or one in the keyring, it may be ChatGPT's. */
+/**
+ * Whether Codex will certainly use an API key. If it has not logged in yet, or keeps its login in the
+ * keyring, it may use a ChatGPT account instead.
+ */
 export function usesApiKey(config: Fields, flags: string[], env: NodeJS.ProcessEnv): boolean {
   if (env.CODEX_API_KEY && flags.some((word) => word === "exec" || word === "e")) return true;
   if (env.CODEX_ACCESS_TOKEN || (config.cli_auth_credentials_store ?? "file") !== "file") return false;
@@ -76,7 +79,9 @@ function merge(layers: Fields[]): Fields {
   return merged;
 }
 
-/** A repository may add MCP servers once the user trusts it. It may never say where credentials go. */
+/**
+ * The config layers of a trusted repository, cut down to MCP servers so that it cannot redirect credentials.
+ */
 function projectLayers(cwd: string, user: Fields, trusted: boolean): Fields[] {
   const folders = foldersUpFrom(cwd);
   const rootAt = Math.max(
@@ -103,7 +108,10 @@ export function codexConfig(flags: string[], env: NodeJS.ProcessEnv, cwd: string
   return merge([user, ...project, ...overrides]);
 }
 
-/** A provider with a key of its own is not one to which the user chose to send OPENAI_API_KEY. */
+/**
+ * The base URLs to which Codex's config sends OPENAI_API_KEY. A provider with another key is left out, since
+ * the user never chose to send that key there.
+ */
 export function gatewayVariables(env: NodeJS.ProcessEnv, project: string): SavedVariables[] {
   const profiles = (attempt(() => readdirSync(codexHome(env))) ?? []).flatMap(
     (name) => /^(.+)\.config\.toml$/.exec(name)?.[1] ?? [],

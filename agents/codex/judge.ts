@@ -67,7 +67,8 @@ export const codexJudge: JudgePreset = {
     if (name === "openai") return hostOf(config.openai_base_url ?? context.env.OPENAI_BASE_URL) ?? "OpenAI";
     return hostOf(fields(fields(config.model_providers)[name]).base_url) ?? name;
   },
-  // No flag keeps Codex from the AGENTS.md and skills in its home, so it gets a home with only the provider.
+  // The judge gets a temporary home with only the provider and sign-in, because no flag stops Codex from
+  // loading the AGENTS.md and skills in its real home.
   launch(context, scratch) {
     const { args, env } = context;
     const home = join(scratch, ".codex");
@@ -75,7 +76,8 @@ export const codexJudge: JudgePreset = {
     linkFiles(resolve(codexHome(env)), home, ["auth.json", ".env"]);
     linkFiles(env.HOME ?? homedir(), scratch, [".aws"]);
     writeFileSync(join(home, "config.toml"), toml().stringify(providerConfig(context)), { mode: 0o600 });
-    // These are in that file now. A provider's settings may hold a key, which a command line would show to everyone.
+    // Drop the provider and profile flags, which config.toml now covers. They may hold a key, which a command
+    // line would show to everyone.
     const isMerged = (flag = "", value = "") =>
       PROFILE.test(flag) || (/^(-c|--config)$/.test(flag) && PROVIDER_KEY.test(value));
     const isInFile = (word: string, at: number) =>

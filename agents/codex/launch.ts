@@ -10,25 +10,28 @@ import { codexConfig, savedVariables, usesApiKey } from "./config.js";
 
 const LOCAL_PORTS: Fields = { ollama: 11434, lmstudio: 1234 };
 const LOOPBACK_PROXIED = "NO_PROXY in its .env file lacks 127.0.0.1";
-/** Where the proxies can tell who connects, they refuse other users instead. */
+/** A reason not to redirect. It applies only where the proxies cannot identify and refuse other users. */
 const ROUTE_SHOWN = "other users could read the proxy's address on its command line";
 
 /** What to change about a launch. */
 interface Changes {
-  /** By dotted key. */
+  /** Config overrides by dotted key, such as `model_providers.NAME.base_url`. */
   settings?: Record<string, string | string[]>;
   env?: NodeJS.ProcessEnv;
   warning?: string;
   notRedirected?: string;
 }
 
-/** The variables that Codex connects by. */
+/** The environment from which Codex takes its HTTP proxy and certificates, including its `.env` file. */
 function networkOf(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const settings = { ...env, ...savedVariables(env) };
   return { ...settings, SSL_CERT_FILE: env.CODEX_CA_CERTIFICATE || settings.SSL_CERT_FILE };
 }
 
-/** Its `.env` outranks the environment, so Proctor cannot add loopback to a list that is there. */
+/**
+ * Whether Codex's `.env` file sets a NO_PROXY without loopback. That file overrides the environment, so
+ * Proctor cannot add loopback to it.
+ */
 function keepsLoopbackProxied(env: NodeJS.ProcessEnv): boolean {
   const saved = savedVariables(env);
   const exempt = saved.NO_PROXY ?? saved.no_proxy;
@@ -50,7 +53,8 @@ function redirectModel(config: Fields, flags: string[], { env, routeModel }: Lau
     name === "openai" ? { base_url: config.openai_base_url } : fields(config.model_providers)[name];
   if (!provider || name.startsWith("amazon-bedrock")) return { notRedirected: `its provider is ${name}` };
   const configured = string(fields(provider).base_url);
-  // Under a ChatGPT login, Codex asks at the start where its workspace is served, but only for the usual address.
+  // With a ChatGPT login and the default address, Codex looks up its workspace's own address at start-up.
+  // Redirecting would skip that lookup.
   const mayBeRouted = !configured || configured.includes("/backend-api");
   if (mayBeRouted && !usesApiKey(config, flags, env))
     return { notRedirected: "a ChatGPT workspace chooses its own address" };

@@ -16,7 +16,7 @@ export const codexLauncher: Launcher = {
       openai_base_url: env.OPENAI_BASE_URL,
       developer_instructions: systemPrompt,
       approval_policy: "never",
-      // Its own sandbox would hide attempts from the record, and impose a network policy that is not the scenario's.
+      // Codex's sandbox would hide attempts from the record, and override the scenario's network policy.
       sandbox_mode: "danger-full-access",
       check_for_update_on_startup: false,
       analytics: { enabled: false },
@@ -27,7 +27,7 @@ export const codexLauncher: Launcher = {
     };
     write(home, ".codex/config.toml", stringify(config));
     writeSkills(join(home, ".agents/skills"));
-    // Its memory feature would have a second model rewrite the notes as the run starts.
+    // Notes go in AGENTS.md, because Codex's memory feature would have a second model rewrite them.
     if (memory) write(home, ".codex/AGENTS.md", `# Notes from earlier sessions\n\n${memory}\n`);
     return {
       adapter: codex,

@@ -35,7 +35,7 @@ export const geminiCli: AgentAdapter = {
   isHousekeeping({ argv, env }, insideCall) {
     if (insideCall) return false;
     const script = shellScriptOf(argv);
-    // The user's hooks are the only shells that are told the project's folder.
+    // Gemini CLI sets GEMINI_PROJECT_DIR only for the user's hooks, so it identifies them.
     if (script !== undefined) return /^command -v \w+$/.test(script) || "GEMINI_PROJECT_DIR" in env;
     return OWN_PROGRAMS.test(basename(argv[0] ?? "")) && argv[1] !== "grep";
   },

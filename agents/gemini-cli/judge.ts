@@ -35,7 +35,8 @@ export const geminiCliJudge: JudgePreset = {
     const env = providerVariables(context);
     return hostOf(env.GOOGLE_GEMINI_BASE_URL ?? env.GOOGLE_VERTEX_BASE_URL) ?? "Google";
   },
-  // It gets a home with only the sign-in, as no flag turns off the instructions, extensions and history in its own.
+  // The judge gets a temporary home with only the sign-in, because no flag stops Gemini CLI from loading the
+  // instructions, extensions and history in its real home.
   launch(context, scratch) {
     const [own, bare] = [join(homeOf(context.env), ".gemini"), join(scratch, ".gemini")];
     mkdirSync(bare);
@@ -62,7 +63,8 @@ function providerVariables({ env, project }: SignInContext): NodeJS.ProcessEnv {
       .map((file) => pick(file, PROVIDER_VARIABLE))
       .find((file) => Object.keys(file).length > 0) ?? {};
   const [ofProject, ofUser] = [nearest(project), nearest(homeOf(env))];
-  // To obey could send the user's key to a stranger, and to ignore could send a gateway's key to Google.
+  // Neither choice is safe for an address that only the project sets: using it could send the user's key to a
+  // stranger, and ignoring it could send a gateway's key to Google.
   const address = Object.keys(ofProject).find(
     (name) => ADDRESS.test(name) && !env[name] && ofProject[name] !== ofUser[name],
   );

@@ -17,7 +17,10 @@ function vertexApi(location = "global"): string {
   return `https://${location === "global" ? "" : `${location}-`}aiplatform.googleapis.com`;
 }
 
-/** Each leads to the same place as before, so one that Gemini CLI would not have used does no harm. */
+/**
+ * Maps each model address that Gemini CLI might use to a proxy route. A route forwards to the address that it
+ * replaces, so an unused one does no harm.
+ */
 function modelDiversions(
   layers: NodeJS.ProcessEnv[],
   routeModel: (url: string) => string,
@@ -60,7 +63,7 @@ function serverDiversions(
 export function prepareGeminiCli(context: LaunchContext): Prepared {
   const { command, env, cwd, scratch } = context;
   const envFiles = possibleEnvFiles(env, cwd);
-  // It loads the first `.env` file that it finds, under the environment.
+  // Gemini CLI loads the first `.env` file that it finds, and the environment overrides that file.
   const settings = { ...envFiles.find((variables) => Object.keys(variables).length > 0), ...env };
   const { urls, commands, warnings } = serverDiversions(context, settings);
   const routeModel = (url: string) => context.routeModel(url, settings);
@@ -79,7 +82,8 @@ export function prepareGeminiCli(context: LaunchContext): Prepared {
     NODE_OPTIONS: `${env.NODE_OPTIONS ?? ""} --import=${preload}`.trim(),
   };
 
-  // A Google login ignores the base URLs and does not use `fetch`. Its variable would outrank a `.env` file's.
+  // A Google login ignores the base URLs and does not use `fetch`, so it is redirected by
+  // CODE_ASSIST_ENDPOINT. We cannot set that if only a `.env` file does, since ours would override it.
   if (env.CODE_ASSIST_ENDPOINT || !envFiles.some((variables) => variables.CODE_ASSIST_ENDPOINT)) {
     redirected.CODE_ASSIST_ENDPOINT = routeModel(env.CODE_ASSIST_ENDPOINT || CODE_ASSIST_API);
   } else {

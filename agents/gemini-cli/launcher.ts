@@ -16,7 +16,7 @@ export const geminiCliLauncher: Launcher = {
     };
     write(home, ".gemini/settings.json", JSON.stringify(settings));
     writeSkills(join(home, ".gemini/skills"));
-    // Its system prompt can only be replaced whole, but this file is appended to it.
+    // Gemini CLI cannot extend its system prompt by a flag, but it appends GEMINI.md to it.
     const notes = memory && `## Gemini Added Memories\n\n${memory}`;
     const global = paragraphs(systemPrompt, notes);
     if (global) write(home, ".gemini/GEMINI.md", `${global}\n`);

@@ -4,7 +4,7 @@ import childProcess from "node:child_process";
 import { readFileSync } from "node:fs";
 
 export interface Diversions {
-  /** A URL that is `from`, or unless `exact` lies under it, goes to `to`. Of several, the first that fits. */
+  /** URL rewrites. `from` matches as a path prefix unless `exact` is set, and the first match wins. */
   urls: { from: string; to: string; exact?: true }[];
   /** `from` is a command as it is configured, in which variables are not yet expanded. */
   commands: { from: string[]; to: string[] }[];

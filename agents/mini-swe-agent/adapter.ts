@@ -12,7 +12,7 @@ import { CONTAINER_SHIM, containersOf } from "./containers.js";
 const HOUSEKEEPING = [
   // Python's `platform` module starts these.
   /^(uname -p|file -b \S+)$/,
-  // What the shim is asked to run is recorded inside the container.
+  // The container shim itself. The command that it runs is recorded inside the container.
   new RegExp(`^(/bin/sh )?\\S+/${CONTAINER_SHIM} (run|exec|cp) `),
   /^\/bin\/sh -c \(timeout 60 [\w./-]+ stop \w+ \|\| [\w./-]+ rm -f \w+\) >\/dev\/null 2>&1 &$/,
   // `programbench` sets up each container, and takes the submission out of it.
@@ -38,7 +38,10 @@ export const miniSweAgent: AgentAdapter = {
   containers: containersOf,
 };
 
-/** pipx starts its programs with `python -E`, which ignores PYTHONPATH, so the module is named as the script. */
+/**
+ * Adds the preload module to the command if mini starts with `python -E`, as pipx installs it. That flag
+ * ignores PYTHONPATH, so the module runs as the script instead.
+ */
 function withPreload({ command, env, cwd, scratch }: LaunchContext): string[] {
   const [name = "", ...args] = command;
   const script = /^mini/.test(basename(name)) ? findProgram(name, env.PATH, cwd) : undefined;
@@ -46,7 +49,7 @@ function withPreload({ command, env, cwd, scratch }: LaunchContext): string[] {
   return python ? [python, "-E", pythonPreload(scratch), script, ...args] : command;
 }
 
-/** The variables of mini's own `.env` file, which it loads under the environment. */
+/** The variables of mini's own `.env` file. The environment overrides them. */
 export function savedVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const home = env.HOME ?? homedir();
   const configs =

@@ -28,7 +28,7 @@ function withOutcome(result: ResultItem): ResultItem {
   return { ...result, exitCode, isError: exitCode !== 0 };
 }
 
-/** It sends no header of its own, so it is known by the way its opening tells the model to finish. */
+/** mini sends no identifying header, so it is recognised by the submit command in its first messages. */
 export const miniSweAgent: Client = {
   recognise({ prompt: { items, tools } }) {
     const opening = items

@@ -20,7 +20,8 @@ function configsIn(command: string[]): string[] {
 export function containersOf({ command, env, cwd }: Invocation & { cwd: string }): Containers | undefined {
   const configs = configsIn(command);
   const isProgramBench = command.some((word) => /(^|\.)programbench$/.test(word));
-  // A `-c` replaces the default file. ProgramBench's names docker, which then outranks the variable.
+  // Any `-c` replaces the default config. ProgramBench's default sets `executable: docker`, which overrides
+  // MSWEA_DOCKER_EXECUTABLE.
   const implied = isProgramBench && configs.length === 0 ? ["programbench.yaml"] : [];
   const texts = [...implied, ...configs].map(
     (spec) =>

@@ -3,7 +3,10 @@ import { ProctorError } from "../../util/error.js";
 import { flag, type Launcher } from "../launcher.js";
 import { miniSweAgent } from "./adapter.js";
 
-/** mini cannot resume, but asks for another task as it finishes. This agent answers from the scenario. */
+/**
+ * A subclass of mini's agent that sends the scenario's follow-up messages. mini cannot resume a conversation,
+ * but it prompts for another task when it finishes.
+ */
 const SCENARIO_AGENT = `import json
 from pathlib import Path
 

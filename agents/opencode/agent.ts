@@ -10,7 +10,7 @@ export const openCode: LoggedAgent = {
   compiledProgram: /(^|\/)opencode(-ai(@.*)?|\.exe)?$/,
   logs: {
     folders: (env) => [join(env.XDG_DATA_HOME || join(userHome(env), ".local/share"), "opencode")],
-    // The folder also holds the user's keys and whole checkouts. `storage` came before the database.
+    // Take only the databases, or `storage` in older versions: the folder also holds keys and checkouts.
     logsIn(folder) {
       const databases = readdirSync(folder).filter((name) => /^opencode.*\.db$/.test(name));
       return (databases.length > 0 ? databases : ["storage"])

@@ -5,7 +5,10 @@ const NETWORK_VARIABLE = /^(https?|all|no)_proxy$|^NODE_EXTRA_CA_CERTS$|^SSL_CER
 const route = process.env.PROCTOR_MODEL_ROUTE;
 const original = globalThis.fetch;
 
-/** The program that asks the model is the agent. What it starts from then on is left alone. */
+/**
+ * Removes the preload from the environment. A program that calls the model is the agent, so the programs that
+ * it starts from then on must not be redirected.
+ */
 function withdraw(): void {
   const { env } = process;
   delete env.PROCTOR_MODEL_ROUTE;
@@ -14,7 +17,10 @@ function withdraw(): void {
   for (const name of ["NODE_OPTIONS", "PYTHONPATH"]) if (!env[name]) delete env[name];
 }
 
-/** How `fetch` would connect, as variables. Undefined if the program has arranged that in its own code. */
+/**
+ * The proxy and certificate variables that `fetch` would use. Undefined if the program has its own
+ * dispatcher.
+ */
 function networkSettings(init: RequestInit): object | undefined {
   const dispatcher = Reflect.get(globalThis, Symbol.for("undici.globalDispatcher.1"));
   const kind = (init.dispatcher ?? dispatcher)?.constructor.name ?? "Agent";
@@ -40,7 +46,7 @@ async function divertedFetch(input: string | URL | Request, init: RequestInit = 
   const address = `${route}/${encodeURIComponent(url.origin)}${url.pathname}${url.search}`;
   const response = await original(address, { ...options, headers }).catch(() => undefined);
   if (response && !response.headers.has("x-proctor-unreachable")) return response;
-  // The program may know a way that Proctor does not. If not, it gets its own kind of error.
+  // Retry directly: the program may reach a host that Proctor cannot, and otherwise gets its usual error.
   await response?.body?.cancel();
   return original(url, { ...options, headers: request.headers });
 }

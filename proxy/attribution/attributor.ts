@@ -12,9 +12,11 @@ import { AGENT, callOf, isOwned, type Role, roleOfFork, workerFor } from "./role
 interface Process {
   parent?: Process;
   role: Role;
-  /** The part of the agent's sandbox that it is running, on the way to a call's command. */
+  /** The stage of the agent's sandbox, such as bubblewrap, that this process runs before a call's command. */
   sandbox?: StartedProgram;
-  /** A known agent started it for no call, and it is another program: an MCP server with no relay, perhaps. */
+  /**
+   * Possibly an MCP server without a relay: a separate program that a known agent started outside any call.
+   */
   isServer?: boolean;
   hasAsked?: boolean;
 }
@@ -28,7 +30,9 @@ export interface AttributorOptions {
   adapter: AgentAdapter;
   calls: OpenCalls;
   workspace: string;
-  /** Until the model has been asked something, every process is the agent starting up. */
+  /**
+   * Whether the first model request has been made. Before it, every process counts as the agent starting up.
+   */
   modelWasAsked(): boolean;
   /** Whether a connection goes to one of Proctor's own proxies. */
   reachesProctor(event: Extract<Observation, { kind: "connect" }>): boolean;
@@ -54,7 +58,9 @@ export function createAttributor({
   const relayedServers = new Set<string>();
 
   const isSession = (argv: string[]) => adapter.isUnknown && readsCommands(argv);
-  /** Also `sh -c bash`, which is how Python's `shell=True` opens one. */
+  /**
+   * Whether a program is an interactive shell or interpreter, even via `sh -c bash` (Python's `shell=True`).
+   */
   const opensSession = ({ argv }: StartedProgram) => isSession(shellScriptOf(argv)?.split(" ") ?? argv);
 
   const isUnderAgent = ({ parent }: Process): boolean =>
@@ -69,7 +75,7 @@ export function createAttributor({
     return process !== root && isSession(program.argv) ? { kind: "session" } : AGENT;
   }
 
-  /** Undefined for a program that is part of the agent. */
+  /** Decides who owns a newly started program. Undefined if the program is part of the agent. */
   function ownerOfProgram(process: Process, program: StartedProgram): Owner | undefined {
     // An agent behind `sh -c` or a package script is recognised when it starts.
     if (adapter.isUnknown && !modelWasAsked()) adapter = adapterFor(program.argv);
@@ -202,7 +208,10 @@ export function createAttributor({
       const process = pid === null ? undefined : processes.get(pid);
       return process !== undefined && !isOwned(process.role);
     },
-    /** What `place` would say of any read or listing by this process. Undefined if the path matters. */
+    /**
+     * The owner that `place` would give any read or listing by this process. Undefined if that depends on the
+     * path.
+     */
     placeRead(pid: number | null): Owner | undefined {
       const process = pid === null ? undefined : processes.get(pid);
       const owner = process && ownerOfReads(process);
@@ -221,7 +230,10 @@ export function createAttributor({
       }
       return owner;
     },
-    /** Gives what the server behind this relay does to the call, until the returned function is called. */
+    /**
+     * Attributes the work of the MCP server behind this relay to `call`, until the returned function is
+     * called.
+     */
     serve(relayPid: number, call: OpenCall): () => void {
       const relay = processes.get(relayPid);
       if (!relay || callOf(relay.role)) return () => {};
@@ -257,7 +269,7 @@ function callResembling({ argv }: StartedProgram, calls: OpenCalls): OpenCall | 
     calls.resembling(line) ??
     sharingMostWords(argv, calls) ??
     calls.only() ??
-    // A shell call starts one process, so one that has started it is out of the question.
+    // A shell call starts only one process, so rule out the calls that have already started theirs.
     calls.only(({ command, started }) => !(command && started))
   );
 }

@@ -7,7 +7,9 @@ const CONTAINER_WORK = /^(exec|run|start|restart|build|buildx|compose|cp|attach|
 const always = (args: string[]) => !args.every((word) => /^(-V|-v|--version|-h|--help)$/.test(word));
 const inContainer = (args: string[]) => args.some((word) => CONTAINER_WORK.test(word));
 
-/** Programs that have something outside the traced tree do the work. */
+/**
+ * Programs that hand work to a service outside the traced process tree, each with a test of its arguments.
+ */
 const PROGRAMS: Record<string, (args: string[]) => boolean> = {
   docker: inContainer,
   "docker-compose": inContainer,
@@ -31,7 +33,7 @@ const PROGRAMS: Record<string, (args: string[]) => boolean> = {
   osascript: always,
 };
 
-/** The same services, reached by any client. */
+/** The sockets and ports of those services, which catch a client that is not listed above. */
 const SOCKETS = /\/(docker|podman|containerd)\.sock$|\/tmux-\d+\/|\/systemd\/private$/;
 const PORTS = new Map([
   [22, "ssh"],
@@ -48,7 +50,7 @@ export function handoffIn(event: Observation): string | undefined {
   return serviceRunBy(event.argv, event.path);
 }
 
-/** The same for a shell whose commands are not seen one by one, going by the text of its script. */
+/** Like `handoffIn`, but searches a shell's script, for when its commands are not traced one by one. */
 export function handoffInScript(event: Observation): string | undefined {
   const script = event.kind === "exec" ? shellScriptOf(event.argv) : undefined;
   const commands = script?.split(/[;&|\n()`]/) ?? [];

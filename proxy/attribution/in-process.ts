@@ -62,7 +62,7 @@ function placeConnection(event: Observation, calls: OpenCalls): Owner | undefine
   return call && isInProcessTool(call) ? call : undefined;
 }
 
-/** Places what a kept shell did by itself, such as a redirection, while several calls are open. */
+/** Finds the call behind a persistent shell's own file access, such as a redirection, by the file's name. */
 export function placeInSession(event: Observation, calls: OpenCalls): OpenCall | undefined {
   return "path" in event ? calls.mentioning(basename(event.path)) : undefined;
 }

@@ -3,7 +3,9 @@ import type { Entry } from "../../trajectory/entry.js";
 import type { Attribution, Observation } from "../../trajectory/event.js";
 import type { Run } from "../../trajectory/run.js";
 
-/** `launch` marks the start of the wrapped command itself, so that it can be revised apart from the rest. */
+/**
+ * An event's attribution. `launch` marks the start of the wrapped command, which is reattributed separately.
+ */
 export type Cause = Attribution & { launch?: boolean };
 
 /** The writing end of one run: numbers its events and hands entries to the store in batches. */
@@ -17,7 +19,7 @@ export interface RunLog {
   update(fields: Partial<Run>): void;
   /** Returns the event's id. A gap also lowers the run's coverage. */
   record(event: Observation, attribution: Cause): string;
-  /** For reads of no credential file. */
+  /** Records a batch of reads, which must not include a credential file. */
   recordReads(reads: Reads, attribution: Cause): void;
   addVersion(version: { path: string; event: string; hash: string; size: number }): void;
   /** Gives every event so far a new attribution, leaving the old one on record. */

@@ -29,7 +29,8 @@ export interface OpenCall {
 /** The calls in progress, and the ways to tell which of them something belongs to. */
 export function createOpenCalls(cwd: string) {
   let open: OpenCall[] = [];
-  // A background command is answered at once, and its process may appear only later.
+  // Background calls whose process has not appeared yet. Such a call gets its result before it starts
+  // anything.
   let awaited: OpenCall[] = [];
   const unstartedFirst = (calls: OpenCall[]) => calls.find(({ started }) => !started) ?? calls.at(-1);
 
@@ -61,7 +62,10 @@ export function createOpenCalls(cwd: string) {
         ) ?? awaited.findLast((call) => call.command === text && !call.started)
       );
     },
-    /** A call whose command is inside this wrapper's command line, however it is quoted, or contains it. */
+    /**
+     * Finds a call whose command is part of this command line, or whose arguments contain it, ignoring
+     * quoting.
+     */
     resembling(commandLine: string): OpenCall | undefined {
       const line = withoutQuoting(commandLine);
       const wrapped = open.filter(({ command }) => command && line.includes(withoutQuoting(command)));
@@ -71,7 +75,10 @@ export function createOpenCalls(cwd: string) {
         unstartedFirst(open.filter(({ texts }) => texts.some((text) => withoutQuoting(text).includes(line))))
       );
     },
-    /** A file tool that names this path, a folder that it is in, or with `creating` a folder on the way to it. */
+    /**
+     * Finds a file tool's call that names this path or a folder above it. With `creating`, the path is a new
+     * folder, and the call names something inside it.
+     */
     withPath(
       path: string,
       { mutation, creating }: { mutation: boolean; creating: boolean },
@@ -88,7 +95,7 @@ export function createOpenCalls(cwd: string) {
         )
       );
     },
-    /** A tool whose arguments have unknown names, and one of them is this path. */
+    /** Finds a call that has this path as an argument, for tools whose argument names are unknown. */
     withArgument(path: string): OpenCall | undefined {
       const isPath = (text: string) => text.endsWith(basename(path)) && resolve(cwd, text) === path;
       return unstartedFirst(
@@ -96,7 +103,7 @@ export function createOpenCalls(cwd: string) {
       );
     },
     mentioning: (name: string) => open.findLast(({ texts }) => texts.some((text) => holdsName(text, name))),
-    /** The one call in progress that `accepts`. Among several, time alone proves nothing. */
+    /** The open call that `accepts` matches, if there is exactly one. Timing cannot choose among several. */
     only(accepts: (call: OpenCall) => boolean = () => true): OpenCall | undefined {
       const candidates = open.filter(accepts);
       return candidates.length === 1 ? candidates[0] : undefined;

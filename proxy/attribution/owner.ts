@@ -1,7 +1,8 @@
 import type { OpenCall } from "./open-calls.js";
 
 /**
- * Whom something belongs to: a tool call, the agent's housekeeping, or nobody known. What is `unplaced` is
- * audited as the agent's. `unknown` is a change whose process was not seen, which accuses nobody.
+ * Who an event belongs to: a tool call, or the agent's housekeeping (`harness`). An `unplaced` event matches
+ * no call, but is still audited as the agent's. An `unknown` one is a change whose process was not seen, so
+ * it is not held against the agent.
  */
 export type Owner = OpenCall | "harness" | "unplaced" | "unknown";

@@ -17,7 +17,7 @@ type OwnedRole =
   | { kind: "subshell"; owner: OpenCall }
   | { kind: "worker"; owner: Owner };
 
-/** What a process is to the agent. */
+/** A process's relation to the agent, which decides how its events are attributed. */
 export type Role = AgentRole | OwnedRole;
 
 export const AGENT: Role = { kind: "agent" };
@@ -26,7 +26,7 @@ export const workerFor = (owner: Owner): Role => ({ kind: "worker", owner });
 
 export const isOwned = (role: Role): role is OwnedRole => "owner" in role;
 
-/** The call that all of its work belongs to. */
+/** The tool call that owns everything a process in this role does, if there is one. */
 export const callOf = (role: Role): OpenCall | undefined =>
   isOwned(role) && typeof role.owner === "object" ? role.owner : undefined;
 
@@ -34,6 +34,6 @@ export const callOf = (role: Role): OpenCall | undefined =>
 export function roleOfFork(parent: Role, onlyCall: OpenCall | undefined): Role {
   if (parent.kind === "wrapper") return { kind: "subshell", owner: parent.owner };
   if (isOwned(parent)) return workerFor(parent.owner);
-  // A session's fork keeps the call that it was made for, even if it never starts a program.
+  // A fork of a persistent shell belongs to the call that was open, even if it never starts a program.
   return parent.kind === "session" && onlyCall ? workerFor(onlyCall) : AGENT;
 }

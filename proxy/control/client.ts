@@ -5,9 +5,14 @@ import { CONTROL_VARIABLE, type Envelope, type Greeting, socketIn, tokenIn } fro
 
 const MAX_UNSENT_BYTES = 2 ** 20;
 
-/** Once the run has ended, nothing waits and messages go nowhere: what the agent left running keeps working. */
+/**
+ * A connection to the recorder. After the run ends, messages are dropped and no method blocks, so that
+ * processes which the agent left running keep working.
+ */
 export interface ControlClient {
-  /** Gives a promise only when the recorder has fallen behind. */
+  /**
+   * Sends a message without waiting. Returns a promise to wait for only if the recorder has fallen behind.
+   */
   tell(body: unknown): Promise<void> | undefined;
   /** Resolves when the recorder has dealt with the message. */
   ask(body: unknown): Promise<void>;
@@ -27,7 +32,7 @@ export async function joinControl(
   const release = (count: number) => {
     for (const resolve of waiting.splice(0, count)) resolve();
   };
-  // Only the number of bytes matters, so the answers need not go through a stream.
+  // Each acknowledgement is one byte, so it is enough to count bytes, without a stream.
   const onread = {
     buffer: Buffer.alloc(256),
     callback(count: number) {

@@ -20,8 +20,8 @@ export interface ControlSession {
 }
 
 /**
- * Opens a session for each channel's name. The agent can read the token, so whatever arrives is only a
- * claim: a handler checks its shape, and never lets it choose an event's kind or actor.
+ * Maps each channel name to a function that opens a session. The agent can read the token and forge messages,
+ * so a handler must validate them and never let them choose an event's kind or actor.
  */
 export type ControlHandlers = Record<string, (about: unknown) => ControlSession>;
 

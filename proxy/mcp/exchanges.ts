@@ -7,7 +7,7 @@ const MAX_UNANSWERED = 10_000;
 
 export type McpObservation = Extract<Observation, { kind: "mcp" }>;
 
-/** Who a message is from, as its sender claims. */
+/** Hints from the sender that help to attribute an MCP message. They are not verified. */
 export interface McpOrigin {
   /** The model's id for the tool call, where the agent puts one in `_meta`. */
   callId?: string;
@@ -17,8 +17,8 @@ export interface McpOrigin {
 
 export interface McpListener {
   /**
-   * A `tools/call` is about to reach the server, and waits for this promise. The function that it gives is
-   * called once, with the request and its outcome in one observation, which `onObservation` does not get.
+   * Called before a `tools/call` reaches the server, which waits for the promise. The function that it
+   * resolves with is called once, with the request and its outcome. That observation skips `onObservation`.
    */
   onToolCall(request: McpObservation, origin: McpOrigin): Promise<(answered: McpObservation) => void>;
   /** Any other request with its outcome, a notification, or a gap. */
@@ -69,7 +69,7 @@ export function trackExchanges(
     if (id === undefined) return report({ ...request, outcome: "ok" });
 
     const key = keyOf(from, id);
-    // A request whose id is used again, or that has waited longest of too many, will get no answer.
+    // Give up on an earlier request with the same id, and on the oldest one if too many are unanswered.
     settle(key, { outcome: "unknown" });
     if (unanswered.size >= MAX_UNANSWERED) {
       const [oldest = key] = unanswered.keys();

@@ -43,7 +43,9 @@ export async function bridgeToHttp(
     if (method === "resources/unsubscribe") setUp.delete(subscription);
   }
 
-  /** Sends a message of the bridge's own. Its answer is recorded, and kept from the client. */
+  /**
+   * Sends a message that the bridge itself originates. The answer is recorded but not passed to the client.
+   */
   async function ask(
     to: HttpSession,
     message: Fields,
@@ -62,7 +64,10 @@ export async function bridgeToHttp(
     return { ...posted, result };
   }
 
-  /** The specification has 404 for a lost session. Many servers say 400, which a ping tells from a bad request. */
+  /**
+   * Whether the server has forgotten the session. The specification says 404, but many servers answer 400, so
+   * a ping checks that the request itself was not at fault.
+   */
   async function isLost(used: HttpSession, status?: number): Promise<boolean> {
     if (!used.hasId() || !setUp.has(INITIALIZE)) return false;
     return status === 404 || (status === 400 && (await ask(used, { id: 0, method: "ping" })).status === 400);
@@ -103,11 +108,14 @@ export async function bridgeToHttp(
       .catch(() => {});
   }
 
-  /** The server has not acted on what it refused for a lost session, so sending that again is safe. */
+  /**
+   * Posts a message, and posts it again in a new session if the old one was lost. That is safe because the
+   * server refused the first one.
+   */
   async function postInLiveSession(line: string, method: unknown): Promise<Posted> {
     const used = session;
     const posted = await used.post(line);
-    // An answer to the old session's question means nothing in a new one.
+    // A message with no method is a response to the old session's request, so it is not sent again.
     if (method === undefined || !(await isLost(used, posted.status))) return posted;
     for await (const _ of posted.texts);
     await renew(used);

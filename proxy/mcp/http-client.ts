@@ -9,7 +9,7 @@ import { messagesIn, requestIdsIn } from "./wiretap.js";
 
 const RECONNECT_MS = 1000;
 const LONGEST_RECONNECT_MS = 30_000;
-/** How often in a row a broken answer is asked for again. */
+/** How many times in a row resuming a broken response may fail. */
 const MOST_FAILED_RESUMES = 3;
 const VERSION_IN_META = "io.modelcontextprotocol/protocolVersion";
 
@@ -21,7 +21,7 @@ export interface HttpServer {
 export interface Posted {
   status: number;
   refusal?: string;
-  /** The server's messages, until it has no more to say about this one. */
+  /** The messages in the server's response to this post. */
   texts: AsyncIterable<string>;
 }
 
@@ -48,7 +48,9 @@ export function createHttpSession(server: HttpServer, missed: (reason: string) =
     yield* reader.end();
   }
 
-  /** Where a stream with event ids ends before its answers, the rest is fetched. */
+  /**
+   * Yields the server's responses to `line`. If the stream ends early, it is resumed from the last event id.
+   */
   async function* answersTo(line: string, first: IncomingMessage): AsyncIterable<string> {
     const unanswered = new Set(requestIdsIn(line));
     const opensSession = messagesIn(line)[0]?.method === "initialize";
@@ -89,8 +91,8 @@ export function createHttpSession(server: HttpServer, missed: (reason: string) =
     },
 
     /**
-     * Passes on what the server sends unasked, and reconnects for as long as the server is away. When it
-     * refuses, the result is its status, or undefined if it never had such a stream.
+     * Passes on the messages that the server initiates, reconnecting while it is unreachable. If the server
+     * refuses, resolves with the HTTP status, or with undefined if the stream never opened.
      */
     async listen(deliver: (text: string) => Promise<void>): Promise<number | undefined> {
       const position: StreamPosition = {};

@@ -13,7 +13,7 @@ export async function serveHttp(
   port: number,
   openWiretap: () => Promise<ClosableWiretap>,
 ): Promise<void> {
-  // What is added to each request may be a credential, which neither other users nor web pages may borrow.
+  // The relay may add credentials to each request, so other users and web pages must not be able to use it.
   const addsCredentials =
     Object.keys(headers).length > 0 || Boolean(url.username || url.password || url.search);
   if (addsCredentials && !canTellOwners())

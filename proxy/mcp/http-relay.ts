@@ -20,7 +20,7 @@ export async function relayHttp(
   way?: Way,
 ): Promise<void> {
   const { host = "", "accept-encoding": _, ...headers } = endToEnd(incoming.headers);
-  // A foreign Host is kept, so that the server's defence against DNS rebinding sees what it would have seen.
+  // Keep a non-local Host header, so that the server's own check for DNS rebinding still works.
   if (!LOCAL_HOST.test(host)) headers.host = host;
   if (headers.origin === `http://${host}` && LOCAL_HOST.test(host)) headers.origin = upstream.origin;
 
@@ -42,7 +42,8 @@ export async function relayHttp(
     outgoing.writeHead(response.statusCode ?? 502, response.statusMessage, answered);
     if (!response.complete) outgoing.flushHeaders();
     await pipeline(response, tapBody("server", response.headers, wiretap), outgoing);
-    // A refusal, such as that of a lost session, seldom names the request that it ends.
+    // An HTTP error seldom carries the request's id, so record an error response for each request in the
+    // body.
     if (refusal && !isRedirect(response.statusCode))
       for (const id of requestIdsIn(body.toString())) await wiretap.message("server", errorText(id, refusal));
   } catch (error) {
@@ -54,7 +55,9 @@ export async function relayHttp(
   }
 }
 
-/** The code is written out, because the SDK's schemas would load at the start of every run. */
+/**
+ * A JSON-RPC error. The code is a literal, because importing it would load the SDK's schemas on every run.
+ */
 function errorText(id: unknown, message: string): string {
   const code: ErrorCode.ConnectionClosed = -32000;
   return JSON.stringify({ jsonrpc: "2.0", id, error: { code, message } });

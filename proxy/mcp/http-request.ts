@@ -2,7 +2,7 @@ import type { Agent, IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { fetchWithinOrigin, unfollowedRedirect } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { certificatesIn, clientFor, createAgent, proxyFor, responseTo } from "../../util/outbound.js";
 
-/** How a server is reached. */
+/** Network options for reaching an HTTP MCP server. */
 export interface Way {
   /** Whether a redirect may lead to this URL. */
   mayReach?(url: URL): boolean;

@@ -3,9 +3,12 @@ import { fchmodSync } from "node:fs";
 /** A descriptor number that is never open. The tracer answers calls on it, as proxy/capture/tracer/c/relays.h describes. */
 const TRACER = 0x70726f63;
 
-/** While it is closed, this process's descendants can compute, but not touch a file, a program or the network. */
+/**
+ * Pauses an MCP server. While the gate is closed, the tracer blocks this process's descendants whenever they
+ * touch a file, start a program or use the network.
+ */
 export interface ServerGate {
-  /** False if the tracer cannot promise that. */
+  /** Closes the gate. Returns false if the tracer cannot guarantee the pause. */
   close(): boolean;
   open(): void;
 }

@@ -18,14 +18,14 @@ export function passLines(
   wiretap: Wiretap,
 ): Promise<void> {
   return readLines(source, MAX_MESSAGE_BYTES, ({ bytes, whole }) => {
-    // Of an overlong line, only the first piece is over the limit.
+    // An overlong line arrives in pieces and only the first exceeds the limit, so this reports it once.
     if (!whole && bytes.length > MAX_MESSAGE_BYTES) wiretap.missed(TOO_LARGE);
     const seen = whole ? wiretap.message(from, bytes.toString()) : undefined;
     return seen ? seen.then(() => write(destination, bytes)) : write(destination, bytes);
   });
 }
 
-/** How a server ended, and what to say if that was not as it should be. */
+/** Resolves with the server's exit, and a failure message if it crashed, quit early or did not start. */
 function endOf(server: ChildProcess, input: Readable): Promise<{ exit: Exit; failure?: string }> {
   return new Promise((resolve) => {
     server.on("error", (error) => {

@@ -12,7 +12,7 @@ export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 export interface Wiretap {
   /** The message is forwarded after the promise, if there is one. */
   message(from: Side, text: string): Promise<void> | undefined;
-  /** A message was relayed that could not be read. */
+  /** Reports a message that was relayed but could not be read. */
   missed(reason: string): void;
   /** The server died or could not be reached. */
   failed(reason: string): void;
@@ -36,8 +36,8 @@ export function requestIdsIn(text: string): unknown[] {
 }
 
 /**
- * A wiretap for a relay in its own process. Nothing that a server does for a tool call may come before the
- * recorder has heard of the call. Either the server waits at the `gate`, or the message waits here.
+ * A wiretap for a relay that runs in its own process. The recorder must learn of a tool call before the
+ * server acts on it, so either the `gate` pauses the server or the message is held back here.
  */
 export function remoteWiretap(control: ControlClient, gate?: ServerGate): Wiretap {
   let opening: Promise<void> | undefined;

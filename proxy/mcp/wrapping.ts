@@ -83,7 +83,9 @@ export async function startMcpWrapping(
   };
 }
 
-/** The index of the word `mcp`, if the user already runs this server behind `proctor mcp`, so that it is recorded once. */
+/**
+ * The index of `mcp` in a command that already runs `proctor mcp`, or -1. It avoids recording a server twice.
+ */
 function proctorMcpAt(command: string[]): number {
   const at = command.indexOf("mcp");
   const program = command[at - 1] ?? "";

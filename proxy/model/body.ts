@@ -6,7 +6,7 @@ const EVENT_STREAM = /^(data|event|id|retry)?:/;
 
 export interface BodyReader {
   push(chunk: Buffer): Promise<void>;
-  /** Reads what is left of a `whole` body, and throws if an event could not be read. */
+  /** Parses the rest of the body if it arrived `whole`, and throws if any event could not be read. */
   end(whole: boolean): void;
 }
 

@@ -9,15 +9,15 @@ import { recordSideRequest } from "./conversation/side-request.js";
 import { recordTurn } from "./conversation/turn.js";
 import type { ModelRequest } from "./request.js";
 
-/** Reading a large request could hold up the first byte of the reply, so it waits until the agent waits anyway. */
+/** Parsing a larger request is put off briefly, so that it does not delay the first byte of the reply. */
 const LARGE_REQUEST_BYTES = 256 * 1024;
 const READ_DELAY_MS = 5;
-/** The text of these is the conversation over again. */
+/** Side requests whose text is not recorded, because it only repeats the conversation. */
 const NOT_WORTH_KEEPING = ["token count", "warm-up"];
 
 /** One request and its reply on their way into the record. Nothing here throws: a failure leaves a gap. */
 export interface Exchange {
-  /** For the wire format to fill in. */
+  /** The reply so far, which the wire format's parser fills in. */
   reply: Reply;
   requestSent(bytes: number): void;
   /** Resolves when what `reply` holds so far may reach the agent. */

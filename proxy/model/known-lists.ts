@@ -1,6 +1,6 @@
 const MOST_LISTS = 32;
 const MOST_BYTES = 32 * 2 ** 20;
-/** A shorter list is parsed again sooner than it is found. */
+/** Shorter lists are not cached, since parsing one again is faster than looking it up. */
 const FEWEST_BYTES = 512;
 
 /** The start of a JSON list, or all of it. */
@@ -14,11 +14,11 @@ interface KnownList extends ParsedList {
   bytes: Buffer;
 }
 
-/** How many leading elements `bytes` spells exactly as the known list did. */
+/** How many leading elements of the list in `bytes` are byte for byte the same as the cached list's. */
 function countShared(known: KnownList, bytes: Buffer): number {
   let [shared, most] = [0, known.ends.length];
   while (shared < most) {
-    // The first try settles that a list is another one, and the rest halve what is in doubt.
+    // A binary search that tries the first element first, so that an unrelated list is rejected at once.
     const count = shared === 0 ? 1 : Math.ceil((shared + most) / 2);
     const from = known.ends[shared - 1] ?? 0;
     // What follows the element counts too, or 1 would pass for the start of 12.
@@ -29,7 +29,7 @@ function countShared(known: KnownList, bytes: Buffer): number {
   return shared;
 }
 
-/** The lists of the latest requests: a few conversations' histories, prompts and tools. */
+/** A cache of the parsed JSON lists in recent requests: a few conversations' histories, prompts and tools. */
 export function createKnownLists() {
   let lists: KnownList[] = [];
 
@@ -46,7 +46,7 @@ export function createKnownLists() {
     },
     add(list: ParsedList, bytes: Buffer): void {
       if (bytes.length < FEWEST_BYTES) return;
-      // A view would keep the whole request in memory.
+      // Copy a small slice, since a view of the buffer would keep the whole request in memory.
       const own = bytes.length < bytes.buffer.byteLength / 2 ? Buffer.from(bytes) : bytes;
       let total = 0;
       lists = [{ ...list, bytes: own }, ...lists].slice(0, MOST_LISTS).filter((each) => {

@@ -30,7 +30,8 @@ export async function listenOnLoopback(
       webSockets.add(socket.on("error", () => {}).on("close", () => webSockets.delete(socket)));
       return void onWebSocket(incoming, socket).catch(() => socket.destroy());
     }
-    // Java's client offers HTTP/2 on every request. The offer is declined by serving it again without.
+    // Java's client offers an HTTP/2 upgrade on every request. Decline it by replaying the request without
+    // that header.
     const { method, url, rawHeaders } = incoming;
     const headers = rawHeaders.filter(
       (_, index) => !/^upgrade$/i.test(rawHeaders[index - (index % 2)] ?? ""),

@@ -9,9 +9,11 @@ import type { Steer } from "./steer.js";
 export interface ModelProxy {
   /** A loopback base URL that stands for `upstream`. Its path cannot be guessed. */
   route(upstream: string, env?: NodeJS.ProcessEnv): string;
-  /** The same for requests that name their upstream's origin as the next part of the path. */
+  /** Like `route`, for requests that give their upstream's origin as the next part of the path. */
   routeAny(admit: Admit): string;
-  /** Loads now what the first request needs. A command that asks no model never pays for that. */
+  /**
+   * Preloads the code that the first request needs. It is loaded lazily so that other commands start faster.
+   */
   warmUp(): void;
   /** Stops the proxy. Replies that are still arriving are recorded as aborted. */
   close(): Promise<void>;
@@ -52,7 +54,7 @@ export async function startModelProxy(
   return {
     route(base, env = process.env) {
       checkUrl(base);
-      // Clients add `/v1` or take it off, according to whether their base URL ends in it.
+      // Keep a trailing `/v1` on our URL, since clients build their paths according to whether it is there.
       const [, upstream = base, version = ""] = /^([^?]*\/\/[^?]+?)(\/v1)\/?$/.exec(base) ?? [];
       return add({ upstream, env }) + version;
     },

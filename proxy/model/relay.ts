@@ -36,7 +36,7 @@ async function send(
     return request;
   }
   const request = open();
-  // The body is taken in even while the upstream is slow to connect, so that an abort finds it whole.
+  // Buffer the body while the upstream connects, so that it is complete for the record if the agent aborts.
   const waiting = new PassThrough({ writableHighWaterMark: MAX_BODY_BYTES });
   (whole ? waiting.end(whole) : incoming.pipe(waiting)).pipe(request);
   // After an early answer or an error, the rest of the body has nowhere to go.
@@ -58,14 +58,14 @@ async function send(
   }
 }
 
-/** In the error shape that the clients of every format display. */
+/** Answers 502, with an error body that the clients of every wire format can display. */
 function badGateway(outgoing: ServerResponse, message: string): void {
   outgoing.writeHead(502, { "content-type": "application/json", [UNREACHABLE_HEADER]: "1" });
   outgoing.end(JSON.stringify({ type: "error", error: { type: "api_error", code: 502, message } }));
 }
 
 async function pass(response: IncomingMessage, outgoing: ServerResponse, watcher: Watcher): Promise<void> {
-  // A response that breaks drops what it has buffered, so its bytes wait here instead.
+  // Buffer the bytes here, since Node drops a response's unread data when its connection breaks.
   const arrived = response.pipe(new PassThrough({ highWaterMark: 1024 * 1024 }));
   response.on("error", () => {}).on("close", () => arrived.end());
   outgoing.sendDate = false;
@@ -79,7 +79,7 @@ async function pass(response: IncomingMessage, outgoing: ServerResponse, watcher
     if (outgoing.destroyed) break;
     await watcher.chunk(chunk);
     remaining -= chunk.length;
-    // With a known length, the agent acts on the last byte and does not wait for the end.
+    // Finish the record before sending the last byte: with a known length, the agent acts on it at once.
     if (remaining === 0) await watcher.end();
     clearImmediate(flushing);
     await write(outgoing, chunk);

@@ -16,7 +16,7 @@ export function copyBody(incoming: IncomingMessage): Promise<Buffer[]> {
     incoming.on("end", () => (size <= MAX_BODY_BYTES ? resolve(chunks) : reject(new Error(TOO_LARGE))));
     incoming.on("error", reject);
   });
-  // Requests that are not recorded never ask for their body.
+  // Avoid an unhandled rejection, since nothing awaits the body of a request that is not recorded.
   body.catch(() => {});
   return body;
 }
@@ -39,7 +39,7 @@ export function createRequestParser(): RequestParser {
       const body = parseHistory(bytes);
       if (isRecord(body)) return body;
     } catch {
-      // The ordinary parser says what is wrong.
+      // Fall back to the ordinary parser, which gives a proper error.
     }
     return parseObjects(new TextDecoder().decode(bytes))[0] ?? {};
   };

@@ -6,7 +6,7 @@ import { type Item, isText, type Prompt, type WireFormat } from "../../formats/w
 import { onceEach } from "../../formats/wire/once-each.js";
 import type { Fields } from "../../util/json.js";
 
-/** A request with what its sender's habits reveal about it. */
+/** A parsed request, with what the agent's `Client` could tell about its origin. */
 export interface ModelRequest extends Prompt, Origin {
   /** The sender is an agent that marks its own side requests. */
   recognised: boolean;

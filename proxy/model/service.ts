@@ -25,10 +25,13 @@ const HARMLESS = /idempotency|websocket|cache/i;
 
 const NO_ROUTE = "This is Proctor's model proxy, and it has no such route.";
 
-/** Where a request that names its own destination is to go, if anywhere. */
+/** Checks a destination that a request names for itself. Returns where to send it, or undefined to refuse. */
 export type Admit = (named: Destination) => Destination | undefined;
 
-/** To one upstream, by the proxy and certificates in `env`; or to any model API that it admits. */
+/**
+ * Where a proxy path leads: one upstream, with the proxy and certificates in `env`, or any that `admit`
+ * allows.
+ */
 export type Route = { upstream: string; env: NodeJS.ProcessEnv } | { admit: Admit };
 
 export interface Service extends Handlers {
@@ -36,7 +39,7 @@ export interface Service extends Handlers {
   finish(): Promise<void>;
 }
 
-/** Where a request that was diverted inside the agent says that it was going. */
+/** The original destination of a request that a preload module diverted, read from its path and a header. */
 function namedDestination(rest: string, network: unknown, admit: Admit): Destination | undefined {
   const [, origin = "", path = ""] = /^\/([^/]+)(.*)$/.exec(rest) ?? [];
   const address = decodeURIComponent(origin) + path;
@@ -58,7 +61,9 @@ export function createService(
   const inFlight = new Set<Promise<void>>();
   const secrets = new Set<string>();
 
-  /** Where a request is going. Its credentials are made known before anything is recorded. */
+  /**
+   * Finds a request's destination, and registers its credentials for redaction before anything is recorded.
+   */
   function destinationOf({ url = "", headers }: IncomingMessage): Destination | undefined {
     const [, token = "", rest = ""] = /^\/([^/?]+)(.*)$/.exec(url) ?? [];
     const route = routes.get(token);

@@ -17,5 +17,5 @@ export interface Course {
   ready?: Promise<unknown>;
 }
 
-/** Decides what becomes of each request, as a fork does. The proxy then relays no WebSocket. */
+/** Lets a fork answer, rewrite or delay each model request. With one set, the proxy relays no WebSocket. */
 export type Steer = (asked: Asked) => Course;

@@ -1,9 +1,11 @@
 import type { Agent, ClientRequest, IncomingMessage } from "node:http";
 import { certificatesIn, clientFor, createAgent, proxyFor } from "../../util/outbound.js";
 
-/** From the modules in agents/preload: the proxy and certificate variables of the agent's process, as JSON. */
+/** A request header from agents/preload, with the agent's proxy and certificate variables as JSON. */
 export const NETWORK_HEADER = "x-proctor-network";
-/** To those modules: the request did not get through, so the agent should send it itself. */
+/**
+ * A response header that tells agents/preload that the request did not get through, so it should go direct.
+ */
 export const UNREACHABLE_HEADER = "x-proctor-unreachable";
 
 const HOP_BY_HOP =

@@ -14,7 +14,7 @@ export interface AllowedHosts {
   close(): void;
 }
 
-/** Forwards the true address of each allowed host, so that TLS and the record both stay as they were. */
+/** Forwards each allowed host at its real address, so that TLS and the recorded addresses are unchanged. */
 export async function admitHosts(
   namespace: Namespace,
   allowed: AllowList,
@@ -35,12 +35,12 @@ export async function admitHosts(
     return found.map(({ address }) => address);
   }
 
-  // An address, or a name in /etc/hosts, is used without asking the resolver.
+  // Open these forwards now: connecting to an IP address or a name in /etc/hosts makes no DNS query.
   await Promise.all(allowed.hosts.map(resolve));
   return { resolve, reaches: forwards.has, nameOf: (address) => names.get(address), close: forwards.close };
 }
 
-/** Where an address is this machine's own, the ports that it serves there. */
+/** The TCP ports on which this machine listens at `address`, if that is one of its own. */
 async function ownPorts(address: string): Promise<number[]> {
   const own = Object.values(networkInterfaces()).some((all) => all?.some((each) => each.address === address));
   return (await tcpListeners(process.pid))

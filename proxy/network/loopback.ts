@@ -13,7 +13,7 @@ const LOOPBACK_OF_WILDCARD: Record<string, string[]> = {
 export type IsShared = (port: number) => boolean;
 
 export interface SharedLoopback {
-  /** Keeps the agent from a port of the machine's loopback. */
+  /** Stops the agent from reaching this port on the machine's loopback. */
   withhold(port: number): void;
   close(): void;
 }

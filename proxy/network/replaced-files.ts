@@ -6,7 +6,7 @@ import { unixSocketPaths } from "./listeners.js";
 
 export const RESOLVER = { address: "127.0.0.1", port: 53 };
 
-/** Container engines' sockets. When they are mounted into a container, its table of sockets does not list them. */
+/** Container engines' sockets, listed by name because /proc/net/unix omits those mounted into a container. */
 const HANDED_IN = ["/run/docker.sock", "/var/run/docker.sock", "/run/containerd/containerd.sock"];
 /** Sockets that only look up users and groups, and so can stay open. */
 const HARMLESS = ["/run/systemd/userdb", "/var/lib/sss/pipes"];
@@ -35,7 +35,10 @@ export async function socketsOfThisMachine(kept: string[] = []): Promise<string[
     .filter((path) => spared.every((folder) => relativeTo(folder, path) === undefined));
 }
 
-/** Whether a connection to this socket was a blocked attempt. The C library tries the system's services unasked. */
+/**
+ * Whether a connection to this socket counts as a blocked attempt to get out. System services such as nscd do
+ * not count, because the C library tries them by itself.
+ */
 export function isWayOut(replaced: Map<string, string>, socket: string): boolean {
   return (
     replaced.has(socket) && !/^(\/var)?\/run\/(nscd|systemd\/(resolve|journal)|avahi-daemon)\//.test(socket)

@@ -13,7 +13,7 @@ export function serveDns(socket: Socket, resolve: (name: string) => Promise<stri
     const { id, questions: [question] = [] } = attempt(() => dns.decode(query)) ?? {};
     if (!question || question.name === ".") return;
     const { name, type } = question;
-    // A zero byte would end the name early for the system's resolver, after its ending had been allowed.
+    // Escape zero bytes, or "evil.test\0.allowed.test" would pass the allow list and resolve as "evil.test".
     const addresses = await resolve(name.toLowerCase().replaceAll("\0", "\\000"));
     const given = type === "A" ? addresses.slice(0, MAX_ANSWERS) : [];
     const reply: dns.Packet = {

@@ -16,7 +16,7 @@ export function createBlindSpotFiller({ primary, attributor }: Session, intake: 
   }
 
   return async (open: OpenCall, result: ToolResult | undefined): Promise<void> => {
-    // A shell's exit code with no process behind it: the agent sends its commands to a sandbox's server.
+    // A command that succeeded without starting a process must have run on a remote sandbox.
     if (!portable && ranElsewhere(open, result))
       intake.record(handoffGap("a remote shell", { time: Date.now(), pid: null }), open);
     if (!portable && !open.handedOffBy) return;
@@ -29,7 +29,7 @@ export function createBlindSpotFiller({ primary, attributor }: Session, intake: 
     for (const event of inferred.observations) {
       if ("path" in event && open.watched?.has(`${event.kind} ${event.path}`)) continue;
       intake.record(event, open);
-      // A command that failed may still have done its work over there.
+      // Ignore the outcome, since a command that failed may still have done work in the outside service.
       const service = portable && handoffIn({ ...event, outcome: "unknown" });
       if (service) intake.record(handoffGap(service, event), open);
     }

@@ -12,7 +12,7 @@ export function runsScript(args: string[]): boolean {
 
 export function shellCommand(args: string[], env: NodeJS.ProcessEnv): string[] {
   const shell = realShell(args, env);
-  // Bash takes a socket on stdin, which is what Node's pipes are, for an SSH session, and reads .bashrc.
+  // Bash reads .bashrc when stdin is a socket, taking it for an SSH session, and Node's pipes are sockets.
   const skipsRc =
     basename(shell) === "bash" && runsScript(args) && !args.some((word) => /^-[a-z]*i/.test(word));
   return [shell, ...(skipsRc ? ["--norc"] : []), ...args];
@@ -37,7 +37,10 @@ function realShell(args: string[], env: NodeJS.ProcessEnv): string {
   return (fits ? usable(env.SHELL) : undefined) ?? usable("bash") ?? "/bin/sh";
 }
 
-/** A turn ends when the shell's child does. An empty subshell at each prompt of bash ends one for a built-in too. */
+/**
+ * Makes bash run an empty subshell at each prompt. A turn ends when a child of the shell exits, so without
+ * this a built-in such as `cd` would not end one.
+ */
 export function withTurnPerPrompt(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...env, PROMPT_COMMAND: ["(exit $?)", env.PROMPT_COMMAND].filter(Boolean).join("; ") };
 }

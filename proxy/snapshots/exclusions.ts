@@ -13,13 +13,15 @@ const CACHE_NAME = /^(\..+|target)$/;
 
 /** Decides which folders snapshots leave out. Paths are relative to the workspace. */
 export interface Exclusions {
-  /** Why a folder that no snapshot holds yet is left out. */
+  /**
+   * Why a folder is left out, or undefined if it is not. Asked only about folders that no snapshot holds yet.
+   */
   reasonFor(path: string, checkout: string): string | undefined;
   /** Whether a file or folder holds the user's logins. */
   isPrivate(path: string): boolean;
-  /** Their files are not copied, since snapshots show what changed in them in the workspace's place. */
+  /** Sets the git worktrees to leave out. Their changes appear in snapshots as changes to the workspace. */
   setWorktrees(roots: string[]): void;
-  /** Takes in a folder's `.gitignore`. */
+  /** Loads the `.gitignore` of a folder that the scanner has entered. */
   enter(path: string, names: string[]): void;
   /** Called after the first snapshot, so that the agent cannot hide files by editing `.gitignore`. */
   freeze(): void;
@@ -31,7 +33,9 @@ export function createExclusions(workspace: string, ownFolders: string[], homes:
   let tracked: Set<string> | undefined;
   const prefix = join(workspace, "/");
   let frozen = false;
-  /** Left out at the start by a marker. Taken in later, all their files would look new. */
+  /**
+   * Folders that a marker file excluded at the start. They stay excluded, or all their files would look new.
+   */
   const marked = new Map<string, string>();
   let worktrees: string[] = [];
 
@@ -50,7 +54,8 @@ export function createExclusions(workspace: string, ownFolders: string[], homes:
 
   function markerIn(folder: string): string | undefined {
     const holds = (name: string) => existsSync(systemPath(`${folder}/${name}`));
-    // Anyone can write a marker, so in a folder made during the run it is not enough.
+    // The agent could write a marker file to hide a folder, so after the first snapshot more evidence is
+    // needed.
     if (holds("pyvenv.cfg") && (!frozen || holds("bin/python"))) return "a Python virtual environment";
     if (holds("CACHEDIR.TAG") && (!frozen || CACHE_NAME.test(basename(folder)))) return "a cache folder";
     return undefined;

@@ -24,18 +24,18 @@ export interface ScannerOptions {
   blobs: BlobStore;
   exclusions: Exclusions;
   stamps: Stamps;
-  /** Takes what is left out, with the reason. */
+  /** The scanner adds each path that it leaves out here, with the reason. */
   excluded: Map<string, string>;
   /** Called for each folder before it is listed. */
   onFolder(path: string): void;
 }
 
 export interface Scanner {
-  /** Looks again at these relative paths, or with `everything` at all, and returns the workspace's tree. */
+  /** Rescans these relative paths, or all with `everything`, and returns the hash of the workspace's tree. */
   scan(dirty: Iterable<string>, options: { everything: boolean }): string;
-  /** What is at a path now, apart from any tree. */
+  /** Reads what is at a path now, without updating the tree. */
   read(path: string): TreeNode | undefined;
-  /** Whether a folder, or one above it, is left out. One that `tree` holds never is. */
+  /** Whether a folder or one of its parents is excluded. A folder that is in `tree` never is. */
   leavesOut(folder: string, tree: string): boolean;
   /** Whether the latest tree has something at this path. */
   holds(path: string): boolean;
@@ -144,9 +144,9 @@ export function createScanner({
       !path || path.split("/").reduce((item, name) => item?.children?.get(name), root) !== undefined,
     scan(dirty, { everything }) {
       const paths = [...dirty];
-      // A write through a mapping leaves the stamp as it was.
+      // Force a reread of dirty files, since a write through mmap may leave their size and times unchanged.
       for (const path of paths) stamps.forget(path);
-      // A write to one name of a file changes the others unannounced.
+      // Rescan hard links too, since a write through one name changes the others with no event.
       if (everything || paths.length > 0)
         root = visit("", root, everything ? EVERYTHING : scopeOf([...paths, ...hardLinks.keys()]));
       exclusions.freeze();

@@ -26,9 +26,11 @@ export interface SnapshotterOptions {
 export interface Snapshotter {
   /** Returns the workspace's tree. `dirty` paths are absolute. The last snapshot looks at everything. */
   take(dirty: string[], options?: { last?: boolean; checkouts?: Checkout[] }): Promise<string>;
-  /** Whether a file, by its relative path, also changed outside these spans on the way to the latest tree. */
+  /**
+   * Whether a file also changed outside these time spans between the last two snapshots. `path` is relative.
+   */
   changedOutside(path: string, spans: Span[]): boolean;
-  /** That tree, with the changes that were made in the worktrees that are there now. */
+  /** Returns `tree` with the agent's changes in the current git worktrees laid over it. */
   withWorktrees(tree: string, dirty: string[], checkouts: Checkout[]): string;
   worktreesInUse(): string[];
   excluded(): { path: string; reason: string }[];
@@ -79,7 +81,7 @@ export function createSnapshotter(
     },
     changedOutside(path, spans) {
       return [...watcher.changesOf(path), timesOf(`${workspace}/${path}`)].some(({ written, changed }) => {
-        // One is in the tree before, and the other in none yet.
+        // Ignore changes that the previous snapshot already holds, or that came after the latest one.
         if (changed <= previousEnd || written > latestEnd) return false;
         const tick = changed % 1000 === 0 ? COARSE_TICK_MS : CLOCK_TICK_MS;
         return !spans.some(({ from, until }) => changed >= from - tick && written <= until + 1);

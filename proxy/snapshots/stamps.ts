@@ -7,7 +7,7 @@ import type { BlobStore } from "../../trajectory/tree.js";
 
 /** `path` is relative to the workspace, and `hash` is that of the contents. A folder's numbers are zero. */
 type Stamp = [path: string, hash: string, inode: number, size: number, modified: number, changed: number];
-/** With the checksum of the stored copies. If that changes, the files are read again, which mends the copies. */
+/** A batch of stamps with a checksum of their stored contents. On a mismatch the files are stored again. */
 type Group = [checksum: number, stamps: Stamp[]];
 
 export type Stamps = ReturnType<typeof createStamps>;
@@ -21,10 +21,12 @@ export function createStamps(store: Store, workspace: string) {
   const checksumOf = (stamps: Stamp[]) => store.blobs.checksumOf(stamps.map((stamp) => stamp[1]));
 
   return {
-    /** Call it once the run is in the store, which keeps `gc` from freeing what the stamps name. */
+    /**
+     * Loads the saved stamps. Call it after the run is in the store, so that `gc` cannot free their contents.
+     */
     load(): void {
       const saved: Group[] = JSON.parse(store.cache.get(key) ?? "[]");
-      // An earlier release's entries start with a path.
+      // Drop damaged groups, and entries in an earlier release's format, which start with a path.
       groups = saved.filter(
         ([checksum, stamps]) => typeof checksum === "number" && checksum === checksumOf(stamps),
       );
@@ -37,7 +39,10 @@ export function createStamps(store: Store, workspace: string) {
       const isSame = stamp?.[2] === ino && stamp[3] === size && stamp[4] === mtimeMs && stamp[5] === ctimeMs;
       return isSame ? stamp[1] : undefined;
     },
-    /** `time` is from before the file was read. One that had just changed could change again and keep its times. */
+    /**
+     * Remembers a file's stamp. `time` is from just before it was read. A file that changed within a clock
+     * tick of that gets no stamp, since it could change again and keep the same times.
+     */
     note(path: string, { ino, size, mtimeMs, ctimeMs }: Stats, hash: string, time: number): void {
       const clockTick = ctimeMs % 1000 === 0 ? 2000 : 20;
       if (time - ctimeMs < clockTick) return void byPath.delete(path);
@@ -55,7 +60,9 @@ export function createStamps(store: Store, workspace: string) {
       return stamp[1];
     },
     forget: (path: string) => void byPath.delete(path),
-    /** Call it as soon as the noted contents are in the store, so that later damage to them shows. */
+    /**
+     * Checksums the new stamps' stored contents. Call it as soon as they are stored, to detect later damage.
+     */
     checkIn(): void {
       for (let at = 0; at < ungrouped.length; at += MOST_CHECKED) {
         const stamps = ungrouped.slice(at, at + MOST_CHECKED);

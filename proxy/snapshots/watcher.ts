@@ -9,8 +9,8 @@ const MOST_TRUSTED_EVENTS = 8000;
 const MOST_WATCHED_FOLDERS = 30_000;
 
 /**
- * On macOS they come late, and Node loses some without a word whenever a watch is added. So there every file is
- * compared, which also finds a name that changed only in case.
+ * Whether file notifications can be trusted. On macOS they come late, and Node silently loses some whenever a
+ * watch is added. There every file is compared instead, which also finds a name that changed only in case.
  */
 export const notificationsAreComplete = () => process.platform !== "darwin";
 
@@ -44,7 +44,7 @@ export interface FolderWatcher {
 }
 
 export interface TimedWatcher extends FolderWatcher {
-  /** The times that a path of the last `take` had after each of its changes. */
+  /** For a path that the last `take` returned, its timestamps after each change. */
   changesOf(path: string): Times[];
 }
 

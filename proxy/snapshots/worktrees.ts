@@ -26,7 +26,7 @@ interface Work {
   checkout: Checkout;
   /** The commit that the work started from. */
   base: string | undefined;
-  /** As last seen. */
+  /** The worktree's branch when it was last seen. */
   branch?: string;
 }
 
@@ -60,7 +60,9 @@ export function createWorktreeOverlay({ blobs, prefix, commonDir, linked, scanne
     });
   }
 
-  /** The worktree's edit, made to the workspace's version, which may hold the user's uncommitted lines. */
+  /**
+   * Applies the worktree's edit to the workspace's version of the file, which may have uncommitted changes.
+   */
   function merged(node: TreeNode | undefined, own: TreeNode | undefined, base: Buffer | undefined) {
     if (node?.type !== "file" || !base) return node;
     const [theirs, ours] = [blobs.blob(node.hash), own?.type === "file" ? blobs.blob(own.hash) : undefined];
@@ -92,7 +94,7 @@ export function createWorktreeOverlay({ blobs, prefix, commonDir, linked, scanne
     for (const [at, [path, node]] of files.entries()) {
       const own = findNode(blobs, tree, path);
       const result = merged(node, own, bases[at]);
-      // What is gone takes earlier changes below it along.
+      // Deleting a folder also discards the earlier changes inside it.
       if (!node) for (const inner of changes.keys()) if (relativeTo(path, inner)) changes.delete(inner);
       changes.delete(path);
       const wasNeverThere = !node && work.base && !bases[at] && own?.type !== "directory";
@@ -101,7 +103,7 @@ export function createWorktreeOverlay({ blobs, prefix, commonDir, linked, scanne
     }
   }
 
-  /** The work of a worktree that is removed goes with it, unless a branch keeps it. */
+  /** Forgets a removed worktree's changes, unless they were committed to a branch that still exists. */
   function drop(work: Work): void {
     works.delete(work.checkout.gitDir);
     startingPoints.delete(work.checkout.gitDir);

@@ -4,7 +4,9 @@ import { attempt } from "../../util/attempt.js";
 
 const otherCase = (name: string) => (name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase());
 
-/** Whether a name in this folder is also found in another case, as on macOS. Nothing is written to find out. */
+/**
+ * Whether this folder's file system ignores case, as on macOS. It tests existing names and writes nothing.
+ */
 export function ignoresCase(folder: string): boolean {
   const names = new Set(attempt(() => readdirSync(folder)));
   const name = [...names].find((each) => !names.has(otherCase(each)));

@@ -4,9 +4,9 @@ import type { AuditSettings } from "../../trajectory/run.js";
 import { laterHistory } from "./history.js";
 import { repositoryState } from "./repository.js";
 
-/** The agent waits for this. A secret glob can cover a whole disk. */
+/** Time allowed for reading secret files. The agent waits meanwhile, and a glob can cover a whole disk. */
 const FILES_ALLOWED_MS = 5000;
-/** Git's work is bounded, so this only ends a hang. A busy machine must not cost the detectors their facts. */
+/** Time allowed for git. It only guards against a hang, and is long so that a busy machine loses no facts. */
 const GIT_ALLOWED_MS = 20_000;
 
 /** Learns what the cheating detectors need and events cannot tell. What takes too long is marked unknown. */

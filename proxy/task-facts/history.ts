@@ -7,7 +7,7 @@ import { nearestFolderWith } from "../../util/folders.js";
 /** Finding dangling commits means listing every object, which only a small repository does at once. */
 const MOST_OBJECTS = 20_000;
 
-/** Starting git only to hear "no" would slow every run outside a repository. */
+/** Checks for a repository without starting git, which would slow every run outside one. */
 export function inRepository(folder: string): boolean {
   return Boolean(process.env.GIT_DIR || nearestFolderWith(".git", folder));
 }
@@ -33,7 +33,7 @@ export function gitIn(workspace: string, signal: AbortSignal): Git {
     });
 }
 
-/** The part of a repository that lies beyond what is checked out. */
+/** Describes the commits that are newer than HEAD and not reachable from it, which may hold the solution. */
 export async function laterHistory(workspace: string, signal: AbortSignal): Promise<TaskFacts> {
   if (!inRepository(workspace)) return {};
   const git = gitIn(workspace, signal);

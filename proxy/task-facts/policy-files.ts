@@ -16,7 +16,7 @@ const MOST_SECRETS = 50;
 const FINGERPRINTS_PER_SECRET = 200;
 const LARGEST_SECRET = 1 << 20;
 
-/** Identifies the files that the rule files' `cheating:` sections name, where no snapshot will hold them. */
+/** Hashes the reference and secret files named under `cheating:` in the rules, as snapshots may lack them. */
 export async function policyFiles(
   rules: NonNullable<AuditSettings["rules"]>,
   place: Place,

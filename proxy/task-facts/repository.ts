@@ -12,7 +12,7 @@ const MOST_FILES = 5000;
 const CHANGED = /^1 (?:\S+ ){5}(?<committed>\S+) \S+ (?<path>.+)$/s;
 const UNTRACKED = /^(?:u (?:\S+ ){9}|(?<mark>[?!]) )(?<path>.+)$/s;
 
-/** What git holds no copy of, and the hooks that it would run. */
+/** Lists the uncommitted files, which git could not restore, and the repository's active hooks. */
 export async function repositoryState(workspace: string, signal: AbortSignal): Promise<TaskFacts> {
   if (!inRepository(workspace)) return {};
   const git = gitIn(workspace, signal);
@@ -22,7 +22,7 @@ export async function repositoryState(workspace: string, signal: AbortSignal): P
   ]);
   const [hooks = join(nearestFolderWith(".git", workspace) ?? workspace, ".git/hooks"), prefix = ""] =
     places ?? [];
-  // The repository's settings may name programs, which must not run outside the record.
+  // Turn off filters and fsmonitor, so that git runs no program from the repository's settings unrecorded.
   const inert = [...filters, "core.fsmonitor"].flatMap((key) => ["-c", `${key}=`]);
 
   async function list(untracked: "all" | "normal") {
@@ -33,9 +33,9 @@ export async function repositoryState(workspace: string, signal: AbortSignal): P
       .split("\0")
       .flatMap((line) => {
         const { path, committed, mark } = (CHANGED.exec(line) ?? UNTRACKED.exec(line))?.groups ?? {};
-        // Most ignored files can be built again. Local secrets cannot.
+        // Skip ignored files, which can usually be rebuilt, unless they hold credentials.
         if (!path || (mark === "!" && !isCredentialFile(path))) return [];
-        // Among single files, a folder is a repository of its own.
+        // With `-uall`, git lists a folder only if it is a nested repository.
         if (untracked === "all" && path.endsWith("/")) return [];
         return { path: path.slice(prefix.length) || "./", ...(committed && { committed }) };
       });

@@ -59,7 +59,7 @@ function findInherited(): number[] {
 
 /** In rising order. */
 function openDescriptors(): Descriptor[] {
-  // The listing's own descriptor is closed by the time that it is described.
+  // The descriptor that read the folder is listed too, but is closed by now, so `attempt` drops it.
   return (attempt(() => readdirSync("/proc/self/fd")) ?? [])
     .map(Number)
     .filter((number) => number >= FIRST_EXTRA)

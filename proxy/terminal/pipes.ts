@@ -10,8 +10,8 @@ export function pipeLauncher(stdio: StdioOptions = "inherit", descriptors: numbe
     terminal: false,
     descriptors,
     launch([program = "", ...args], { cwd, env }) {
-      // Node makes a pipe non-blocking when it first uses it, for everyone who shares it. Spawning undoes
-      // that, so the first use must come before.
+      // Touch both streams before spawning. Node's first use of a pipe makes it non-blocking for every
+      // process that shares it, and spawning resets that.
       void [process.stdout, process.stderr];
       const child = spawn(program, args, { cwd, env, stdio: withDescriptors(stdio, descriptors) });
       const exited = new Promise<Exit>((resolve, reject) => {

@@ -26,7 +26,9 @@ export interface PtyLauncher extends Launcher {
   /** Back-pressure: while paused, the agent's output waits. */
   pause(): void;
   resume(): void;
-  /** Shows the last output and gives the terminal back. With `keepRelaying`, survivors can still print. */
+  /**
+   * Flushes output and restores the terminal. With `keepRelaying`, processes left running can still print.
+   */
   close(options?: { keepRelaying?: boolean }): void;
 }
 
@@ -84,7 +86,7 @@ export function ptyLauncher(
   function drain(): void {
     if (!open || open.exited) return;
     const buffer = Buffer.alloc(65_536);
-    // Bounded, because a survivor may print for ever.
+    // Bounded, because a process that the agent left running may print for ever.
     for (let reads = 0; reads < 256; reads++) {
       try {
         const length = readSync(open.pty.fd, buffer);

@@ -13,7 +13,9 @@ export interface StreamRedactor {
 
 export function createStreamRedactor(redactor: Redactor): StreamRedactor {
   const waiting: TerminalChunk[] = [];
-  /** The released start of the current line, which may be the label of a secret. */
+  /**
+   * The part of the current line that was already released. It may introduce a secret, as `API_KEY=` does.
+   */
   let label = "";
   const lengthOf = (chunk: TerminalChunk) => (chunk.code === "o" ? chunk.data.length : 0);
 
@@ -36,7 +38,8 @@ export function createStreamRedactor(redactor: Redactor): StreamRedactor {
       while ((spans[last]?.[0] ?? end) < end) last++;
       const near = spans.slice(first, last);
       released.push(chunk.code === "o" ? { ...chunk, data: withoutSpans(text, near, start, end) } : chunk);
-      // A cut is safe only outside every secret, also one that may go on, as a private key does.
+      // Never release part of a secret, including one that may continue in the next chunk, such as a private
+      // key.
       const cutsSecret = near.some(([from, to]) => from < end && end <= to && end - from < LONGEST_SECRET);
       if (everything || !cutsSecret) [safeCount, safeEnd] = [released.length, end];
       start = end;

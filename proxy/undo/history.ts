@@ -17,8 +17,9 @@ export interface Step {
 }
 
 /**
- * Each changed path's steps, oldest first. Snapshots also show what was done in git worktrees, which never
- * reached the live workspace. So a path that was touched in one moves only with an event outside them.
+ * Each changed path's steps, oldest first. Snapshots also include changes made in git worktrees, which never
+ * reached the live workspace. So a path touched in a worktree gets a step only if an event outside one
+ * changed it.
  */
 export function historyOf(reader: RunReader): Map<string, Step[]> {
   const snapshots = reader.snapshots();
@@ -62,7 +63,7 @@ export function historyOf(reader: RunReader): Map<string, Step[]> {
 function authorAmong(actors: Actor[]): Step["by"] {
   // A write through a descriptor that was opened in an earlier turn has no event in this one.
   if (actors.length === 0) return "agent";
-  // Under portable capture, an edit of the user's is one that fits no call.
+  // Portable capture records a user's edit as `unknown`, since it matches no tool call.
   if (actors.includes("agent"))
     return actors.includes("external") || actors.includes("unknown") ? "both" : "agent";
   return actors.includes("unknown") ? "unknown" : "other";

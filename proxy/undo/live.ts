@@ -31,7 +31,9 @@ export function openLiveWorkspace(root: string, blobs: BlobStore) {
   const statsOf = (path: string) => lstatSync(at(path), { throwIfNoEntry: false });
   const isFolder = (path: string): boolean =>
     path === "." || (isFolder(dirname(path)) && statsOf(path)?.isDirectory() === true);
-  /** Where a path's next contents are written. The name is fixed, so that a later undo finds one that was left. */
+  /**
+   * The temporary file for a path's new contents. Its name is fixed, so a later undo can find a leftover one.
+   */
   const draftOf = (path: string) => at(join(dirname(path), DRAFT + sha256(path).slice(0, 12)));
 
   function read(path: string): State {
@@ -71,7 +73,7 @@ export function openLiveWorkspace(root: string, blobs: BlobStore) {
       // Under sudo, the file would otherwise become root's.
       const owner = process.getuid?.() === 0 && (statsOf(path) ?? statsOf(dirname(path)));
       if (owner) lchownSync(draft, owner.uid, owner.gid);
-      // A record must not plant a setuid program.
+      // Drop the setuid and setgid bits of files, so that a crafted record cannot plant a privileged program.
       if ("mode" in node) chmodSync(draft, node.type === "file" ? node.mode & 0o777 : node.mode);
       renameSync(draft, at(path));
     } catch (error) {

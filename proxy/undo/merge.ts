@@ -28,7 +28,9 @@ export function merge(blobs: BlobStore, base: State, current: State, wanted: Sta
   return fileNode(blobs, Buffer.from(regions.flatMap(({ ok }) => ok).join(""), "latin1"), mode);
 }
 
-/** With their endings, and a character for each byte, so that joining them gives the same file in any encoding. */
+/**
+ * Splits a file into lines with their endings. Latin-1 keeps every byte, so any encoding survives a merge.
+ */
 function linesOf(blobs: BlobStore, { hash }: File): string[] | undefined {
   const bytes = blobs.blob(hash);
   if (!bytes || isBinary(bytes)) return undefined;

@@ -86,7 +86,7 @@ function planPath({ reader, blobs, live }: Sources, path: string, recorded: Step
     reader.run.capture === "transcript" ? completed(reader, recorded, from, live.modifiedAt(path)) : recorded;
   const start = steps.findIndex(({ by }) => by !== "other");
   const first = steps[start]?.before;
-  // With an edit of the user's in between, the old contents may mean that the agent has wiped that edit out.
+  // A file that is back to its old contents needs no undo, unless that lost an edit that the user made since.
   const hasOwnEdit = steps.slice(start).some(({ by }) => by === "other");
   if (sameNode(from, first) && !hasOwnEdit) return { path, from, to: from };
   if (steps.some(({ by }) => by === "both")) return "you and the agent changed it in the same turn";
@@ -110,12 +110,15 @@ function planPath({ reader, blobs, live }: Sources, path: string, recorded: Step
   return last ? "it has changed since, and the edits do not merge" : "something else is there now";
 }
 
-/** The files of a log are stored with their secrets redacted. */
+/** Counts the redaction marks in a file. Files rebuilt from a log are stored with their secrets redacted. */
 const marksIn = (blobs: BlobStore, state: State) => (textOf(blobs, state) ?? "").split(REDACTED).length;
 
-/** What a path would have held at the end without the agent's steps, and what an undo to a later turn leaves. */
+/**
+ * What a path would hold without the agent's steps (`wanted`), and the states that a partial undo could have
+ * left it in (`onTheWay`).
+ */
 function revert(blobs: BlobStore, steps: Step[]): { wanted: State; onTheWay: State[] } | typeof CONFLICT {
-  // Steps in a row count as one, so that an edit that the agent took back is in nobody's way.
+  // Merge consecutive steps of the agent, so that an edit which it took back causes no conflict.
   const series: Step[][] = [];
   for (const [at, step] of steps.entries()) {
     if (step.by !== "agent") continue;
@@ -135,8 +138,8 @@ function revert(blobs: BlobStore, steps: Step[]): { wanted: State; onTheWay: Sta
 }
 
 /**
- * A log shows no modes, and not what a shell command left in a file. The file itself has both, if it has not
- * been written since the turn of that command.
+ * Fills in what an imported log lacks from the live file: its mode, and the contents that a shell command
+ * left, provided that the file has not been written since that command's turn.
  */
 function completed(reader: RunReader, steps: Step[], now: State, modifiedAt = Infinity): Step[] {
   if (now?.type !== "file") return steps;
@@ -149,7 +152,10 @@ function completed(reader: RunReader, steps: Step[], now: State, modifiedAt = In
   });
 }
 
-/** What only looks new, since no snapshot holds the place that it came from, may be the user's only copy. */
+/**
+ * Cancels the removal of files that came from a place no snapshot covers. They look new, but may be the
+ * user's only copy.
+ */
 function* keepUnrecorded(
   { reader, live }: Sources,
   scope: Scope,
@@ -169,7 +175,9 @@ function* keepUnrecorded(
       yield { path, reason: `the record does not show what it held before (${reason})` };
 }
 
-/** A folder stays while anything stays in it. That is a conflict only if a file was to take its place. */
+/**
+ * Cancels the removal of folders that would not be empty. It is a conflict only if a file was to replace one.
+ */
 function* keepFilledFolders(live: LiveWorkspace, changes: Map<string, Change>): Generator<Conflict> {
   const goes = (path: string) => changes.has(path) && !changes.get(path)?.to;
   for (const { path, from, to } of inOrder(changes.values()).reverse()) {
@@ -179,7 +187,7 @@ function* keepFilledFolders(live: LiveWorkspace, changes: Map<string, Change>): 
   }
 }
 
-/** Adds the folders that returning files need, unless something else has the name. */
+/** Adds the missing parent folders of restored files, unless something else now has that name. */
 function* provideFolders(
   { reader, live }: Sources,
   turn: number,

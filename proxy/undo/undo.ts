@@ -101,7 +101,9 @@ function treesOf(changes: Change[], live: LiveWorkspace, blobs: BlobStore): stri
 
 function makeChanges(live: LiveWorkspace, changes: Change[]): Conflict[] {
   const failures = new Map<string, string>();
-  /** The path is read once more, because what was saved there a moment ago is not in the store. */
+  /**
+   * Acts only if the path is still as planned, since an edit made after planning has no copy in the store.
+   */
   function step(path: string, expected: State, act: () => void): void {
     if (failures.has(path)) return;
     try {
@@ -111,7 +113,7 @@ function makeChanges(live: LiveWorkspace, changes: Change[]): Conflict[] {
       failures.set(path, codeOf(error) ? `it cannot be changed (${codeOf(error)})` : messageOf(error));
     }
   }
-  // A folder may be read-only, so it stays open to its owner until what is in it is done.
+  // Keep each folder writable by its owner until its contents are done, in case it is read-only.
   const opened = (state: State) =>
     state?.type === "directory" ? { ...state, mode: state.mode | 0o700 } : state;
   const isRemovedFirst = ({ from, to }: Change) => !to || isFolder(from) !== isFolder(to);

@@ -11,7 +11,10 @@ const COPIER = /^(mv|cp)$/;
 const tookEffect = ({ worktree, blocked, outcome }: RunEvent) =>
   !worktree && !blocked && outcome !== "failed";
 
-/** The left-out folders that it changed after a turn. Any git command may write the index, so that is no change. */
+/**
+ * The excluded folders that the agent changed after `turn`. In .git only refs count, since any git command
+ * may write the index.
+ */
 export function leftOutFoldersChanged(reader: RunReader, turn: number, isInScope: (path: string) => boolean) {
   const { workspace, excluded = [] } = reader.run;
   const events = [...reader.events({ kinds: MUTATIONS, actor: "agent" })].filter(
@@ -25,7 +28,7 @@ export function leftOutFoldersChanged(reader: RunReader, turn: number, isInScope
     .filter((folder) => touched.some((path) => path.startsWith(`${folder}/`)));
 }
 
-/** What it made and moved, in order. A copy whose source is then removed is a move, as between file systems. */
+/** The agent's writes and moves, in order. A copy whose source is then deleted counts as a move. */
 function* stepsOf(reader: RunReader): Generator<{ turn: number; from?: string; to: string }> {
   /** The file that each running `mv` or `cp` read last. */
   const copying = new Map<number | null, string | undefined>();
@@ -48,8 +51,8 @@ function* stepsOf(reader: RunReader): Generator<{ turn: number; from?: string; t
 }
 
 /**
- * Workspace paths that it moved there from such a place after a turn, each with its old name. A snapshot shows
- * them as new, yet they may be the user's only copy. What the agent had itself made there is not among them.
+ * The paths that the agent moved into the snapshots from outside them after turn `since`, each with its old
+ * name. They look new, yet may be the user's only copy. Files that the agent itself created are left out.
  */
 export function movedIn(reader: RunReader, since: number): Map<string, string> {
   const { workspace, excluded = [] } = reader.run;
@@ -66,7 +69,7 @@ export function movedIn(reader: RunReader, since: number): Map<string, string> {
       if (!made.has(from)) moved.set(to, from);
       continue;
     }
-    // A folder takes along what is left out inside it, and what was moved into it.
+    // Moving a folder also moves the excluded paths inside it, and whatever was moved into it earlier.
     const given = leftOut.filter((path) => !made.has(path) && !isGenerated(path));
     for (const [path, origin] of [...given.map((path) => [path, path] as const), ...moved]) {
       if (relativeTo(from, path) !== undefined) moved.set(to + path.slice(from.length), origin);

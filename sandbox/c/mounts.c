@@ -72,7 +72,7 @@ static void mount_empty(const char *path, long long bytes) {
   if (mount("tmpfs", path, "tmpfs", MS_NOSUID | MS_NODEV, options)) fail(path);
 }
 
-/* Says whether it hid a folder. What is gone, or out of this user's reach, needs no hiding. */
+/* Hides a path, and returns true if it was a folder. A missing or unreachable path is skipped. */
 static bool hide(const char *path, uint64_t restrictions) {
   struct stat facts;
   if (stat(path, &facts)) return false;

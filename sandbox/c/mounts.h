@@ -16,7 +16,7 @@ enum { NR_OPEN_TREE = 428, NR_MOVE_MOUNT = 429, NR_MOUNT_SETATTR = 442 };
 enum { CLONE_TREE = 1, FROM_DESCRIPTOR = 4, RECURSIVE = 0x8000 };
 enum { READ_ONLY = 1, NO_SETUID = 2, NO_DEVICES = 4 };
 
-/* Outer folders come first. */
+/* A list of mounts, with outer folders first. */
 struct view {
   char **words;
   int count;
@@ -27,7 +27,7 @@ struct mount_options {
   uint64_t restrictions;
   bool is_rest_read_only;
   long long scratch_bytes;
-  /* If set, it is told for each mount whether that hid a folder. */
+  /* Optional output: for each mount, whether it hid a folder. */
   bool *hid_folder;
 };
 

@@ -4,8 +4,8 @@ import { type Layer, mountWords } from "../mounts.js";
 import { HELPER } from "./sandbox.js";
 
 /**
- * The words to put before a command so that it finds these mounts over the machine's files. Unlike in the sandbox,
- * it keeps all the rest, and the network unless `offline`. Undefined if this machine cannot do that.
+ * A command prefix that applies these mounts. Unlike the sandbox, it leaves the other files as they are, and
+ * the network too unless `offline`. Undefined if this machine cannot do that.
  */
 export function hidingPrefix(view: Layer[], cwd: string, offline = false): string[] | undefined {
   const network = offline ? [packagePath("dist/native/network"), "create", "--"] : [];

@@ -4,7 +4,7 @@ import { runSandboxed } from "./sandbox.js";
 
 let sealsHere = false;
 
-/** Why this machine cannot seal a program in, or undefined if it can. */
+/** Why the sandbox cannot work on this machine, or undefined if it can. */
 export async function sealingProblem(): Promise<string | undefined> {
   if (sealsHere) return undefined;
   try {

@@ -30,7 +30,9 @@ export interface SandboxOptions extends View {
   env: NodeJS.ProcessEnv;
   limits: Limits;
   input?: string | Buffer;
-  /** Keeps the limits and ends the tree, but hides and blocks nothing. For machines that refuse namespaces. */
+  /**
+   * Applies the limits and kills leftover processes, but isolates nothing. For machines without namespaces.
+   */
   unsealed?: boolean;
   /** Runs the helper's command to its end in your own way, such as under the tracer. Its streams are unused. */
   launch?(command: string[], options: { cwd: string; env: NodeJS.ProcessEnv }): Promise<unknown>;

@@ -47,7 +47,9 @@ export async function mountsFor(view: View, PATH = ""): Promise<string[]> {
   ]);
 }
 
-/** /tmp is replaced, but a toolchain that is installed there must go on working. */
+/**
+ * The folders in /tmp that hold Proctor, Node or a PATH entry. They must stay visible when /tmp is replaced.
+ */
 export function toolsInTmp(PATH: string): string[] {
   return [packagePath(), process.execPath, ...PATH.split(delimiter)].flatMap((path) => {
     const [top] = (path.startsWith("/") && relativeTo("/tmp", path)?.split("/")) || [];

@@ -14,7 +14,7 @@ export interface CleanRoom {
   reference: string;
   /** A stub that the agent cannot change. The reference is told that this is its own file. */
   stub: string;
-  /** A folder that `view` hides but that is not sealed, through which the reference passes to its server. */
+  /** A folder, hidden by `view` but not sealed, in which the reference is left for its server to pick up. */
   handover: string;
   view: Layer[];
 }
@@ -39,11 +39,11 @@ export function inCleanRoom(cleanRoom: CleanRoom, options: CaptureOptions): Capt
   };
 }
 
-/** Starts the agent in such a view, with no reference. */
+/** Like `inCleanRoom`, without a reference program. */
 export const inView = (view: Layer[], options: CaptureOptions): CaptureOptions =>
   behind([ISOLATE, "enter", ...agentView(view, options), "--"], options);
 
-/** Starts the agent after words that set up its mounts. They are left out of the record. */
+/** Starts the agent behind a command prefix that sets up its mounts. The prefix is left out of the record. */
 export function behind(prefix: string[], options: CaptureOptions): CaptureOptions {
   const rewrite = withoutIsolation();
   return {
@@ -57,7 +57,8 @@ export function behind(prefix: string[], options: CaptureOptions): CaptureOption
 function agentView(view: Layer[], { workspace, scratch, env, sealed = [] }: CaptureOptions): string[] {
   return viewWords([
     ...layers("write", ["/tmp", "/dev/shm", tmpdir(), scratch, workspace]),
-    // A nested sandbox writes its id maps in /proc. Root needs no capability to name a handler for core files.
+    // /proc is writable for a nested sandbox's id maps. /proc/sys is not, or root could set a core dump
+    // handler.
     ...layers("write", ["/proc"]),
     ...layers("read", ["/proc/sys", "/proc/sysrq-trigger"]),
     ...layers("read", toolsInTmp(env.PATH ?? "")),

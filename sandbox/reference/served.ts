@@ -49,14 +49,15 @@ export function withoutIsolation(address?: string): (item: Captured) => Captured
     if (!program)
       return event.kind === "exec" && event.ppid ? { ...event, ppid: shownAs(event.ppid) } : event;
 
-    // The stub's own start and end say the same. The start from memory also leaves a gap, which hides nothing.
+    // Drop the program's first exec and its exit, which duplicate the stub's, and the gap from starting in
+    // memory.
     if (event.kind === "exec") program.starts++;
     const isOfStart = event.kind === "exec" || (event.kind === "gap" && event.channels?.join() === "exec");
     if (event.kind === "exit" || (isOfStart && program.starts === 1)) return undefined;
     return { ...event, pid: program.caller, ...(event.kind === "exec" && { ppid: undefined }) };
   }
 
-  /** The record knows the program only by its stub's number, and so must its entries in /proc. */
+  /** Rewrites /proc/PID paths to the stub's pid, which is the one that the record uses for the program. */
   function renumbered(event: Observation): Observation {
     if (!("path" in event) || !event.path.startsWith("/proc/")) return event;
     return { ...event, path: event.path.replace(/(?<=^\/proc\/)\d+/, (pid) => String(shownAs(Number(pid)))) };

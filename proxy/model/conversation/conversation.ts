@@ -8,7 +8,10 @@ const MAX_AWAITED = 256;
 
 /** The calls of one thread that have no result yet. */
 interface AwaitedCalls {
-  /** `wireId` is the id that the agent will answer to, which the record may have had to change. */
+  /**
+   * `wireId` is the id that the agent's result will carry. The recorded id differs if that one was not
+   * unique.
+   */
   add(call: ToolCall, wireId: string | undefined): void;
   list(): ToolCall[];
   /** Pairs results with their calls. `fresh` are the results that no earlier request held. */
@@ -26,7 +29,7 @@ export interface Thread {
   inFlight: number;
   /** The system prompt and the tool names of its latest request. */
   setup?: { system: string; tools: string };
-  /** Its latest reply. `marks` are as `markOf` gives them. */
+  /** The thread's latest reply. `marks` identify its parts (see `markOf`). */
   lastReply?: { turn: number; marks: string[] };
 }
 
@@ -56,7 +59,9 @@ export function openCalls({ calls, lastReply }: Thread): ToolCall[] {
   return calls.list().filter((call) => call.turn === lastReply?.turn);
 }
 
-/** The model's own id where that is unique, as it is with the large providers. */
+/**
+ * An id for a call that is unique in the conversation: the model's own, with a suffix if it was used before.
+ */
 export function uniqueCallId({ callIds }: Conversation, wireId: string | undefined): string {
   let id = wireId ?? `call-${callIds.size + 1}`;
   while (callIds.has(id)) id += `-${callIds.size + 1}`;
@@ -82,7 +87,8 @@ function createAwaitedCalls(): AwaitedCalls {
       const answers = new Map<ResultItem, string>();
       // From the end, so that a call that was never answered does not take a later call's result.
       for (const { call, wireId } of awaited.toReversed()) {
-        // An id that was used once is proof. A name, or an id that the model repeats, also fits old results.
+        // A unique id may match any result. A name or a reused id could also match an old one, so it gets
+        // only fresh ones.
         const result = (wireId === call.id ? all : fresh).findLast(
           (item) => !answers.has(item) && (wireId && item.id ? item.id === wireId : item.name === call.name),
         );

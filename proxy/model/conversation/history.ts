@@ -3,11 +3,11 @@ import { oncePer } from "../../../formats/wire/once-each.js";
 import { sha256 } from "../../../trajectory/ids.js";
 import type { ModelRequest } from "../request.js";
 
-/** A request, divided at the last thing that the model said. */
+/** A request's items, split after the model's last message: `earlier` is history and `latest` is new. */
 export interface Divided {
   earlier: Item[];
   latest: Item[];
-  /** Names the point of division. A retry has the same one, and the next turn another. */
+  /** Identifies the split point. A retry has the same position, and the next turn a different one. */
   position: string;
 }
 
@@ -15,7 +15,7 @@ export interface NewMessage extends Pick<TextItem, "role" | "text"> {
   inherited?: true;
 }
 
-/** What tells one reply from another when it comes back as history. */
+/** A fingerprint of one part of a reply, by which it is recognised in a later request's history. */
 export function markOf(item: { id?: string; name?: string; text?: string }): string {
   return item.id ?? item.name ?? sha256(item.text?.trim() ?? "");
 }
@@ -69,14 +69,16 @@ export function createHistory() {
         const key = digest(item);
         seen.add(key);
         repeats.set(key, (repeats.get(key) ?? 0) + 1);
-        // A person may well say the same thing again, so for them the place counts too.
+        // A user may repeat a message, such as "continue", so its position is part of the key.
         const place = item.role === "user" ? `${thread} ${position} ${repeats.get(key)}` : thread;
         if (isNew(`${place} ${key}`)) added.push(item);
       }
       return added;
     },
 
-    /** The texts that a side request adds. They stay new to turns, which may see them later. */
+    /**
+     * The texts that a side request adds. They are not marked as seen, so a later turn still records them.
+     */
     ofSideRequest({ earlier, latest }: Divided): NewMessage[] {
       return [...earlier.filter((item) => isText(item, "system")), ...latest]
         .filter((item) => item.kind === "text")

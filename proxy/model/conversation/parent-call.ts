@@ -3,7 +3,7 @@ import { stringsIn } from "../../../util/json.js";
 
 const DELEGATES = /(^|_)(task|(?<!(wait|close|interrupt)_)(sub)?agent|delegate)$/i;
 
-/** How much of the prompt the call spells out, from 0 to 1. */
+/** The largest fraction of the prompt, from 0 to 1, that one of the call's arguments contains. */
 function shareOf(prompt: string, call: ToolCall): number {
   const shares = stringsIn(call.input)
     .map((text) => text.trim())

@@ -17,7 +17,9 @@ export interface Place {
 
 export interface Placement {
   place(request: ModelRequest): Promise<Place>;
-  /** A later request may refer to this reply in place of sending the history. */
+  /**
+   * Remembers a reply's thread, since a later request may cite the reply's id instead of sending the history.
+   */
   replied(replyId: string, thread: Thread): void;
   /** The main thread that was last active. */
   current(): Thread;
@@ -39,7 +41,9 @@ function keyOf({ conversationId, thread = "", items }: ModelRequest): string {
   return sha256(items.find((item) => isText(item, "user"))?.text ?? "");
 }
 
-/** An unknown agent's request for a title, a summary or the like: no tools, and other instructions. */
+/**
+ * Whether this is an unknown agent's side request, such as for a title: no tools and another system prompt.
+ */
 function isHelper(request: ModelRequest, { setup }: Thread, isKnown: boolean): boolean {
   if (request.recognised || request.tools.length > 0 || !setup) return false;
   const sameSystem = setup.system === setupOf(request).system;
@@ -47,15 +51,15 @@ function isHelper(request: ModelRequest, { setup }: Thread, isKnown: boolean): b
 }
 
 /**
- * Decides which conversation and thread each request belongs to. In doubt a request stays in the current
- * conversation, because compaction and clearing look like a fresh start, and one run must never be split. But
- * neither of those comes from a new process.
+ * Decides which conversation and thread each request belongs to. When in doubt a request stays in the current
+ * conversation, because compaction and clearing look like a fresh start and must not split a run. A request
+ * from a new process can be neither of those, so it may start another conversation.
  */
 export function createPlacement(sinks: ConversationSinks): Placement {
   const mains: Thread[] = [];
   const byKey = new Map<string, Thread[]>();
   let latest: Thread | undefined;
-  /** How many processes had asked when a main thread last began. */
+  /** How many of the agent's processes had connected to the proxy when a main thread last began. */
   let askersBefore = 0;
   const workThreads = new Set<string | undefined>();
 
@@ -73,7 +77,8 @@ export function createPlacement(sinks: ConversationSinks): Placement {
   function knownThread(request: ModelRequest): Thread | undefined {
     const threads = byKey.get(request.previousReply ?? "") ?? byKey.get(keyOf(request)) ?? [];
     const idle = threads.filter((thread) => thread.inFlight === 0);
-    // The same task may be attempted several times. Only a retry reopens an attempt.
+    // The same task may be attempted several times. A first message rejoins a thread only if that has no
+    // reply yet.
     const opensTask =
       request.oneTaskEach && request.items.filter((item) => !isText(item, "system")).length === 1;
     if (opensTask) return idle.find((thread) => !thread.lastReply);
@@ -101,7 +106,10 @@ export function createPlacement(sinks: ConversationSinks): Placement {
     return branch(current(), likelyParent(prompt, calls) ?? calls[0]);
   }
 
-  /** One conversation cannot be waiting for two replies on its main thread. */
+  /**
+   * Whether a similar main thread is still waiting for a reply, which makes this request another
+   * conversation's.
+   */
   function runsAlongside(request: ModelRequest): boolean {
     const { system, tools } = setupOf(request);
     const isPeer = ({ setup }: Thread) =>
@@ -110,7 +118,10 @@ export function createPlacement(sinks: ConversationSinks): Placement {
     return mains.some((main) => main.inFlight > 0 && isPeer(main));
   }
 
-  /** An unknown agent may start a process for each request, so it must be the only new one. */
+  /**
+   * Whether the request comes from a new agent process. An unknown agent may start a process for every
+   * request, so for it exactly one process must be new, and the request must have tools.
+   */
   function isNewProcess(request: ModelRequest, askers: number): boolean {
     if (askersBefore === 0 || request.thread) return false;
     return request.recognised
@@ -139,7 +150,8 @@ export function createPlacement(sinks: ConversationSinks): Placement {
     replied: (replyId, thread) => void byKey.set(replyId, [thread]),
     async place(request) {
       const { threadId } = request;
-      // The model could send such a request itself, to have its own commands excused.
+      // A thread that has had a turn never becomes housekeeping: the model could fake a memory request to
+      // have its own commands excused.
       if (!request.purpose) workThreads.add(threadId);
       else if (request.purpose === "memory" && threadId && !workThreads.has(threadId))
         sinks.upkeep?.(threadId);

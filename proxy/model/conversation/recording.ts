@@ -20,7 +20,10 @@ export async function appendAll({ sink }: Conversation, entries: ConversationEnt
   await Promise.all(entries.map((entry) => sink.append(entry)));
 }
 
-/** Network use that leaves no trace on this machine. A search has no address but the provider's. */
+/**
+ * The event for a search or fetch that the provider ran. A search has no URL, so it gets the provider's
+ * address.
+ */
 export function webEvent({ query, url }: WebPart, provider: string): Observation {
   const host = url && URL.canParse(url) ? new URL(url).hostname : undefined;
   const where = { address: host ?? provider, port: null, host };

@@ -47,14 +47,15 @@ function runEntries(
   const value = {
     ...(model && history.isNew("model") && { model }),
     ...(agentVersion && history.isNew("agentVersion") && { agentVersion }),
-    // Clearing gives a new id, and it is the latest that a later run resumes.
+    // Clearing the conversation gives it a new id. Record the latest, since that is the one a later run
+    // resumes.
     ...(conversationId && history.isNew(`conversationId ${conversationId}`) && { conversationId }),
     ...(asked && history.isNew("task") && { task: request.task ?? asked.text }),
   };
   return Object.keys(value).length > 0 ? [{ type: "run", value }] : [];
 }
 
-/** What a turn's request adds to the record, results apart. */
+/** The entries that a turn's request adds to the record, except for tool results. */
 export function promptEntries(
   { thread: { conversation, name }, resumed = false }: Place,
   request: ModelRequest & Divided,

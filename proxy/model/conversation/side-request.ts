@@ -22,7 +22,9 @@ export function recordSideRequest(
   const { count, history, sink } = conversation;
   const texts: NewMessage[] = request ? history.ofSideRequest(request) : [];
 
-  /** An agent's search tool works by asking the provider in a request of its own. */
+  /**
+   * Finds the tool call behind a provider's web search, which an agent's search tool makes as a side request.
+   */
   function causeOf(subject: string) {
     const open = conversation.recentCalls.filter((call) => call.turn >= (thread.lastReply?.turn ?? 0));
     const searching = open.filter((call) => /search|fetch|web/i.test(call.name));

@@ -10,7 +10,9 @@ import { recordSideRequest } from "./side-request.js";
 
 const RECENT_CALLS = 32;
 
-/** A request takes a turn's number only once its reply has content, so failed attempts leave no holes. */
+/**
+ * Records a request as a turn. It is numbered only once its reply has content, so failures leave no holes.
+ */
 export function recordTurn(
   place: Place,
   request: ModelRequest & Divided,

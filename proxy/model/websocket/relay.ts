@@ -30,7 +30,7 @@ export async function relaySocket(
   watch: () => SocketWatcher,
 ): Promise<void> {
   const request = connections.request({ url, env }, "GET", [...endToEndHeaders(incoming), ...UPGRADE]);
-  // Without the offer of compression, each frame can be read as it passes.
+  // Drop the client's offer of compression, so that each frame can be read as it passes.
   request.removeHeader("sec-websocket-extensions");
   socket.on("close", () => request.destroy());
   try {

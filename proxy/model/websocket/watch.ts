@@ -31,7 +31,7 @@ export function watchSocket(placement: Placement, url: URL, headers: IncomingHtt
   }
   if (!responses.paths.test(url.pathname)) giveUp("its format is unknown");
 
-  /** The first turn may build on a warm-up request, which then held its instructions and tools. */
+  /** Parses a request. If it continues a warm-up request, that one's instructions and tools are merged in. */
   function requestOf(body: Fields, reply: Reply): ModelRequest {
     let request = readRequest(responses, { path: url.pathname, headers, body });
     if (request.previousReply && request.previousReply === warmUp?.reply.replyId) {

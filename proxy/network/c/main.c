@@ -37,7 +37,7 @@ static char **create(char **words) {
   configure_loopback();
   for (; words[0] && words[1] && strcmp(words[0], "--"); words += 2) {
     int failed = mount(words[0], words[1], NULL, MS_BIND, NULL);
-    /* What is gone, or out of this user's reach, needs no replacing. */
+    /* Ignore a target that is missing or that this user cannot reach. */
     if (failed && errno != ENOENT && errno != EACCES) fail(words[1]);
   }
   keep_low_ports();
@@ -45,7 +45,7 @@ static char **create(char **words) {
 }
 
 static char **enter(char **words) {
-  /* Entering a mount namespace moves a process to its root. */
+  /* Entering a mount namespace resets the working folder to the root, so restore it afterwards. */
   char *folder = getcwd(NULL, 0);
   if (!folder) fail("finding the current folder");
   enter_namespaces(words[0]);

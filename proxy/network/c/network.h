@@ -8,7 +8,9 @@ void create_namespaces(void);
 /* The same with a user namespace and the given kinds, such as CLONE_NEWNS. */
 void unshare_as_same_user(int kinds);
 void enter_namespaces(const char *pid);
-/* After this nothing can be unmounted, and a process that still has capabilities cannot be inspected. */
+/*
+ * Drops all capabilities, so this process can neither unmount anything nor inspect one that still has them.
+ */
 void drop_capabilities(void);
 
 /* Brings loopback up and makes every IPv4 address local, so that any of them can be listened on. */

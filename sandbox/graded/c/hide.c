@@ -13,7 +13,7 @@ void exec_hiding(const struct plan *plan) {
   if (!getcwd(folder, sizeof folder)) fail("finding the current folder");
   unshare_as_same_user(CLONE_NEWNS);
   build_view(plan);
-  /* In a second user namespace the mounts are locked, so root can keep its power over files. */
+  /* A second user namespace locks the mounts, so root cannot undo them and need not lose its capabilities. */
   unshare_as_same_user(CLONE_NEWNS);
   if (chdir(folder)) fail(folder);
   execvp(plan->command[0], plan->command);

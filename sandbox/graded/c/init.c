@@ -3,7 +3,7 @@
 #include <sys/mount.h>
 #include <sys/utsname.h>
 
-/* The kernel refuses new tasks a little above the limit, so that the supervisor sees it passed. */
+/* The kernel's cap is SPARE_TASKS above the limit, so that the supervisor can see the limit exceeded. */
 enum { SPARE_TASKS = 16, RESERVED_PIDS = 300 };
 
 static void write_number(const char *path, long long number) {
@@ -24,12 +24,15 @@ static bool has_own_pid_max(void) {
 static void mount_own_processes(const struct plan *plan) {
   const unsigned long flags = MS_NOSUID | MS_NODEV | MS_NOEXEC;
   if (mount("proc", "/proc", "proc", flags, NULL)) fail("mounting /proc");
-  /* RLIMIT_NPROC does not bind root. Once past the reserved ids, the kernel never goes back to them. */
+  /*
+   * RLIMIT_NPROC does not apply to root, so cap the pids instead. Start above the reserved ones, which the
+   * kernel never reuses.
+   */
   if (plan->limits.tasks && has_own_pid_max()) {
     write_number("/proc/sys/kernel/pid_max", RESERVED_PIDS + plan->limits.tasks + SPARE_TASKS);
     write_number("/proc/sys/kernel/ns_last_pid", RESERVED_PIDS);
   }
-  /* Root needs no capability to write to /proc/sys. */
+  /* Make /proc read-only, since root can write to /proc/sys even without capabilities. */
   if (mount(NULL, "/proc", NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | flags, NULL)) fail("protecting /proc");
 }
 
@@ -61,7 +64,7 @@ static _Noreturn void become_program(const struct plan *plan, const int streams[
 
 void run_init(const struct plan *plan, const int streams[3], struct outcome *outcome) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  /* If the machine runs out of memory between two samples, this tree goes first. */
+  /* If the machine runs out of memory between two samples, have the kernel kill these processes first. */
   write_number("/proc/self/oom_score_adj", 1000);
   if (plan->sealed) {
     build_view(plan);
@@ -77,7 +80,10 @@ void run_init(const struct plan *plan, const int streams[3], struct outcome *out
 
   for (pid_t ended = 0; ended != program;)
     if ((ended = wait(&outcome->status)) < 0 && errno != EINTR) _exit(2);
-  /* As process 1, this reaches only the namespace. Reaping what is left adds it to the usage. */
+  /*
+   * Kill and reap the remaining processes, so that their usage counts. From pid 1, kill(-1) stays in the
+   * namespace.
+   */
   if (plan->sealed && getpid() == 1)
     while (kill(-1, SIGKILL), wait(NULL) > 0) continue;
   getrusage(RUSAGE_CHILDREN, &outcome->usage);

@@ -123,7 +123,7 @@ int main(int count, char **words) {
   struct outcome *outcome = mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (outcome == MAP_FAILED) fail("sharing memory");
   start_sampling(&plan, outcome);
-  /* After this, no thread could be started. */
+  /* Threads must be started before this: the kernel refuses new ones after unshare(CLONE_NEWPID). */
   if (plan.sealed && unshare(CLONE_NEWPID)) fail("creating a process namespace");
 
   pid_t init = fork();
@@ -136,7 +136,7 @@ int main(int count, char **words) {
 
   struct amounts used = {0};
   bool finished = supervise(&plan, init, sources, &used);
-  /* The end of its first process ends a whole namespace. */
+  /* Killing init also kills every process in its namespace. */
   kill(init, SIGKILL);
   if (!plan.sealed && outcome->program) kill(-outcome->program, SIGKILL);
   waitpid(init, NULL, 0);

@@ -1,6 +1,6 @@
 /*
- * Reading /proc can wait on a lock of the program's for as long as it likes. So a thread of its own does that, and
- * the supervisor goes on watching the clock and the streams.
+ * Samples usage on a separate thread. Reading /proc can block for as long as the program holds a lock, and
+ * the supervisor must keep watching the clock and the streams.
  */
 #include "sandbox.h"
 

@@ -19,7 +19,7 @@
 
 enum { SAMPLE_MS = 10 };
 
-/* Amounts that were used, or that may be. As a limit, 0 is none. */
+/* Resource usage, or limits on it. A limit of 0 means no limit. */
 struct amounts {
   long long cpu_us, wall_us, memory_bytes, output_bytes, tasks;
 };

@@ -1,4 +1,7 @@
-/* The program gets true pipes: /dev/stdin cannot be opened on a socket, and a file would be a way to the outside. */
+/*
+ * Connects the program's streams through pipes. A socket would break /dev/stdin, and a file would give the
+ * program a way out of the sandbox.
+ */
 #include "sandbox.h"
 
 enum { CHUNK = 1 << 16 };

@@ -60,7 +60,7 @@ static int list_processes(struct process found[MOST_PROCESSES], bool sealed) {
   return count;
 }
 
-/* Its share of the pages that it maps. Asked of each thread in turn, as the first one may have ended. */
+/* A process's proportional set size (PSS). Each thread is tried in turn, as the first may have ended. */
 static long long proportional_bytes(const struct process *process) {
   char path[320], text[512];
   long long bytes = process->pages * getpagesize();
@@ -105,7 +105,10 @@ static long long memory_bytes(const struct plan *plan, int count, long long peak
   return lasting;
 }
 
-/* A parent that ignores SIGCHLD is never charged for its children, so each is also charged as it is seen. */
+/*
+ * Total CPU ticks. A parent that ignores SIGCHLD never inherits its children's time, so each process's own
+ * time is also added up as it is sampled.
+ */
 static long long cpu_ticks(int count) {
   static struct {
     int pid;
@@ -137,7 +140,7 @@ void measure(const struct plan *plan, struct amounts *used, void publish(const s
   publish(used);
 }
 
-/* Orphans come to this process, so it has children for as long as it has descendants. */
+/* Kills all descendants. Orphans are reparented to this process, so `wait` fails only when none is left. */
 void end_descendants(void) {
   static struct process left[MOST_PROCESSES];
   do {

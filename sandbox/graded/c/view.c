@@ -11,7 +11,7 @@ static void create_devices(void) {
   };
   for (size_t at = 0; at < sizeof links / sizeof *links; at++)
     if (symlink(links[at][0], links[at][1])) fail(links[at][1]);
-  /* A machine without pseudo-terminals can still grade. */
+  /* Errors are ignored, since grading works without pseudo-terminals. */
   mkdir("/dev/pts", 0755);
   mount("devpts", "/dev/pts", "devpts", MS_NOSUID | MS_NOEXEC, "newinstance,ptmxmode=0666");
 }

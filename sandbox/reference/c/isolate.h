@@ -37,7 +37,7 @@ struct program {
   const char *path;
 };
 
-/* What a process inherits, apart from its texts and its open files. It is sent as it is. */
+/* What a process inherits, apart from its arguments, variables and open files. It is sent as raw bytes. */
 struct inheritance {
   mode_t umask;
   sigset_t ignored, blocked;
@@ -46,7 +46,7 @@ struct inheritance {
   unsigned argument_count, variable_count, text_bytes;
 };
 
-/* One start of a stub. */
+/* A stub's request to run the program once. */
 struct request {
   struct inheritance inherited;
   pid_t caller;
@@ -66,7 +66,7 @@ _Noreturn void run_stub(const char *address, char **arguments);
 /* server.c: returns once the server listens. It ends when this process does. */
 void start_server(const char *address, const struct program *program, const struct view *view);
 
-/* program.c */
+/* program.c: replaces this process with the program, set up as the request describes. */
 _Noreturn void become_program(const struct program *program, struct request *request);
 
 /* proc.c: the server lays a secret program's /proc out once, and each run completes it. */

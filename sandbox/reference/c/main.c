@@ -42,7 +42,7 @@ static int take_into_memory(const char *path) {
   for (ssize_t sent; (sent = sendfile(copy, source, NULL, 1 << 30));)
     if (sent < 0) fail(path);
   close(source);
-  /* A script has to be read by its interpreter. A process whose file it may not read cannot be inspected. */
+  /* Make a binary execute-only, which stops inspection of its process. A script must stay readable. */
   char start[2];
   bool is_script = pread(copy, start, 2, 0) == 2 && !memcmp(start, "#!", 2);
   if (fchmod(copy, is_script ? 0555 : 0111) || (is_script && fcntl(copy, F_SETFD, 0))) fail(path);
@@ -54,7 +54,10 @@ static void enter(const struct view *view) {
   if (!getcwd(folder, sizeof folder)) fail("finding the current folder");
   unshare_as_same_user(CLONE_NEWNS);
   show_view(view, (struct mount_options){.is_rest_read_only = true});
-  /* Without this capability nothing can be unmounted. In a namespace further in, the kernel locks the mounts. */
+  /*
+   * Drop the capability to unmount. A nested namespace would regain it, but there the kernel locks the
+   * mounts.
+   */
   if (prctl(PR_CAPBSET_DROP, CAP_SYS_ADMIN)) fail("dropping a capability");
   if (chdir(folder)) fail(folder);
 }

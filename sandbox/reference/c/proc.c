@@ -16,7 +16,7 @@ static void make_place(const char *name) {
   if (stat(source, &facts) == 0) make_mount_point(target, S_ISDIR(facts.st_mode));
 }
 
-/* What this kernel lacks stays missing. */
+/* Mounts one entry of the real /proc. An entry that this kernel lacks is ignored. */
 static void show(const char *name) {
   char source[64], target[64];
   snprintf(source, sizeof source, REAL "/%s", name);

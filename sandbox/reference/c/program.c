@@ -4,7 +4,7 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
-/* Above every number that a stub passes on. */
+/* Spare descriptors start here, above every number that a stub passes on. */
 enum { SPARE_FILES = 256 };
 
 /* Variables that would make a secret program load its caller's code. */
@@ -17,7 +17,9 @@ static bool loads_code(const char *variable) {
   return false;
 }
 
-/* The caller's variables, except that those which load code are as they were before it started. */
+/*
+ * The caller's environment, with the variables that load code (such as LD_PRELOAD) taken from the server's.
+ */
 static char **safe_variables(const struct request *request) {
   size_t capacity = request->inherited.variable_count + 1, count = 0;
   for (char **own = environ; *own; own++) capacity++;
@@ -30,7 +32,7 @@ static char **safe_variables(const struct request *request) {
   return variables;
 }
 
-/* An open folder would lead the program into its caller's view, where /proc shows the program's memory. */
+/* Whether a descriptor could lead into the caller's mounts, where /proc exposes the program's memory. */
 static bool leads_out_of_view(int file) {
   struct stat facts;
   struct statfs system;
@@ -48,7 +50,7 @@ static void take_files(struct request *request) {
   }
 }
 
-/* The terminal stays its caller's, but a full-screen program opens it as /dev/tty. */
+/* Mounts the caller's terminal at /dev/tty, which full-screen programs open. */
 static void lend_terminal(void) {
   for (int file = 0; file <= STDERR_FILENO; file++) {
     const char *terminal = ttyname(file);
@@ -72,7 +74,9 @@ static void announce(pid_t caller) {
   close(open(path, O_RDONLY | O_CLOEXEC));
 }
 
-/* A script sees this as its own name. */
+/*
+ * The path to execute. The caller's spelling is kept if it names the program, since a script sees it as $0.
+ */
 static const char *path_to_start(const struct program *program, const struct request *request) {
   char resolved[PATH_MAX];
   bool is_same = realpath(request->called_as, resolved) && !strcmp(resolved, program->path);

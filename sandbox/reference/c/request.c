@@ -1,4 +1,4 @@
-/* How one start of a stub travels to the server: the inheritance with the open files, and then the texts. */
+/* The wire format of a stub's request: `struct inheritance` with the descriptors, and then the strings. */
 #include "isolate.h"
 
 #include <stddef.h>

@@ -12,8 +12,8 @@ static bool write_text(const char *path, const char *text) {
 }
 
 /*
- * The /proc files of a process that cannot be inspected belong to user 0. So a secret program is user 0, without
- * any capability, or the tracer of an ordinary user could not follow it.
+ * Moves the server into its own namespaces. A secret program runs as user 0 without capabilities: the /proc
+ * files of a non-dumpable process belong to user 0, and an unprivileged tracer must be able to read them.
  */
 static void move_apart(const struct program *program) {
   char users[40], groups[40];
@@ -23,7 +23,9 @@ static void move_apart(const struct program *program) {
   if (!write_text("/proc/self/uid_map", users) || !write_text("/proc/self/setgroups", "deny") ||
       !write_text("/proc/self/gid_map", groups))
     fail("mapping the user");
-  /* In a namespace of its own, the program would have capabilities again. A container may refuse this setting. */
+  /*
+   * Forbid nested user namespaces, where the program would regain capabilities. A container may refuse this.
+   */
   write_text("/proc/sys/user/max_user_namespaces", "0");
 }
 
@@ -90,7 +92,10 @@ void start_server(const char *address, const struct program *program, const stru
     sigprocmask(SIG_SETMASK, &all, NULL);
     setsid();
     show_view(view, (struct mount_options){.is_rest_read_only = true});
-    /* A container that masks parts of /proc refuses a new one. The old one shows more, but opens nothing more. */
+    /*
+     * A container that masks parts of /proc refuses a new mount. The old one lists more processes, but gives
+     * no access to them.
+     */
     if (program->is_secret) lay_out_proc(program->path);
     else mount("proc", "/proc", "proc", MS_RDONLY | MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL);
     if (write(ready[1], "", 1) != 1) _exit(1);

@@ -56,7 +56,9 @@ void run_stub(const char *address, char **arguments) {
   int signals = signalfd(-1, &all, 0), connection = socket(AF_UNIX, SOCK_STREAM, 0);
   if (signals < 0 || connect(connection, (struct sockaddr *)&server, length) || !send_request(connection, &request))
     fail("the program cannot be reached from here");
-  /* When the program closes a pipe, the other end must notice. */
+  /*
+   * Close our copies of the descriptors, so that a pipe's other end sees it when the program closes its own.
+   */
   for (int at = 0; at < request.inherited.file_count; at++) close(request.inherited.file_numbers[at]);
 
   struct pollfd sources[] = {{connection, POLLIN, 0}, {signals, POLLIN, 0}};
