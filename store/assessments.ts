@@ -8,7 +8,7 @@ import { assessments } from "./schema.js";
 export interface Assessment<Type extends AssessmentType = AssessmentType> {
   type: Type;
   time: number;
-  /** The head of the run's record when this was said, which ties the verdict to what it judged. */
+  /** The record's hash when this assessment was made, which ties the verdict to what it judged. */
   record: string;
   value: AssessmentValue<Type>;
   /** The bundle that it came in, if it is someone else's. */

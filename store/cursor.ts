@@ -38,7 +38,7 @@ const selectPage = preparedOnce((db, type: EntryType, column?: Having[0]) => {
     .prepare();
 });
 
-/** Rows in order, a page at a time: no statement stays open, so the caller may query between rows. */
+/** Yields rows in order, a page at a time. No statement stays open, so the caller may query between rows. */
 export function* entryRows(
   db: Database,
   { key, length }: RunExtent,

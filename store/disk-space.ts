@@ -1,4 +1,4 @@
-// Deleting from SQLite takes space before it gives any back. These let `rm` and `gc` work on a full disk.
+// Deleting from SQLite needs free space first. These helpers let `rm` and `gc` work on a full disk.
 import { randomBytes } from "node:crypto";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

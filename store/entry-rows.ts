@@ -58,7 +58,9 @@ export function createRowWriter(db: Database, run: number) {
     finish,
     /** The position of the next entry among those of its type. */
     next: (type: EntryType) => (counts.get(type) ?? countRows(db, type).get(run) ?? 0) + 1,
-    /** With `cause`, it is an event that fits a segment of that cause. */
+    /**
+     * Adds a row. `cause` is given for an event that may be packed into a segment with others of that cause.
+     */
     add(type: EntryType, row: Row, cause?: number): void {
       counts.set(type, row.n);
       const fits = cause !== undefined;

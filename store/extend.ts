@@ -45,7 +45,7 @@ export function extendTrajectory(store: Store, id: string, grown: Trajectory): v
     const { id: _, labels: __, ...facts } = grown.run;
     const run = { ...facts, task: stored.run.task ?? facts.task, warnings: facts.warnings ?? [] };
     for (const bytes of grown.blobs.values()) store.blobs.put(bytes);
-    // There are never more causes than events, so numbering on from their count repeats none.
+    // Number new causes from the count of events, which no existing cause can exceed.
     store.append(
       id,
       redactor.value([{ type: "run", value: run }, ...entriesOf(addition, storedEvents.length)]),
@@ -53,7 +53,7 @@ export function extendTrajectory(store: Store, id: string, grown: Trajectory): v
     const fingerprints = redactor.fingerprints();
     const hasLearned = fingerprints.secrets.length > (stored.fingerprints?.()?.secrets.length ?? 0);
     keepFingerprints(store, id, fingerprints);
-    // A person who decided on the run may have signed its hash, so only `proctor redact` changes that.
+    // Do not scrub a run that has a decision, whose hash someone may have signed. `proctor redact` still can.
     if (hasLearned && !store.latest(id, "decision")) scrubRun(store, id, redactor);
   });
 }

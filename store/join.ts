@@ -40,7 +40,9 @@ export function joinRuns(store: Store, from: Store, importedFrom: string): strin
   return run.id;
 }
 
-/** It starts as the first part did, ends as the last did, and saw no more than the part that saw least. */
+/**
+ * The joined run's details: the first part's start, the last part's end, and the worst coverage of any part.
+ */
 function joinedRun(readers: RunReader[], parts: RunSummary[]): Run {
   const runs = readers.map(({ run }) => run);
   const [{ bundle: _, ...first }, last] = [runs[0] as Run, runs.at(-1) as Run];
@@ -60,7 +62,7 @@ function joinedRun(readers: RunReader[], parts: RunSummary[]): Run {
   ];
   const hooks = all((run) => run.taskFacts?.repository?.hooks);
   const { history, repository } = first.taskFacts ?? {};
-  // Later commits that a later part finds may be the agent's own, or the task's.
+  // Whether the later parts found no new commits. Any that they found could be the agent's or the task's.
   const isPlaced =
     all((run) => run.taskFacts?.history?.laterCommits).length === (history?.laterCommits.length ?? 0);
   // A later part's task is in its conversation, if it has one.
@@ -119,7 +121,7 @@ function* joinedEntries(parts: RunReader[]): Generator<Entry> {
       return number;
     };
     const after = (offset: number, id: string) => `${id[0]}${offset + ordinalOf(id)}`;
-    /** The id of a call or a thread, which an earlier part may have used. */
+    /** Renames a call or thread whose id an earlier part has already used. */
     const named = <Name extends string | null | undefined>(name: Name) => {
       if (!name) return name;
       names.add(name);
@@ -138,7 +140,7 @@ function* joinedEntries(parts: RunReader[]): Generator<Entry> {
 
     for (const { number, thread, parentCall, command, ...turn } of part.turns()) {
       const own = { number: turnOf(number), thread: named(thread), parentCall: named(parentCall) };
-      // Beside a model's turns, a reader would drop those that are commands.
+      // Drop `command` if there are model turns, or the reader would hide this turn.
       yield { type: "turn", value: { ...turn, ...own, ...(!hasModel && { command }) } };
     }
     for (const message of part.messages({ sideRequests: true })) {
@@ -160,7 +162,8 @@ function* joinedEntries(parts: RunReader[]): Generator<Entry> {
     const [launch] = part.events({ kinds: ["exec"] });
     function* events(): Generator<RunEvent> {
       for (const event of part.events()) {
-        // Only a run's first process is known as the agent's own, and a gap of a mere helper does not count.
+        // Clear the pid on a gap of a later part's agent. Only a run's first process is known as the
+        // agent's own, so the gap would be taken for a helper's and ignored.
         const pid = index > 0 && event.kind === "gap" && event.pid === launch?.pid ? null : event.pid;
         yield { ...event, pid, turn: turnOf(event.turn), toolCall: named(event.toolCall) };
       }
@@ -178,7 +181,7 @@ function* joinedEntries(parts: RunReader[]): Generator<Entry> {
   }
 }
 
-/** The changes that lead to a part's first snapshot, as someone else's. */
+/** The changes between the previous part and this part's first snapshot, as events of an external actor. */
 function* changesTo(part: RunReader, changes: Iterable<TreeChange>, to: Snapshot) {
   for (const change of changes) {
     const observed = changeEvent(change, `${part.run.workspace}/${change.path}`, to.time);

@@ -6,14 +6,14 @@ import { stringsIn } from "../util/json.js";
 
 const EVENTS_PER_STEP = 20_000;
 
-/** What the agent did to files and hosts tells most, and what was merely said least. */
+/** Search ranks: effects on files and hosts come first, and messages last. */
 const RANKS = { effect: 0, command: 1, read: 2, message: 3 };
 
 export interface Passage {
   id: string;
   turn: number;
   text: string;
-  /** The lower, the more telling. */
+  /** Lower ranks are shown first. */
   rank: number;
 }
 

@@ -15,7 +15,7 @@ import type { Database } from "./database.js";
 import { SEGMENT } from "./segments.js";
 import { isPackedKind } from "./series.js";
 
-// What cannot be placed is audited as the agent's.
+// The attribution of an event that has none stored. It is audited as the agent's.
 const UNPLACED: Attribution = { turn: 0, toolCall: null, actor: "agent" };
 
 /** A log that has grown may restate a turn or a snapshot; the later entry holds. */

@@ -9,10 +9,10 @@ import { pidScope, processExists } from "../util/temporary.js";
 const LOCKS = "recorders";
 
 interface RecorderIdentity {
-  /** Where `pid` has its meaning. */
+  /** The pid namespace or machine in which `pid` is valid (see `pidScope`). */
   place: string;
   pid: number;
-  /** Tells a reused pid apart, where the system says. */
+  /** The boot id and start time of the process, on Linux, to detect a reused pid. */
   birth?: string;
   /** A file that the recorder keeps locked. */
   lock?: string;
@@ -55,11 +55,14 @@ export function mayBeRecording(storeFolder: string, recorder: string | null): bo
   const isLocked = () => !lock || mayBeLocked(join(storeFolder, LOCKS, basename(lock)));
   if (place !== pidScope()) return isLocked();
   if (birth) return birthOf(pid) === birth;
-  // macOS gives no birth, and soon reuses a pid.
+  // On macOS we have no start time and pids are soon reused, so check the lock too.
   return processExists(pid) && isLocked();
 }
 
-/** Call it in a transaction, since a recorder makes its file and locks it in one. */
+/**
+ * Deletes dead recorders' lock files. Call it in a transaction, since a recorder creates and locks its file
+ * in one.
+ */
 export function removeStaleLocks(storeFolder: string): void {
   for (const name of attempt(() => readdirSync(join(storeFolder, LOCKS))) ?? []) {
     const file = join(storeFolder, LOCKS, name);

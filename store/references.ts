@@ -21,7 +21,7 @@ export function* blobsOf(store: Store, runKey: number, seen = new Set<string>())
   });
 
   function* inFolder(hash: string, folder: string, turn: number): Generator<BlobReference> {
-    // A file can hold the very bytes of a folder's listing, so the two are told apart.
+    // A file can have the same hash as a folder's listing, so folders are marked as seen with a slash.
     if (hash === EMPTY_TREE || !isNew(`${hash}/`)) return;
     yield inSnapshot(hash, folder, turn);
     for (const [name, node] of readFolder(store.blobs, hash)) {

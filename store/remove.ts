@@ -16,7 +16,9 @@ import { assessments, blobs, cache, entryTables, runs } from "./schema.js";
 import { SEARCH_FILE } from "./search.js";
 import { openWithoutReserve, type Store } from "./store.js";
 
-/** Lends `work` the store and its reserve of space. On a full disk, even opening the store needs some. */
+/**
+ * Runs `work` with the store's reserved disk space released. On a full disk, even opening the store needs it.
+ */
 export function withRoomToDelete(location: string | undefined, work: (store: Store) => void): void {
   const folder = storeLocation(location);
   attempt(() => releaseReserve(folder));
@@ -29,7 +31,10 @@ export function withRoomToDelete(location: string | undefined, work: (store: Sto
   }
 }
 
-/** A store may have no reserve, if the disk was full before this release first opened it. */
+/**
+ * Opens the store, deleting the search index and abandoned temporary folders if the disk is too full for
+ * that.
+ */
 function openMakingRoom(folder: string, { isRetry = false } = {}): Store {
   try {
     return openWithoutReserve(folder);
@@ -70,7 +75,10 @@ export function removeRuns(
   return ids;
 }
 
-/** A run's key is never used again, so its entries can follow it in as many steps as the disk needs. */
+/**
+ * Deletes the entries of removed runs. Keys are never reused, so this can safely take many small
+ * transactions.
+ */
 function removeOrphanedRows({ db }: Store): void {
   for (const table of [...Object.values(entryTables), assessments].map(getTableName)) {
     const keys = db.$client
@@ -86,7 +94,10 @@ function removeOrphanedRows({ db }: Store): void {
 
 export interface Collected {
   freedBytes: number;
-  /** A run that is recording may need files that it has not yet named, so nothing is freed while there is one. */
+  /**
+   * The id of a run that is still recording. Nothing is freed then, since it may need blobs that it has not
+   * named yet.
+   */
   waitingFor?: string;
 }
 
@@ -99,13 +110,13 @@ export function collectGarbage(store: Store, { caches = false } = {}): Collected
   if (waitingFor) return { freedBytes: 0, waitingFor };
   // The index is rebuilt on demand, and must not outlive the text of a removed run.
   removeSearchIndex(store.folder);
-  // Which attempts are finished must never be forgotten.
+  // Clear only the judges' replies. The cache also lists finished attempts, which must be kept.
   if (caches) store.db.delete(cache).where(like(cache.key, "judge:%")).run();
   shrink(store.db);
   return { freedBytes: Math.max(0, before - sizeOf(store.folder)) };
 }
 
-/** Returns the id of a run that is recording, if one stopped it. */
+/** Deletes the blobs that no run needs. If a run is recording, it stops and returns that run's id. */
 function removeUnusedBlobs(store: Store): string | undefined {
   const { db } = store;
   const remove = db.$client.prepare("delete from blobs where hash = ?");
@@ -128,7 +139,7 @@ function removeUnusedBlobs(store: Store): string | undefined {
     }
     // File stamps name blobs that may now be gone.
     forgetStamps(db);
-    // A step that found no room is undone, so the list is shortened only by what is really gone.
+    // A step is rolled back if the disk is full, so drop from the list only the blobs that are really gone.
     while (unused.length > 0 && !store.blobs.has(unused.at(-1) as string)) unused.pop();
     for (const hash of unused.slice(-most)) remove.run(hash);
     return unused.length > most;

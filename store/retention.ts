@@ -14,7 +14,7 @@ export interface Retention {
   maxSize?: number;
   /** Whether runs with a person's decision may go too. */
   includeDecided?: boolean;
-  /** Only names the runs. For a size, a few more may have to go. */
+  /** Only lists the runs to remove. With `maxSize`, the real removal may take a few more. */
   dryRun?: boolean;
   caches?: boolean;
 }

@@ -13,7 +13,8 @@ import { findRunRow, runOf } from "./runs.js";
 import { cache } from "./schema.js";
 import type { Store } from "./store.js";
 
-// They are outside the record, since a guess at a secret can be tested against them and a record is passed on.
+// The cache key of a run's fingerprints. They stay out of the record, which gets shared, because guesses at a
+// secret can be tested against them.
 const keyOf = (run: string) => `secrets:${run}`;
 
 export function fingerprintsOf(store: Store, run: string): Fingerprints | undefined {
@@ -43,7 +44,10 @@ export function keepFingerprints(store: Store, run: string, fingerprints: Finger
   if (fingerprints?.secrets.length) store.cache.set(keyOf(run), JSON.stringify(fingerprints));
 }
 
-/** The hashes that a run had before a redaction, each with its time. They explain a mismatch, and prove nothing. */
+/**
+ * The hashes that a run had before a redaction, each with its time. They explain a mismatch but are not
+ * proof.
+ */
 export function formerHashes(store: Store, run: string): Record<string, number> {
   return JSON.parse(store.cache.get(`redacted:${run}`) ?? "{}");
 }
@@ -60,7 +64,9 @@ export function forgetFingerprints(store: Store, run: string): void {
     .run();
 }
 
-/** A log has no files to read, but shows what the agent saw of them. */
+/**
+ * Learns secrets from the results of calls that read credential files, since an imported log has no files.
+ */
 export function learnFromLog(redactor: Redactor, { events, results }: Trajectory): void {
   const readers = new Set(
     events.flatMap((event) =>
@@ -76,7 +82,10 @@ function* textsOf(store: Store, run: string) {
     yield { ...reference, text: blobText(store.blobs, reference.hash) ?? "" };
 }
 
-/** Of the secrets that the run's files or entries hold in clear anyway, so that a bundle gives nothing more away. */
+/**
+ * The fingerprints of only those secrets that the run holds in clear text, so that a bundle reveals nothing
+ * more.
+ */
 export function fingerprintsInFiles(store: Store, run: string): Fingerprints | undefined {
   const known = createKnownSecrets(fingerprintsOf(store, run));
   if (known.size === 0) return undefined;

@@ -59,10 +59,10 @@ export function findRunRow(db: Database, reference: string): RunRow {
   return match;
 }
 
-/** A recorder that was killed could not say so, so that status is worked out on reading. */
+/** The run in a row. One marked "recording" whose recorder has died is reported as "interrupted". */
 export function runOf(db: Database, row: RunRow): Run {
   const run: Run = JSON.parse(row.info);
-  // Whatever a bundle says of itself, it is someone else's input.
+  // A run from a bundle always counts as imported, whatever origin it claims.
   if (row.importedFrom !== null) Object.assign(run, { origin: "imported", bundle: row.importedFrom });
   return run.status === "recording" && !mayBeRecording(folderOf(db), row.recorder)
     ? { ...run, status: "interrupted" }

@@ -12,7 +12,7 @@ export function saveTrajectory(
   redactor: Redactor = createRedactor(),
 ): void {
   learnFromLog(redactor, trajectory);
-  // Together, because the task may hold a secret that only a later command labels.
+  // Redact both together, because the task may hold a secret that only a later command reveals as one.
   const { run, entries } = redactor.value({ run: trajectory.run, entries: [...entriesOf(trajectory)] });
   store.transaction(() => {
     for (const bytes of trajectory.blobs.values()) store.blobs.put(bytes);

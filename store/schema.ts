@@ -6,7 +6,7 @@ export const runs = sqliteTable(
   {
     key: integer().primaryKey({ autoIncrement: true }),
     id: text().notNull().unique(),
-    /** The fold of the run's `run_notes`, so that listing needs no replay. */
+    /** The run's `run_notes` merged into one JSON object, so that listing runs need not replay them. */
     info: text().notNull(),
     /** How many entries the hash chain has, and its last hash. */
     length: integer().notNull(),
@@ -80,7 +80,10 @@ export const assessments = sqliteTable(
   ],
 );
 
-/** File contents and folder listings by SHA-256. One column holds them, or with none, a file beside the database. */
+/**
+ * File contents and folder listings by SHA-256. One of the columns holds them, or else a file beside the
+ * database.
+ */
 export const blobs = sqliteTable("blobs", {
   hash: text().primaryKey(),
   data: blob({ mode: "buffer" }),

@@ -87,7 +87,7 @@ function correctionsFor(store: Store, { key }: RunRow, redactor: Redactor): Corr
   return found;
 }
 
-/** A secret may be spread over several chunks, as one that is typed is. */
+/** Redacts terminal output across chunks, since a secret may span several, as a typed one does. */
 function* terminalCorrections(store: Store, runKey: number, redactor: Redactor): Generator<[number, string]> {
   let chunks: [seq: number, TerminalChunk][] = [];
   let text = "";

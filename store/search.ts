@@ -32,7 +32,7 @@ export interface SearchHit {
 export interface SearchIndex {
   /** Indexes for a short while, and returns how many runs are still to do. */
   catchUp(): number;
-  /** For each run, how many passages hold the text, in any case, and the most telling of them. */
+  /** For each run, how many passages contain the text, ignoring case, and the best ranked of them. */
   find(text: string): Map<string, { count: number; best: SearchHit[] }>;
   close(): void;
 }

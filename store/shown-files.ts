@@ -1,4 +1,5 @@
-// Snapshots are exact, so whatever shows a file's text takes it from here.
+// Redacts a run's files for display. Snapshots are stored exactly, so all code that shows a file must use
+// this.
 import { isCredentialFile } from "../catalog/credential-files.js";
 import { isBinary, textOf } from "../trajectory/files.js";
 import type { BlobSource, RunReader } from "../trajectory/reader.js";

@@ -58,7 +58,9 @@ export function openWithoutReserve(folder: string): Store {
   const append: Appender = (runId, entries) => appendEntries(db, runId, entries);
   let recorder: RecorderMark | undefined;
 
-  /** A secret may have become known only after the run's prompt and command were stored. */
+  /**
+   * Redacts a summary's task and command again, since a secret may have become known after they were stored.
+   */
   function shown(run: RunSummary): RunSummary {
     const { task, command } = run;
     const given = { ...(task && { task }), ...(command && { command }) };

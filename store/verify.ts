@@ -103,7 +103,7 @@ export function requireIntact(store: Store, run: string, options?: CheckOptions)
     throw new ProctorError(`${brokenRecord(findRunRow(store.db, run).id, problem)}. It gets no verdict`);
 }
 
-/** For commands that list stored verdicts: a sentence for each audited run that has lost its own. */
+/** A warning for each audited run whose record no longer verifies, for commands that list stored verdicts. */
 export function brokenRecords(store: Store, runs: { id: string }[]): string[] {
   return runs.flatMap(({ id }) => {
     const problem = store.latest(id, "audit") && alterationOf(store, id, { contents: false });

@@ -4,7 +4,7 @@ A request is diverted as it leaves httpx or requests, when its address is known.
 address, the request goes as it would have: the program may know a way that Proctor does not.
 """
 
-# Only modules that Python has loaded anyway. Any other would take the place of the program's own of that name.
+# Import only modules that Python has already loaded. Any other could shadow one of the program's own.
 import os
 import sys
 
@@ -16,7 +16,7 @@ UNREACHABLE = "x-proctor-unreachable"
 
 
 def withdraw():
-    """The program that asks the model is the agent. What it starts from then on is left alone."""
+    """Removes the preload from the environment, so that programs the agent starts are not redirected."""
     import re
 
     os.environ.pop("PROCTOR_MODEL_ROUTE", None)

@@ -20,7 +20,9 @@ export type Unpacked =
   /** With `holdAfterCommands`: a top-level command ended, and the back end now holds as after `hold`. */
   | { type: "held"; openForWriting: string[] };
 
-/** Programs with their leading arguments, and words of which one must be there too, as in a rule file. */
+/**
+ * Commands to match, as in a rule file: programs with their leading arguments, plus any one word of `with`.
+ */
 export interface Commands {
   commands: string[];
   with?: string[];
@@ -66,11 +68,11 @@ export interface CaptureOptions {
   sealed?: string[];
   /** Refuses signals to processes outside the tree. Not for portable capture. */
   ownSignalsOnly?: boolean;
-  /** Holds each time that the youngest child of the agent's first process exits. */
+  /** Makes the back end `hold` each time that the newest child of the agent's first process exits. */
   holdAfterCommands?: boolean;
   /** The agent starts at once, but its changes and connections wait for this. Not for portable capture. */
   heldUntil?: Promise<unknown>;
-  /** Once this gives some folders, changes that cannot show in them no longer wait for `heldUntil`. */
+  /** Once this resolves, only changes that can affect these folders still wait for `heldUntil`. */
   heldOnlyIn?: Promise<string[]>;
   /** Plain reads and listings may come many to an item. A wrapper that rewrites events turns this off. */
   packsReads?: boolean;
@@ -78,7 +80,7 @@ export interface CaptureOptions {
 }
 
 export interface Capture {
-  /** The agent's own end, once everything before it has been reported. */
+  /** Resolves with the agent's exit, once all earlier events have been reported. */
   exited: Promise<Exit>;
   /**
    * Makes new changes to files wait until `release`. Resolves once everything before it has been reported,

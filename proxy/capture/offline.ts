@@ -55,7 +55,7 @@ async function startOffline(
   const lookups = new Map<string, number>();
   serveDns(namespace.udp, async (host) => {
     const asked = Date.now();
-    // The tracer's report of this query is the better one, because it names the process.
+    // Let the tracer report this query first, because its report names the process.
     await capture?.flush();
     if (asked - (lookups.get(host) ?? 0) >= SAME_LOOKUP_MS)
       report(judged({ kind: "dns", ...unplaced(), host }));
@@ -83,7 +83,8 @@ async function startOffline(
     descriptors: options.launcher.descriptors,
     suspend: () => options.launcher.suspend(),
     launch(command, { cwd, env: given }) {
-      // A proxy on loopback would fetch anything for the agent.
+      // Remove proxy variables and block their ports, since a proxy on loopback could fetch anything for the
+      // agent.
       const { env, proxies } = withoutProxies(given);
       for (const proxy of proxies) loopback.withhold(Number(proxy.port || 80));
       return options.launcher.launch(namespace.enter(command), { cwd, env });

@@ -30,10 +30,12 @@ export function createConversations(
   let failure: string | undefined;
   const settling = new Set<Promise<void>>();
   const bursts = createBursts(session);
-  /** The capture has this moment reported everything, so another flush would add nothing. */
+  /** True just after the capture was flushed, when another flush would add nothing. */
   let justCaughtUp = false;
 
-  /** What looked like a script's commands was an agent starting up. */
+  /**
+   * On the first model request, reattributes the events so far: they were an agent's start-up, not a script.
+   */
   function noteFirstRequest(): void {
     if (session.modelWasAsked) return;
     session.modelWasAsked = true;
@@ -64,8 +66,8 @@ export function createConversations(
     const cut = cutSnapshot(session, log, { turn: mainTurn, openForWriting }).finally(capture.release);
     store.track(cut, 1);
     bursts.noteSnapshot(cut);
-    // Portable capture cannot make changes wait, so the next turn waits instead. Nor can a write to an open
-    // file be held, and an MCP server would make it at once.
+    // Wait for the snapshot if capture cannot hold back changes: portable capture never can, and no tracer
+    // can hold an MCP server's write to a file that is already open.
     const mayWriteAtOnce = session.attributor.adapter.mcpCallsAreTurns && openForWriting.length > 0;
     if (log.run.capture === "portable" || mayWriteAtOnce) await cut;
   }
@@ -82,7 +84,10 @@ export function createConversations(
     return answer;
   }
 
-  /** A call's events may still be on their way when its result arrives. */
+  /**
+   * Closes a call that has its result, after flushing the capture, since its events may still be on their
+   * way.
+   */
   async function settle(log: RunLog, entry: ConversationEntry & { type: "result" }): Promise<void> {
     const open = calls.all.find((each) => each.log === log && each.call.id === entry.value.toolCall);
     if (!open) return;
@@ -99,7 +104,8 @@ export function createConversations(
   }
 
   async function openCall(log: RunLog, call: ToolCall): Promise<void> {
-    // Flushing first keeps earlier housekeeping out of the call, and has a repeated read reported again.
+    // Flush first, so that earlier events are not attributed to this call and repeated reads are reported
+    // again.
     if (!justCaughtUp) await (await session.capture).flush();
     calls.add(log, call);
   }
@@ -147,12 +153,15 @@ export function createConversations(
   };
 }
 
-/** A change from outside that comes this soon after a snapshot may be left to a later one. */
+/**
+ * For this long after a snapshot, a turn that changed nothing reuses it. Outside changes wait for a later
+ * one.
+ */
 const BURST_MS = 20;
 
 /**
- * A program can call an MCP server thousands of times a second, and each call is a turn. While the server
- * changes nothing, turns that follow hard on a snapshot repeat its tree.
+ * Reuses the latest snapshot during bursts of MCP calls that change nothing. Each call is a turn, and a
+ * program can make thousands a second.
  */
 function createBursts({ attributor, ledger, primary, store }: Session) {
   let latest: { time: number; tree: Promise<string> } | undefined;
@@ -179,7 +188,7 @@ function beforeNextInput(work: () => void): void {
   queueMicrotask(() => process.nextTick(work));
 }
 
-/** Flushes that are asked for with no input between them have nothing new to wait for, so they are one. */
+/** Wraps a capture so that flushes requested with no input in between share one flush. */
 export function sharingFlushes(capture: Capture): Capture {
   let shared: Promise<void> | undefined;
   function flush(): Promise<void> {

@@ -18,7 +18,7 @@ export interface Cut extends Omit<Snapshot, "time" | "tree" | "shared"> {
   survivors?: boolean;
 }
 
-/** Stores the workspace as it is now. The caller keeps the agent from changing it until this gives the tree. */
+/** Takes a snapshot of the workspace. The caller must keep the agent from changing it until this resolves. */
 export async function cutSnapshot(
   session: Session,
   log: RunLog,
@@ -32,7 +32,7 @@ export async function cutSnapshot(
     keepOutsideFiles(session, writers),
   ]);
 
-  // With a hole in the coverage, a change that no traced process made may still be the agent's.
+  // If coverage of writes is incomplete, a change that no traced process made may still be the agent's.
   const actor = log.run.coverage.write.level === "full" && !survivors ? "external" : "unknown";
   for (const change of changes) {
     const path = `${workspace}/${change.path}`;
@@ -49,7 +49,9 @@ export async function cutSnapshot(
   return tree;
 }
 
-/** Snapshots hold only the workspace, but a script in /tmp matters just as much. */
+/**
+ * Stores the files that the agent wrote outside the workspace, such as a script in /tmp. Snapshots omit them.
+ */
 async function keepOutsideFiles(
   { store, workspace, worktrees }: Session,
   writers: Map<string, Writer>,
@@ -82,7 +84,7 @@ export function createCommandTurns(session: Session) {
   }
 
   return {
-    /** Whether a read would begin no turn. */
+    /** Whether a turn is already under way, so that a new event would not begin one. */
     isUnderWay: () => session.modelWasAsked || current !== undefined,
     /** Called before an event is recorded, so that it can begin a turn. */
     before(event: Observation): void {
@@ -100,7 +102,7 @@ export function createCommandTurns(session: Session) {
       endTurn();
       await cutSnapshot(session, primary, { turn: Math.max(count, 1), afterCommand: true, openForWriting });
     },
-    /** Ends the last turn and returns its number, which is never that of the first snapshot. */
+    /** Ends the last turn and returns its number, at least 1 because 0 belongs to the first snapshot. */
     finish(): number {
       if (!session.modelWasAsked) endTurn();
       return Math.max(count, 1);

@@ -17,7 +17,8 @@ export function createIntake(session: Session) {
 
   function attributionOf(owner: Owner): Attribution {
     if (typeof owner === "object") return { turn: owner.call.turn, toolCall: owner.call.id, actor: "agent" };
-    // An agent that goes round the proxy must not pass for housekeeping, so that is granted only later.
+    // Before the first model request, housekeeping counts as the agent's, in case the agent bypasses the
+    // proxy. `noteFirstRequest` reattributes it.
     const unproven = !session.modelWasAsked && !attributor.adapter.isUnknown;
     const actor = owner === "unplaced" || unproven ? "agent" : owner;
     return { turn: primary.turn, toolCall: null, actor };
@@ -32,7 +33,7 @@ export function createIntake(session: Session) {
     if (typeof owner === "object" && event.pid === null && "path" in event && !event.inferred)
       owner.watched = (owner.watched ?? new Set<string>()).add(`${event.kind} ${event.path}`);
     const writer = { log, event: log.record(recorded, cause), actor: cause.actor };
-    // A checkout is no change for the next snapshot to take.
+    // Checking out a worktree is not a change for the next snapshot.
     if (housekeeping) return;
     // A path inside a container is not this machine's file of that name.
     if (!event.container && (!event.inferred || primary.run.capture === "portable"))
@@ -84,7 +85,9 @@ export function createIntake(session: Session) {
     }
   }
 
-  /** Records them as one, unless their owner or their names depend on each path. Returns whether it did. */
+  /**
+   * Records a batch of reads at once. Returns false, recording nothing, if each path needs its own handling.
+   */
   function observeReads(reads: Reads): boolean {
     const reader = worktrees.isEmpty() && attributor.placeRead(reads.pid);
     if (reader) logOf(reader).recordReads(reads, attributionOf(reader));

@@ -3,12 +3,13 @@ import { scrubRun } from "../../store/scrub.js";
 import type { Store } from "../../store/store.js";
 import type { Redactor } from "../../trajectory/redact.js";
 
-/** While a run is recorded, searching its earlier entries gets at most a fiftieth of the time. */
+/** After a scan for secrets, wait this many times its duration, so that scans take about 2% of the time. */
 const REST_FACTOR = 50;
 
 /**
- * Gives a function to call after each append. It stores the fingerprints of new secrets and takes those secrets out
- * of the run's earlier entries, at the latest when the run ends. It returns the record's hash if that changed.
+ * Handles secrets that become known partway through a run. Call the returned function after each append. It
+ * stores their fingerprints, removes them from earlier entries (at the latest when the run ends), and returns
+ * the record's hash if that changed.
  */
 export function watchLateSecrets(store: Store, redactor: Redactor) {
   const counts = new Map<string, { kept: number; scrubbed: number }>();

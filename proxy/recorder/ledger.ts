@@ -19,7 +19,9 @@ export function createLedger() {
   let spans = createSpans();
   /** Per run: paths that it changed, with a closing slash for a folder and all that is in it. */
   const touched = new Map<RunLog, Set<string>>();
-  /** A change is reported before it happens, so a running process's last one may come after a snapshot. */
+  /**
+   * Each running process's last change. It is reported before it happens, so it may land after the snapshot.
+   */
   const unconfirmed = new Map<number, { path: string; writer: Writer }>();
   const otherNames = new Map<string, Set<string>>();
 
@@ -72,7 +74,9 @@ export function createLedger() {
       else wrote(path, writer);
       if (mayOutliveTurn && event.pid !== null) unconfirmed.set(event.pid, { path, writer });
     },
-    /** Ends an interval. Files that are still open stay dirty, and stay their writer's. */
+    /**
+     * Ends the interval since the last snapshot. Files that are still open stay dirty, with the same writer.
+     */
     close(log: RunLog, openForWriting: string[]) {
       const interval = {
         dirty: [...dirty, ...openForWriting],

@@ -1,10 +1,12 @@
-// What the agent is held to while it runs: the rule files' guards, and the network policy.
+// The limits on a running agent: the guards from the rule files, and the network policy.
 import type { Place } from "../../rules/engine/match/globs.js";
 import type { AuditSettings } from "../../trajectory/run.js";
 import { ProctorError } from "../../util/error.js";
 import type { CaptureBackend, GuardRule } from "../capture/capture.js";
 
-/** What the rule files ask of the recorder. They are loaded only if there are any. */
+/**
+ * Reads the guards, links and named paths from the rule files. The parser is loaded only if there are any.
+ */
 export async function readTaskRules(
   sources: AuditSettings["rules"] = [],
   place: Place,

@@ -13,7 +13,10 @@ import { createLogSteps, type Logged, type Step } from "./log-steps.js";
 import type { Session } from "./session.js";
 
 const POLL_MS = 100;
-/** An agent that is redirected will most likely reach the proxy before this, and its log is never read. */
+/**
+ * How long to wait before reading a redirected agent's log. It usually reaches the proxy first, and then the
+ * log is never read.
+ */
 const PROXY_FIRST_MS = 2000;
 
 export interface FollowOptions {
@@ -71,13 +74,16 @@ export function createLogFollower(
       catchUp(async () => {
         if (!options) return;
         await cutSnapshots();
-        // Reading takes longer as the log grows, and may have a fifth of the store's time.
+        // Reading slows down as the log grows, so wait long enough that it takes at most a fifth of the time.
         schedule(Math.max(POLL_MS, 4 * (Date.now() - started)));
       });
     }, delay).unref();
   }
 
-  /** Portable capture cannot tell whose a log is, so it takes the first that speaks of this folder. */
+  /**
+   * Whether a log belongs to this run. Portable capture cannot see its writer, so it takes the first for this
+   * folder.
+   */
   function isOurs({ facts, turns }: Logged): boolean {
     if (!turns.some(({ startedAt }) => (startedAt ?? 0) >= since)) return false;
     return !isPortable || (followed.size === 0 && followLinks(facts.workspace ?? "/") === options?.cwd);
@@ -132,7 +138,7 @@ export function createLogFollower(
       await step.take();
       await settled();
     }
-    // An event this old is recorded with what is known.
+    // Stop waiting for the log for events older than its longest lag, and record them as they are.
     release(started - (attributor.adapter.liveLog?.lagMs ?? 0));
   }
 
@@ -143,7 +149,7 @@ export function createLogFollower(
     files ??= createLogFiles(liveLog, options.env);
     const event = item.type === "event" ? item.event : undefined;
     if (event?.kind === "write") files.add(event.path);
-    // At once, since the file's contents may be on their way to the terminal.
+    // Learn its secrets at once, since the file's contents may be on their way to the terminal.
     if (event?.kind === "read" && event.outcome === "ok" && holdsCredentials(event.path))
       store.send("learnFile", event.path);
     if (item.type !== "held") return void queue.push({ time: event?.time ?? queue.at(-1)?.time ?? 0, item });
@@ -160,9 +166,11 @@ export function createLogFollower(
     start(given: FollowOptions): void {
       options = given;
     },
-    /** The proxy has a conversation, so the log is not needed. */
+    /**
+     * Stops following the log because the proxy has seen a conversation, unless the log is already in use.
+     */
     giveWay: () => void (followed.size === 0 && stop()),
-    /** Calls are known only after they have begun. */
+    /** Whether calls come from the log, and so are known only after they have begun. */
     lags: () => followed.size > 0 || options?.notRedirected !== undefined,
     failure: () => failure,
     /** Reads the rest, once the agent has ended. */
@@ -188,7 +196,10 @@ function createLogFiles({ folder, path: pattern }: LiveLog, env: NodeJS.ProcessE
   return {
     root,
     add,
-    /** For a capture that does not see who writes there. */
+    /**
+     * Adds the logs modified since `time`. Portable capture needs this, as it does not see the agent write
+     * them.
+     */
     addChangedSince(time: number): void {
       if (!folder) return;
       for (const name of attempt(() => readdirSync(root, { recursive: true, encoding: "utf8" })) ?? []) {

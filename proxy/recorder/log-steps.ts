@@ -9,7 +9,7 @@ const EARLY_MS = 100;
 /** What a log holds so far. */
 export type Logged = Pick<Transcript, "facts" | "turns" | "messages" | "calls" | "results">;
 
-/** Something to add to the record, after the events that came more than `early` ms before `time`. */
+/** An entry from the log. It is recorded after the events that came more than `early` ms before `time`. */
 export interface Step {
   time: number;
   early: number;
@@ -17,8 +17,8 @@ export interface Step {
 }
 
 /**
- * Turns the readings of a growing log into steps, each given once. Whatever is older than `since` is the
- * history of a resumed conversation.
+ * Turns repeated readings of a growing log into steps, returning each only once. Anything older than `since`
+ * is the history of a resumed conversation.
  */
 export function createLogSteps(sink: ConversationSink, since: number) {
   const given = new Set<string>();
@@ -32,7 +32,9 @@ export function createLogSteps(sink: ConversationSink, since: number) {
   const isNew = (key: string) => !given.has(key) && given.add(key);
   const isOld = (time: number | null) => time !== null && time < since;
 
-  /** A sub-agent's file may lag, which shifts the log's own numbers. A place within a thread stays. */
+  /**
+   * Keys items by thread and position. The log's own numbers shift when a sub-agent's file is written late.
+   */
   function keyed<Item extends { thread?: string }>(items: Item[]): [string, Item][] {
     return [...groupBy(items, ({ thread }) => thread)].flatMap(([thread, own]) =>
       own.map((item, at): [string, Item] => [`${thread} ${at}`, item]),
@@ -50,7 +52,7 @@ export function createLogSteps(sink: ConversationSink, since: number) {
     await endTurn(thread);
     const number = numbers.size + 1;
     numbers.set(key, number);
-    // Its token counts come with its last line.
+    // The turn is written only when it ends, because its token counts come with its last line.
     unended.set(thread, () => ({ ...(latest.get(key) ?? turn), number }));
     if (!thread) mainTurn = number;
     sink.turnStarted({ number, thread });

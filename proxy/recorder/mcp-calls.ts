@@ -26,8 +26,8 @@ export function createMcpListener(session: Session, intake: Intake): McpListener
       const capture = await session.capture;
       const call = callFor(request, origin);
       if (call) call.started = true;
-      // What the server did before the request, and after the answer, is not this call's.
-      // A call that was opened for this very request has just been flushed.
+      // Flush so that the server's earlier events are not attributed to this call. When MCP calls are turns,
+      // opening the call has just done that.
       if (!attributor.adapter.mcpCallsAreTurns) await capture.flush();
       const stopServing = call && origin.relayPid ? attributor.serve(origin.relayPid, call) : undefined;
       return (answered) => {
@@ -36,7 +36,7 @@ export function createMcpListener(session: Session, intake: Intake): McpListener
       };
     },
     onObservation(observation) {
-      // Listing tools and the like is the agent's own business. Reading a resource is asked for by the model.
+      // Listing tools and the like is housekeeping, but it is the model that asks for a resource or a prompt.
       const asked = observation.kind !== "mcp" || /^(resources\/read|prompts\/get)$/.test(observation.method);
       intake.record(observation, asked ? (calls.only() ?? "unplaced") : "harness");
     },

@@ -14,7 +14,8 @@ export async function recordMcpServer(name: string, options: RecordOptions): Pro
     prepare: ({ command, env, wrapMcpCommand }) => ({ command: wrapMcpCommand(name, command), env }),
   };
   const cwd = process.cwd();
-  // Desktop clients start their servers in / or the home folder, which nobody wants copied.
+  // Use an empty workspace if a desktop client started the server in / or the home folder, rather than copy
+  // those.
   const tooWide = options.workspace === undefined && relativeTo(cwd, homedir()) !== undefined;
   const empty = tooWide ? makeTemporaryFolder("proctor-workspace-") : undefined;
   try {

@@ -16,18 +16,18 @@ export interface RecordOptions {
   /** Where the agent starts, if not there. */
   cwd?: string;
   env?: NodeJS.ProcessEnv;
-  /** An adapter or its name, for an agent that its command line does not give away. */
+  /** An adapter or its name, for an agent that cannot be recognised from its command line. */
   agent?: string | AgentAdapter;
   task?: string;
   labels?: Record<string, string>;
-  /** More fields for the run. */
+  /** The scenario attempt or the fork that this run belongs to. */
   lineage?: Pick<Run, "attempt" | "fork">;
   /** Kept with the run for later audits. */
   settings?: AuditSettings;
   capture?: CaptureChoice;
   net?: "observe" | "offline";
   allowHosts?: string[];
-  /** Offline, keeps the agent from the machine's own servers too, Proctor's apart. */
+  /** In offline mode, also blocks this machine's loopback servers, except Proctor's own. */
   ownLoopback?: boolean;
   /** Stops what the `forbid` rules in `settings` name, before it happens. */
   enforce?: boolean;
@@ -39,12 +39,12 @@ export interface RecordOptions {
   sealed?: string[];
   /** Ends whatever the agent leaves running. */
   endSurvivors?: boolean;
-  /** Stands between the model proxy and the record, as a limit on turns does. */
+  /** Wraps the sinks between the model proxy and the record, for example to enforce a limit on turns. */
   watch?(sinks: ConversationSinks): ConversationSinks;
   steer?: Steer;
   /** Changes what the back end starts and what it reports, as a clean room does. */
   wrapCapture?(options: CaptureOptions): CaptureOptions;
-  /** Has the last word on the run, once the agent has ended. */
+  /** Called once the agent has ended. The fields that it returns override the run's. */
   conclude?(exit: Exit): Partial<Pick<Run, "status" | "costUsd" | "fork">>;
   onStart?(recording: Recording): void;
   /** Called before the agent starts and after it ends, never in between, so that it may print. */

@@ -24,7 +24,10 @@ export interface ProxyOptions {
 export async function startProxies({ scratch, sinks, mcp, mayReach, steer }: ProxyOptions) {
   // First, because it writes to disk: if that fails, no server is left to keep Proctor from exiting.
   const control = await startControl(scratch, mcpControlHandlers(mcp));
-  /** A route's path keeps other users out, unless it is on a command line, which all of them can read. */
+  /**
+   * A route's secret path keeps other users out. If it is on a command line they can read it, so check the
+   * user.
+   */
   let isPublic = false;
   function screen(socket: Socket): void {
     if (isPublic && !isFromThisUser(socket)) socket.destroy();
@@ -58,7 +61,8 @@ export async function startProxies({ scratch, sinks, mcp, mayReach, steer }: Pro
             notePort(
               model.routeAny((named) => {
                 if (!mayReach) return named;
-                // An offline agent can read this route, so it chooses neither the host nor a proxy.
+                // An offline agent can use this route itself, so allow only known hosts, and ignore any proxy
+                // that it names.
                 const isExpected = expected.some((base) => new URL(base).origin === named.url.origin);
                 return isExpected || mayReach(named.url)
                   ? { ...named, env: { ...process.env, ...env } }

@@ -119,12 +119,13 @@ async function record(options: RecordOptions, defer: Defer): Promise<Recorded> {
   // A known agent takes longer to start than the store does to open, so it need not wait even for that.
   const isKnown = adapter.silenceAdvice !== undefined;
   const startsAtOnce = startsEarly && isKnown;
-  // Starting git stalls this thread, so the agent or the store's thread is set going first.
+  // Spawning git blocks this thread, so let the agent or the store's thread get going first.
   const gitIsAsked = (startsAtOnce ? recorder.agentHasStarted : setImmediate()).then(() =>
     recorder.askGit(place),
   );
   const workspaceIsRead = Promise.all([recorder.takeFirstSnapshot(), gitIsAsked]);
-  // A large workspace takes seconds to read, and an agent writes its own settings before it shows anything.
+  // The only folders in which changes must wait for the first snapshot. That can take seconds, and an agent
+  // writes its own settings elsewhere before it shows anything.
   const heldOnlyIn = Promise.all([recorder.runIsStored, gitIsAsked]).then(() => [
     workspace,
     worktrees.root,
@@ -166,7 +167,7 @@ async function record(options: RecordOptions, defer: Defer): Promise<Recorded> {
   if (!startsAtOnce) await (startsEarly ? recorder.runIsStored : workspaceIsRead);
   const stdio = await openStdio(options.stdio, descriptors, store, run.id);
   defer(stdio.close);
-  // The recorder would start the containers, outside the namespace in which offline mode keeps the agent.
+  // Not when offline: the recorder would start the containers outside the agent's network namespace.
   const containers = traced && !isOffline && adapter.containers?.({ ...invocation, cwd });
   const { start } = containers
     ? (await import("../capture/containers/backend.js")).withContainers(backend, containers)

@@ -112,7 +112,9 @@ export function createRecorder({
     void session.primary.flush();
   }
 
-  /** Reads from which nothing follows are recorded without an object for each. Returns whether these were. */
+  /**
+   * Records a batch of ordinary reads without unpacking it. Returns false if they must be handled one by one.
+   */
   function takeWhole(reads: Reads): boolean {
     const isSpecial = (path: string) =>
       holdsCredentials(path) || loadsPreload(scratch, { kind: "read", path });
@@ -132,7 +134,7 @@ export function createRecorder({
     if (item.type === "event") {
       commandTurns.before(item.event);
       intake.observe(item.event, item.env);
-      // The user can do something about these, so they are said even without an audit.
+      // A gap that another `--capture` would close is shown to the user as advice, even without an audit.
       if (item.event.kind === "gap" && item.event.reason.includes("--capture")) advice.add(item.event.reason);
     } else if (item.type === "process") {
       session.attributor.addProcess(item.pid, item.parent);
@@ -180,7 +182,10 @@ export function createRecorder({
       }
     },
     modelWasAsked: () => session.modelWasAsked,
-    /** Before the first request, a known agent is only starting up, while all that a script does is its own. */
+    /**
+     * Whether the agent itself asked for this program. Before the first model request that is false for a
+     * known agent, which is only starting up, and true for a script.
+     */
     isTyped: (program: string) =>
       agentLog.lags() ||
       (session.modelWasAsked

@@ -83,7 +83,7 @@ export function createRunLog(store: StoreThread, initial: Run): RunLog {
     flush,
     update,
     record(event, attribution) {
-      // At once, since the file's contents may be on their way to the terminal.
+      // Learn its secrets at once, since the file's contents may be on their way to the terminal.
       if (event.kind === "read" && event.outcome === "ok" && !event.container && holdsCredentials(event.path))
         store.send("learnFile", event.path);
       const cause = causeOf(attribution);

@@ -14,7 +14,7 @@ interface Opened {
   delay?: number;
 }
 
-/** When traced processes had their hands on each path, between two snapshots. */
+/** Tracks the time spans in which traced processes may have changed each path, between two snapshots. */
 export function createSpans() {
   const spans = new Map<string, Span[]>();
   const arrivals = new Map<string, number>();
@@ -27,12 +27,12 @@ export function createSpans() {
     return span;
   }
 
-  /** A process that lives on, such as the agent's own, is done with a file once it has closed it. */
+  /** Polls a long-lived process, such as the agent, and ends each file's span once the file is closed. */
   function lookLater(pid: number, files: Opened, delay: number): void {
     clearTimeout(files.timer);
     files.delay = delay;
     files.timer = setTimeout(() => {
-      // A call is reported before it is made, so a file that is as it was may not even be open yet.
+      // A system call is reported before it runs, so an unchanged file may not even have been opened yet.
       const changed = [...files.spans].filter(
         ([path, { from }]) =>
           (attempt(() => lstatSync(systemPath(path)).ctimeMs) ?? 0) >= from - CLOCK_TICK_MS,

@@ -3,7 +3,7 @@ import { messageOf, ProctorError } from "../../util/error.js";
 import { packagePath } from "../../util/package.js";
 import type { StoreReply, StoreRequest, StoreService, StoreWorkerOptions } from "./store-worker.js";
 
-// Measured in entries. Past the first the agent is held, until the worker is back at the second.
+// Queue sizes in entries. The agent is paused above HOLD_ABOVE, until the queue falls below RESUME_BELOW.
 const HOLD_ABOVE = 20_000;
 const RESUME_BELOW = 5000;
 
@@ -41,7 +41,8 @@ export function startStoreThread(): StoreThread {
 }
 
 function createThread(): StoreThread {
-  // It prints nothing, and piping its streams to ours would cost as much as the rest of this.
+  // Do not pipe the worker's streams to ours: it prints nothing, and piping would double the cost of starting
+  // it.
   const options = { execArgv: [], stdout: true, stderr: true };
   const worker = new Worker(packagePath("dist/bundle/store-worker.cjs"), options);
   const waiting: { resolve(result: never): void; reject(error: Error): void }[] = [];

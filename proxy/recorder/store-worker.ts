@@ -29,7 +29,9 @@ export interface StoreWorkerOptions extends SnapshotterOptions {
   secrets: string[];
 }
 
-/** One string crosses to this thread far sooner than many. */
+/**
+ * A series of reads with its texts joined, since one string crosses between threads much faster than many.
+ */
 export type SentSeries = Omit<ReadSeries, "texts"> & { joined: string };
 
 function createService(options: StoreWorkerOptions) {
@@ -98,7 +100,9 @@ function createService(options: StoreWorkerOptions) {
       }
       return bytes && { hash: store.blobs.put(bytes), size: bytes.length };
     },
-    /** Here, because a long log would stall the terminal. One that cannot be read gives the reason. */
+    /**
+     * Runs on this thread so that a long log cannot stall the terminal. Returns a message if reading fails.
+     */
     readAgentLogs: async (agent: string, root: string, paths: string[]) =>
       (await import("./log-reading.js")).readAgentLogs(agent, root, paths).catch(messageOf),
     earlierRun: (conversationId: string, run: string) =>
@@ -148,7 +152,9 @@ function learnCredentialFile(redactor: Redactor, path: string): void {
   if (bytes && !isBinary(bytes)) redactor.learnFile(bytes.toString());
 }
 
-/** The workspace's own are read up front: portable capture sees no reads, and a prompt may quote one. */
+/**
+ * Learns a folder's credential files up front: portable capture sees no reads, and a prompt may quote one.
+ */
 function learnCredentialFilesIn(redactor: Redactor, folder: string): void {
   for (const name of attempt(() => readdirSync(folder)) ?? [])
     learnCredentialFile(redactor, join(folder, name));

@@ -43,7 +43,7 @@ export function makeScratch(): string {
   let scratch: string | undefined;
   try {
     scratch = makeTemporaryFolder("proctor-");
-    // A full disk may still have room for a folder.
+    // Write a file as a test, since a full disk may still have room for a folder.
     writeFileSync(join(scratch, "pid"), String(process.pid));
     return scratch;
   } catch (error) {
@@ -81,7 +81,10 @@ function resolveFolder(path: string, role: string, { create = false } = {}): str
   }
 }
 
-/** The agent starts in the workspace, but its user may have named its file from the current folder. */
+/**
+ * Makes the program's path absolute if it exists from the current folder but not from `cwd`, where the agent
+ * starts.
+ */
 export function findableFrom(cwd: string, command: string[]): string[] {
   const at = /(^|\/)(ba|da|z)?sh$/.test(command[0] ?? "") ? 1 : programIndex(command);
   const word = command[at] ?? "";

@@ -19,7 +19,7 @@ export function createSurvivorWatch() {
       if (event.kind === "exec" && event.outcome !== "failed" && running.has(item.event.pid))
         running.set(item.event.pid, event.argv);
     },
-    /** An agent that ends signals its commands and servers, and they need a moment to go. */
+    /** Waits briefly for the commands and servers that an exiting agent has signalled to end. */
     async awaitStragglers(flush: () => Promise<void>): Promise<void> {
       for (const end = Date.now() + GRACE_MS; running.size > 0 && Date.now() < end; await flush())
         await sleep(POLL_MS);

@@ -11,15 +11,15 @@ export interface Worktrees extends Pick<Repository, "root" | "commonDir"> {
 
 interface Worktree extends Checkout {
   madeInRun: boolean;
-  /** Git writes the index last, once the files are in place. */
+  /** Whether git has finished the checkout, which shows by its writing the index. */
   checkedOut: boolean;
 }
 
 const MANAGING = ["add", "move", "remove"];
 
 /**
- * A worktree stays a place of its own if a rule names a path in it (`named`), or if it lies beside a workspace
- * that is itself a worktree: that one is someone else's work.
+ * The git worktrees that count as part of the workspace. One is left out if a rule names a path in it
+ * (`named`), or if it is a sibling of a workspace that is itself a worktree, and so someone else's work.
  */
 export function worktreesOf(workspace: string, named: string[] = []): Worktrees {
   const repository = repositoryOf(workspace);
@@ -35,19 +35,22 @@ export function worktreesOf(workspace: string, named: string[] = []): Worktrees 
 }
 
 /**
- * Gives what happens in a worktree the workspace's paths, so that nothing later need know of worktrees.
- * It learns of new ones from the events alone, since one may be gone again before its events arrive.
- * The tracer's worktrees.c does the same for guards.
+ * Rewrites paths in worktrees to the workspace's paths, so that later code need not know about worktrees. New
+ * ones are detected from events alone, since one may be gone before its events arrive. The tracer's
+ * worktrees.c does the same for guards.
  */
 export function createWorktreeTracker({ root, commonDir, linked }: Worktrees) {
   const known: Worktree[] = linked.map((checkout) => ({ ...checkout, madeInRun: false, checkedOut: true }));
   const gitDirs = join(commonDir, "worktrees");
   /** The `git` and `rm` processes that are running. */
   const tools = new Map<number | null, { argv: string[]; cwd: string }>();
-  /** A worktree and its folder in `.git` are made by one process, in either order. */
+  /**
+   * What each process has created so far of a new worktree: its root or its folder in `.git`, in either
+   * order.
+   */
   const halves = new Map<number | null, Partial<Checkout>>();
 
-  /** The innermost, because worktrees can lie in each other. */
+  /** The worktree that contains a path. Worktrees can nest, so it is the innermost. */
   const around = (path: string) =>
     known
       .filter((worktree) => relativeTo(worktree.root, path) !== undefined)
@@ -127,7 +130,9 @@ export function createWorktreeTracker({ root, commonDir, linked }: Worktrees) {
 
 export type WorktreeTracker = ReturnType<typeof createWorktreeTracker>;
 
-/** Without a tracer, work in a worktree is not followed. Gives a function that returns a gap if one was made. */
+/**
+ * For portable capture, which cannot follow worktrees. Returns a function that gives a gap for each new one.
+ */
 export function watchUntraced(workspace: string): () => Observation[] {
   const roots = () => worktreesOf(workspace).linked.map(({ root }) => root);
   const before = roots();

@@ -13,14 +13,15 @@ import { type blobs, cache } from "../schema.js";
 import { blobFiles } from "./files.js";
 import { split } from "./split.js";
 
-// SQLite beats the file system on small contents; large ones would hold the write lock and bloat the WAL.
+// Larger contents go in files. SQLite is faster for small ones, but large ones hold the write lock and bloat
+// the WAL.
 const LARGEST_INLINE = 1 << 20;
 /** Parts have about 12 KiB in the database, and about 100 KiB as files. */
 const PART_BITS = { inline: 13, file: 16 };
 const SMALLEST_SPLIT = 32 << 10;
 /** Below this, setting up the compressor costs more than it is worth. */
 const SMALLEST_COMPRESSED = 2 << 10;
-/** A part of a large file may be a smaller file as well, with parts of its own. */
+/** How deep parts can nest: a part of a large file may also be a smaller file, with parts of its own. */
 const DEEPEST = 2;
 const BATCH_BYTES = 16 << 20;
 /** How many blobs `checksumOf` should be given at once, as it has them all in memory. */
@@ -47,8 +48,8 @@ export interface StoredBlobs extends BlobStore {
   /** The bytes that it takes, without its parts. */
   storedSize(hash: string): number;
   /**
-   * Changes if the stored copy of one of these does, and takes no expanding or hashing: a CRC of their rows.
-   * Undefined if a part is missing, or if one of their files was written to.
+   * A cheap CRC of these blobs' rows, which changes if a stored copy does. Undefined if a part is missing, or
+   * if one of their files was modified.
    */
   checksumOf(hashes: string[]): number | undefined;
   /** For many puts, while a run is recording: they are written in a few short transactions, the last by `commit`. */
@@ -199,7 +200,10 @@ export function intactBlob(source: BlobSource, hash: string): Buffer | undefined
   }
 }
 
-/** Has the next run read its whole workspace, and so store again whatever is damaged or gone. */
+/**
+ * Drops the cached file stamps, so that the next run rereads its workspace and restores damaged or missing
+ * blobs.
+ */
 export function forgetStamps(db: Database): void {
   db.delete(cache).where(like(cache.key, "stamps:%")).run();
 }

@@ -14,7 +14,7 @@ import { basename, dirname, join } from "node:path";
 import { attempt } from "../../util/attempt.js";
 import { expand } from "../compression.js";
 
-/** The time that each file is given, so that any later write to it shows. */
+/** Every blob file gets this modification time, so that any later write to it can be detected. */
 const SEALED_AT_SECONDS = 1e9;
 
 const statOf = (file: string) => statSync(file, { throwIfNoEntry: false });
@@ -43,7 +43,7 @@ export function blobFiles(storeFolder: string) {
   };
 }
 
-/** Also those that were only partly written. */
+/** Lists the blob files, including partly written ones. */
 export function listBlobFiles(storeFolder: string): { file: string; hash: string }[] {
   const folder = join(storeFolder, "blobs");
   if (!statOf(folder)) return [];

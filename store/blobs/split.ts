@@ -1,7 +1,9 @@
 // Content-defined chunking with a gear hash. A cut depends only on the bytes just before it, so two versions
 // of a file have the same parts wherever they are alike, even after an insertion.
 
-/** Any fixed random numbers do. Other ones would still read every store, but share no parts with it. */
+/**
+ * Any fixed random numbers work. Changing them keeps stores readable, but new parts would not match old ones.
+ */
 const GEAR = new Int32Array(256);
 for (let at = 0, state = 1; at < GEAR.length; at++) {
   state ^= state << 13;

@@ -139,7 +139,7 @@ function createLoader(
   };
 }
 
-/** Refuses trees that are malformed, or that share folders so as to unfold into more than any workspace. */
+/** Refuses malformed trees, and trees that reuse folders to expand to a huge size, like a zip bomb. */
 function checkTrees(blobs: BlobSource, trees: string[]): void {
   const sizes = new Map<string, number>();
 

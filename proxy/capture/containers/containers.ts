@@ -103,7 +103,8 @@ export function createContainers(runtime: string, options: CaptureOptions) {
       onCaptured: (batch) => onCaptured(batch.flatMap((item) => seenFromOutside(item, container, parent))),
     };
     const connection = await connectTracer([TRACER, container.backend], inside).catch(() => undefined);
-    // The runtime has said why, as when the container has stopped, and the agent should hear just that.
+    // The runtime has already printed why it failed, such as a stopped container, so pass on only its exit
+    // code.
     if (!connection) return ended;
     const session = startSession(connection, inside);
     sessions.add(session);
@@ -130,7 +131,10 @@ export function parseExec([, ...words]: string[]) {
   return { flags: words.slice(0, at), container: words[at] ?? "", command: words.slice(at + 1) };
 }
 
-/** Hangs a command's processes under the agent that asked for it, so that they are attributed as any others. */
+/**
+ * Renumbers a container's processes and makes them children of the agent, so they are attributed like any
+ * others.
+ */
 function seenFromOutside(item: Captured, { id, number }: Container, agent: number): Captured[] {
   const firstPid = number * PIDS_EACH;
   if (item.type === "process")

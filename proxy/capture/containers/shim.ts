@@ -31,7 +31,7 @@ export async function startShim(
   writeFileSync(program, `${script.join("\n")}\n`, { mode: 0o755 });
 
   async function serve(socket: Socket, line: string): Promise<void> {
-    // An agent that has stopped waiting is gone, while its command goes on in the container.
+    // The agent may have stopped waiting and closed the socket, while its command goes on in the container.
     const send = (reply: Reply) => socket.writable && socket.write(`${JSON.stringify(reply)}\n`);
     const print: Print = (stream, bytes) => send({ stream, base64: bytes.toString("base64") });
     try {

@@ -33,7 +33,9 @@ export async function startPortableCapture(options: CaptureOptions): Promise<Cap
   let shells: ReturnType<typeof readShellNotes> | undefined;
   let closed = false;
 
-  /** Events go after the start of any shell that may have caused them, and before its end. */
+  /**
+   * Reports events between the shells' starts and ends, so that a shell that caused them is still running.
+   */
   function report(events: Observation[] = []): void {
     if (closed) return;
     const { started = [], ended = [] } = shells?.take() ?? {};
@@ -76,7 +78,8 @@ export async function startPortableCapture(options: CaptureOptions): Promise<Cap
     }),
     flush,
     hold: () => flush().then(() => ({ openForWriting: [] })),
-    // No process can be made to wait here. Nothing is dropped either, because changes are found by comparing.
+    // These do nothing: portable capture cannot pause processes. It finds changes by comparing, so none is
+    // lost.
     release() {},
     pause() {},
     resume() {},

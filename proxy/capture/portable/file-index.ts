@@ -13,7 +13,7 @@ export interface FileState {
   mode: number;
   size: number;
   modified: number;
-  /** Unlike `modified`, a program cannot set it back. */
+  /** The ctime. Unlike `modified`, a program cannot set it back. */
   changed: number;
 }
 

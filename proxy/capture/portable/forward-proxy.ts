@@ -13,7 +13,10 @@ const NEVER_PROXIED = "localhost,127.0.0.1,::1";
 const CHALLENGE = 'Basic realm="proctor"';
 
 export interface ForwardProxy {
-  /** Empty if the user has a proxy that cannot be chained to, such as SOCKS or that of macOS's settings. */
+  /**
+   * The variables that point the agent at this proxy. Empty if the user has a proxy that we cannot chain to,
+   * such as SOCKS or one in macOS's settings.
+   */
   env: NodeJS.ProcessEnv;
   close(): void;
 }
@@ -110,7 +113,7 @@ export async function startForwardProxy(
   await once(server.listen(0, "127.0.0.1"), "listening");
 
   const address = `http://${credentials}@127.0.0.1:${(server.address() as AddressInfo).port}`;
-  // A wildcard counts only when it stands alone.
+  // In NO_PROXY, `*` works only on its own, so add nothing to it.
   const exempt =
     variable("no_proxy") === "*" ? "*" : [variable("no_proxy"), NEVER_PROXIED].filter(Boolean).join(",");
   return {

@@ -3,8 +3,9 @@ import type { Launched, Launcher } from "../capture.js";
 import { sendSignal } from "./programs.js";
 
 /**
- * The leader of a session cannot be stopped by Ctrl-Z, so this leads it instead, with the agent in the
- * foreground. Node lacks the calls that it needs; Perl has them, and comes with macOS and most of Linux.
+ * A Perl script that leads the terminal's session and runs the agent in the foreground, because Ctrl-Z cannot
+ * stop a session leader. Node lacks the system calls for this, and Perl comes with macOS and most Linux
+ * systems.
  */
 const SESSION_LEADER = `
   use POSIX;

@@ -8,7 +8,9 @@ import { UNWATCHED_FOLDERS } from "./file-index.js";
 
 /** chokidar examines every file at once as it starts, which takes about 5 kB of memory for each. */
 const MOST_FILES_FOR_CHOKIDAR = 20_000;
-/** The system drops notifications without a word when too many are unread. */
+/**
+ * With more changed paths than this, assume some were missed: the system silently drops unread notifications.
+ */
 const MOST_TRUSTED_PATHS = 4000;
 
 /** Names the paths under `root` that may have changed. A large workspace gets a bare watch on each folder. */
@@ -70,7 +72,10 @@ function watchWholeTree(root: string): FolderWatcher {
 
 const PATIENCE_MS = 2000;
 
-/** Linux gives a process its notifications in order: once that of a marker file is here, so are all earlier ones. */
+/**
+ * Waits for pending notifications by writing a marker file. Linux delivers them in order, so once the
+ * marker's arrives, all earlier ones have.
+ */
 export async function createMarkers(folder: string) {
   mkdirSync(folder, { recursive: true });
   const waiting = new Map<string, () => void>();

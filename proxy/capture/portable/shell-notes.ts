@@ -31,7 +31,7 @@ export function readShellNotes(folder: string, root: Root, reportEnv: string[]) 
       running.set(pid, { notes: index + 1, argv });
       if (!known && pid !== root.pid)
         found.push({ type: "process", pid, parent: running.has(parent) ? parent : root.pid, time });
-      // Bash behind a shim notes the same start a second time.
+      // Skip a duplicate: bash started through a shim notes its start again through BASH_ENV.
       if (argv[1] === "-c" && earlier?.includes(argv[2] ?? "")) continue;
       const [path = "", cwd = ""] = [note.path, note.cwd].map(
         (each) => attempt(() => realpathSync.native(each)) ?? each,
@@ -42,12 +42,12 @@ export function readShellNotes(folder: string, root: Root, reportEnv: string[]) 
   }
 
   return {
-    /** The shells that started since the last call, and apart from them those that ended. */
+    /** The shells that started and the shells that ended since the last call. */
     take(): { started: Captured[]; ended: Captured[] } {
       const started: Captured[] = [];
       const ended: Captured[] = [];
       for (const { pid, file, time } of noteFiles(folder)) {
-        // Asked first: a process that has gone can add nothing after its file is read.
+        // Check this before reading, so that the notes of a process found dead are known to be complete.
         const alive = sendSignal(pid, 0);
         const text = pathFromBytes(attempt(() => readFileSync(file)) ?? Buffer.of());
         started.push(...readOne(pid, time, parseNotes(text, reportEnv)));

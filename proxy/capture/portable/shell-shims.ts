@@ -8,9 +8,9 @@ export const SHIMMED_SHELLS = ["sh", "bash", "zsh", "dash"];
 const NO_START_UP_FILES: Record<string, string> = { bash: "--posix", zsh: "-f" };
 
 /**
- * Makes each shell note its own start in `notes`, and gives the variables that arrange it. A shell that is
- * found through PATH or SHELL is a script that takes the note and becomes the real one. Bash started by its
- * full path takes the note itself, through BASH_ENV. Neither adds a process, or waits for the recorder.
+ * Makes each shell write a note of its start in `notes`, and returns the variables that arrange it. A shell
+ * found through PATH or SHELL is a shim script that writes the note and execs the real shell. Bash started by
+ * its full path writes it through BASH_ENV. Neither adds a process or waits for the recorder.
  */
 export function installShellShims(
   scratch: string,
@@ -63,12 +63,12 @@ export function installShellShims(
 }
 
 /**
- * Where it can, a shell runs its own shim, because /bin/sh would thin out the environment on the way: macOS
- * drops the DYLD_ variables for its protected programs, and dash drops bash's exported functions.
+ * The `#!` interpreter for a shim: the real shell if possible, because /bin/sh would lose variables. macOS
+ * drops DYLD_ variables for protected programs, and dash drops bash's exported functions.
  */
 function interpreterFor(shell: string): string {
   const flag = NO_START_UP_FILES[basename(realpathSync(shell))];
-  // A script cannot be an interpreter on macOS, and the line has no quoting and little room.
+  // A `#!` line must be short and cannot quote spaces, and on macOS it cannot name another script.
   const fits =
     flag && /^\S{1,100}$/.test(shell) && attempt(() => readFileSync(shell).toString("latin1", 0, 2) !== "#!");
   return fits ? `${shell} ${flag}` : "/bin/sh";

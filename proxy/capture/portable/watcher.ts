@@ -7,7 +7,9 @@ import type { Difference, FileState } from "./file-index.js";
 import { createFileIndex } from "./file-index.js";
 import { createMarkers, listenForChanges } from "./notifications.js";
 
-/** A move keeps all three. An inode alone proves nothing, because a freed one is reused at once. */
+/**
+ * Identifies a file across a move, which keeps all three. The inode is not enough, as freed ones are reused.
+ */
 const identityOf = ({ inode, size, modified }: FileState) => `${inode} ${size} ${modified}`;
 
 const YOUNG_MS = 10_000;

@@ -64,7 +64,10 @@ export function startSession({ socket, folder, watchdog }: Connection, options: 
     if (batch.length > 0) options.onCaptured(batch);
   }
 
-  /** Without its socket the tracer ends the tree, and without the tracer its watchdog does. */
+  /**
+   * Ends the session. Closing the socket makes the tracer kill the tree; if the tracer died, its watchdog
+   * does.
+   */
   function end(cause: string): void {
     if (state === "over") return;
     const wasExpected = state === "closing";
@@ -73,7 +76,7 @@ export function startSession({ socket, folder, watchdog }: Connection, options: 
     for (const resolve of awaitingReply.splice(0)) resolve([]);
     resolveExit(wasExpected ? {} : { signal: "SIGKILL" });
     if (wasExpected) return;
-    // If the watchdog was killed as well, only the recorder is left to do it.
+    // If the watchdog was killed as well, the recorder has to kill the tree itself.
     void watchdog.exited.then(({ signal }) => signal && [...running.keys()].forEach(killIfAlive));
     const reason = `${cause}, so every traced process was ended`;
     const event = { kind: "gap", time: Date.now(), pid: null, outcome: "unknown", reason } as const;

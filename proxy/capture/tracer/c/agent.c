@@ -6,7 +6,9 @@
 #include "settings.h"
 #include <sys/wait.h>
 
-/** A traced tree can keep the queue full for ever, and the recorder needs a hearing too. */
+/**
+ * The most children to reap in one go, so that a busy tree cannot keep the tracer from the recorder's orders.
+ */
 #define REAPS_AT_ONCE 64
 
 static bool agent_has_ended, is_killing;

@@ -3,5 +3,5 @@
 #include "paths.h"
 
 void note_hard_link(const struct target *original);
-/** The name that the file was linked from, if that is not the target's and still leads to it. */
+/** The path that the target was hard-linked from, if that is another path and still names the same file. */
 const char *first_name_of(const struct target *target);

@@ -8,7 +8,7 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
-// Children and threads inherit handlers, and an exec drops them.
+// Follow children and threads, which inherit signal handlers, and execs, which reset them.
 #define OPTIONS (PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC)
 
 static bool has_waiting_calls;
@@ -17,7 +17,10 @@ static bool is_needed(void) { return CAN_RESTART && backend == &notify_backend; 
 
 bool can_attach(pid_t child) { return !CAN_RESTART || trace(PTRACE_SEIZE, child, 0, 0) == 0; }
 
-/** The kernel takes requests only from the thread that attached, and the main thread sees the stops. */
+/**
+ * Whether to defer this call to the main thread, which is then woken. Only the thread that attached may make
+ * ptrace requests, and the main thread is the one that sees the stops.
+ */
 static bool waits_for_main_thread(void) {
   if (syscall(SYS_gettid) == getpid()) return false;
   has_waiting_calls = true;
@@ -52,7 +55,10 @@ bool waits_to_be_attached(struct task *task) {
   return false;
 }
 
-/** These come from the thread's own instructions, so never during a call. Many runtimes handle them. */
+/**
+ * Signals raised by the thread's own instructions. They never interrupt a call, and many runtimes handle
+ * them.
+ */
 static bool is_fault(int signal) {
   return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE || signal == SIGTRAP;
 }
@@ -69,7 +75,9 @@ verdict on_signal_action(struct task *task, int signal, uint64_t address) {
   return waits_to_be_attached(task) ? DEFER : ALLOW;
 }
 
-/** A thread has one tracer at most, so it is stopped and let go before the debugger's call goes on. */
+/**
+ * Detaches from a thread that the agent's debugger wants to trace, since a thread can have only one tracer.
+ */
 static verdict make_way(struct task *caller, struct task *target, pid_t debugger) {
   if (!target) return ALLOW;
   target->debugger = debugger;
@@ -97,7 +105,7 @@ bool on_attached_stop(pid_t tid, int status) {
   unsigned long message;
   if (trace(PTRACE_GETEVENTMSG, tid, 0, (uintptr_t)&message)) return true; // A child that is not attached.
 
-  // An end by a signal has to be reported before the process that it led to.
+  // Before reporting a new process, report any death by signal that may have led to it.
   if (!known_task(tid)) collect_ended_processes();
   struct task *task = task_of(tid);
   if (task && delivered) restart_if_interrupted(task);

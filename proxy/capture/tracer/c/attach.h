@@ -5,9 +5,11 @@
 
 /** Whether the thread's call has to wait, because only the main thread can attach to it. */
 bool waits_to_be_attached(struct task *task);
-/** Sees each status from waitpid(2) that is not an end. Returns whether job control stopped the process. */
+/**
+ * Handles a waitpid(2) status that is a stop, not an exit. Returns whether job control stopped the process.
+ */
 bool on_attached_stop(pid_t tid, int status);
-/** Gives another turn to the calls that wait for the main thread, or for a thread to be let go. */
+/** Retries the calls that were waiting for the main thread, or for a thread to be detached. */
 void readmit_after_attaching(void);
 /** Whether this process may attach to its child. */
 bool can_attach(pid_t child);

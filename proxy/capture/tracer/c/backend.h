@@ -7,7 +7,9 @@ struct backend {
   const char *(*probe)(void);
   /** Like fork(2), with the child's calls trapped from then on. */
   pid_t (*fork_traced)(void);
-  /** Sees each status from waitpid(2) that is not an end. Returns whether job control stopped the process. */
+  /**
+   * Handles a waitpid(2) status that is a stop, not an exit. Returns whether job control stopped the process.
+   */
   bool (*on_stop)(pid_t pid, int status);
   bool (*is_waiting)(const struct call *call);
   void (*answer)(const struct call *call, verdict result);
@@ -19,5 +21,5 @@ static inline long trace(int request, pid_t tid, uintptr_t address, uintptr_t da
   return syscall(SYS_ptrace, request, tid, address, data);
 }
 
-/** Whether a filter above this process has a listener already. Only one is allowed. */
+/** Whether an inherited seccomp filter already has a notification listener. The kernel allows only one. */
 bool has_outer_listener(void);

@@ -1,4 +1,4 @@
-// A system call that waits for the tracer's word, and the decoders that give it.
+// A trapped system call that waits for the tracer's verdict, and the decoders that give one.
 #pragma once
 #include "paths.h"
 #include "report.h"
@@ -20,7 +20,7 @@ enum { RESTART = 513 };
 
 verdict decode(struct task *task, const struct call *call);
 
-/** A name in the thread's memory, relative to one of its descriptors. */
+/** A path argument: its address in the thread's memory, and the folder descriptor that it is relative to. */
 struct name {
   int folder;
   uint64_t address;
@@ -57,7 +57,7 @@ verdict on_connect(struct task *task, int fd, uint64_t address, size_t length);
 verdict on_send(struct task *task, int fd, uint64_t data, size_t size, uint64_t address, size_t length);
 verdict on_send_messages(struct task *task, int fd, uint64_t messages, size_t count);
 verdict on_receive(struct task *task, int fd, uint64_t buffer, size_t capacity);
-/** At a thread's next call, the DNS answer that it was receiving is in its buffer. */
+/** Reads the DNS answers that the thread was receiving. By its next call they are in its buffer. */
 void read_delivered_answers(struct task *task);
 
 // escapes.c

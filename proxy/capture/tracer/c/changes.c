@@ -60,7 +60,7 @@ verdict on_open(struct task *task, struct name name, int flags, int lookup) {
   if (!alters && !target.error) return exclusive ? ALLOW : admit_read(task, &target);
 
   bool succeeds = open_succeeds(task, &target, flags);
-  // Before the read, which must be reported only once.
+  // Defer before reporting the read below, or the retry would report it a second time.
   if (succeeds && change_is_held(&target, target.path)) return DEFER;
   if (succeeds && !target.error && (flags & O_ACCMODE) == O_RDWR && !(flags & O_TRUNC)) {
     verdict reading = admit_read(task, &target);
@@ -97,8 +97,8 @@ verdict on_truncate(struct task *task, struct name name, off_t length) {
 
 verdict on_truncate_descriptor(struct task *task, int fd, off_t length) {
   struct target target;
-  // Opening it was the write. Only a cut needs more, as it loses contents. The size is asked for before the
-  // name, because pytest empties its empty capture files six times a test.
+  // The open was already reported as a write, so only shrinking matters, as it loses contents. Check the size
+  // before the slower name lookup, because pytest truncates its empty capture files six times a test.
   if (stat_descriptor(task, fd, &target.stat) && length >= target.stat.st_size) return ALLOW;
   if (!resolve_descriptor(task, fd, &target) || target.nameless || !is_regular(&target)) return ALLOW;
   return length < target.stat.st_size ? admit_write(task, &target, true, 0, true) : ALLOW;

@@ -11,7 +11,10 @@
 static struct name at(uint64_t folder, uint64_t address) { return (struct name){(int)folder, address}; }
 static struct name here(uint64_t address) { return at(AT_FDCWD, address); }
 
-/** Making a file or a folder, or removing a file, leaves every remembered path as true as it was. */
+/**
+ * Whether a call may invalidate the caches in folders.c. Creating anything but a link, or deleting a file,
+ * cannot.
+ */
 static bool may_change_folders(const struct call *call) {
   switch (call->number) {
 #ifdef SYS_open

@@ -5,5 +5,7 @@
 void pass_descriptor(const char *number);
 /** Closes what the recorder leaked by accident, such as another run's terminal. */
 void close_stray_descriptors(void);
-/** Gives up the standard streams and what was passed, so that nobody waits for the tracer to close them. */
+/**
+ * Releases the standard streams and passed descriptors, so that nobody waits for the tracer to close them.
+ */
 void let_go_of_descriptors(void);

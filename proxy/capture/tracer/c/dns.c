@@ -5,7 +5,7 @@
 
 enum { HEADER = 12, IS_ANSWER = 0x80, OPCODE = 0x78, POINTER = 0xc0, TYPE_A = 1, TYPE_AAAA = 28 };
 
-/** A newer name pushes out an older one in the same place. */
+/** A hash table from address to host name. On a collision the newer entry wins. */
 static struct known_host {
   char address[INET6_ADDRSTRLEN], host[HOST_SIZE];
 } known[1024];

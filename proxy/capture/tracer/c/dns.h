@@ -8,7 +8,10 @@
 bool read_query(const uint8_t *message, size_t size, char *host);
 /** Notes a query that went out, until its answer is seen. */
 void expect_answer(const uint8_t *message, size_t size);
-/** The next name, from `*at`, whose answer was not seen and might have held this address. Null after the last. */
+/**
+ * Iterates over the queried names whose answers were not seen and could have held this address. Null at the
+ * end.
+ */
 const char *next_unanswered(const char *address, size_t *at);
 void learn_from_answer(const uint8_t *message, size_t size);
 /** The name that last led to the address, by DNS or /etc/hosts, or null. */

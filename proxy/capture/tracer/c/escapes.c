@@ -19,7 +19,9 @@ verdict on_foreign_call(struct task *task) {
   return has_rules() ? ENOSYS : ALLOW;
 }
 
-/** A ring's operations pass no filter. Programs fall back to ordinary calls, as in most containers. */
+/**
+ * Refuses io_uring, whose operations bypass seccomp. Programs then use ordinary calls, as in most containers.
+ */
 verdict on_io_uring(struct task *task) {
   // Node asks for a ring whenever it starts, which is not worth a line in the record.
   if (!runs_program(task, "node") && is_first_time(task, "io_uring")) {
@@ -50,7 +52,7 @@ static bool may_trace_anyone(void) {
 verdict on_prctl(struct task *task, const uint64_t *args) {
   int option = args[0];
   if (option == PR_SET_SECCOMP) return args[1] == SECCOMP_MODE_FILTER ? on_seccomp(task, 0, args[2]) : ALLOW;
-  // A process that is not dumpable would hide every path from a tracer without privileges.
+  // Only pretend to make it non-dumpable, since an unprivileged tracer could then no longer read its paths.
   return option == PR_SET_DUMPABLE && args[1] == 0 && !may_trace_anyone() ? PRETEND_SUCCESS : ALLOW;
 }
 
@@ -59,14 +61,14 @@ verdict on_mount(struct task *task, uint64_t type_address, uint64_t flags) {
   if (flags & (MS_REMOUNT | MS_SHARED | MS_PRIVATE | MS_SLAVE | MS_UNBINDABLE)) return ALLOW;
   char type[32] = "";
   if (type_address && !read_string(task, type_address, type, sizeof type)) type[0] = 0;
-  // The tracer would wait on the file system's server, while that waits on the tracer.
+  // FUSE would deadlock: the tracer would wait for the file system's server, which waits for the tracer.
   if (starts_with(type, "fuse")) {
     report_gap(task->process->pid, MISSED_NOTHING,
                "A FUSE mount was refused, as it cannot work under tracing. If the agent needs it, use "
                "--capture portable");
     return ENODEV;
   }
-  // A bind mount in a namespace of its own is seen through. These are not.
+  // The tracer can translate bind mounts in a separate namespace, but not overlays or mounts in its own.
   bool hides_names = !strcmp(type, "overlay") || ((flags & (MS_BIND | MS_MOVE)) && shares_our_mounts(task));
   if (hides_names && is_first_time(task, "mount")) {
     report_gap(task->process->pid, "read,write",

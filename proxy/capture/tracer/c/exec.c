@@ -36,8 +36,9 @@ static enum outcome predict_exec(struct task *task, const struct target *program
 }
 
 /**
- * Seeing through interpreters and launchers takes the rule engine, and starting a program is slow anyway,
- * so this one kind of guard is put to the recorder. Returns whether its answer is in `task->ruling`.
+ * Asks the recorder whether an exec guard forbids this program, and returns whether the answer is in
+ * `task->ruling` yet. Only the rule engine can see through interpreters and launchers, and an exec is slow
+ * anyway.
  */
 static bool has_ruling(struct task *task, const struct target *program) {
   uint64_t question = hash_text(program->path);
@@ -95,7 +96,7 @@ verdict on_exec(struct task *task, struct name name, uint64_t argv, uint64_t env
   if (!guard && record.outcome != OUTCOME_FAILED && has_rules_on(ACTION_EXEC) && is_reporting()) {
     if (!has_ruling(task, &program)) return DEFER;
     guard = guard_number(task->ruling);
-    // A refused program is tried again under each folder of PATH that leads to it.
+    // Report a refusal only once: the caller retries the same program under other folders of PATH.
     if (guard && task->question == task->refused) return EACCES;
     if (guard) task->refused = task->question;
   }

@@ -114,7 +114,7 @@ int install_filter(uint32_t action, unsigned flags) {
   struct sock_fprog filter = {length, program};
   int result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter);
   if (result >= 0 || errno != EACCES) return result;
-  // Only the privileged may filter a process that can still gain privileges, as sudo does.
+  // Without privileges, installing a filter requires no_new_privs, which stops sudo from working.
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter);
 }

@@ -1,10 +1,10 @@
 #include "folders.h"
 #include "set.h"
 
-/** No call announces a change from outside the run, so nothing is remembered for long. */
+/** How long the caches last. It is short because the tracer cannot see changes made from outside the run. */
 #define LIFETIME_MS 10
 
-/** What was learned in another period is forgotten. */
+/** Cache entries are valid only in the period in which they were made. */
 static uint64_t period = 1;
 static double period_began;
 /** Threads whose change was allowed and may not have happened yet. Nothing is remembered while there is one. */
@@ -23,7 +23,7 @@ void check_remembered_folders(struct task *task) {
   bool has_expired = time < period_began || time > period_began + LIFETIME_MS;
   if (has_expired) period_began = time;
   if (has_expired || changing_count) forget_folders();
-  // A thread that makes another call, sleeps or has gone is past its change.
+  // A thread's change is over once it makes another call, sleeps or exits.
   for (size_t i = changing_count; i-- > 0;) {
     const struct task *other = known_task(changing[i]);
     if (!other || other == task || (has_expired && !is_busy(other))) changing[i] = changing[--changing_count];

@@ -15,7 +15,7 @@ void lock(void) { pthread_mutex_lock(&state); }
 void unlock(void) { pthread_mutex_unlock(&state); }
 
 void admit(const struct call *call) {
-  // An end by a signal has to be reported before what it led to: the next process, or a script's next step.
+  // Report deaths by signal before what they may have led to: a new process, or a script's next step.
   bool is_script = settings.hold_after_commands && call->tid == settings.agent;
   if (!known_task(call->tid) || (is_script && has_started_commands())) collect_ended_processes();
   hold_if_command_ended();

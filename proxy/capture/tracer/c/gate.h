@@ -7,6 +7,6 @@ void lock(void);
 void unlock(void);
 
 void admit(const struct call *call);
-/** Gives each waiting call another turn. */
+/** Retries each deferred call. */
 void readmit(void);
 void set_paused(bool paused);

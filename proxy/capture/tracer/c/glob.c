@@ -17,7 +17,7 @@ static bool is_ascii(const char *text) {
   return !*text;
 }
 
-/** Leaves one byte of each UTF-8 character, which is what `?` matches. */
+/** Reduces each UTF-8 character to one byte, so that `?` matches a whole character. */
 static void shorten_characters(char *name) {
   char *out = name;
   for (; *name; name++) {

@@ -67,7 +67,7 @@ const struct guard *guard_on_file(enum action action, const struct target *targe
 static const struct guard *guard_on_names(const char *from, const char *to, bool is_own_file) {
   const struct guard *guard = is_own_file ? seal_on(from) : guard_on_path(ACTION_DELETE, from);
   if (!guard) guard = guard_on_path(ACTION_WRITE, to);
-  // A file that may not be read must not move to a name under which it may.
+  // Refuse to move a file that may not be read to a name under which it could be.
   if (!guard && !is_own_file && !guard_on_path(ACTION_READ, to)) guard = guard_on_path(ACTION_READ, from);
   return guard;
 }

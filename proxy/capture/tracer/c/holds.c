@@ -10,7 +10,7 @@
 static int holds;
 static bool is_starting, command_ended;
 static pid_t last_announced;
-/** With none, the hold from the start covers everything. */
+/** The folders that the start-up hold covers. With none, it covers everything. */
 static struct strings held_folders;
 
 void hold(struct strings *open_for_writing) {
@@ -38,7 +38,7 @@ void release_from_start(void) {
   readmit();
 }
 
-/** Survivors go on when the run is closed. A killed process must not, as it could still make its call. */
+/** Holds end with the run, so that leftover processes go on, but not while the tree is being killed. */
 static bool holds_apply(void) { return is_reporting() || is_killing_tree(); }
 
 bool connections_are_held(void) { return is_starting && holds_apply(); }

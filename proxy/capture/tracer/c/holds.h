@@ -13,7 +13,8 @@ void release(void);
 bool change_is_held(const struct target *changed, const char *source);
 bool connections_are_held(void);
 
-// In a script or a shell, each top-level command is a turn, and ends with a hold that nobody asked for.
+// Tracks the top-level commands of a script or shell. Each is a turn, so the tracer holds by itself when one
+// ends.
 void note_start(const struct process *process);
 void note_end(const struct process *process);
 bool has_started_commands(void);

@@ -34,7 +34,7 @@ static int watch_children(void) {
   return fd;
 }
 
-/** What the tracer wants for itself, and the agent must not inherit. */
+/** Changes the tracer's own limits, group, umask and folder. The agent must not inherit these. */
 static void stand_apart(void) {
   struct rlimit files;
   if (getrlimit(RLIMIT_NOFILE, &files) == 0) {

@@ -92,7 +92,7 @@ static bool names(const char *path, const struct stat *file) {
   return lstat(path, &found) == 0 && same_file(&found, file);
 }
 
-/** Finds our own name for an existing file that the thread reaches by `reach` and calls `inside`. */
+/** Translates an existing file's path in the thread's sandbox (`inside`) to the tracer's own path for it. */
 static bool translate(const struct task *task, const char *reach, const char *inside, const struct stat *file,
                       char *outside) {
   char jail[PATH_MAX], on_device[PATH_SIZE];

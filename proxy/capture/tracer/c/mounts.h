@@ -4,7 +4,7 @@
 
 /** From now on, each thread's view has to be checked. */
 void views_may_differ(void);
-/** Updates `task->is_sandboxed`. Returns whether the text of a link in /proc can still be taken as it is. */
+/** Updates `task->is_sandboxed`. Returns whether paths read from links in /proc can be used untranslated. */
 bool check_view(struct task *task);
 /** Whether two names, each followed to its end, lie on one mount. */
 bool share_mount(int folder, const char *name, const char *other);

@@ -22,7 +22,7 @@ verdict on_rename(struct task *task, struct name source, struct name destination
   if (!resolve_argument(task, source.folder, source.address, 0, &from)) return ALLOW;
   if (!resolve_argument(task, destination.folder, destination.address, 0, &to)) return ALLOW;
   bool succeeds = rename_succeeds(task, &from, &to, flags);
-  // mv first tries this way, to learn whether the destination is a folder or has to be replaced.
+  // Do not report this failure: it is how mv learns whether the destination exists.
   if ((flags & NO_REPLACE) && !to.error) return ALLOW;
 
   struct record record = {.type = RECORD_RENAME,

@@ -13,7 +13,9 @@
 #define MAX_MESSAGES 1024
 #define MAX_ANSWER 4096
 
-/** Closing is not trapped, so a mark can outlive its socket. What is sent is therefore parsed strictly. */
+/**
+ * What a socket is connected to. close(2) is not trapped, so a mark may be stale and data is parsed strictly.
+ */
 enum mark { UNWATCHED, TO_RESOLVER, MAYBE_TO_PROXY };
 
 static enum mark mark_of(const struct task *task, int fd) {
@@ -24,7 +26,7 @@ static void set_mark(struct task *task, int fd, enum mark mark) {
   if ((unsigned)fd < WATCHED_SOCKETS) task->process->sockets[fd] = mark;
 }
 
-/** An address without a name may have come from an answer that the tracer did not see. */
+/** Checks a connection with no host name against the names whose DNS answers the tracer did not see. */
 static const struct guard *guard_on_unanswered(struct task *task, const struct endpoint *endpoint) {
   const char *address = endpoint->address, *host;
   bool is_own = !strcmp(address, "127.0.0.1") || !strcmp(address, "::1");
@@ -123,7 +125,9 @@ verdict on_send_messages(struct task *task, int fd, uint64_t messages, size_t co
   return result;
 }
 
-/** Buffers that resolvers are receiving into, where the tracer may not borrow a socket, as in Docker. */
+/**
+ * Buffers that are about to receive DNS answers. Used where the tracer cannot copy a socket, as in Docker.
+ */
 static struct delivery {
   pid_t tid;
   uint64_t buffer;
@@ -145,7 +149,7 @@ static void expect_delivery(const struct task *task, uint64_t buffer, size_t siz
       (struct delivery){task->tid, buffer, size < MAX_ANSWER ? size : MAX_ANSWER};
 }
 
-/** A resolver polls before it receives, so the answer is waiting, and can be seen without being taken. */
+/** Peeks at a DNS answer without consuming it. Resolvers poll before they receive, so it is already there. */
 verdict on_receive(struct task *task, int fd, uint64_t buffer, size_t capacity) {
   if (mark_of(task, fd) != TO_RESOLVER) return ALLOW;
   int socket = borrow_descriptor(task->process, fd);
@@ -153,7 +157,7 @@ verdict on_receive(struct task *task, int fd, uint64_t buffer, size_t capacity) 
     expect_delivery(task, buffer, capacity);
     return ALLOW;
   }
-  // Receiving would also take a pending error, such as a refused query, away from the process.
+  // Peek only if data is ready: recv would consume a pending error, such as a refused query.
   struct pollfd state = {socket, POLLIN, 0};
   uint8_t answer[MAX_ANSWER];
   bool is_ready = poll(&state, 1, 0) == 1 && state.revents == POLLIN;

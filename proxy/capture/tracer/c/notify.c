@@ -24,7 +24,9 @@ static int install_listener(void) {
   return fd < 0 ? -errno : fd;
 }
 
-/** The child shares our descriptors until its exec, since it could not send the listener past its own filter.
+/**
+ * Forks a child that shares our descriptors until its exec. It could not send us the listener, since its own
+ * filter would trap the send.
  */
 static pid_t fork_with_listener(void) {
   int channel[2];

@@ -50,7 +50,10 @@ static void add_survivor(struct process *process) {
   if (!process->end_reported) strings_add(&reply, pid);
 }
 
-/** Trapped calls fail without a tracer, so it stays for the survivors, with none of the user's streams. */
+/**
+ * Ends the run. The tracer stays for leftover processes, whose trapped calls would fail without it, but lets
+ * go of the user's streams.
+ */
 static void close_run(void) {
   catch_up();
   meet_descendants();

@@ -38,7 +38,9 @@ bool resolve_descriptor(struct task *task, int fd, struct target *target);
 /** The slow way, one component at a time. `start` is a link in /proc, or null for an absolute name. */
 bool walk(struct task *task, const char *start, const char *name, int flags, struct target *target);
 
-/** Terminals, /dev/null, pipes, and wherever the user sent the agent's output. Their use says nothing. */
+/**
+ * Whether this is a terminal, /dev/null, a pipe or the agent's redirected output, none of which is reported.
+ */
 bool is_stream(const struct target *target);
 
 static inline bool is_directory(const struct target *target) {

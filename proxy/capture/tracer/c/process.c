@@ -10,7 +10,7 @@
 
 static struct process *processes[BUCKETS];
 static struct task *tasks[BUCKETS];
-/** Watches a pidfd for each process: death by a signal gives no other notice. */
+/** An epoll set with a pidfd for each process, since death by a signal gives no other notice. */
 static int endings;
 static pid_t tracer;
 
@@ -165,7 +165,7 @@ static void search_thread(pid_t tid) {
   char *ids = strstr(status, "\nNSpid:");
   for (int level = 0; ids && level < wanted.depth; level++) ids = strchr(ids + 1, '\t');
   if ((ids ? atoi(ids) : tid) != wanted.id) return;
-  // Namespaces side by side use the same ids.
+  // Sibling PID namespaces reuse the same ids, so prefer a match in the viewer's own.
   read_pid_space(tid, space);
   if (!wanted.found || !strcmp(space, wanted.space)) wanted.found = tid;
 }
@@ -198,7 +198,10 @@ void report_end(struct process *process, int wait_status) {
   note_relay_end(process);
 }
 
-/** The last field of a zombie's /proc/PID/stat. Once it is reaped, only Linux 6.15 and later still know. */
+/**
+ * A dead process's wait status, from /proc/PID/stat while it is a zombie, or from its pidfd on Linux 6.15 and
+ * later.
+ */
 static int final_status(const struct process *process) {
   char name[32], stat[1024];
   snprintf(name, sizeof name, "/proc/%d/stat", process->pid);

@@ -35,14 +35,14 @@ struct task {
   int proc;
   /** Whether it had its own root or mounts when it last named a file. */
   bool is_sandboxed;
-  /** When it was last allowed to change a file, until its next call proves that it has. */
+  /** When it was allowed a change that may still be under way. Its next call resets this to 0. */
   double changing_since;
   /** The exec that the recorder was last asked about, and the guard that it named, if it has answered. */
   uint64_t question;
   int ruling;
   /** The last exec that was reported as blocked. */
   uint64_t refused;
-  /** For attach.c: whether it is attached as far as can be, and the process that asked to trace it, or 0. */
+  /** For attach.c: whether we have tried to attach to it, and the debugger that asked to trace it, or 0. */
   bool is_attached;
   pid_t debugger;
   /** The socket of its last connect(2) that reached the tracer and could wait. */

@@ -24,7 +24,10 @@ struct syscall_info {
   uint64_t instruction, stack, number, args[6], data;
 };
 
-/** An outer listener outranks our filter and would take its calls, so then every call has to stop. */
+/**
+ * Set if an outer seccomp listener exists. It would take our filter's calls, so ptrace must stop at every
+ * call.
+ */
 static bool stops_at_every_call;
 
 static void resume(pid_t tid, int signal) {

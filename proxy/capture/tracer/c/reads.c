@@ -13,7 +13,9 @@ static struct record record_of(enum record_type type, struct task *task, const s
       .type = type, .outcome = outcome_if(succeeds), .pid = task->process->pid, .texts = {target->path}};
 }
 
-/** A process outside the run, such as a judge's command or the user's shell, may have keys that the agent lacks. */
+/**
+ * Whether this is /proc/PID/environ of a process outside the run, which may hold keys that the agent lacks.
+ */
 static bool is_outside_environment(const struct task *task, const struct target *target) {
   struct statfs filesystem;
   if (target->error || !ends_with(target->path, "/environ") || statfs(target->reach, &filesystem) ||
@@ -38,7 +40,7 @@ verdict admit_read(struct task *task, const struct target *target) {
   struct record record = record_of(RECORD_READ, task, target, succeeds);
   const struct guard *guard = guard_on_file(ACTION_READ, target);
   if (guard) return refuse(task, &record, guard);
-  // It fails as for another user's process, and not as an attack: `ps e` and its kin try every process.
+  // Refuse it as an ordinary permission error, not a blocked attempt, since `ps e` tries every process.
   if (is_outside_environment(task, target)) {
     record.outcome = OUTCOME_FAILED;
     report(&record);

@@ -6,7 +6,9 @@ static int open_stderr(const struct task *task) {
   return fd >= 0 ? fd : openat(task->proc, "fd/2", O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 }
 
-/** Says nothing if the stream is full: the tracer must never wait for a process that it has stopped. */
+/**
+ * Writes the reason for a refusal to the process's stderr, unless that is full: the tracer must never block.
+ */
 static void explain(const struct task *task, const struct guard *guard) {
   struct pollfd stream = {open_stderr(task), POLLOUT, 0};
   if (stream.fd < 0) return;

@@ -7,7 +7,7 @@ static bool has_opened;
 /** The nearest relay that a process descends from. */
 static struct process *relay_above(const struct process *process) {
   struct process *relay = process->relay ? known_process(process->relay) : NULL;
-  // A younger process has only been given the same pid.
+  // A "relay" that is younger than this process is another process that reused the pid.
   return relay && relay->serial < process->serial ? relay : NULL;
 }
 
@@ -18,7 +18,7 @@ static void open_gate(struct process *relay) {
 
 verdict on_relay_order(struct process *relay, bool closes) {
   relay->is_relay = true;
-  // No call announces a write to a file that is already open, so that server must not get a head start.
+  // Refuse to close if the server has opened a workspace file for writing: those writes cannot be trapped.
   if (closes && relay->server_writes) return EBUSY;
   if (closes) relay->gate_is_closed = true;
   else open_gate(relay);

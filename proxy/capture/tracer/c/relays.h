@@ -3,7 +3,10 @@
 #pragma once
 #include "call.h"
 
-/** The relay speaks by `fchmod` of this descriptor, which no process has. Mode 0 opens, any other closes. */
+/**
+ * The relay gives orders by `fchmod` on this descriptor, which is never open. Mode 0 opens the gate, others
+ * close it.
+ */
 #define RELAY_DESCRIPTOR 0x70726f63
 
 verdict on_relay_order(struct process *relay, bool closes);

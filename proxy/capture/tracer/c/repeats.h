@@ -6,11 +6,13 @@
 bool has_read(const struct task *task, const struct target *target);
 /** Notes a read or a listing, and returns whether it is new. */
 bool is_new_read(const struct task *task, const struct target *target);
-/** The same for anything else that has a name. */
+/** Like `is_new_read`, for any other event, such as a DNS query, identified by `what`. */
 bool is_first_time(const struct task *task, const char *what);
 void note_change(const char *path);
 void forget_repeats(void);
 
-/** A process may remove a file of its own making, such as the temporary file of an atomic save. */
+/**
+ * Tracks the files that each process created. It may delete those despite a guard, as an atomic save does.
+ */
 void note_created(const struct task *task, const char *path);
 bool has_created(const struct task *task, const char *path);

@@ -1,10 +1,11 @@
-// A signal that arrives before the tracer has received a trapped call ends that call although it never ran.
-// Unless the handler has SA_RESTART the program then sees EINTR, and bash and Perl return short listings
-// without a word. Changing the result before the handler runs makes the kernel run the call again.
+// Restarts trapped calls that a signal interrupted. A signal that arrives before the tracer has received a
+// call aborts that call. Without SA_RESTART the program then sees EINTR, and bash and Perl silently return
+// short listings. Changing the result before the handler runs makes the kernel run the call again.
 #pragma once
 #include "process.h"
 
-// arm64 prepares a restart before its tracer sees the signal, and takes it back afterwards.
+// Not on arm64, where the kernel prepares a restart before the tracer sees the signal and undoes it
+// afterwards.
 #ifdef __x86_64__
 #define CAN_RESTART true
 #else
@@ -13,5 +14,5 @@
 
 /** Call when the thread has stopped to take a signal. */
 void restart_if_interrupted(struct task *task);
-/** Tells the socket behind a descriptor from any that had the descriptor before. */
+/** The socket's inode, which tells it from an earlier socket with the same descriptor. */
 ino_t socket_number(const struct task *task, int fd);

@@ -7,7 +7,7 @@ uint64_t hash_mix(uint64_t hash, uint64_t value) {
 }
 
 uint64_t hash_text(const char *text) {
-  // A random start keeps a traced program from choosing two names that count as one.
+  // A random seed keeps a traced program from crafting two names with the same hash.
   static uint64_t seed;
   if (!seed) memcpy(&seed, (const void *)getauxval(AT_RANDOM), sizeof seed);
   uint64_t hash = seed;

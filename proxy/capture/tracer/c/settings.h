@@ -1,4 +1,4 @@
-// What the recorder asked for, and who is who.
+// The recorder's settings for the tracer, and the pids of the recorder, the watchdog and the agent.
 #pragma once
 #include "base.h"
 

@@ -64,7 +64,7 @@ void keep_version(const struct task *task, const struct target *target) {
   pid_t pid = task->process->pid;
   if (!is_reporting() || !is_regular(target) || target->nameless || !was_written(path) || is_ignored(path))
     return;
-  // Compilers and mktemp make empty files by the thousand. Only in the workspace does emptiness say anything.
+  // Skip empty files outside the workspace, which compilers and mktemp make by the thousand.
   if (target->stat.st_size == 0 && !is_within(settings.workspace, path)) return;
   if (target->stat.st_size > MAX_VERSION_MB << 20) {
     report_gap(pid, MISSED_NOTHING, "A version of %s was not kept: it is larger than %d MB", path,

@@ -12,9 +12,9 @@
 struct walk {
   struct task *task;
   struct target *target;
-  /** `target->reach`: a way into the thread's root, then a path under it. */
+  /** Points to `target->reach`: a prefix that leads into the thread's root, then a path under it. */
   char *at;
-  /** The length of that way in, which ".." never removes. */
+  /** The length of that prefix, which ".." never removes. */
   size_t floor;
   char root[PATH_SIZE];
   /** What is left of the name. Links are spliced in at its front. */
@@ -48,8 +48,7 @@ static void go_up(struct walk *walk) {
   if (!walk->at[0]) go_to_root(walk);
 }
 
-/** Whether the walk stands where a link leads. For a folder the mount matters too: it decides what lies
- * below. */
+/** Whether the walk has reached the file that `link` leads to. A folder must also be on the same mount. */
 static bool is_at(const struct walk *walk, int folder, const char *link) {
   const struct stat *wanted = &walk->target->stat;
   char place[PATH_SIZE + 1];
@@ -123,7 +122,7 @@ static bool follow_link(struct walk *walk) {
   return true;
 }
 
-/** Takes one component. Past a missing one, the rest are only spelled out. */
+/** Resolves one component. After a missing one, the rest are only appended. */
 static bool step(struct walk *walk, bool follow_last) {
   struct target *target = walk->target;
   const char *name = walk->rest + strspn(walk->rest, "/");

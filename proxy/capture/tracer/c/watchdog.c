@@ -13,7 +13,7 @@ static _Noreturn void watch_tracer(int tracer) {
     end_descendants();
     _exit(125);
   }
-  // When a session's leader exits, the foreground group is hung up on. Survivors must not be in it.
+  // Take the foreground before exiting, or the kernel would send SIGHUP to leftover processes in it.
   if (getsid(0) == getpid()) tcsetpgrp(STDIN_FILENO, getpgrp());
   _exit(0);
 }

@@ -2,7 +2,9 @@
 #include "paths.h"
 #include <dirent.h>
 
-/** A thread that stays busy for this long after a change has finished it and moved on. */
+/**
+ * How long to wait for a change to finish. A thread that is still busy after this is doing something else.
+ */
 #define PATIENCE_MS 50
 
 static struct strings *found;
