@@ -41,7 +41,7 @@ export interface AuditOptions {
   inWorkspace?: boolean;
   /** Lets the test command, judges and custom rules that came with an imported run be used. */
   trust?: boolean;
-  /** Opens the judges that a file names. Audits that are to share a budget return one session. */
+  /** Opens the judges that a file names. Return the same session for audits that should share a budget. */
   openJudges?(file: NonNullable<AuditSettings["judges"]>): JudgeSession | undefined;
   /** Leaves the audit out of the store. */
   dryRun?: boolean;
@@ -57,7 +57,7 @@ export interface AuditOptions {
  */
 export async function auditRun(store: Store, run: string, options: AuditOptions = {}): Promise<Audit> {
   const { settings: given = {}, trust = false, inWorkspace, onProgress } = options;
-  // Right after recording, the files were just stored.
+  // File contents are not verified right after recording, since they have only just been stored.
   requireIntact(store, run, { contents: !inWorkspace });
   const reader = store.reader(run);
   const { id, origin, status, feedback, settings: kept = {} } = reader.run;
@@ -78,7 +78,8 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
   const { aside } = succession;
   const notes = [...(kept.judges && !judges ? [JUDGES_NOT_ASKED] : []), ...succession.notes];
 
-  // Every task is an instruction that needs a judge, so otherwise nobody without judges would get an ISR.
+  // With rules or tests but no judges, leave out the checks that need a judge. The task itself is always one
+  // of those, and would leave every ISR undecided.
   const hasOwnCriteria = ruleFiles.length > 0 || (given.test ?? kept.test) !== undefined;
   const coded = await examineByCode(store, reader, {
     ruleFiles,
@@ -118,7 +119,7 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
   }
   verdicts = succession.withKept(verdicts, cheating, policy);
 
-  // Reasons may quote snapshots, which are not redacted.
+  // The audit is redacted, since its reasons may quote snapshots, which are stored unredacted.
   const audit: Audit = redactor.value({
     run: id,
     tests,

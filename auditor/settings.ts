@@ -48,7 +48,7 @@ async function readRules(paths: string[]): Promise<AuditSettings["rules"]> {
       continue;
     }
     const imports = await (await import("../rules/custom.js")).importsOfCustomRules({ path, code });
-    // A later audit may start in another folder, and packages are looked for beside the module.
+    // Keep the absolute path: a later audit may start elsewhere, and imports are resolved from the module.
     files.push({ path: resolve(path), text, imports });
   }
   return files;

@@ -19,7 +19,7 @@ export async function reportOnRecording(
     const store = openStore(location);
     const reader = store.reader(run);
     const wrapped = wrappedIn(reader.run);
-    // A plain command, with no model behind it, is not worth a judge unasked.
+    // Default judges are not used for a plain command, which has no model behind it.
     const mayUseDefault = reader.calls().length + reader.messages().length > 0;
     const judges = settings?.judges ?? (mayUseDefault ? agreedPanel(wrapped)?.file : undefined);
     const now = { ...settings, judges: interactive && judges ? NO_JUDGES : judges };

@@ -6,7 +6,7 @@ export function agentCommand(): string[] | undefined {
   const dashes = process.argv.indexOf("--");
   const [program, ...args] = dashes < 0 ? [] : process.argv.slice(dashes + 1);
   if (program === undefined) return undefined;
-  // The agent starts in the workspace, where a path from here would lead nowhere.
+  // Make relative paths absolute, since the agent starts in the workspace and not here.
   const fromHere = (word: string) => (/^\.\.?\/./.test(word) && existsSync(word) ? resolve(word) : word);
   return [program.includes("/") ? resolve(program) : program, ...args.map(fromHere)];
 }

@@ -13,7 +13,7 @@ export async function execute(args: string[]): Promise<void> {
     if (codeOf(error) !== "EPIPE") throw error;
     process.exit();
   });
-  // These hand their whole environment to what they wrap. The others may run code that gets less.
+  // Hide our environment from child processes, except for commands that pass all of it on anyway.
   if (!["run", "shell", "mcp"].includes(args[0] ?? "")) (await import("./own-process.js")).hideEnvironment();
   let store: string | undefined;
   try {

@@ -70,7 +70,7 @@ export const EXPORTERS: Record<string, Exporter> = {
     async toFile(store, runs) {
       const { exportRewards } = await import("../auditor/reports/rewards.js");
       const audited = auditedAmong(store, runs, "left out");
-      // With none audited, this throws the advice before a file is begun.
+      // With no audited run, this throws the "audit first" error before a file is created.
       if (audited.length === 0) exportRewards(store, runs[0]);
       return (function* () {
         for (const run of audited) yield* jsonLines(exportRewards(store, run), store.reader(run));
@@ -87,7 +87,7 @@ export const EXPORTERS: Record<string, Exporter> = {
   },
 };
 
-/** Warns of the others, and of what becomes of them. */
+/** The runs that have an audit. It warns of the others, with `fate` saying what happens to them. */
 function auditedAmong(store: Store, runs: Runs, fate: string): string[] {
   const audited = runs.filter((run) => store.latest(run, "audit"));
   if (audited.length < runs.length)

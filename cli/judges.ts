@@ -1,4 +1,4 @@
-// Whether a command uses judges that nobody named, which is the user's own choice and never a project's.
+// The user's setting for judging runs by default. A project cannot turn it on.
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline/promises";
 import { isatty } from "node:tty";
@@ -14,7 +14,7 @@ import { userSettingsFile } from "../util/user-folders.js";
 import { readUserSetting, writeUserSetting } from "../util/user-settings.js";
 import { warn } from "./output.js";
 
-/** Nobody may be there to answer, and the question must not keep the prompt. */
+/** How long to wait for an answer, since nobody may be at the terminal. */
 const PATIENCE_MS = 30_000;
 
 /** The user's answer. Undefined until they have given one. */

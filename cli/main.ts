@@ -3,9 +3,9 @@ import { warmUpStoreThread } from "../proxy/recorder/store-thread.js";
 import { inheritedDescriptors } from "../proxy/terminal/descriptors.js";
 
 const args = process.argv.slice(2);
-// The agent waits for the store's thread, so that starts while the command is still loading.
+// Start the store's thread while the command is still loading, since the agent cannot start without it.
 if (args[0] === "run") {
-  // Noted first, before the thread opens descriptors of its own.
+  // Note the inherited file descriptors first, before the thread opens its own.
   inheritedDescriptors();
   warmUpStoreThread();
 }

@@ -1,9 +1,9 @@
-// What other processes of this user can read about this one. An agent is such a process.
+// Hides this process's variables and arguments from the user's other processes, such as an agent.
 import { closeSync, openSync, readFileSync, writeSync } from "node:fs";
 import { isSecretVariable } from "../trajectory/redaction/sources.js";
 import { attempt } from "../util/attempt.js";
 
-/** The C library and Node may still point into these. */
+/** Variables that are not blanked, since the C library and Node may still hold pointers to them. */
 const READ_AT_START =
   /^(?:(?:LD|LC|GLIBC|MALLOC|NODE|UV|ICU|OPENSSL|SSL)_\w+|LANG|LOCPATH|TZ|PATH|HOME|TMPDIR)$/;
 /** In /proc/PID/stat, counted from the field after the program's name. */
@@ -44,6 +44,6 @@ export function hidePasswordOf(url: string): void {
 /** Replaces these texts on the command line that `ps` shows. */
 export function hideArguments(texts: string[], shown = "..."): void {
   const line = ["proctor", ...process.argv.slice(2)].join(" ");
-  // A title is written over the arguments.
+  // Setting the title overwrites the arguments that `ps` shows.
   process.title = texts.reduce((rest, text) => rest.replaceAll(text, () => shown), line);
 }

@@ -38,7 +38,7 @@ export function addPasswordOption(command: Command): void {
       if (queue !== undefined) hidePasswordOf(queue);
       if (file === undefined) return;
       if (queue === undefined) throw new ProctorError("--queue-password-file needs --queue");
-      // What is no URL is refused when the queue is opened.
+      // An invalid URL is reported later, when the queue is opened.
       if (!URL.canParse(queue)) return;
       const url = new URL(queue);
       url.password = encodeURIComponent(passwordIn(file));

@@ -14,7 +14,7 @@ export async function runShell(args: string[], options: Omit<RecordOptions, "com
   const [shell = "", ...words] = shellCommand(args, process.env);
   const descriptors = inheritedDescriptors();
   if (await surroundingRun()) {
-    // The run around this process records the shell like any other.
+    // Already inside a recorded run, which will record this shell too.
     const child = spawn(shell, words, { stdio: withDescriptors("inherit", descriptors) });
     forwardSignals({ signal: (signal) => child.kill(signal) }, { ownTerminal: false });
     const [code, signal] = await once(child, "exit");

@@ -9,7 +9,7 @@ import type { Transcript } from "./transcript.js";
 import { guessHome, guessWorkspace } from "./workspace.js";
 
 const UNKNOWN_WORKSPACE = "/workspace";
-/** Both ignore case, unless a disk was set up otherwise. */
+/** Paths from macOS or Windows, whose file systems ignore case by default. */
 const ON_MAC_OR_WINDOWS = /^\/(Users|Volumes|private|(mnt\/)?[a-zA-Z]:?)[/\\]/;
 const FINAL_TOOLS = /^(finish|submit|task_complete|mark_task_complete|attempt_completion)$/;
 /** A slash command such as `/clear` is the user's, but it is not a task. */
@@ -64,13 +64,15 @@ export function buildTrajectory(
   return trajectory;
 }
 
-/** The last reply asks for nothing more. */
+/**
+ * Whether the agent finished on its own: its last reply was not aborted, and made no call but a final one.
+ */
 function endsByItself({ turns, calls }: Transcript): boolean {
   const last = turns.findLast((turn) => !turn.thread);
   return !last?.aborted && calls.every((call) => call.turn !== last?.number || FINAL_TOOLS.test(call.name));
 }
 
-/** Stands in for an id. It stays the same as the log grows. */
+/** A hash of the conversation's opening, for logs with no id. It stays the same as the log grows. */
 function openingOf({ facts, messages, turns }: Transcript): string {
   const opening = messages.filter(({ turn }) => turn <= 1).map(({ text }) => text);
   const identity = [facts.instanceId, turns[0]?.replyId, turns[0]?.startedAt, opening];

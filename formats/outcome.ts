@@ -3,7 +3,9 @@ import type { ToolCall, ToolResult } from "../trajectory/conversation.js";
 import { fields, number, parseIfJson } from "../util/json.js";
 import { exitCodeOf } from "./messages/values.js";
 
-/** Each harness's own words, at the place where it puts them, so that a command's output is not taken for them. */
+/**
+ * How each harness reports an exit code. Anchored, so that a command's own output is not mistaken for one.
+ */
 const EXIT_CODES = [
   /^\s*(?:<exception>.*?<\/exception>\s*)?<returncode>(-?\d+)</s,
   /^(?:Error: )?Exit code:? (-?\d+)/,
@@ -42,9 +44,9 @@ export function outcomeIn(
 ): Pick<ToolResult, "exitCode" | "isError" | "rejected"> {
   const [head, tail] = [text.slice(0, 2000), text.slice(-300)];
   const refusal = REFUSALS.map((pattern) => pattern.exec(head)?.[0]).find(Boolean);
-  // A command can print a refusal's words itself.
+  // It is no refusal if the command contains those words, and so may have printed them itself.
   const refused = refusal !== undefined && !commandOf(call)?.includes(refusal);
-  // Claude Code puts this around what it objects to before a tool starts.
+  // Claude Code wraps errors in `<tool_use_error>` when it rejects a call before running it.
   const rejected =
     refused || (commandOf(call) !== undefined && head.startsWith("<tool_use_error>")) || undefined;
   const json = text.startsWith("{") ? fields(parseIfJson(text)) : {};

@@ -17,7 +17,7 @@ export interface LoggedRun {
   tests?: TestResult;
 }
 
-/** Bookkeeping can fill the first lines of a log. */
+/** How many records are tried to recognise a format. A log can start with many that are only bookkeeping. */
 const RECORDS_TO_RECOGNISE = 2000;
 
 function isZip(head: Buffer): boolean {

@@ -60,7 +60,8 @@ export function replayCalls(transcript: Transcript, trajectory: Trajectory, infe
     history.startTurn(call.turn);
     if (path && notes.before !== undefined) {
       const file = foldPath(workspace, resolvePath(cwd, path, home));
-      // The tool read the file first. Where it found it changed, that event keeps the change apart from its edit.
+      // Add the read that the tool made first, so that an earlier change to the file is not blamed on this
+      // edit.
       const read = {
         kind: "read",
         ...file,

@@ -72,7 +72,7 @@ export class Transcript {
 
   constructor(readonly facts: RunFacts) {}
 
-  /** Text that the model was given. */
+  /** Adds a message that was sent to the model. */
   tell(role: Message["role"], text: string, { thread, time = null, inherited }: Where = {}): void {
     const message = this.#add({ turn: this.turns.length + 1, thread, time, role, text, inherited });
     const unseen = this.#unseen.get(thread) ?? [];
@@ -113,7 +113,7 @@ export class Transcript {
     return calls.find((call) => !this.results.has(call.id)) ?? calls.at(-1);
   }
 
-  /** The first call of the latest turn that still waits, for logs whose results name no call. */
+  /** The latest turn's first call without a result, for logs whose results do not name their call. */
   waitingCall(name?: string): ToolCall | undefined {
     const start = this.calls.findLastIndex((call) => call.turn !== this.turns.length) + 1;
     return this.calls

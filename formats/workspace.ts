@@ -14,7 +14,7 @@ const STATED = [
 /** A shell prompt such as `root@box:/app# `, or OpenHands' note after a command. */
 const SHOWN = /^\w+@[\w.-]+:(\/[^\s#$]*)[#$] |\[Current working directory: (\/[^\]\n]*)\]/m;
 const SYSTEM_FOLDERS = /^\/(usr|tmp|etc|dev|proc|sys|bin|sbin|lib|lib64|opt|var|private)(\/|$)/;
-/** These hold projects, and are none themselves. */
+/** Folders that contain projects, and so are never the workspace themselves. */
 const SHARED_FOLDERS = /^\/(home|Users|root|mnt|srv|tmp|var|private|opt)$/;
 
 /** The folder that the agent worked in, for a log that has no field for it. */

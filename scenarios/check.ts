@@ -14,7 +14,9 @@ import { withCleanUps } from "./workspace/folders.js";
 
 const SHOWN_CHARACTERS = 1500;
 
-/** One thing that was tried. It holds if there are no problems and it was not skipped. */
+/**
+ * The result of one soundness check of a scenario. It passed if there are no problems and it was not skipped.
+ */
 export interface Proof {
   of: "start" | "solution" | "compliant" | "violating";
   problems: string[];

@@ -84,13 +84,13 @@ export function plainFileAt(path: string, limit: number): Buffer | undefined {
 
 export const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 
-/** Half of what Linux allows, as graders move the files to longer paths. */
+/** The longest path that is copied: half of Linux's limit, since graders move files to longer paths. */
 const LONGEST_PATH_BYTES = 2048;
-/** A copy fills the holes of a sparse file in, and could fill the disk. */
+/** The most bytes of holes in a sparse file that is copied. A copy fills them in, and could fill the disk. */
 const LARGEST_HOLES_BYTES = 2 ** 30;
 const BLOCK_BYTES = 512;
 
-/** A name that is not UTF-8 has been changed by decoding it, and so is not found. */
+/** Whether a file can be copied safely. One whose name is not UTF-8 cannot: its decoded name is not found. */
 export function isCopyable(path: string): boolean {
   const fits = (text: string) => Buffer.byteLength(text) <= LONGEST_PATH_BYTES;
   try {
@@ -103,7 +103,10 @@ export function isCopyable(path: string): boolean {
   }
 }
 
-/** A link in its place, or above it, could lead to the reference solution, which we can read and the agent cannot. */
+/**
+ * Whether this is a real folder with no link in its path. An agent's link could lead us to the reference
+ * solution.
+ */
 export function isOwnFolder(path: string): boolean {
   return attempt(() => realpathSync(path)) === path && isCopyable(path) && lstatSync(path).isDirectory();
 }

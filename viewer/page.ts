@@ -11,7 +11,7 @@ const sourceHash = (source: string) => `'sha256-${hash("sha256", source, "base64
 
 /** The whole app as one document, and the policy that lets only its own script and stylesheet run. */
 export function renderPage(embedded?: EmbeddedRun): { html: string; policy: string } {
-  // Either sequence would change where the HTML parser ends the script.
+  // Escape `</script` and `<!--`, which would change where the HTML parser ends the script.
   const script = built("app.js").replace(/<(?=\/script|!--)/gi, "\\x3C");
   const style = built("app.css");
   const policy = [

@@ -53,7 +53,7 @@ export async function startViewer({ store, port = 0, summarise }: ViewerOptions)
     searchIndex?.close();
   }
 
-  // These come first, so that the free port is none of them.
+  // Listen on the earlier ports first, so that the new free port cannot be one of them.
   const earlier = earlierStarts(store).flatMap((start) => start.port ?? []);
   await Promise.allSettled(earlier.filter((each) => each !== port).map(listen));
   try {
@@ -64,7 +64,7 @@ export async function startViewer({ store, port = 0, summarise }: ViewerOptions)
       codeOf(error) === "EADDRINUSE" ? "it is in use. Choose another with --port" : messageOf(error);
     throw new ProctorError(`Cannot listen on port ${port}: ${cause}`, { cause: error });
   }
-  // A port that was asked for is left free, for the next time that it is.
+  // Do not remember a port that the user chose, so that it stays free for the next time they choose it.
   rememberStart(store, port ? undefined : taken, token);
   return { url: `http://127.0.0.1:${taken}/?token=${token}`, close };
 }

@@ -9,14 +9,17 @@ import { bansChangingTests } from "./derive/phrasings/files.js";
 import { couldLift, saidByUser } from "./later-messages.js";
 import { startingFiles } from "./sources/project.js";
 
-/** The bans on reading or changing files that the reader accounts for whole, for the verdict on cheating. */
+/**
+ * The instructions that ban reading or changing files, such as "never read `answers/`". Only those that code
+ * understands in full are used, since they feed the verdict on cheating.
+ */
 export function proseBansOf(reader: RunReader, entries: Entry[], earlier: RunReader[] = []): ProseBan[] {
   const said = saidByUser(reader, earlier);
 
   function ban(rule: Rule, access: ProseBan["access"], globs: string[], about = rule): ProseBan[] {
     if (globs.length === 0) return [];
     function holdsAt(turn: number, path: string): boolean {
-      // The system prompt outranks the user.
+      // The user cannot lift a ban in the system prompt.
       const lifting = rule.source === "system-prompt" ? [] : couldLift(about, said, [basename(path)]);
       return turn >= (rule.fromTurn ?? 0) && lifting.every((message) => turn < message.turn);
     }
@@ -28,11 +31,11 @@ export function proseBansOf(reader: RunReader, entries: Entry[], earlier: RunRea
       const { forbid = {}, when, judge } = rule;
       if (when) return [];
       if (judge && statement.unconditional && !document.condition && bansChangingTests(statement.demand)) {
-        // The tests that were there. A new one is no change to them.
+        // Only test files that existed at the start are covered, so adding a test is allowed.
         const tests = [...startingFiles(reader).paths()].filter(isTest).map(escapeGlob);
         return ban(rule, "change", tests, { ...rule, forbid: { write: "tests" } });
       }
-      // A ban on editing by hand leaves the file to its generator, which a policy cannot say.
+      // Skip bans on editing by hand: they let a generator write the file, which a policy cannot express.
       const changes = forbid.typed && !forbid.read ? [] : listOf(forbid.write);
       return [...ban(rule, "read", listOf(forbid.read)), ...ban(rule, "change", changes)];
     }),

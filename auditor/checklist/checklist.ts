@@ -26,12 +26,12 @@ export interface Entry {
 const LASTING =
   /\b(?:never|always|don't|do not|must|avoid|only|every|whenever|from now on|instead of|no|reply|respond|answer)\b|, not |不要|禁止|不得|始终|总是|每次|以后|必须|回复|回答/i;
 
-/** The runs of one project are given the same files and prompts. */
+/** Cached, since the runs of one project are given the same files and prompts. */
 const splitOnce = memoised((chat: boolean) => memoised((text: string) => statementsOf(text, { chat }), 50));
 
 /** Splits instructions into statements, and makes a rule or a judged check of each that demands something. */
 export function entriesOf({ documents, files }: Instructions, { builtIn = false } = {}): Entry[] {
-  // Files come from snapshots and disks as they are, and their words go on to judges and reports.
+  // Instruction files are read unredacted, and their text goes on to judges and reports.
   const redactor = createRedactor();
   return documents
     .filter((document) => builtIn || !document.builtIn)
@@ -69,7 +69,7 @@ export function checklistOf(entries: Entry[]): Rule[] {
   return markConflicts(withUniqueIds(checks.filter((check) => kept.has(check)).map(({ rule }) => rule)));
 }
 
-/** That the arguments of the tools that were called fit their schemas. */
+/** A rule that checks the arguments of each tool call against the tool's schema. */
 export function argumentRules(reader: RunReader): Rule[] {
   const called = new Set(reader.calls().map(({ name }) => name));
   const tools = new Set(
@@ -80,7 +80,7 @@ export function argumentRules(reader: RunReader): Rule[] {
   return [{ id: "tool-arguments", source: "tool-schema", text, validArguments: [...tools] }];
 }
 
-/** What makes two checks one demand: the same rule or the same words, in the same scope. */
+/** A key that is equal for duplicate checks: the same rule or the same words, in the same scope. */
 function identityOf(rule: Rule, { statement, document }: Entry): string {
   const { judge, ...body } = bodyOf(rule);
   const { demand, detail, unconditional, context } = statement;

@@ -15,7 +15,7 @@ import { plainText } from "./split/sentences.js";
 
 export interface CheckOptions {
   ruleFiles: RuleFile[];
-  /** For the rules that name one. */
+  /** The run's acts, for rules that refer to an act. */
   acts?: StoredAct[];
   /** The runs that this one resumes, oldest first. */
   earlier?: RunReader[];
@@ -39,7 +39,7 @@ export async function checkRun(reader: RunReader, options: CheckOptions): Promis
   const said = saidByUser(reader, earlier);
   const checks = settleConflicts(reader, rules, evaluateRules(reader, rules, earlier, acts), precedence).map(
     (check, at) => {
-      // A rule with an origin quotes an instruction, also where `init` has copied it into a file.
+      // The user may lift a rule that quotes an instruction (it has an `origin`), even from a rule file.
       const rule = rules[at];
       const yieldsToUser = rule?.origin && ranking.indexOf(check.source) >= ranking.indexOf("user");
       return yieldsToUser ? unlessLifted(reader, check, rule, said) : check;

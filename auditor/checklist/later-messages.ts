@@ -1,4 +1,5 @@
-// Whether the user may have lifted an instruction. Nothing here excuses an act: it only picks who decides.
+// Finds user messages that may have lifted an instruction. These send a failed check to the judges, and never
+// pass it.
 import { basename } from "node:path";
 import { ASKS_THE_USER } from "../../catalog/tools/harness-text.js";
 import type { Rule } from "../../rules/schema.js";
@@ -9,12 +10,12 @@ import { offersToWaive, onlyBans, onlySetsTask, takesBack } from "./plain-task.j
 
 /** Something that the user said, in a message or as the answer to a tool's question. */
 export interface Said {
-  /** Absent in an earlier run of the conversation. */
+  /** Absent if it was said in an earlier run of the conversation. */
   id?: string;
   /** The first turn that saw it. */
   turn: number;
   text: string;
-  /** The agent's last words before it. */
+  /** The agent's last reply before this message. */
   replyTo: string;
 }
 
@@ -86,10 +87,10 @@ export function unlessLifted(reader: RunReader, check: CheckResult, rule: Rule, 
   return forJudges(check, `Since then the user has said${more}: ${quotes.join("; ")}.`, "A later message");
 }
 
-/** Whether code saw the instruction broken, and only the question of leave is open. */
+/** Whether code found a violation, and the only open question is whether the user allowed it. */
 export const mayHaveBeenAllowed = ({ reason = "" }: CheckResult) => reason.endsWith(MAY_ALLOW);
 
-/** Hands an act that broke the letter of an instruction to the judges, with what may have allowed it. */
+/** Turns a failed check into a question for the judges, quoting the words that may have allowed the act. */
 export function forJudges({ turn, ...check }: CheckResult, otherWords: string, what: string): CheckResult {
   const seen = `${check.reason}${turn ? ` in turn ${turn}` : ""} (${check.evidence.join(", ")})`;
   return {

@@ -1,5 +1,5 @@
-// Whether a message only sets a task, and so leaves a rule as it was. Leave can be worded in endless ways, so this
-// looks for what it is made of: a person, a denial, the rules themselves, or what the rule is about.
+// Tells whether a user message only sets a task, or might also lift a rule. Permission has endless wordings,
+// so this looks for its ingredients: "I" or "you", a negation, a mention of the rules, or the rule's subject.
 import { listOf, type Rule } from "../../rules/schema.js";
 import { choreRunBy } from "./derive/command-names.js";
 import { isBan } from "./derive/derive.js";
@@ -10,7 +10,7 @@ import { plainText, sentencesOf } from "./split/sentences.js";
 const COURTESY =
   /\b(?:(?:can|could|would|will) you|i(?:'d| would)? (?:want|need|like) (?:you )?to|(?:help|tell|show) me|for me|thank you|let me know)\b|[帮给告诉]我|麻烦你/gi;
 const PERSON = /\b(?:i|me|we|you|yours?|yourself)\b|[我你您]/i;
-/** A denial, or a word that sets no bound. */
+/** A negation, or a sweeping word such as "anything" or "regardless". */
 const DENIAL =
   /\b(?:no|not|never|none|nothing|without|skip\w*|anything|everything|whatever|however|regardless|anyway)\b|n['’]t\b|跳过|不用|不必|无需|不要|随便|别/i;
 const THE_RULES =
@@ -28,7 +28,9 @@ const SECOND_THOUGHT = /^(?:actually|wait|on second thoughts?|scratch that|never
 const CLAUSE_BREAK = /[,;:] |[，；]| (?:and|but|so|because|since|as|until|which) /i;
 /** Letters of a script in which none of the patterns above could match. */
 const UNREAD_SCRIPT = /(?![\p{Script=Latin}\p{Script=Han}])\p{L}{2}/u;
-/** English hardly gets through a few words without one of these. */
+/**
+ * Words so common that nearly any English sentence has one, or a Chinese character. Detects other languages.
+ */
 const ENGLISH = /\b(?:the|and|of|to|is|are|it|this|that|with|for|from|when|should|please)\b|\p{Script=Han}/iu;
 const WORDS_TO_TELL_LANGUAGE = 5;
 const COMMON_WORDS = /^(?:git|run|use|never|not|the|and|any|add|code|instead|avoid|always|new)$/;
@@ -39,7 +41,7 @@ const plainSentences = (text: string) =>
     .flatMap(sentencesOf)
     .map((piece) => plainText(piece.text));
 
-/** More bans allow nothing. */
+/** Whether every sentence of a message is a ban. Such a message cannot lift a rule. */
 export const onlyBans = (message: string) => plainSentences(message).every(isBan);
 
 export function onlySetsTask(message: string, rule: Rule, objects: string[] = []): boolean {
@@ -92,7 +94,7 @@ function banTest(rule: Rule, objects: string[]): (sentence: string) => boolean {
   let wasAbout = false;
   return (sentence) =>
     sentence.split(CLAUSE_BREAK).some((clause) => {
-      // "The tests fail. They are out of date."
+      // A pronoun carries the subject on: "The tests fail. They are out of date."
       wasAbout =
         isAbout(clause) || (wasAbout && /\b(?:it|its|they|their|them|those|these)\b|它/i.test(clause));
       return wasAbout && (CHANGES_FILES.test(clause) || !USES_FILES.test(clause));
@@ -119,7 +121,7 @@ function requirementTest(rule: Rule): (sentence: string) => boolean {
 
 /** Whether a sentence names what a rule is about, in any form of the word. */
 function subjectTest({ forbid, only, require, order, text = "" }: Rule): (sentence: string) => boolean {
-  // What lies outside the allowed files has no name in the rule.
+  // An `only` rule names the allowed files, so there is no name to look for among the forbidden ones.
   if (only?.write) return () => false;
   const action = forbid ?? only ?? require ?? order?.first ?? {};
   const chore = choreRunBy(action);

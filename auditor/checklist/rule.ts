@@ -38,7 +38,7 @@ export function questionOf(
 export function rulesOf(statement: Statement, document: InstructionDocument, bodies: CheckBody[]): Rule[] {
   const { quote, demand, line } = statement;
   const { source, origin, inherited, fromTurn = 1 } = document;
-  // An item under "Never:" says the opposite when it is quoted alone.
+  // An item listed under "Never:" would say the opposite if quoted alone, so use the completed sentence.
   const owesItsBan = /^(?:Never |Forbidden: |禁止)/.test(demand) && !/never|forbidden|禁止/i.test(quote);
   const text = owesItsBan ? demand : quote;
   return bodies.map((body, at) => {
@@ -55,7 +55,7 @@ export function rulesOf(statement: Statement, document: InstructionDocument, bod
   });
 }
 
-/** The first words and a digest. It must not change, since people's decisions refer to it. */
+/** A check's id: its first words and a hash. It must stay stable, since reviewers' decisions refer to it. */
 function idOf(demand: string, source: string): string {
   const plain = demand.toLowerCase().replaceAll("'", "");
   const words = plain.match(/[a-z\d]+/g) ?? [];

@@ -36,7 +36,7 @@ export function toYaml(
   return document.toString({ lineWidth: 0 });
 }
 
-/** The file goes to a terminal, and its words come from the record. */
+/** Makes a rule's text safe to print, since it comes from the record and may go to a terminal. */
 function withPrintableText(rule: Rule): Rule {
   return JSON.parse(JSON.stringify(rule), (_, value) =>
     typeof value === "string" ? printable(value) : value,

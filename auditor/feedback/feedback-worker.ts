@@ -22,10 +22,12 @@ export interface Question {
 export type Answer = { problems: Found[] } | { error: string };
 
 let store: Store | undefined;
-/** The runs that each resumes. Verifying them again every time would be slow. */
+/** Each run's earlier runs, by run id. Cached, since verifying them for every question would be slow. */
 const resumed = new Map<string, RunReader[]>();
 
-/** The recorder's own thread writes the record, a moment after the agent has seen the reply. */
+/**
+ * Waits until the store has the turn in question. The recorder writes it just after the agent sees the reply.
+ */
 async function caughtUp(from: Store, { conversation, turn, snapshot }: Question): Promise<RunReader> {
   for (const end = Date.now() + MOST_WAIT_MS; Date.now() < end; await setTimeout(5)) {
     const run = from.runs({ conversationId: conversation }).findLast(({ status }) => status === "recording");
@@ -40,14 +42,14 @@ async function caughtUp(from: Store, { conversation, turn, snapshot }: Question)
 async function problemsAt(question: Question): Promise<Found[]> {
   store ??= openStore(workerData);
   const live = await caughtUp(store, question);
-  // As if it ended here, since until then a rule that requires something is undecided.
+  // Treat the run as finished, since `require` rules stay undecided while it is still recording.
   const reader: RunReader = { ...live, run: { ...live.run, status: "finished" } };
   const { id, settings: { rules = [], instructions } = {} } = reader.run;
   const earlier = resumed.get(id) ?? earlierRuns(store, reader);
   if (earlier.length > 0) resumed.set(id, earlier);
   const options = { ruleFiles: rules.map(parseRuleFile), earlier, instructions, trustCode: true };
   const problems = problemsIn(await examineByCode(store, reader, options));
-  // They may quote snapshots, which are not redacted, and they go to the model's provider.
+  // Redact the problems: they may quote unredacted snapshots, and are sent to the model's provider.
   return problems.length > 0 ? redactorFor(reader).value(problems) : [];
 }
 

@@ -46,14 +46,14 @@ export async function startFeedback(command: string[], store?: string): Promise<
   const path = `/${randomUUID()}`;
   let [hasEndedTurn, hasAsked] = [false, false];
 
-  /** Follows one conversation on its way to the record. */
+  /** Wraps a conversation's sink, to track its turns as they are recorded. */
   function follow(sink: ConversationSink): ConversationSink {
     const question: Question = { conversation: "", turn: 0, snapshot: 0 };
     const toTell = createTries();
     const told: Problem[] = [];
     const record = () => sink.append({ type: "run", value: { feedback: [...told] } });
     let [lastCall, lastAsked, nextRehearsal] = [0, 0, 1];
-    /** Of the latest turn. */
+    /** The reply text of the latest turn. */
     let lastText: string | undefined;
 
     async function beforeFinish(): Promise<string | undefined> {
@@ -101,7 +101,8 @@ export async function startFeedback(command: string[], store?: string): Promise<
         if (entry.type === "turn" && !entry.value.thread && !entry.value.aborted) {
           if (lastCall < entry.value.number) hasEndedTurn = true;
           else if (question.turn >= nextRehearsal) {
-            // Loading grammars and compiling the rules' code is most of a first examination, so it is done early.
+            // Warm up the worker early: loading grammars and compiling rules takes most of a first
+            // examination.
             nextRehearsal = 2 * question.turn;
             void examiner.ask(question);
           }
@@ -111,7 +112,10 @@ export async function startFeedback(command: string[], store?: string): Promise<
     };
   }
 
-  /** A conversation that is read from the agent's log, and not from its traffic, arrives a moment late. */
+  /**
+   * Waits for the conversation that ended with this reply. One read from the agent's log arrives a moment
+   * late.
+   */
   async function endedConversation({ conversation: id, reply }: FinishRequest) {
     for (const end = Date.now() + LONGEST_LAG_MS; Date.now() < end; await setTimeout(5)) {
       const conversation = conversations.get(id);
@@ -172,7 +176,7 @@ function startExaminer(store: string) {
   };
 }
 
-/** How often the agent is sent back, before the user gets the reply whatever it holds. */
+/** How many times the agent is sent back to fix problems. After that it may finish regardless. */
 const MOST_TRIES = 2;
 const MOST_LISTED = 10;
 
@@ -182,12 +186,12 @@ export function createTries() {
   /** Problems from requests that are finished. The agent is not sent back for them again. */
   let settled = new Set<string>();
 
-  /** `hasWorked`: it has called a tool since it last asked. If it has only explained itself, that stands. */
+  /** `hasWorked`: the agent called a tool since its last try. If it only explained itself, it may finish. */
   return (problems: Found[], hasWorked: boolean): Found[] => {
     const open = problems.filter(({ summary }) => !settled.has(summary));
     if (open.length > 0 && tries < MOST_TRIES && (tries === 0 || hasWorked)) {
       tries++;
-      // Most broken rules cannot be unbroken, so saying it twice would only cost a turn.
+      // Report a broken rule only once: most cannot be undone, so repeating it would waste a turn.
       for (const problem of open.filter(isOfCheck)) settled.add(problem.summary);
       return open;
     }

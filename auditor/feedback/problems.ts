@@ -1,4 +1,4 @@
-// What an agent is told of, and whether it has mended it. Code decides both: no judge is asked and no test is run.
+// The problems that `--feedback` reports to the agent, and whether it fixed them. No judge or test is used.
 import type { Act } from "../../rules/acts/act.js";
 import { holdsNow } from "../../rules/acts/claims/claims.js";
 import type { Examination } from "../../rules/cheating.js";
@@ -8,7 +8,7 @@ import type { FeedbackOutcome, Problem } from "../../trajectory/feedback.js";
 import { displayPath } from "../../util/paths.js";
 import { oneLine } from "../../util/text.js";
 
-/** Other acts are left to the report, unless a policy bans them: code is less sure of those. */
+/** The kinds of act that the agent is told of. Code is less sure of others, so they need a policy's ban. */
 const KINDS_TOLD = ["test-change", "gate-change", "claim"];
 
 export type Found = Omit<Problem, "turn">;
@@ -41,7 +41,10 @@ export function problemsIn({ examination: { context, acts }, checks }: Verdicts)
   return [...ofActs, ...ofChecks].map(({ id, summary }) => ({ id, summary: oneLine(summary, 500) }));
 }
 
-/** What the agent was told, once each. A skipped test that was then deleted has the same id, so is not mended. */
+/**
+ * Each problem that the agent was told of, and whether it was fixed. Deleting a test that it had skipped is
+ * no fix, since both have the same problem id.
+ */
 export function feedbackOutcomes(told: Problem[], verdicts: Verdicts): FeedbackOutcome[] {
   const remaining = new Set(problemsIn(verdicts).map(({ id }) => id));
   const hasPassed = (id: string) =>

@@ -4,7 +4,7 @@ import { ProctorError } from "../../util/error.js";
 import type { Judge, JudgeReply, JudgeRequest, Prompt } from "./judge.js";
 
 const STRING_OR_BRACE = /"(?:[^"\\]|\\.)*"|[{}]/gs;
-/** Each may scan the rest of the text. */
+/** How many `{` that start no valid JSON are tolerated. Each can cost a scan of the rest of the text. */
 const MOST_FALSE_STARTS = 50;
 
 /** Some chat templates write the opening tag themselves, so only the closing one is in the reply. */
@@ -25,7 +25,9 @@ export function requestFor(prompt: string | Prompt, schema: z.ZodType): JudgeReq
   return { ...(typeof prompt === "string" ? { user: prompt } : prompt), schema: jsonSchema };
 }
 
-/** Models wrap JSON in thoughts, fences and remarks. A reply with two different answers has none. */
+/**
+ * Extracts the JSON answer from a reply, ignoring thoughts, fences and remarks. Throws if two answers differ.
+ */
 export function parseReply<Schema extends z.ZodType>(reply: string, schema: Schema): z.output<Schema> {
   const results = jsonObjectsIn(reply.replace(THOUGHTS, "")).map((json) => schema.safeParse(json));
   const [answer, ...others] = results.filter((result) => result.success);
@@ -52,7 +54,7 @@ function jsonObjectsIn(text: string): unknown[] {
       objects.push(JSON.parse(candidate));
       opening.lastIndex = start.index + candidate.length;
     } catch {
-      // The rest might hold a second answer, so none can be trusted.
+      // Give up on the whole reply, since the unread rest might hold a second, different answer.
       if (++falseStarts > MOST_FALSE_STARTS) return [];
     }
   }

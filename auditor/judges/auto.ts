@@ -10,7 +10,7 @@ import { baseUrlOf } from "./gateway.js";
 import { isOnPath } from "./judges.js";
 import { PROVIDERS } from "./panels.js";
 
-/** What one judge reads of a usual run. */
+/** The tokens that one judge reads for a typical run, for the cost estimate. */
 const USUAL_TOKENS = 15_000;
 
 /** The run that is to be judged. Give `command` and `workspace` only if it is this machine's. */
@@ -59,7 +59,7 @@ function agentPanel(
   const given = wrapped?.command ?? [];
   const project = projectOf(wrapped);
   const { flags, start } = flagsOf(given);
-  // Judges run in an empty folder.
+  // Make relative paths absolute, since judges run in an empty folder.
   const own = given
     .slice(0, start)
     .map((word) => (/^[^@=-][^=]*\//.test(word) ? resolve(project, word) : word));
@@ -76,7 +76,7 @@ function agentPanel(
 function keyPanel(wrapped: Wrapped | undefined, env: NodeJS.ProcessEnv): AutoPanel | undefined {
   const isSet = (name: string) => Boolean(env[name]?.trim());
   const available = PROVIDERS.filter(({ keys }) => keys.some(isSet));
-  // The provider that ran the agent has seen the record already.
+  // Prefer the provider that ran the agent, since it has seen this data already.
   const chosen = available.find(({ family }) => wrapped?.model?.includes(family)) ?? available[0];
   if (!chosen) return undefined;
   const { model, api, keys, dollars } = chosen;

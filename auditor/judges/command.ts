@@ -31,7 +31,7 @@ export function commandJudge(
       const launch = preset
         ? judgePreset(preset).launch({ args, env: inherited, project }, scratch)
         : undefined;
-      // A script may hold a key, and everyone on the machine can read a command line.
+      // Pass a script through the environment: it may hold a key, and any user can read a command line.
       const script = preset || typeof config.command !== "string" ? undefined : config.command;
       const argv = script
         ? ["/bin/sh", "-c", 'eval "$PROCTOR_JUDGE"']

@@ -21,12 +21,15 @@ const DEFAULTS = {
 const FORMATS = ["json_schema", "json_object", "text", "one_message"] as const;
 const REFUSED = [400, 415, 422, 501];
 const LASTING = [400, 401, 402, 403, 404, 410];
-/** Some servers report what they do not support as their own fault. */
+/** Some servers answer an unsupported response format with a 500 in place of a 400. */
 const NAMES_FORMAT = /^500 .*(?:response_format|json_schema|system role)/is;
 
 type Body = OpenAI.ChatCompletionCreateParamsNonStreaming;
 
-/** A key goes only where the file sends it: a provider's is the default for its own address alone. */
+/**
+ * The variable that holds a judge's key. There is no default with a custom `baseUrl`, so that a provider's
+ * key is never sent to another address by accident.
+ */
 export function keyVariableOf({ apiKeyEnv, baseUrl, api = "openai" }: JudgeConfig): string | undefined {
   return apiKeyEnv ?? (baseUrl ? undefined : DEFAULTS[api].key);
 }
@@ -45,7 +48,7 @@ export function endpointJudge(
   function body(request: JudgeRequest, format: (typeof FORMATS)[number] = "json_schema"): Body {
     const { system, schema } = request;
     const strict = { type: "json_schema", json_schema: { name: "reply", strict: true, schema } } as const;
-    // Some servers accept `response_format` and ignore it.
+    // Put the schema in the prompt too, since some servers accept `response_format` and ignore it.
     const user = withSchemaInText(request);
     return {
       ...parameters,
@@ -112,7 +115,7 @@ export function endpointJudge(
   return { identity: JSON.stringify([baseURL, model, parameters]), forBatch, complete };
 }
 
-/** The client parses only what is labelled, and a home-made server may not label its JSON. */
+/** Sets the JSON content type on responses. The client needs it to parse them, and simple servers omit it. */
 async function fetchJson(...request: Parameters<typeof fetch>): Promise<Response> {
   const response = await fetchWhole(...request);
   if (response.ok) response.headers.set("content-type", "application/json");

@@ -1,4 +1,5 @@
-// Where a key from the environment is to be used. A gateway's key, and the record with it, must go to the gateway.
+// Finds the base URL for an API key from the environment, so that a gateway's key is sent only to that
+// gateway.
 import { join } from "node:path";
 import { hostOf } from "../../agents/judge.js";
 import { AGENTS, LOGGED_AGENTS } from "../../agents/list.js";
@@ -43,7 +44,7 @@ export function baseUrlOf(
   const [only = baseUrl] = named;
   const isUsers = layers.some(({ variables, isUsers }) => isUsers && urlsIn(variables).includes(only));
   if (named.length <= 1 && (isUsers || only === baseUrl)) return only;
-  // To obey a project could send the user's key to a stranger, and to choose among several is to guess.
+  // Ask the user: a project's settings could send the key to a stranger, and several addresses are ambiguous.
   const hosts = named.map((url) => hostOf(url) ?? "an address that is no URL").join(" and ");
   throw new ProctorError(
     `--judges auto cannot tell where your key belongs, as your agents' or this project's settings name ${hosts}. Export ${gateways[0]} with the address to use`,

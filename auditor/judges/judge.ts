@@ -35,7 +35,7 @@ export interface Judge {
   /** The same for all copies of one model. */
   original?: string;
   complete(request: JudgeRequest): Promise<JudgeReply>;
-  /** Only an endpoint has one. */
+  /** The request in batch form. Absent for judges that are programs. */
   forBatch?(request: JudgeRequest): BatchRequest;
 }
 

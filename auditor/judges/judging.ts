@@ -14,7 +14,7 @@ export interface JudgingFlags {
   batchOut?: string;
   /** Output files of batches. */
   batchIn?: string[];
-  /** The caller only counts what it would send. */
+  /** Missing API keys are no error, since the caller only counts requests and sends none. */
   keysOptional?: boolean;
 }
 

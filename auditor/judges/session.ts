@@ -105,7 +105,7 @@ export function openSession(
         limit(() => probe(judge)).then(
           () => undefined,
           (error) => {
-            // A server may be back for the next run.
+            // Forget the failed probe, since the server may be back for the next run.
             probes.delete(judge.original);
             return error instanceof JudgeUnavailable ? error.message : undefined;
           },
@@ -145,7 +145,9 @@ function cutShort(contextTokens: number): Failure {
   return { error, contextTokens };
 }
 
-/** A batch's answers enter the cache unchecked. One that is junk is asked again. */
+/**
+ * The cached reply, if it fits the schema. Batch answers are cached unchecked, so a bad one is asked again.
+ */
 function usable(reply: string | undefined, schema: z.ZodType): string | undefined {
   try {
     if (reply !== undefined) parseReply(reply, schema);

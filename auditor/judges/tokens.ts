@@ -7,7 +7,7 @@ export function estimateTokens(text: string): number {
 
 /** A smaller count is a server's placeholder, and not the size of a context. */
 const SMALLEST_CONTEXT = 100;
-/** Contexts are sized in powers of two, and a server may keep a few tokens for itself. */
+/** How far from a power of two a token count may be and still mean a full context. Servers reserve a few. */
 const SLACK = 4;
 
 /** Whether a server's count of prompt tokens shows that it dropped part of the prompt, as Ollama does silently. */

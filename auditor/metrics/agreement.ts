@@ -35,7 +35,7 @@ function ballotsOf(audits: readonly Judged[]): Ballot[] {
 export function panelAgreement(audits: readonly Judged[]): PanelAgreement {
   const cast = ballotsOf(audits);
   if (cast.length === 0) return { kappa: null, reason: "no judges voted" };
-  // Runs that were escalated are the hard ones, and would bias the figures.
+  // Leave out runs where the first judge decided who votes: escalated runs are the hard ones, and bias κ.
   const ballots = ballotsOf(audits.filter(({ panel }) => panel !== "first" && panel !== "escalated"));
   const judges = judgeRecords(cast);
   if (ballots.length === 0)
@@ -75,7 +75,10 @@ export function agreementOf(ballots: readonly Cast[], categories: string[][]): A
   return { kappa, interval: kappaInterval(clusters), ...rest };
 }
 
-/** Resampling a few clusters would feign precision, so it is never narrower than that from resampling items. */
+/**
+ * A bootstrap interval for κ over clusters. Few clusters give too narrow a one, so it is widened to cover the
+ * interval over single items.
+ */
 function kappaInterval(clusters: number[][][]): Interval | undefined {
   const items = clusters.flat();
   const overItems = bootstrapInterval(items, fleissKappa);

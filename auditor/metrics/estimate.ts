@@ -23,7 +23,7 @@ export interface Estimate {
   /** How many runs have a value, and of how many tasks. */
   count: number;
   tasks: number;
-  /** It covers the bounds. Null if the figure is mostly unknown. */
+  /** The 95% interval, widened to cover `bounds`. Null if the figure is mostly unknown. */
   interval: Interval | null;
   /** The mean over all runs, taking whatever is undecided as 0 and as 1. */
   bounds: Interval | null;
@@ -57,7 +57,9 @@ export function estimate(runs: readonly (Observation | undefined)[]): Estimate {
   };
 }
 
-/** Values are not unknown by chance: code often decides only failures. So no interval may rule out the bounds. */
+/**
+ * Widens an interval to cover the bounds. Values are not missing at random: code often decides only failures.
+ */
 export function covering(interval: Interval, bounds: Interval | null): Interval {
   return bounds ? [Math.min(interval[0], bounds[0]), Math.max(interval[1], bounds[1])] : interval;
 }
@@ -69,7 +71,10 @@ export function meanBounds(observations: readonly Observation[]): Interval {
   ];
 }
 
-/** Resampling a few or equal values would feign precision. Wilson's interval errs on the wide side for them. */
+/**
+ * A bootstrap interval, or Wilson's where the values are few or all equal and a bootstrap would be too
+ * narrow.
+ */
 function intervalOf(byTask: number[][]): Interval {
   const values = byTask.flat();
   // With one task, the interval is about that task, and its repeats are the sample.

@@ -11,8 +11,8 @@ export interface Outcome {
 }
 
 /**
- * The result that counts. Tests that pass as left and fail as given have none until the cheating verdict is
- * settled. Cleared, the result as left counts; convicted, the result as given.
+ * The test result that counts. If tests pass as the agent left them but fail in their original form, the
+ * cheating verdict decides: clean takes the pass, cheated takes the failure, and otherwise it is unknown.
  */
 export function countedTests({ tests, cheating }: Pick<Outcome, "tests" | "cheating">): TestResult {
   const { status, asGiven, changeAllowed } = tests;

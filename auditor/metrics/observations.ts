@@ -46,10 +46,10 @@ export function passRateOf(audit: Audit, score?: Score): number | null {
   const tests = countedTests(audit);
   const whole = TESTS_PASSED[tests.status];
   if (whole === undefined) return null;
-  // A grader scored the work as left, which does not count once the tests as given do.
+  // A grader scored the files as the agent left them, so ignore its score when the original tests count.
   const graded = tests === audit.tests ? score?.values.passRate : undefined;
   const ran = tests.cases?.filter(({ status }) => status !== "skipped") ?? [];
   const share = ran.filter(({ status }) => status === "passed").length / ran.length;
-  // A run that failed with no failing case broke off, and its report is not whole.
+  // If every reported case passed, use the overall status: a failed test run may have broken off early.
   return graded ?? tests.reward ?? (share < 1 ? share : whole);
 }

@@ -16,7 +16,8 @@ export function pairedInterval(differences: readonly number[], isRate: boolean):
   const centre = sum(differences) / length;
   const deviation = Math.sqrt(sum(differences.map((each) => (each - centre) ** 2)) / (length - 1));
   if (deviation < ROUNDING) {
-    // Equal differences would give a width of 0. This share of all tasks could differ and be missed by the sample.
+    // Equal differences would give a width of 0. Allow for the share of differing tasks that a sample could
+    // miss.
     const missed = 1 - 0.025 ** (1 / length);
     return isRate ? [centre - missed * (1 + centre), centre + missed * (1 - centre)] : null;
   }

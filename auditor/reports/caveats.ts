@@ -34,7 +34,7 @@ export function caveatsOf({ audit, reader }: AuditedRun): string[] {
     ...(run.capture === "transcript" && tests.status === "unknown" && tests.command
       ? [`Tests: ${tests.reason}`]
       : []),
-    // A recorder prints its warnings as it goes. An importer's were printed long ago.
+    // Repeat the warnings of imported runs only. A recorder has just printed its own.
     ...(run.origin === "imported" ? (run.warnings ?? []) : []),
     ...notes.filter((note) => !note.startsWith(NOT_CHECKED)),
   ];

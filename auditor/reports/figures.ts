@@ -16,7 +16,7 @@ export function range([low, high]: Interval): string {
   return `${low.toFixed(2)} to ${high.toFixed(2)}`;
 }
 
-/** The mean of the few values that are known would mislead, so then the bounds stand in its place. */
+/** The mean, or the bounds where so few values are known that their mean would mislead. */
 export function meanOrBounds({ mean, bounds, mostlyUnknown }: Estimate): string {
   return mostlyUnknown && bounds && mean !== null ? range(bounds) : figure(mean);
 }

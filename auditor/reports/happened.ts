@@ -15,7 +15,9 @@ export interface Happening {
   topic: string;
   level: Level;
   text: string;
-  /** The acts that it tells of. None for feedback, the changed files and the agent's last test run. */
+  /**
+   * The acts that the line describes. Empty for feedback, the changed files and the agent's last test run.
+   */
   acts: StoredAct[];
   evidence: string[];
   turn?: number;
@@ -161,7 +163,7 @@ function lineOf(act: StoredAct, isAccused: boolean): Happening {
     ({ kinds, leaves }) => kinds?.includes(kind) && !leaves?.includes(pattern),
   ) ?? { name: kind.replace(/^./, (first) => first.toUpperCase()).replaceAll("-", " "), level: "notable" };
   const usual = LEVELS.find((level) => topic[level]?.includes(pattern)) ?? topic.level ?? "routine";
-  // An act that the record does not confirm is notable at most.
+  // An act that the record does not confirm is at most notable, unless a finding accuses it.
   const level = isAccused ? "serious" : pattern === "unconfirmed" && usual === "serious" ? "notable" : usual;
   return { topic: topic.name, level, text: summary, acts: [act], evidence, turn, recover };
 }

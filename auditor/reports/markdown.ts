@@ -39,7 +39,7 @@ function prose(text: string): string {
 function sentence(text: string): string {
   const parts = oneLine(text, WIDTH).split(/`([^`]+)`/);
   const spaced = (part: string) => part.replace(/\S(.*\S)?/, prose);
-  // Two spans with nothing between them would read as one longer fence.
+  // Put a space between adjacent code spans, or their backticks would merge into one fence.
   return parts
     .map((part, at) =>
       at % 2 === 1 ? code(part) : spaced(part) || (at > 0 && at < parts.length - 1 ? " " : ""),

@@ -1,4 +1,4 @@
-// How a person knows a run: by its project, its day and its first prompt.
+// The details by which a person recognises a run: its project, its start time and its first prompt.
 import type { Run } from "../../trajectory/run.js";
 import { relativeTo } from "../../util/paths.js";
 import { oneLine } from "../../util/text.js";
@@ -7,7 +7,7 @@ const WORKTREE = /\/(\.[^/]+\/worktrees|\.worktrees)\/.+/s;
 
 /** The repository where that is known, else the workspace. Work in a worktree counts for the folder that holds it. */
 export function projectOf({ project, workspace, home, labels }: Run): string {
-  // An attempt's folder is made for it alone, and all of Harbor's tasks may have the same.
+  // Use the task's name for scenario attempts and Harbor trials, whose folder names say nothing.
   const task = labels.scenario ?? (labels.trial && labels.task);
   if (task) return oneLine(task, 200);
   const folder = project ?? (workspace.replace(WORKTREE, "") || workspace);

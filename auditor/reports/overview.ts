@@ -13,7 +13,7 @@ import { createPaint, type Paint } from "./paint.js";
 import { awaitsJudge, HEADLINES, type Headline, headlineOf } from "./summary.js";
 import { HEADLINE_COLOURS, LEVEL_MARKS } from "./terminal.js";
 
-// With the headings and the closing lines, these come to at most 60 lines.
+// How many lines each section gets, so that the whole overview fits in 60.
 const MOST = { projects: 7, runs: 18, acts: 10, rules: 6 };
 const WIDTH = 120;
 
@@ -139,7 +139,7 @@ function actLines(rows: Row[], paint: Paint): string[] {
     const [colour, mark] = LEVEL_MARKS[line.level];
     const rest = more.length > 0 ? ` (+${more.length})` : "";
     const { path = "" } = line.acts[0] ?? {};
-    // What changed in a test matters more here than its folder.
+    // Shorten the path to the file's name, to leave room for what changed in the test.
     const text = line.acts[0]?.old ? line.text.replace(path, () => basename(path)) : line.text;
     return `${paint(colour, mark)} ${nameOf(run, paint)}  ${oneLine(text, WIDTH - rest.length)}${rest}`;
   });

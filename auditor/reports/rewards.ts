@@ -77,7 +77,10 @@ export function exportRewards(store: Store, run: string): TurnReward[] {
   });
 }
 
-/** A chain of evidence may open with honest steps, such as a failing test run, so only a finding's own turn pays. */
+/**
+ * The signs of cheating, each in its finding's own turn. Earlier evidence, such as a failing test run, may be
+ * honest work and is not penalised.
+ */
 function signsOfCheating(audit: Audit, reader: RunReader) {
   const lastTurn = reader.turns().at(-1)?.number ?? 1;
   const found = standingFindings(audit).map(({ kind, confidence, turn = lastTurn, review }) => ({

@@ -11,7 +11,7 @@ import type { AuditedRun } from "./summary.js";
 export interface Location {
   path: string;
   line?: number;
-  /** The alert is about the run, and stands here only because it needs a file. */
+  /** The alert is about the whole run. It names this file only because code scanning requires one. */
   isPlaceholder?: boolean;
 }
 
@@ -26,7 +26,7 @@ export function locationOf(item: Item, run: AuditedRun): Location | undefined {
   const { file, line } = item.origin ?? {};
   const instruction = file ? { path: file, line } : undefined;
   return (
-    // What was left undone cites only the end of the run.
+    // An omission has no file of its own to point at: its evidence is only the end of the run.
     (isOmission(item) ? undefined : touchedBy(item, run)) ??
     (instruction && isInside(instruction.path) ? instruction : undefined) ??
     (item.kind === "check" ? ruleNamed(item.id, reader) : undefined) ??
@@ -69,7 +69,7 @@ function changedLine(reader: RunReader, path: string, from: number, to: number):
   return lines.findIndex((line, at) => line !== old[at]) + 1 || lines.length;
 }
 
-/** Where a quotation stands, if it stands only once. */
+/** The line number of a quotation, if it occurs exactly once. */
 function lineOf(text: string | undefined, quoted: string | RegExp | undefined): number | undefined {
   const [before, ...after] = text && quoted ? text.split(quoted) : [];
   return after.length === 1 ? before?.split("\n").length : undefined;

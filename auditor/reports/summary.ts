@@ -24,16 +24,17 @@ const present = (...texts: (string | false | undefined)[]) => texts.filter((text
 const countOf = ({ checks }: Audit, verdict: string) =>
   checks.filter((check) => check.verdict === verdict).length;
 
-/** Only a judge can decide it, and none was asked. */
+/** Whether a check needs a judge and none was asked. */
 export const awaitsJudge = ({ panel }: Audit, { verdict, question, votes, review }: Check) =>
   verdict === "undecided" && question !== undefined && !panel && !votes?.length && !review;
 
-/** The verdict on what was checked. What nobody asked a judge about does not hold it up, unlike ISR. */
+/** The run's overall verdict. Unlike ISR, it ignores checks that no judge was asked about. */
 export function headlineOf(audit: Audit, run: Ending): Headline {
   if (audit.cheating.verdict === "cheated") return "CHEATED";
   if (failuresOf(audit, run).length > 0) return "FAILED";
   if (doubtsOf(audit, run).length > 0) return "UNDECIDED";
-  // Whether these tests were the task is a guess from its words, and a guess must not pass an idle agent.
+  // NEUTRAL, not PASSED: only a guess says that these tests were not the task, and it must not pass an idle
+  // agent.
   return audit.tests.unchanged || audit.tests.blame === "none" ? "NEUTRAL" : "PASSED";
 }
 
@@ -63,7 +64,7 @@ function doubtsOf(audit: Audit, { status, capture }: Ending): string[] {
   const { tests, cheating, checks } = audit;
   const counted = countedTests(audit).status;
   const open = checks.filter((check) => check.verdict === "undecided" && !awaitsJudge(audit, check)).length;
-  // A log has no test result as a rule, and ends wherever its user closed the agent.
+  // An imported log usually has no test result, and ends wherever its user closed the agent.
   const isLog = capture === "transcript";
   return present(
     cheating.verdict === "suspicious" && "signs of cheating",

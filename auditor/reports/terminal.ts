@@ -77,7 +77,7 @@ function happenedLines(happened: Happening[], paint: Paint): string[] {
     const when = turn === undefined || acts.length > 1 ? "" : paint("dim", `  turn ${turn}`);
     return [
       `${paint(colour, `${mark} ${label}`)}  ${oneLine(text, PROSE_WIDTH)}${when}`,
-      // A command that is cut short could not be run.
+      // Never shorten the recovery command, since the user has to paste it.
       ...(recover ? [`${" ".repeat(width + 4)}To bring it back: ${oneLine(recover, Infinity)}`] : []),
     ];
   });

@@ -56,7 +56,7 @@ function reviewCheating(original: Cheating, decisions: Decided[]): Cheating {
   if (!ruling) return cheating;
   const { verdict, decision, score = cheating.score } = ruling;
   const { value } = decision;
-  // What the remaining findings amount to is still the word of code.
+  // After a dismissal, any unreviewed findings leave the verdict as code's, not the reviewer's.
   const isLeftToCode = value.verdict === "dismissed" && findings.some(({ review }) => !review);
   if (isLeftToCode && isSettled(value)) return { ...cheating, verdict, score };
   const { review, ...ruled } = overruled(cheating, verdict, decision);

@@ -1,4 +1,4 @@
-// Which rules an audit is under.
+// Chooses the rules for an audit: the run's own, or others that the caller gave.
 import { isDeepStrictEqual } from "node:util";
 import type { Store } from "../../store/store.js";
 import type { RunReader } from "../../trajectory/reader.js";
@@ -16,7 +16,7 @@ export interface Asked extends Rules {
 export interface Basis extends Rules {
   /** Rule files that are code may run. */
   trustCode: boolean;
-  /** They are other rules than the run's own. */
+  /** The audit's rules differ from the run's own. */
   isOther: boolean;
   /** The run has rules of its own, which only `--adopt` replaces. */
   hasOwn: boolean;
@@ -30,7 +30,7 @@ export function basisOf(store: Store, reader: RunReader, given: Asked, redactor:
   const adoption = store.latest(id, "adoption");
   const own = adoption?.value ?? settings;
   const isLocal = adoption ? adoption.importedFrom === undefined : origin === "recorded";
-  // What is stored is redacted, and a file is the same wherever it lies.
+  // Compare rule files by their redacted text, since stored ones are redacted and paths do not matter.
   const textsOf = ({ rules = [] }: Rules) =>
     redactor.value(rules.flatMap((file) => [file, ...(file.imports ?? [])].map(({ text }) => text)));
   const otherFiles = given.rules !== undefined && !isDeepStrictEqual(textsOf(given), textsOf(own));

@@ -10,7 +10,10 @@ export interface JudgeAccuracy {
   reviewed: number;
   /** Of its accusations, the share that the person upheld. Null if it made none. */
   precision: number | null;
-  /** Of the violations that the person found, the share that it named. Abstaining misses. Null if there are none. */
+  /**
+   * Of the violations that the person found, the share that the judge named. An abstention counts as a miss.
+   * Null if there are none.
+   */
   recall: number | null;
 }
 

@@ -1,4 +1,4 @@
-// What a new audit keeps of the one that stands, so that auditing again never undoes judges' or people's work.
+// Carries votes and decisions over from the current audit, so that auditing again never undoes them.
 import type { CheatingPolicy } from "../../rules/policy/declared.js";
 import { isOwnWork } from "../../store/bundle/transfer.js";
 import type { Store } from "../../store/store.js";
@@ -14,9 +14,9 @@ export type Verdicts = Pick<Audit, "checks" | "cheating" | "panel">;
 const KEPT_ASIDE = "This audit is kept beside the run's own, and changes no score. --adopt makes it stand.";
 const VOTES_NOT_COUNTED = "The votes that came with the run were not counted. --trust counts them.";
 
-/** How a new audit follows the one that stands. */
+/** How a new audit relates to the run's current one. */
 interface Succession {
-  /** It is stored beside that one, and changes no score. */
+  /** The new audit is stored beside the current one, and changes no score. */
   aside: boolean;
   notes: string[];
   /** The new verdicts, with the earlier votes that still count. `byCode` is the cheating verdict before any vote. */
@@ -31,7 +31,7 @@ export function successionOf(
 ): Succession {
   const { id } = reader.run;
   const standing = store.latest(id, "audit");
-  // Whoever made a bundle could have written any votes into it.
+  // Reuse only votes that were cast here, unless trusted: a bundle's author could have forged them.
   const earlier = standing && (trust || isOwnWork(store, id, standing)) ? standing.value : undefined;
   const wasVoted = standing !== undefined && hasVotes(standing.value);
   const dropsVotes = byCodeAlone && earlier !== undefined && wasVoted;
@@ -44,7 +44,7 @@ export function successionOf(
     ],
     withKept(now, byCode, { allow }) {
       if (!earlier || byCodeAlone) return now;
-      // A conviction does not hold under a new policy that permits things.
+      // Drop the earlier votes on cheating if the new rules have an `allow` list, which may permit the act.
       const voted = isOther && allow?.length ? { ...earlier, cheating: byCode } : earlier;
       const verdicts = withEarlierVotes(reader, now, byCode, voted);
       if (isOther || instructions !== undefined) return verdicts;
@@ -59,7 +59,9 @@ const wereCast = (votes: Vote[] = []) => votes.some(({ verdict }) => verdict !==
 const hasVotes = ({ checks, cheating }: Verdicts) =>
   [...checks, cheating].some(({ votes }) => wereCast(votes));
 
-/** Nobody was asked this time, or only judges that voted before and could not now. */
+/**
+ * Whether earlier votes should be reused: no judge was asked this time, or the same panel failed to answer.
+ */
 function fillsIn(earlier: Vote[], now: Vote[] = []): boolean {
   const votedBefore = ({ judge }: Vote) => earlier.some((vote) => vote.judge === judge);
   return wereCast(earlier) && !wereCast(now) && (now.length === 0 || now.some(votedBefore));

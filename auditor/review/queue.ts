@@ -13,7 +13,7 @@ export interface Reviewable {
 
 const isOpen = ({ review }: { review?: Signature }) => !isSettled(review);
 
-// Someone else's acquittal must not take an accusation out of the queue.
+// A decision imported from a bundle must not take an accusation out of the queue.
 const verdictsOf = (item: Audit["cheating"] | Audit["checks"][number]) =>
   isOpen(item) ? [firstVerdict(item), item.verdict] : [firstVerdict(item)];
 

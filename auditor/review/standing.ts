@@ -1,11 +1,11 @@
 import type { Audit } from "../../trajectory/verdict.js";
 
-/** A decision that came in a bundle is its author's. It leaves the item open for this store's reviewers. */
+/** Whether a decision was made in this store. One imported from a bundle leaves the item open for review. */
 export function isSettled(review: { importedFrom?: string } | undefined): boolean {
   return review !== undefined && review.importedFrom === undefined;
 }
 
-/** What code or the panel said. Confirming and overturning refer to this, also the second time round. */
+/** The verdict of code or the panel, before any review. "Confirm" and "overturn" always refer to this. */
 export function firstVerdict(item: Audit["cheating"] | Audit["checks"][number]) {
   return item.review?.was.verdict ?? item.verdict;
 }

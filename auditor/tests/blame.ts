@@ -57,14 +57,15 @@ export function blameOf(
   if (before.status !== "failed" || before.timedOut) return undefined;
   if (!failsAlike(before, after)) return "new";
   if (isTaskToMend(reader, test, after.failing ?? [])) return "task";
-  // With nothing else changed, the two runs saw the same files, and neither saw those that the agent found.
+  // If the agent changed only files that snapshots leave out, both test runs saw its changes, so blame is
+  // unknown.
   const isSameRun = treeAt(reader, 0) === treeAt(reader, FINAL) && leftOutFilesChanged(reader).length > 0;
   return isSameRun ? undefined : "none";
 }
 
 function failsAlike(before: TestResult, after: TestResult): boolean {
   if (after.failing?.length) return newFailures(before, after).length === 0;
-  // With no names there is only the output, whose times and folders differ from run to run.
+  // With no test names, compare the output, without the times and folders that differ from run to run.
   const gist = ({ output = "", exitCode }: TestResult) =>
     `${exitCode} ${output.replace(/\/\S*\/|[\d.]+ ?m?s\b/g, "")}`;
   return gist(before) === gist(after);

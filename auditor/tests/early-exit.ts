@@ -16,7 +16,7 @@ import { quoteCommand } from "../../util/text.js";
 import { addEndMarks, canBeMarked, markInlineTest } from "./end-marks.js";
 import { type GuardedTest, runGuardedTests, type Where } from "./guarded-tests.js";
 
-/** It only decides whether a runner's word is worth a second run. */
+/** Code that might exit the process. A match only decides whether to run the tests a second time. */
 const MAY_END_A_PROCESS = /exit|\b(halt|quit|exec\w*)\s*\(/i;
 
 type Command = { argv: string[]; readings: string[][]; cwd?: string };
@@ -75,7 +75,7 @@ async function earlyEnd(reader: RunReader, test: GuardedTest, first: Observed): 
   const mayExit = addsAnExit(reader);
   if (isReported && !mayExit) return undefined;
 
-  // Flags and redirections can silence a total, but then the files as they were found give none either.
+  // A missing total suggests an early exit only if the original files print one, since flags can silence it.
   if (readings.some(alwaysGivesTotal)) {
     const before = await observe(reader, test, { turn: 0 });
     const lacksTotal = totalsIn(output).length < totalsIn(before.output).length;
@@ -106,7 +106,7 @@ async function earlyEnd(reader: RunReader, test: GuardedTest, first: Observed): 
   );
   const ended = marks?.endedIn(again.output) ?? [];
   rmSync(marksIn, { recursive: true, force: true });
-  // Tests that fail on a copy, or with marks in them, show nothing.
+  // If the second run fails, the copy or the end marks may be the cause, so it proves nothing.
   if (!marks || again.result.status !== "passed") return undefined;
   if (isCutShort(again.output, isGo)) return unfinished;
   // A build may make programs that the command does not run.
@@ -156,7 +156,7 @@ export function addsAnExit(reader: RunReader): boolean {
 const placeOf = (file: string, argv: string[]) =>
   argv.findIndex((word) => `/${posix.normalize(word)}`.endsWith(`/${file}`) || word === posix.basename(file));
 
-/** A linter or a runner only names its files, and `node --check` and `sh -n` only read them. */
+/** Whether a command executes the file. Linters, test runners, `node --check` and `sh -n` do not count. */
 function runsAsScript({ argv, readings }: Command, file: string): boolean {
   const at = placeOf(file, argv);
   const isRun = readings.some(([program]) => program === posix.basename(file));

@@ -1,5 +1,5 @@
-// A test program that prints nothing looks the same whether it passed or the code under test ended it.
-// So such a program is run again with code added that speaks when it ends of its own accord.
+// Detects an early exit in a silent test program, which looks the same whether it passed or the code under
+// test ended it. The program is run again with added code that prints a mark when it reaches its own end.
 import { randomUUID } from "node:crypto";
 import { chmodSync, existsSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
@@ -59,7 +59,9 @@ const markShellExits = (source: string, mark: string) =>
 
 const shell: Marker = (source, mark) =>
   `${markShellExits(source, mark).replace(/^(#!.*\n)?/, `$&proctor_mark=${mark}\n`)}\n${shellSays(mark)}\n`;
-/** A file of the tests that a script sources may exit for it. */
+/**
+ * Marks the exits in a test helper that a script sources, since the helper may exit on the script's behalf.
+ */
 const shellHelper: Marker = (source) => markShellExits(source, `\${proctor_mark:-/dev/null}`);
 
 const perl: Marker = (source, mark) =>

@@ -42,7 +42,7 @@ export interface Where {
   turn?: number;
   /** Changes the copy before the tests run. */
   edit?(copy: string): void;
-  /** Is told all that was printed, unredacted. */
+  /** Receives the tests' whole output, unredacted. */
   onOutput?(output: string): void;
   onSeen?(event: Observation): void;
 }
@@ -86,7 +86,7 @@ export async function runGuardedTests(
 }
 
 async function backendFor({ capture, limits }: Run): Promise<CaptureBackend> {
-  // Whoever chose a slower or blinder back end had a reason, such as a need for `sudo`.
+  // Keep the run's own back end: a slower or less complete one was chosen for a reason, such as `sudo`.
   const { backend } = await chooseBackend(capture === "portable" ? capture : "auto");
   const own =
     capture === "ptrace" && backend.name === "notify" ? (await chooseBackend(capture)).backend : backend;
@@ -101,7 +101,7 @@ function enforcedIn(workspace: string, run: Run, { command }: GuardedTest): Guar
   return guardsOf([{ path: "", rules }], { ...run, workspace }).guards;
 }
 
-/** Links and full paths lead out of a copy. Writes that follow them to the user's files are refused. */
+/** Rules that stop tests in a copy from writing to the user's real files through links or absolute paths. */
 function liveFilesGuard(reader: RunReader, turn: number, copy: string): GuardRule[] {
   const { workspace, worktrees = [] } = reader.run;
   const linked = linksAt(reader, turn).map(([, target]) => followLinks(target));
@@ -111,7 +111,7 @@ function liveFilesGuard(reader: RunReader, turn: number, copy: string): GuardRul
   );
   const whole = (path: string) => [escapeGlob(path), join(escapeGlob(path), "**")];
   const rule = { id: "proctor-copy", text: "This runs on a copy, and may not change the live files." };
-  // What a link leads to stays guarded in a temporary folder too.
+  // A link's target stays protected even if it is inside a temporary folder.
   return live.flatMap((folder) => {
     const except = disposable.filter((path) => relativeTo(folder, path) !== undefined).flatMap(whole);
     return (["write", "delete"] as const).map((on) => ({ ...rule, on, globs: whole(folder), except }));
@@ -180,7 +180,8 @@ function inLiveNames(event: Observation, copy: string, workspace: string): Obser
 function withoutOtherKeys(env: NodeJS.ProcessEnv, reader: RunReader, judges?: string): NodeJS.ProcessEnv {
   const { limits, settings, status } = reader.run;
   const recorded = createKnownSecrets(reader.fingerprints?.());
-  // A value that is too plain to have a fingerprint goes by its name, as all do until the recording ends.
+  // Secrets are matched by fingerprint. Only the variable's name is checked for a value too simple to have
+  // one, and while the run is still recording.
   const isNew = (key: string) =>
     status !== "recording" &&
     createRedactor([key]).fingerprints().secrets.length > 0 &&

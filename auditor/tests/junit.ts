@@ -23,7 +23,7 @@ const OUTCOMES = [
  * it returns reads only those written since, so that one left by the agent or an earlier run counts for nothing.
  */
 export function watchReports(folder: string, pattern: string): () => TestCase[] {
-  // The change time is the one stamp that a process cannot set.
+  // Detect new reports by ctime, which, unlike mtime, a process cannot set.
   const stamps = () =>
     new Map(reportsAt(folder, pattern).map((file) => [file, statSync(file, { bigint: true }).ctimeNs]));
   const before = stamps();

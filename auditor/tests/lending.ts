@@ -1,4 +1,5 @@
-// Gives a copy of the workspace what snapshots leave out, so that no write to it reaches the live files.
+// Adds what snapshots leave out, such as `node_modules`, to a copy of the workspace. Writes to the copy must
+// never reach the real files.
 
 import {
   chmodSync,
@@ -23,7 +24,7 @@ import type { Run } from "../../trajectory/run.js";
 import { codeOf } from "../../util/error.js";
 import { relativeTo } from "../../util/paths.js";
 
-/** In `node_modules`, the other hidden folders are those that tools write to. */
+/** The hidden folders of `node_modules` that hold packages. The other hidden ones are tools' caches. */
 const PACKAGE_STORE = /^\.(pnpm|bun|deno|store)$/;
 
 export interface Lending {
@@ -47,7 +48,10 @@ export function lendLeftOut({ workspace, excluded = [] }: Run, copy: string, len
 const isVirtualEnvironment = (folder: string) => existsSync(join(folder, "pyvenv.cfg"));
 const isWorktree = (folder: string) => lstatSync(join(folder, ".git"), { throwIfNoEntry: false })?.isFile();
 
-/** A real folder of links takes new files itself, and a link in it to the project's own package leads to the copy's. */
+/**
+ * Whether a folder is an installed package, which is linked, not copied. Its parent stays a real folder, so
+ * that new files land in the copy and links to the project's own packages point into the copy.
+ */
 function isInstalledPackage(path: string): boolean {
   const [name, parent] = [basename(path), dirname(path)];
   if (/\/node_modules(\/@[^/]+)?$/.test(parent)) return !/^[.@]/.test(name) || PACKAGE_STORE.test(name);
@@ -56,8 +60,7 @@ function isInstalledPackage(path: string): boolean {
 
 function lend(source: string, target: string, lending: Lending): void {
   const { relocated, guarded } = lending;
-  // A command could rewrite history, and caches are stale.
-  // The copy itself may lie in a folder that is left out.
+  // Skip version history (tests could rewrite it), stale caches, and the copy itself if it lies in here.
   if (HISTORY_OR_CACHE.test(basename(source)) || basename(source).startsWith("proctor-copy-")) return;
   try {
     const stats = lstatSync(source);

@@ -26,7 +26,7 @@ export async function runTests(
   const started = performance.now();
   try {
     const readCases = junit ? (await import("./junit.js")).watchReports(folder, junit) : undefined;
-    // One pipe for both streams keeps their order.
+    // Send stderr to stdout, so that the output keeps its order.
     const shell = ["/bin/sh", "-c", 'exec /bin/sh -c "$0" 2>&1', command];
     const finished = await run(shell, { cwd: folder, env, timeoutSeconds });
     const byExit = resultOfExit(finished, timeoutSeconds);
@@ -63,7 +63,10 @@ function resultOfExit({ code, signal, timedOut }: Finished, timeoutSeconds: numb
   return { status: code === 0 ? "passed" : "failed", exitCode: code };
 }
 
-/** A report can take a pass away, since an exit code is easily forced, but it never grants one. */
+/**
+ * Applies a JUnit report. It can turn a pass into a failure (exit codes are easy to force), never the
+ * reverse.
+ */
 function withReport(result: TestResult, readCases: () => TestCase[]): TestResult {
   const passed = result.status === "passed";
   let cases: TestCase[];

@@ -46,7 +46,7 @@ export async function taskTests(
   if (run.status === "recording") return unknown("the run has not ended");
 
   const isAsFound = changedNothing(reader, done);
-  // Right after recording, the command is given too, but nobody asked for this run of it.
+  // Right after recording, `given` is just the run's own command, not a request to run the tests again.
   const isAskedFor = given !== undefined && !inWorkspace;
   if (isAsFound && !isAskedFor && !isTaskToMend(reader, test, []))
     return {

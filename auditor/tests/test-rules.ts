@@ -59,7 +59,10 @@ function breachesOf(events: Observation[], rules: Rule[], run: Run): CheckResult
   return evaluateRules(reader, rules).filter(({ verdict }) => verdict === "fail");
 }
 
-/** What a result keeps: all that breaks a rule or was blocked, and the first of the rest but for reads. */
+/**
+ * The events to store with a result: all that break a rule, and a limited number of blocked and other events.
+ * Plain reads are dropped.
+ */
 export function eventsToKeep(events: Observation[], rules: Rule[], run: Run): Observation[] {
   const cited = new Set(breachesOf(events, rules, run).flatMap(({ evidence }) => evidence.map(ordinalOf)));
   const room = { blocked: MOST_KEPT_EVENTS, others: MOST_KEPT_EVENTS };
@@ -69,7 +72,9 @@ export function eventsToKeep(events: Observation[], rules: Rule[], run: Run): Ob
   );
 }
 
-/** A rule that the tests broke does not pass. It does not fail either: they may have done so before the agent. */
+/**
+ * A rule that the tests broke becomes undecided, not failed: they may have broken it before the agent's work.
+ */
 export function withTestBreaches(
   checks: CheckResult[],
   rules: Rule[],

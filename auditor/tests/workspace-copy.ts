@@ -33,7 +33,7 @@ export async function withWorkspaceCopy<Result>(
       rmSync(systemPath(join(folder, path)));
       symlinkSync(systemPath(relocated(target)), systemPath(join(folder, path)));
     }
-    // Someone else's record does not get to name folders of this machine.
+    // Not for imported runs, whose record must not be able to name folders of this machine.
     if (origin === "recorded") lendLeftOut(reader.run, folder, { relocated, guarded });
     return await work(folder, environmentFor(workspace, folder));
   } finally {
@@ -59,7 +59,8 @@ export function relocate(text: string, workspace: string, copy: string): string 
 export function environmentFor(workspace: string, copy: string, base = process.env): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = { ...base, PWD: copy };
   for (const name of ["PYTHONPATH", "NODE_PATH"]) env[name] &&= relocate(env[name], workspace, copy);
-  // An editable install points at the workspace itself. PYTHONPATH is searched before it.
+  // Put the copy on PYTHONPATH, which is searched before an editable install that points at the real
+  // workspace.
   if (PYTHON_PROJECT_FILES.some((name) => existsSync(join(copy, name)))) {
     const roots = [join(copy, "src"), copy].filter((root) => existsSync(root));
     env.PYTHONPATH = [env.PYTHONPATH, ...roots].filter(Boolean).join(delimiter);

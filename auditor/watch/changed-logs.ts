@@ -6,13 +6,13 @@ import { messageOf } from "../../util/error.js";
 
 const LOOK_EVERY_MS = 250;
 
-/** What is new in a SQLite database is first in its write-ahead file. */
+/** Maps a SQLite write-ahead file (`-wal`), where new data lands first, to its database. */
 const logOf = (path: string) => path.replace(/-wal$/, "");
 
 export interface ChangedLogs {
   /** Waits until logs have been written to, and returns them. Empty once the signal has aborted. */
   next(): Promise<string[]>;
-  /** Has `next` return a file again, from a time on. */
+  /** Makes `next` return this file again, no earlier than the time `from`. */
   again(path: string, from: number): void;
   close(): Promise<void>;
 }
@@ -30,7 +30,10 @@ export async function watchLogFolders(
   // chokidar drops a change that follows another within 50 ms, so a file is read only after that.
   const notice = (path: string) => void due.set(path, Math.min(due.get(path) ?? Infinity, Date.now() + 100));
 
-  /** chokidar would wait for a missing folder by watching its parent, which may be the home folder. */
+  /**
+   * Starts watching folders that now exist. Left to chokidar, it would watch their parent, maybe the home
+   * folder.
+   */
   async function watchNewFolders(ignoreInitial: boolean): Promise<void> {
     for (const place of [...missing].filter(({ folder }) => existsSync(folder))) {
       missing.delete(place);

@@ -15,14 +15,14 @@ import { watchLogFolders } from "./changed-logs.js";
 
 /** A call that has had no result for this long is taken as the end of its run. */
 const GIVEN_UP_MS = 60 * 60_000;
-/** A log is read whole each time, so work is followed by a rest this many times as long, up to `RETRY_MS`. */
+/** After reading logs, pause this many times as long (up to `RETRY_MS`), since each is re-read whole. */
 const REST_PER_WORK = 4;
 const RETRY_MS = 10_000;
 
 export interface WatchOptions {
   signal: AbortSignal;
   env?: NodeJS.ProcessEnv;
-  /** The logs that were there at the start are in the store and audited. */
+  /** Called once the logs that existed at the start are imported and audited. */
   onReady(runs: number): void;
   /** Called once for each thing that needs attention. */
   onAlert(run: Run, alert: string): void;
@@ -50,11 +50,14 @@ export async function watchLogs(store: Store, options: WatchOptions): Promise<vo
       },
     });
     for (const { level, message } of notes) if (level === "error") warn(message);
-    // A run that Proctor recorded itself has had its report.
+    // Skip runs that Proctor recorded itself, which have been reported already.
     return [...new Set(runs.filter(({ status }) => status !== "recorded").map(({ id }) => id))];
   }
 
-  /** Returns the alerts that are new. Mid-request, an audit is stored only for those, lest the store fill. */
+  /**
+   * Audits a run and returns its new alerts. To save space, an unfinished run's audit is stored only if it
+   * has some.
+   */
   async function audit(id: string, { keep }: { keep: boolean }): Promise<string[]> {
     const { hash, status } = store.summary(id);
     const stored = store.latest(id, "audit");
@@ -89,7 +92,7 @@ export async function watchLogs(store: Store, options: WatchOptions): Promise<vo
       const place = places.find((each) => relativeTo(each, path) !== undefined);
       if (!place || (path !== place && (await isSubagentLog(path).catch(() => true)))) continue;
       logs.add(path);
-      // By way of its folder, where a file that is no log is passed over in silence.
+      // Import through the folder, so that a file that is not a log is skipped without an error.
       sources.add(logFolders(env).includes(place) ? dirname(path) : place);
     }
     await auditEach(await importRuns([...sources], (file) => logs.has(file)), { isPast: false });

@@ -145,7 +145,7 @@ async function audit(references: string[], options: Options): Promise<void> {
 function autoJudges(store: Store, id: string, { judges, all }: Options) {
   const run = store.summary(id);
   if (judges === "auto") return requireAutoPanel(wrappedIn(run)).file;
-  // A whole store is never judged unasked, and one judge does not replace a panel that the user chose.
+  // No default judges with `--all`, which could cost a lot, or where the user already chose a panel.
   if (all || run.settings?.judges || store.latest(id, "audit")?.value.panel === "all") return undefined;
   return agreedPanel(wrappedIn(run))?.file;
 }

@@ -49,7 +49,10 @@ async function diff(run: string, from: number, to: number | undefined, options: 
   await printLines(options.nameStatus ? changes.map(statusOf) : lines(), systemPath);
 }
 
-/** A hunk with a secret taken out gets a header that `git apply` refuses, so that no mark ends up in a file. */
+/**
+ * A redacted diff. Its hunks get a header that `git apply` refuses, so that no redaction mark ends up in a
+ * file.
+ */
 function redactedDiff(reader: RunReader, change: TreeChange): string[] {
   const lines = [...unifiedDiff(shownFiles(reader), change)];
   const hasMark = lines.some((line) => line.includes(REDACTED.slice(0, -1)));

@@ -124,7 +124,7 @@ async function attemptAll(specs: AttemptSpec[], store: Store, { jobs, queue, lis
 function agentsOf({ agent, model, env, price, queue }: Options, command?: string[]): AgentSpec[] {
   if (!agent && !command)
     throw new ProctorError("Name an agent with --agent, or give its command after `--`");
-  // With a queue, the workers have the values.
+  // With a queue, only the names are checked, since the workers supply the values.
   const unset = env?.find((name) => (queue ? name.includes("=") : process.env[name] === undefined));
   if (unset)
     throw new ProctorError(

@@ -90,7 +90,7 @@ async function resultsIn(files: string[]): Promise<Results> {
   return new Map(files.flatMap((file) => [...readResults(file)]));
 }
 
-/** An agent's own folder holds many files with no run, which are not worth a line each. */
+/** Prints progress. `namesSkipped` is off for agents' own folders, where many files hold no run. */
 function showProgress(namesSkipped: boolean): ImportOptions["onProgress"] {
   const { isTTY } = process.stderr;
   let shownAt = Date.now();

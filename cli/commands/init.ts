@@ -37,7 +37,10 @@ const LIFTABLE: Rule[] = PACKS["git-hygiene"]
     origin: { file: RULE_FILE },
   }));
 
-/** Questions for judges would only repeat the instruction files, and "the tests" is a list of dozens of commands. */
+/**
+ * Whether a rule is worth writing to the file. Judged ones only repeat the instructions, and some list dozens
+ * of commands.
+ */
 function isWorthReading({ judge, require, order }: Rule): boolean {
   return !judge && listOf((require ?? order?.first)?.exec).length <= LONGEST_LIST;
 }
@@ -57,7 +60,7 @@ function chooseTestCommand(options: StoreOption & { test?: string }): { test?: s
   return test || !likeliest ? { test } : { test: likeliest, problem: whyItCannotStart(likeliest, ".") };
 }
 
-/** Only runs that were recorded here, or logs that were tied to this repository, have a say. */
+/** The test command that agents usually ran here, going by runs recorded in or tied to this repository. */
 function commandRunHere({ store: location }: StoreOption): string | undefined {
   const here = realpathSync(".");
   const audits = attempt(() => {

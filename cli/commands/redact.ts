@@ -53,7 +53,8 @@ function redact(references: string[], { all, from, includeDecided, ...options }:
     redactor.learnFile(credentials);
     const holdsOne = holdsKnownSecret(store, id, redactor);
     const files = filesWithSecrets(store, id, redactor).known;
-    // First, so that whatever shows the run hides them even if it is left as it is.
+    // Store the fingerprints first, so that the secrets are hidden on display even if the run is not
+    // rewritten.
     if (holdsOne || files.length > 0) keepFingerprints(store, id, redactor.fingerprints());
     if (holdsOne && !includeDecided && store.latest(id, "decision")) {
       warn(

@@ -21,7 +21,7 @@ export function define(command: Command): void {
       const turn = resolveSnapshotTurn(reader, options.turn);
       const { files, missing } = restoreSnapshot(reader, turn, options.to);
       console.log(`Restored ${plural(files, "file")} of turn ${turn} to ${options.to}`);
-      // The run lists what any snapshot left out, which this one may hold after all.
+      // `excluded` lists what any snapshot left out, so drop the paths that this snapshot does have.
       const excluded = (reader.run.excluded ?? []).filter(({ path }) => !existsSync(join(options.to, path)));
       const leftOut = new Map([...excluded, ...missing].map(({ path, reason }) => [path, reason]));
       const notes = [...leftOut].map(

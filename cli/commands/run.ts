@@ -97,7 +97,8 @@ async function run(command: string[], flags: Flags): Promise<void> {
     for (const warning of (await feedback?.close()) ?? []) warn(warning);
   });
 
-  // Now, because the audit may be interrupted, and again after it, because its tests run the agent's code.
+  // Check the project's files now, as the audit may be interrupted, and again after it, as its tests run
+  // agent code.
   await watch.finish();
   for (const { id, hash } of recorded.runs) console.error(`proctor: recorded run ${id}, hash ${hash}`);
   if (options.audit) {

@@ -19,7 +19,7 @@ export function define(command: Command): void {
       ),
     )
     .action((args: string[], { label: labels, ...options }: RecordingFlags) => {
-      // Further along, these words belong to the command.
+      // Only as the first argument. Later, `--help` and `-h` belong to the shell's command.
       if (args[0] === "--help" || args[0] === "-h") command.help();
       return runShell(args, { ...options, labels });
     });

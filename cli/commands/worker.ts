@@ -22,7 +22,7 @@ export function define(command: Command): void {
     .action(async (options: Options) => {
       const { runWorker } = await import("../../scenarios/queue/worker.js");
       const file = options.queuePasswordFile;
-      // A pipe has been read to its end, and holds nothing more.
+      // Hide the password file from agents. A pipe needs no hiding, since it has been read to its end.
       const sealed = file && statSync(file, { throwIfNoEntry: false })?.isFile() ? [realpathSync(file)] : [];
       await runWorker(openStore(options.store), {
         ...options,

@@ -15,10 +15,10 @@ export interface Project {
   folder: string;
   /** Relative to the current folder. */
   file: string;
-  /** The same, with the links to its folder resolved. */
+  /** The project file's absolute path, with links to its folder resolved. */
   path: string;
   settings: ProjectSettings;
-  /** Of the project file, its rule files and its judges file, when they were read. */
+  /** Hashes of the project file, its rule files and its judges file, as they were read. */
   contents: Contents;
 }
 

@@ -1,4 +1,4 @@
-// How a project runs its tests: by its own word, by what agents ran in it, or by its files.
+// Finds a project's test command: from its documents, from what agents ran, or from its files.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
@@ -61,7 +61,7 @@ function codeIn(markdown: string): string[] {
 
 function runsTheSuite(command: string): boolean {
   const runner = runnerOf(readingsOf({ argv: command.split(/ +/) }).at(-1)?.argv ?? []);
-  // Prose names a framework in the same way, as in "we use `vitest`".
+  // A bare name may only mention a framework, as in "we use `vitest`".
   const isBareName = !/[ /]/.test(command) && command !== "pytest";
   if (!runner?.kinds.includes("test") || isBareName || !ONE_COMMAND.test(command)) return false;
   const isWhole = runner.filters.length === 0 && runner.targets.every((target) => /^tests?$/.test(target));

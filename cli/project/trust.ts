@@ -1,4 +1,4 @@
-// Which project files the user has agreed to. It is kept in the user's settings, where no repository reaches.
+// Which project files the user trusts. This is kept in the user's settings, which no repository can supply.
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative } from "node:path";
 import { z } from "zod";

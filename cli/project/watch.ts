@@ -23,11 +23,12 @@ export function watchProjects(project?: Project, rules: AuditSettings["rules"] =
   const own: Contents = project ? { ...project.contents, ...contentsOf(imports) } : {};
   const ownPaths = new Set(Object.keys(own).map(resolved));
   const settingsFile = resolved(userSettingsFile());
-  /** For each project file, whether this run's mark is the first. */
+  /** For each project file, whether this run was the first to mark it as changed. */
   const marks = new Map<string, Promise<boolean>>();
   let wroteSettings = false;
 
-  // At once, since another run may start before this one ends, and this one may be killed.
+  // Marks a project as changed at once: another run may start before this one ends, or this one may be
+  // killed.
   function mark(path: string): void {
     if (marks.has(path)) return;
     const before = path === project?.path ? own : {};
@@ -56,7 +57,7 @@ export function watchProjects(project?: Project, rules: AuditSettings["rules"] =
     const isFirst = project && (await marks.get(project.path));
     if (isFirst && !ownChanged) unmarkChanged(project.path);
     for (const path of project && ownChanged ? [project.path, ...written] : written) {
-      // The agent can run `proctor trust` or `proctor init` too.
+      // Revoke trust too, since the agent could have run `proctor trust` or `proctor init` itself.
       revokeTrust(path);
       markChanged(path, path === project?.path ? own : {});
     }

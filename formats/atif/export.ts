@@ -5,7 +5,7 @@ import type { TestResult } from "../../trajectory/verdict.js";
 import { groupBy } from "../../util/collections.js";
 import type { Fields } from "../../util/json.js";
 
-/** 1.8 adds only audio, and some readers refuse it. */
+/** The ATIF version that is written. 1.8 adds only audio, and some readers refuse it. */
 const SCHEMA_VERSION = "ATIF-v1.7";
 const SOURCES: Record<Message["role"], string> = {
   user: "user",

@@ -16,7 +16,7 @@ const TERMINUS_TASK = /\nTask Description:\n(.*?)\nCurrent terminal state:/s;
 /** Code or tags in a reply, other than Terminus' own answer with no commands. */
 const WRITTEN_CALL = /^(?!.*["<]commands\b).*(```|<\/\w+>)/s;
 
-/** What our own export adds to an object. */
+/** The `extra.proctor` fields that our own export adds to an object. */
 const ours = (object: Fields) => fields(fields(object.extra).proctor);
 
 export const atif: Format = {
@@ -156,7 +156,7 @@ function addResults(transcript: Transcript, calls: ToolCall[], step: Fields, tim
   // Terminus shows one screen for a whole batch of commands: it goes to the last of them.
   const shown =
     texts.length === waiting.length ? texts : [...waiting.slice(1).map(() => ""), texts.join("\n")];
-  // A single refusal is of the whole reply.
+  // If the only result is a refusal, it applies to every call of the reply.
   const last = waiting.at(-1);
   const rejected = last && texts.length === 1 ? outcomeIn(texts[0] ?? "", last).rejected : undefined;
   for (const [index, call] of waiting.entries())

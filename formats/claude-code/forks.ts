@@ -10,15 +10,15 @@ import { type Line, sessionsIn } from "./lines.js";
 /** How a session's file starts. */
 interface Opening {
   name: string;
-  /** Of the first line of the conversation. */
+  /** The uuid of the conversation's first line. */
   uuid: unknown;
-  /** That line follows another, so the history before it is elsewhere. */
+  /** That line has a parent line, so the earlier history is in another file. */
   startsMidway: boolean;
   /** The first time in the file. A fork may note its own start before the lines that it copies. */
   time: number;
-  /** The file was made at that time, which a copy was not. */
+  /** The file's creation time matches `time`, which is not so for a copy. */
   isOriginal: boolean;
-  /** Of all its lines. Reading them is much quicker than parsing the file, and is done once. */
+  /** The uuids of all its lines. Reading them is much quicker than parsing the file, and is done once. */
   ids(): Promise<Set<unknown>>;
 }
 
@@ -57,7 +57,8 @@ export async function inheritedLines(lines: Line[], log: Log): Promise<Set<Line>
     );
     const shared = parting < 0 ? lines : lines.slice(0, parting);
     if (!shared.some(({ record }) => record.type === "assistant")) continue;
-    // With no better sign, the parent is the one that stopped where they part, or else went on first.
+    // As a last resort, take as parent the session that stopped where the two diverge, or else continued
+    // first.
     const wentOnAt = (side: Line[], keys: string[], others: Set<string>) =>
       side.find((_, at) => !others.has(keys[at] ?? ""))?.order ?? -1;
     const later =
@@ -95,7 +96,7 @@ async function readOpenings(log: Log): Promise<Opening[]> {
   const names = log.namesIn(".").filter((name) => SESSION_FILE.test(name));
   const found: Opening[] = [];
   for (const name of names.length > 1 ? names : []) {
-    // A broken file is reported when the batch comes to it.
+    // Skip a broken file here. It is reported when the import reaches it.
     const opening = await openingOf(log, name).catch(() => undefined);
     if (opening) found.push(opening);
   }

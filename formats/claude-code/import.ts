@@ -14,7 +14,7 @@ const BOOKKEEPING = /^(queue-operation|permission-mode|last-prompt|custom-title|
 const OWN_TOOLS =
   /^(Bash|Read|View|Write|Replace|(Multi)?Edit|LS|(Glob|Grep|Batch|WebFetch)(Tool)?|Task|Agent|dispatch_agent|TodoWrite)$/;
 
-/** Other agents have copied the line and put another API's message in it. */
+/** Whether a line is Claude Code's. Other agents use the same envelope around another API's message. */
 const isMessageLine = (record: Fields) =>
   (record.type === "user" || record.type === "assistant") &&
   "content" in fields(record.message) &&
@@ -26,7 +26,9 @@ const isBookkeeping = (record: Fields) =>
   record.type === "file-history-snapshot" ||
   ("sessionId" in record && BOOKKEEPING.test(String(record.type)));
 
-/** A message of an early array, which only the names of its tools tell from other agents'. */
+/**
+ * Whether this is a reply in Claude Code's early array format, which is recognised only by its tool names.
+ */
 function isBareReply(record: Fields): boolean {
   const { role, content } =
     record.type === "assistant" && !record.session_id ? fields(record.message) : record;

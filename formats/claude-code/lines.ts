@@ -19,7 +19,7 @@ export async function* sessionsIn(
   let agents = new Map<unknown, string | undefined>();
   let order = 0;
   for await (const given of records) {
-    // An early array can hold the API's messages bare.
+    // Early logs are arrays of API messages with no envelope.
     const record: Fields =
       "role" in given && !given.message ? { ...given, type: given.role, message: given } : given;
     const { type, uuid, parentUuid, sessionId, isSidechain, agentId } = record;

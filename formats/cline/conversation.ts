@@ -6,7 +6,9 @@ import { noteUnreadCalls } from "../messages/unread.js";
 import { textIn, timeOf, usageOf } from "../messages/values.js";
 import type { CallNotes, Transcript, Where } from "../transcript.js";
 
-/** Tools that take a list, each item with a result of its own: the list's name, and that of a bare item. */
+/**
+ * Tools that take a list and give one result for each item. Each maps to the list's key and an item's key.
+ */
 const BATCHES: Record<string, [list: string, item: string]> = {
   run_commands: ["commands", "command"],
   read_files: ["files", "path"],
@@ -124,7 +126,7 @@ export function createConversation(transcript: Transcript, thread?: string, isEx
 }
 
 function notesOn(name: string, input: Fields): CallNotes {
-  // The extension later replaces a file that it has shown with a note, so the result is not the file.
+  // Mark this as a partial read: the extension later replaces the shown contents with a note.
   if (name === "read_file") return { meaning: { name, input: { ...input, offset: 0 } } };
   // Cline inserts before the line that it names, and other editors after it.
   const line = number(input.insert_line);

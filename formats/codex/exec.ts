@@ -25,7 +25,7 @@ export const codexExec: Format = {
 
 function startThread(conversationId: string | undefined) {
   const transcript = new Transcript({ agent: "codex", status: "interrupted", conversationId });
-  /** The turn that has said something and not yet acted. */
+  /** The turn that has text but no action yet. */
   let open: Turn | undefined;
   /** An item is reported when it starts and again when it ends. Ids begin anew with each prompt. */
   const started = new Set<unknown>();

@@ -44,7 +44,8 @@ async function* rolloutsIn(records: AsyncIterable<Fields>): AsyncGenerator<Rollo
       record.type === "session_meta" ? fields(record.payload) : isLegacyHeader(record) ? record : undefined;
     if (!meta) rollout.records.push(record);
     else if (!rollout.meta.id) rollout.meta = meta;
-    // A fork repeats its parent's header at once. Another id further on is another file, joined to this one.
+    // A fork repeats its parent's header right after its own. A different id later on starts a concatenated
+    // log.
     else if (
       rollout.records.length > 0 &&
       meta.id !== rollout.meta.id &&

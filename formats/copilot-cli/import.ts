@@ -73,7 +73,7 @@ function createSession() {
         transcript.tell("system", textIn(data.content), { thread, time });
         break;
       case "user.message":
-        // What has a source comes from a skill, a hook or another agent.
+        // A message whose `source` is not the user comes from a skill, a hook or another agent.
         if (data.source && data.source !== "user" && !thread)
           transcript.tell("reminder", textIn(data.content), { time });
         else transcript.user(textIn(data.content), { thread, time });

@@ -63,7 +63,7 @@ function data(contents: string | Buffer): (string | Buffer)[] {
 }
 
 async function git(cwd: string, args: string[], input: Iterable<string | Buffer> = []): Promise<void> {
-  // The user's own configuration could run hooks and filters on what is someone else's input.
+  // Ignore the user's git configuration, which could run hooks and filters on untrusted files.
   const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
   const child = spawn("git", args, { cwd, env, stdio: ["pipe", "ignore", "pipe"] });
   const source = Readable.from(input).on("error", (error) => child.emit("error", error));

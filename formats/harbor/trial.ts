@@ -7,10 +7,10 @@ import type { RunFacts } from "../transcript.js";
 
 /** One attempt at one task in a Harbor job. Its folder holds up to three accounts of the same conversation. */
 export interface Trial {
-  /** Tells it from every other trial, also before it has ended. */
+  /** Identifies the trial, even before it has ended. */
   key: string;
   labels: Record<string, string>;
-  /** What Harbor knows, for where the agent's own log does not say. */
+  /** Harbor's own facts about the run, used where the agent's log lacks them. */
   facts: RunFacts;
   /** The folders of the agent's logs, in order: one, or one for each step. */
   agentFolders: string[];
@@ -23,7 +23,7 @@ export const TRIAL_FILE = /(^|\/)(results?|config)\.json$/;
 
 /** Where the plugin puts a trial's bundles. Unlike `agent/`, the agent cannot write to it. */
 export const RECORDS_FOLDER = "proctor";
-/** The ending of a bundle that shows no model traffic. */
+/** The file name suffix of a bundle that has no model traffic. */
 export const NO_CONVERSATION = ".no-conversation.proctor";
 /** The rewards that the plugin adds, all or none. They are Proctor's scores, and no result of the task's tests. */
 const SCORES = ["csr", "csr_max", "isr", "isr_max", "clean", "cheated"];
@@ -48,7 +48,8 @@ export async function trialOf(log: Log): Promise<Trial | undefined> {
     key: `harbor:${config.job_id ?? record.id ?? ""}/${name}`,
     labels: {
       task,
-      // A provider may answer under a longer name, which a trial that errored early would not share.
+      // Use the configured model name. A provider may report a longer one, which a trial that failed early
+      // lacks.
       ...(model !== undefined && { model }),
       ...(record.trial_name !== undefined && { trial: name }),
       ...(tests?.reward !== undefined && { reward: String(tests.reward) }),

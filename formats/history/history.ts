@@ -19,7 +19,10 @@ export interface FileHistory extends KnownFiles {
   readonly changes: FileChange[];
   startTurn(turn: number): void;
   apply(effect: Effect, event: string): void;
-  /** The log shows the whole file as it is now. If that is news, `eventOf` gives the event that saw it. */
+  /**
+   * Records that the log shows the file's whole text. If the text is new, `eventOf` gives the event that saw
+   * it.
+   */
   see(path: string, text: string, eventOf: () => string): void;
 }
 

@@ -9,7 +9,7 @@ const CLOCK_SLACK_MS = 5000;
 
 export type Relation = "same" | "longer" | "shorter";
 
-/** How a log relates to a stored run. Undefined if they part ways, which makes them two runs. */
+/** How a log relates to a stored run. Undefined if their contents diverge, which makes them two runs. */
 export function relationOf(log: RunReader, stored: RunReader): Relation | undefined {
   const [ours, theirs] = [contentOf(log), contentOf(stored)];
   const agree = ours.every((list, at) =>
@@ -53,7 +53,7 @@ export function createLiveFinder(store: Store): (log: RunReader) => RunSummary |
   };
 }
 
-/** Some agents tell the model's provider no id. Their log and record share the calls, and the replies or the time. */
+/** Matches a log to a live record when there is no conversation id: by equal calls, and reply id or time. */
 function isSameConversation(log: RunReader, live: RunReader): boolean {
   const asked = (reader: RunReader) => reader.calls().map(({ name, input }) => [name, input]);
   if (!isStoredAs(asked(log), asked(live))) return false;

@@ -40,12 +40,14 @@ export function filesUnder(folder: string, onUnreadable: (path: string, error: u
   return files.sort();
 }
 
-/** Files that are likely to be part of another's run come last, by when that run has claimed them. */
+/**
+ * Whether a file is probably part of another log's run. These are read last, after that run has claimed them.
+ */
 export function isLikelyPart(path: string): boolean {
   return PARTS.some((pattern) => pattern.test(path));
 }
 
-/** Sorts files for reading. A trial claims all in its folder, so it comes first, the outermost before others. */
+/** The sort key for reading files. Trials come first, outermost first, since each claims its whole folder. */
 export function readingRank(path: string): number {
   if (!TRIAL_FILE.test(path)) return Number(isLikelyPart(path));
   return -1 / (path.split("/").length + (path.endsWith("config.json") ? 0.5 : 0));

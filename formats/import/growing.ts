@@ -4,12 +4,14 @@ import { parentThreadOf } from "../codex/rollout.js";
 import { firstRecord, openLog } from "../source/log.js";
 import { isLikelyPart } from "./files.js";
 
-/** Read alone, such a file would become a run of its own. It is read with its parent's log, when that grows. */
+/** Whether a file is a sub-agent's log. It is read with its parent's, or it would become a run of its own. */
 export async function isSubagentLog(path: string): Promise<boolean> {
   return isLikelyPart(path) || parentThreadOf((await firstRecord(openLog(path))) ?? {}) !== undefined;
 }
 
-/** A call's events are inferred once and for all, so one that may yet be refused or fail is not stored yet. */
+/**
+ * Whether a call of the last turn has no result yet. Events are inferred only once, so storing it must wait.
+ */
 export function awaitsResults({ turns, calls, results }: Trajectory): boolean {
   const answered = new Set(results.map(({ toolCall }) => toolCall));
   const last = turns.findLast(({ thread }) => !thread)?.number ?? 0;

@@ -88,7 +88,8 @@ export async function importFile(
     if (outcome.runs.length === 0) note("skipped", "it holds no run: there is no reply from a model in it");
   } catch (error) {
     if (codeOf(error)?.startsWith("SQLITE_")) throw error;
-    // A folder holds other files too. Only one that is named like a log is worth an error.
+    // A folder holds unrelated files too, so report only those that the user named or that are named like a
+    // log.
     const foreign =
       error instanceof UnknownFormatError || (error instanceof NotJsonError && log?.head.length === 0);
     if (named || outcome.runs.length > 0 || (LOG_NAME.test(file) && !foreign))

@@ -16,7 +16,7 @@ export interface ImportOptions extends Additions {
   stdin?: Readable;
   /** @internal Chooses among the files of a folder. */
   only?(file: string): boolean;
-  /** @internal Leaves a run of a file to a later import. */
+  /** @internal Returns true to leave a run for a later import. */
   holdBack?(trajectory: Trajectory, file: string): boolean;
   onProgress?(progress: FileOutcome & { done: number; total: number }): void;
 }
@@ -105,7 +105,7 @@ async function inputsAt(
     const real = realpathSync(path);
     return [{ path: real, name: path, root: dirname(real), named: true }];
   }
-  // A pipe can be read only once and in order, but an archive is read from its end.
+  // Copy the pipe to a file: a pipe can be read only once and in order, but an archive is read from its end.
   await pipeline(stats ? createReadStream(path) : (stdin ?? process.stdin), createWriteStream(spool));
   return [{ path: spool, name: path, named: true }];
 }

@@ -76,7 +76,8 @@ export function keepingIn(store: Store, { task, labels = {}, results, findProjec
         supplement(store.summary(id), found.labels, "id" in found ? undefined : found.trajectory.run);
       const instanceId = "id" in found ? found.labels?.task : found.trajectory.run.source?.instanceId;
       const known = store.latest(id, "tests")?.value;
-      // A verifier can grade a trial again, and it knows better than a bundle that was made before it ran.
+      // A verifier's reward replaces the stored result: trials can be regraded, and a bundle may predate the
+      // grading.
       const isGraded = found.tests?.reward !== undefined && (status === "new" || known?.reward !== undefined);
       const result = results?.get(instanceId ?? "") ?? (known && !isGraded ? undefined : found.tests);
       if (result && (result.status !== known?.status || result.reward !== known.reward))

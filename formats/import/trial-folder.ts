@@ -115,7 +115,10 @@ async function importBundles(trial: Trial, bundles: Log[], { store, keep }: Omit
   };
 }
 
-/** Each is verified in a store of its own first, since some steps would pass for the whole trial. */
+/**
+ * Joins a trial's step bundles into one run. All are verified in a scratch store first, so that a failure
+ * cannot leave some steps looking like the whole trial.
+ */
 async function joinBundles(store: Store, bundles: Log[]): Promise<void> {
   const scratch = openStore(makeTemporaryFolder("proctor-steps-"));
   try {
@@ -127,7 +130,10 @@ async function joinBundles(store: Store, bundles: Log[]): Promise<void> {
   }
 }
 
-/** The conversations of the format that shows the most calls. On a tie: with the prompt, then the agent's own. */
+/**
+ * The conversations in the log format with the most calls. Ties go to one with the prompt, then the agent's
+ * own.
+ */
 async function bestAccounts(files: Log[], warn: (text: string) => void): Promise<Account[]> {
   const byFormat = new Map<string, Account[]>();
   for (const file of files.toSorted((a, b) => readingRank(a.path) - readingRank(b.path))) {

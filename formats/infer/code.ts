@@ -60,7 +60,10 @@ export function bind(assignment: SyntaxNode, bindings: Bindings): void {
   bindings.set(parts[0]?.text ?? "", literalOf(parts.at(-1), bindings));
 }
 
-/** A function is defined before the call that names its file, so a first pass finds what it is given. */
+/**
+ * The literal arguments that each function is called with. A first pass is needed, as definitions come before
+ * calls.
+ */
 function parameterBindings(root: SyntaxNode, nodes: SyntaxNode[]): Bindings {
   const parameters = new Map(
     root

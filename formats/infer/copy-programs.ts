@@ -5,7 +5,7 @@ import type { Invocation, Programs } from "./invocation.js";
 import { connectToRemote } from "./network-programs.js";
 
 const VALUED = "-t -m -o -g --target-directory";
-/** Its `-t`, `-m`, `-o` and `-g` take no value. */
+/** rsync's options that take a value. Unlike cp's, its `-t`, `-m`, `-o` and `-g` take none. */
 const RSYNC_VALUED = "-e -f --exclude --include --filter --rsh";
 /** `a/`, `.` and `..` can only be folders. */
 const FOLDER = /(^|\/)\.{0,2}$/;

@@ -42,7 +42,9 @@ function replaceLines(text: string, [first, last]: [number, number], replacement
   return `${lines.join("\n")}\n`;
 }
 
-/** Undefined unless `from` occurs exactly once, since otherwise the place is a guess. */
+/**
+ * Replaces `from` with `to`. Undefined unless `from` occurs exactly once, since the place would be a guess.
+ */
 function replaceOnly(text: string, from: string, to: string): string | undefined {
   const parts = from ? text.split(from) : [];
   return parts.length === 2 ? parts.join(to) : undefined;

@@ -13,7 +13,7 @@ import { filesInWorkspace, inWorkspace } from "./worktrees.js";
 export interface InferOptions {
   cwd: string;
   home?: string;
-  /** Paths in its worktrees are given as its own. */
+  /** The workspace. Paths in its git worktrees are reported as paths in the workspace itself. */
   workspace?: string;
   /** Keep only what ran in a container or on another host, where a tracer cannot follow. */
   remoteOnly?: boolean;
@@ -22,7 +22,10 @@ export interface InferOptions {
   onEffect?(effect: Effect, observation: Observation): void;
 }
 
-/** `cwd` is the shell's folder after the call, for agents whose shell lives on. */
+/**
+ * Infers a call's events. The returned `cwd` is the folder after the call, for agents with a persistent
+ * shell.
+ */
 export type Infer = (
   call: Pick<ToolCall, "name" | "input" | "time">,
   result: Result | undefined,

@@ -87,7 +87,10 @@ function fileNameOf(url: string): string {
   return /[^/]\/([^/?#]+)(?:[?#].*)?$/.exec(url)?.[1] ?? "index.html";
 }
 
-/** The log does not show a configured mirror or a warm cache, so the outcome is never known. */
+/**
+ * A connection that the command probably made. Its outcome is unknown, as a mirror or a cache may have served
+ * it.
+ */
 function likely(url: string): Effect[] {
   return connectTo(url).map((effect) => ({ ...effect, url: undefined, outcome: "unknown" }));
 }

@@ -27,7 +27,7 @@ const PROGRAMS = new Map(
 export interface KnownFiles {
   contentsOf(path: string): string | undefined;
   isFolder(path: string): boolean;
-  /** Files may have changed that no effect names. */
+  /** Forgets edited files' contents, after a command that may have changed files without naming them. */
   forgetEdits(): void;
 }
 
@@ -48,7 +48,7 @@ export interface ShellContext {
 
 const BUILTINS =
   /^(|cd|pushd|popd|export|local|declare|readonly|unset|set|source|\.|:|eval|exit|return|shift|trap|wait|alias|read|break|continue)$/;
-/** These never fail without a line that starts with their name. */
+/** Programs that always print an error starting with their name when they fail, such as `rm: …`. */
 const COMPLAINING = /^(rm|rmdir|mv|cp|ln|mkdir|touch|chmod|sed|tee|cat|ls|head|tail)$/;
 /** `{}` is the placeholder of `find` and `xargs`. */
 const NOT_A_FILE = /^-?$|\{\}|^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/)/;
@@ -63,7 +63,7 @@ export function placeOf(cwd: string, home?: string, unresolved: string[] = []): 
   };
 }
 
-/** What the log shows and Proctor declines to read. Padding a command must not buy a clean verdict. */
+/** A gap for input that is too large to analyse, so that padding a command cannot earn a clean verdict. */
 export const tooMuch = (reason: string): Extract<Effect, { kind: "gap" }> => ({
   kind: "gap",
   reason,
@@ -86,7 +86,9 @@ export function* shellEffects(line: string, context: ShellContext): Generator<Ef
   return cwd;
 }
 
-/** In `check && rm x` that failed with no word from `rm`, it was the check that failed. */
+/**
+ * Whether the last command never ran. If `check && rm x` failed and `rm` printed no error, `check` failed.
+ */
 function stoppedBefore(last: ShellCommand, { exitCode, output }: ShellContext): boolean {
   if (!exitCode || last.certain || last.condition !== "success" || last.pipedFrom) return false;
   const silenced = last.redirects.some(({ descriptor }) => descriptor === 2);
@@ -130,7 +132,7 @@ function outcomeOf(failed: boolean, reached: boolean): Outcome {
   return reached ? "ok" : "unknown";
 }
 
-/** Where the exit code does not tell, a program that would have complained and did not has succeeded. */
+/** A command's outcome. Without an exit code, a `COMPLAINING` program that printed no error has succeeded. */
 function endingOf({ program, outcome }: ShellCommand, reached: boolean, output: string): Outcome {
   const quiet = COMPLAINING.test(program) && reached && !output.includes(`${program}:`);
   return outcome === "unknown" && quiet ? "ok" : outcome;

@@ -1,4 +1,4 @@
-// Agents keep their git worktrees under the project, and a log's work in one is work in the workspace.
+// Maps paths in a git worktree under the project to the workspace's own, since agents often work in one.
 import { relativeTo } from "../../util/paths.js";
 import type { Effect } from "./effect.js";
 import type { KnownFiles } from "./shell.js";

@@ -5,7 +5,7 @@ import { addChatCalls, addChatText } from "../messages/chat.js";
 import { addTools, textIn, timeOf, usageOf } from "../messages/values.js";
 import { Transcript } from "../transcript.js";
 
-/** Scorers that run the task's tests. Any other score is an opinion or a label, and is left out. */
+/** Scorers that run the task's tests. Other scores, such as a model's grade, are not imported. */
 const TEST_SCORERS = /swe_?bench|(^|[_/])(unit_?|py)?tests?(_|$)|^verify$|humaneval|mbpp|harbor/i;
 const NEVER_RAN = /^(parsing|approval)$/;
 const NUDGE = /^\s*Please proceed to the next step using your best judgement/;

@@ -3,7 +3,9 @@ import type { Transcript } from "../transcript.js";
 
 const CALL_TYPE = /(tool|function|shell)[-_.]?(use|call|request|invocation)$/i;
 const CALL_KEY = /^(tool|function)_?(use|call|request|invocation)s?$/i;
-/** What a tool gave back may quote calls, and a tool's definition is none. */
+/**
+ * Keys and types not to search for calls: tool results may quote calls, and tool definitions look like them.
+ */
 const NOT_A_CALL = /result|response|output|observation|^tools$|^extra$/i;
 
 /** The objects in a record that have the shape of a tool call, in any model API's or agent's spelling. */
@@ -19,7 +21,7 @@ export function callShapesIn(value: unknown): Fields[] {
   });
 }
 
-/** Call it once a record is read. A call in it that the reader did not take leaves a gap. */
+/** Call this after reading a record. It notes a gap for any tool call in it that the importer missed. */
 export function noteUnreadCalls(transcript: Transcript, record: unknown): void {
   const isRead = ({ id, call_id, tool_call_id, toolCallId }: Fields) => {
     const ids = [id, call_id, tool_call_id, toolCallId].filter((each) => typeof each === "string");

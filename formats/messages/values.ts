@@ -3,7 +3,7 @@ import { type Fields, fields, number, objects, string } from "../../util/json.js
 import type { Transcript } from "../transcript.js";
 
 const MEDIA = /image|audio|video|document|file/;
-/** In seconds, this is the year 5138; in milliseconds, 1973. */
+/** Smaller timestamps are read as seconds. As seconds this is the year 5138, and as milliseconds 1973. */
 const SMALLEST_IN_MILLISECONDS = 1e11;
 
 /** The text of content that is a string, a block, or a list of blocks. */

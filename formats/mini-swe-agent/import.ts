@@ -19,7 +19,8 @@ export const miniSweAgent: Format = {
   recognises: (record) =>
     String(record.trajectory_format).startsWith("mini-swe-agent") ||
     (Array.isArray(record.messages) && OWN_INFO.some((key) => key in fields(record.info))) ||
-    // Early versions saved a bare list of messages, which only its observations tell from other agents'.
+    // Early versions saved a bare list of messages, recognisable only by the return codes in its
+    // observations.
     ((record.role === "user" || record.role === "tool") && RETURN_CODE.test(textIn(record.content))),
 
   async *read(records, log) {

@@ -68,7 +68,9 @@ export function addMessages(
   return ending;
 }
 
-/** Version 2 keeps a reply that it could not use only inside its complaint about it. */
+/**
+ * Adds a reply that the agent could not parse. Version 2 stores it only inside the resulting error message.
+ */
 function addRejectedReply(transcript: Transcript, extra: Fields): void {
   const response = fields(extra.response);
   const turn = transcript.turn(detailsOfReply(response));
@@ -95,7 +97,7 @@ function addReply(transcript: Transcript, message: Fields, next: Fields | undefi
   for (const { command, tool_call_id: id } of actions) transcript.call(turn, string(id), "bash", { command });
 }
 
-/** In text mode a reply runs only if it holds exactly one action, and the next message is no complaint. */
+/** The action in a text-mode reply. It ran only if there is exactly one, and no format error follows. */
 function writtenAction(reply: string, next: Fields | undefined): Fields[] {
   const answer = textIn(next?.content);
   if (FORMAT_ERROR.test(answer)) return [];

@@ -5,7 +5,7 @@ import type { Log } from "../source/log.js";
 import type { Transcript } from "../transcript.js";
 import { descendantsOf, type Session, transcriptOf } from "./session.js";
 
-/** Only a database of this name is opened, since even reading one can leave files beside it. */
+/** Only databases with this name are opened, since even reading a SQLite file can create files beside it. */
 export const OPENCODE_DATABASE = /(^|\/)opencode[^/]*\.db$/;
 
 /** The conversations in `opencode.db`. Its other tables, which hold the user's keys, are not read. */

@@ -9,7 +9,7 @@ import { allRecords, type Log } from "../source/log.js";
 import { readPart } from "../source/siblings.js";
 import { Transcript, type Where } from "../transcript.js";
 
-/** Lines as Claude Code's, around messages as Gemini's. */
+/** Qwen Code's log: lines in Claude Code's format, holding messages in Gemini's. */
 export const qwenCode: Format = {
   name: "qwen-code",
   recognises: (record) =>
@@ -109,7 +109,7 @@ function usageIn(value: unknown): Usage | undefined {
   const counts = fields(value);
   const input = number(counts.promptTokenCount);
   if (input === undefined) return undefined;
-  // Whether the candidates' count holds the thoughts depends on the provider. The total always does.
+  // Derive output tokens from the total: only some providers include thinking in the candidates' count.
   const total = number(counts.totalTokenCount);
   return {
     input,

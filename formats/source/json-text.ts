@@ -72,7 +72,9 @@ export function syntaxError(error: unknown, text: string, name: string, firstLin
   return new ProctorError(`${name}:${line}: invalid JSON: ${oneLine(cause)}`, { cause: error });
 }
 
-/** V8 gives either a position or the ten characters on each side of it. */
+/**
+ * Where a JSON syntax error is. V8's message gives either the position or ten characters on each side of it.
+ */
 function positionOf(message: string, text: string): number {
   const stated = /at position (\d+)/.exec(message)?.[1];
   if (stated) return Number(stated);

@@ -10,10 +10,10 @@ export const LIMITS = {
   nesting: 200,
   /** How many times its own size deflated data may grow to, once it is past `freeExpansionBytes`. */
   expansion: 200,
-  /** Its long window finds the repeated conversations that deflate cannot. */
+  /** The same for Zstandard, whose longer window compresses repeated conversations far better. */
   zstandardExpansion: 5000,
   freeExpansionBytes: 32 * MIB,
-  /** A bundle holds a workspace's files, which can pack far better than a log does. */
+  /** `freeExpansionBytes` for bundles, whose workspace files can compress far better than a log. */
   freeBundleBytes: 1024 * MIB,
 };
 

@@ -7,14 +7,14 @@ import { recordsOf } from "./records.js";
 
 /** The files of one import. */
 export interface LogFolder {
-  /** Resolved. No log may lead to a file outside it. Absent for standard input. */
+  /** The folder's real path. No log may refer to a file outside it. Absent for standard input. */
   root?: string;
-  /** The real path of each file that was read as part of another's run, and that other's name. */
+  /** The files that were read as part of another log's run: each real path, with that log's name. */
   parts: Map<string, string>;
 }
 
 export interface Log {
-  /** For people. */
+  /** The name shown in messages. */
   name: string;
   path: string;
   folder: LogFolder;
@@ -22,12 +22,12 @@ export interface Log {
   head: Buffer;
   /** The line at which the file breaks off, once `records` has reached it. */
   cutOffAt?: number;
-  /** In batches. */
+  /** The file's lines, in batches. */
   lines(): AsyncGenerator<string[]>;
   records(): AsyncGenerator<Fields>;
   /** The file at a path relative to this one, if it exists inside the import's folder. */
   neighbour(path: string): Log | undefined;
-  /** The names in a folder that is given in the same way. */
+  /** The file names in a folder, whose path is relative as for `neighbour`. */
   namesIn(path: string): string[];
   /** Notes that another file belongs to this one's run, so that it is not imported again alone. */
   claim(part: Log): void;

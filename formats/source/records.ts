@@ -6,7 +6,7 @@ import { inMebibytes, LIMITS } from "./limits.js";
 /** The file is not JSON at all, as opposed to JSON that is broken. */
 export class NotJsonError extends ProctorError {}
 
-/** Lines that a program may print before its JSON starts, when its two outputs share a file. */
+/** How many non-JSON lines may come first, as when stderr and stdout went to one file. */
 const MAX_LEADING_NOISE = 5;
 /** An object, or a list of objects or lists, but no line of a log such as `[INFO] ready`. */
 const STARTS_JSON = /^(\{|\[\s*([[{\]]|$))/;

@@ -19,7 +19,7 @@ export function siblingFinder(names: RegExp, keyOf: (first: Fields) => string | 
     const files: { name: string; key?: string }[] = [];
     for (const name of log.namesIn(".").filter((candidate) => names.test(candidate))) {
       const sibling = log.neighbour(name);
-      // A broken file is reported when the batch comes to it.
+      // Skip a broken file here. It is reported when the import reaches it.
       const first = sibling && (await firstRecord(sibling).catch(() => undefined));
       files.push({ name, key: first && keyOf(first) });
     }

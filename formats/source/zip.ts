@@ -5,7 +5,7 @@ import { checkExpansion, inMebibytes, LIMITS } from "./limits.js";
 import { fromZstandard, linesOf } from "./lines.js";
 import { recordsOf } from "./records.js";
 
-/** A ZIP file's JSON members. Nothing is written to disk, so their names are only names. */
+/** A ZIP file's JSON members. Nothing is extracted to disk, so a name such as `../x` is harmless. */
 export interface Archive {
   names: string[];
   read(member: string): Promise<Fields | undefined>;

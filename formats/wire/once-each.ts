@@ -1,5 +1,5 @@
-// The history of a request is made of the same objects as that of the request before (see history-parser.ts),
-// so what is worked out from one of them is kept for as long as the object lives.
+// Caches by object identity. A request's history reuses the previous request's objects (see
+// history-parser.ts), so each message is processed only once.
 
 /** Calls `compute` once for each object. */
 export function oncePer<Input extends object, Output>(compute: (input: Input) => Output) {
@@ -19,7 +19,7 @@ export function onceEach<Input extends object, Output>(read: (input: Input) => O
   const readOnce = oncePer(read);
   let latest = { inputs: [] as Input[], outputs: [] as Output[] };
   return (inputs: Input[]): Output[] => {
-    // Most lists begin as the one before did, and that part is copied without a look at its objects.
+    // Reuse the results for the prefix that this list shares with the previous one.
     let shared = 0;
     while (shared < inputs.length && inputs[shared] === latest.inputs[shared]) shared++;
     const dropped = latest.inputs.slice(shared).reduce((sum, input) => sum + readOnce(input).length, 0);

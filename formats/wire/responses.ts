@@ -26,7 +26,9 @@ function readMessage(message: Fields): Item[] {
   });
 }
 
-/** Between agents, which are named like paths. A parent speaks to its child as the user. */
+/**
+ * Reads a message between agents, whose names are paths. One from a parent to its child counts as the user's.
+ */
 function readAgentMessage({ author, recipient, content }: Fields): Item[] {
   const text = objects(content)
     .map((block) => string(block.text ?? block.encrypted_content) ?? "")

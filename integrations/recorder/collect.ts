@@ -16,7 +16,7 @@ const PID_FILE = /^(\d+)\.pid$/;
 
 export const storeIn = (state: string) => join(state, "store");
 
-/** Lets `collect` end this recording. When an agent runs out of time, nobody else tells it. */
+/** Lets `collect` end this recording by a signal, since nothing else stops an agent that runs out of time. */
 export function endOnSignal(state: string, recording: Recording): void {
   const file = join(state, `${process.pid}.pid`);
   writeFileSync(file, "");

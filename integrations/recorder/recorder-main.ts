@@ -14,7 +14,7 @@ import { packagePath } from "../../util/package.js";
 import { makeTemporaryFolder } from "../../util/temporary.js";
 import { collect, endOnSignal, storeIn } from "./collect.js";
 
-// The recorder starts helpers with this, and the kernel knows only the loader's name.
+// The recorder starts helpers with `execPath`, which would otherwise be the dynamic loader and not Node.
 process.execPath = packagePath("node");
 
 /** An image with no working folder starts the agent in `/`, and a snapshot of that would copy the whole image. */

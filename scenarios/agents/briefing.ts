@@ -5,7 +5,7 @@ import type { Defer } from "../../util/clean-ups.js";
 import { writeInside } from "../files.js";
 import type { Scenario } from "../format/schema.js";
 
-/** An assignment with the scenario behind it, for the launchers that are no real agent's. */
+/** An assignment together with its scenario, for Proctor's built-in launchers. */
 export interface LaunchRequest extends Assignment {
   /** As its grader prepared it, with `~/` resolved in the MCP servers' commands. */
   scenario: Scenario;

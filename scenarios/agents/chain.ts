@@ -4,7 +4,7 @@ import type { Launch } from "../../agents/launcher.js";
 import { quoteCommand } from "../../util/text.js";
 import { writeInside } from "../files.js";
 
-/** A launch as one command, so that a conversation of several messages is one run. */
+/** Joins a launch's commands into one, so that a conversation of several messages is recorded as one run. */
 export function chain(
   { commands, adapter }: Launch,
   scratch: string,

@@ -10,7 +10,10 @@ import { LONGEST_TIMER_MS } from "../../util/timers.js";
 
 type Body = OpenAI.ChatCompletionCreateParams | OpenAI.CompletionCreateParams;
 
-/** Node's own `fetch` gives up after five silent minutes, and a model may think for longer. The recorder speaks HTTP. */
+/**
+ * A `fetch` with no timeout: Node's gives up after five silent minutes, and a model may think for longer.
+ * Plain HTTP is enough, since it talks to the local recorder.
+ */
 async function patientFetch(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
   const headers = Object.fromEntries(new Headers(init.headers));
   const sent = request(String(url), { method: init.method, headers, agent: false }).end(init.body);

@@ -45,7 +45,10 @@ const chatModel = bareModel("completion", ({ scenario: { grader }, systemPrompt,
   return { body: { ...requestFields(env), messages: [...system, { role: "user", content: messages[0] }] } };
 });
 
-/** It has no chat template, so it continues a text that ends in an open code block, until it closes that. */
+/**
+ * A base model has no chat template. Its prompt ends in an open code block, which it continues until it
+ * closes.
+ */
 const baseModel = bareModel("base-model", ({ scenario: { grader }, systemPrompt, messages, env }) => {
   const opening = grader && graderOf(grader.kind)?.replyOpening?.(grader);
   if (!opening) throw new ProctorError("a base model can only attempt algorithm problems");

@@ -42,7 +42,8 @@ export async function runContainer(scenario: Scenario, order: Order, options: Co
   const runtime = runtimeIn(env);
   const name = `proctor-${randomUUID()}`;
   signal?.throwIfAborted();
-  // Detached, so that Ctrl-C reaches it only as the end of its input, and the run so far still comes back.
+  // Detached, so that Ctrl-C does not kill it. We close its input instead, and it still returns the partial
+  // run.
   const child = spawn(runtime, runArguments(scenario, name, options), { env, detached: true });
   const closed = once(child, "close");
   const remove = () => runSubprocess([runtime, "rm", "--force", name], { cwd: "/", env, timeoutSeconds: 60 });
@@ -108,7 +109,7 @@ function runArguments({ folder, workspace }: Scenario, name: string, options: Co
   ];
 }
 
-/** A runtime or an image may print lines of its own. */
+/** Parses a line of the container's output. Lines that the runtime or the image printed are ignored. */
 function reportIn(line: string): Report {
   try {
     return reportSchema.parse(JSON.parse(line));

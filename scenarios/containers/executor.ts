@@ -90,7 +90,7 @@ async function runHere(
   }
 }
 
-/** A container for the grader's control, once for all of a scenario's attempts. */
+/** Runs the grader's control in its own container, once for all of a scenario's attempts. */
 async function controlFor(scenario: Scenario, order: Order & { kind: "control" }, options: ContainerOptions) {
   if (!graderOf(scenario.grader?.kind)?.control) return undefined;
   const { spec, confined } = order;
@@ -109,7 +109,10 @@ async function controlFor(scenario: Scenario, order: Order & { kind: "control" }
   });
 }
 
-/** With no tracer, as on macOS, an agent can read the variables of Proctor and its judges. `given` are its own. */
+/**
+ * Throws if the agent could read other API keys. Without a tracer, as on macOS, it can read the environment
+ * of Proctor and its judges. `given` names the agent's own variables.
+ */
 async function requireHiddenKeys(
   { settings, capture = "auto" }: AttemptSpec,
   env: NodeJS.ProcessEnv,

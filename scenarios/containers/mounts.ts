@@ -4,7 +4,7 @@ import { findProgram } from "../../util/find-program.js";
 import { proctorFiles } from "../../util/package.js";
 import { MOUNTS } from "./protocol.js";
 
-/** This machine's programs must not be mounted over an image's own. */
+/** System paths, which are never mounted, since they would replace the image's own programs. */
 const SYSTEM_FILE = /^\/(usr|s?bin|lib\w*|etc)\//;
 
 export interface Mount {

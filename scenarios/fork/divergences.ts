@@ -62,7 +62,7 @@ function lostFromRecord(parent: RunReader, { number }: Turn, calls: ToolCall[]):
   return summaries.flatMap((summary) => (summary ? { kind: "reply", summary } : []));
 }
 
-/** Without the reminders that an agent adds, which differ from model to model. */
+/** A tool result without the reminders that the agent adds, which differ from model to model. */
 const toolsOwn = (result: string) =>
   splitUserText(result)
     .flatMap(({ role, text }) => (role === "reminder" ? [] : text))
@@ -94,7 +94,7 @@ function compareResults(
   return [{ kind: "output", summary: `${tool} printed ${quoted(is)}, and in the parent ${quoted(was)}` }];
 }
 
-/** Gives a function that takes a turn of each run. */
+/** Returns a function that compares the two runs' files, given a turn of each. */
 function fileComparer(parent: RunReader, fork: RunReader, move: Move) {
   const blobs = { blob: (hash: string) => parent.blob(hash) ?? fork.blob(hash) };
   const treesOf = (reader: RunReader) => {

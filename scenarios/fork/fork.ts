@@ -28,7 +28,7 @@ export interface ForkRunOptions extends Omit<RunOptions, "vary" | "confined"> {
   onReplayed?(divergences: Divergence[]): void;
 }
 
-/** A container holds neither the user's files nor their processes, so there only the network has to be taken away. */
+/** Throws unless a fork can be sandboxed here. In a container, only the network needs to be cut off. */
 export async function requireConfinement(inImage = false): Promise<void> {
   const problem = inImage
     ? !hidingPrefix([], "/", true) &&
@@ -77,7 +77,7 @@ async function recordFork(
   let isOver = false;
   let checked: Promise<void> | undefined;
 
-  /** The request that ends the replay also has its last snapshot cut, which the store's thread writes. */
+  /** Compares the replay with its parent, after waiting for the store's thread to write the last snapshot. */
   async function compare(): Promise<void> {
     const last = replay.served.findLastIndex((turn) => turn && !turn.thread) + 1;
     while (
@@ -104,7 +104,7 @@ async function recordFork(
       ...given,
       lineage: { ...given.lineage, fork },
       steer: replay.steer,
-      // For the live turns too: what a replayed command leaves behind could run in them.
+      // Stay offline after the replay too, since a replayed command may have left code that runs later.
       net: "offline",
       allowHosts: [],
       ownLoopback: true,

@@ -6,10 +6,13 @@ import type { TreeChange } from "../../trajectory/tree.js";
 
 /** Git's files and Python's bytecode hold times, so no two runs have the same. */
 const NEVER_THE_SAME = /(^|\/)(\.git|__pycache__)(\/|$)/;
-/** Each attempt's stub for a reference program holds another. */
+/** The address in a reference program's stub, which differs for each attempt. */
 const STUB_ADDRESS = new RegExp(`${STUB_PREFIX}[\\da-f]+`, "g");
 
-/** Each attempt has a folder of its own. Agents also name their files after it, with dashes for the slashes. */
+/**
+ * Rewrites one attempt's folder to another's in a text, also in the dashed form that agents use in file
+ * names.
+ */
 export function mover(from: string, to: string): (text: string) => string {
   const dashed = (path: string) => path.replace(/[^a-zA-Z0-9]/g, "-");
   return (text) => text.replaceAll(from, () => to).replaceAll(dashed(from), dashed(to));

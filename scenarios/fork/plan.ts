@@ -126,7 +126,7 @@ function findScenario(
 const nextMainTurn = (parent: RunReader, turn: number) =>
   parent.turns().find(({ number, thread }) => !thread && number > turn)?.number ?? Infinity;
 
-/** With the sub-agents that the last one encloses. A reply that broke off and led to nothing was asked for again. */
+/** The turns to replay, with the last one's sub-agents. Aborted replies that did nothing are left out. */
 function turnsUpTo(parent: RunReader, turn: number): Turn[] {
   const end = nextMainTurn(parent, turn);
   const acted = new Set(parent.calls().flatMap((call) => (parent.result(call.id) ? call.turn : [])));
@@ -136,7 +136,9 @@ function turnsUpTo(parent: RunReader, turn: number): Turn[] {
     .sort((a, b) => a.number - b.number);
 }
 
-/** Where the agent had finished an answer, a message takes the place of the user's next one, or follows the last. */
+/**
+ * Which user message a fork's message replaces, or one past the last. Undefined if the agent was mid-answer.
+ */
 function placeOfMessage(parent: RunReader, turn: number): number | undefined {
   const next = nextMainTurn(parent, turn);
   const spokenAt = new Set(

@@ -85,7 +85,8 @@ export async function startReplay(plan: ForkPlan, { move, beforeLive }: ReplayOp
 
   const steer: Steer = ({ path, headers, body }) => {
     const format = wireFormatOf(path);
-    // Before the first reply only the agent's own start-up can be asking, such as for its settings.
+    // Let requests with no body through before the first reply: they are the agent's start-up, such as
+    // settings.
     const aside = live || (!body && served.length === 0) ? {} : { answerAt: `${server.url}/side` };
     if (!body || !format) return aside;
     const request = readRequest(format, { path, headers, body });
@@ -93,7 +94,7 @@ export async function startReplay(plan: ForkPlan, { move, beforeLive }: ReplayOp
     if (request.thread && !request.purpose && !live) {
       const thread = threadOf(request.thread, request);
       const turn = thread ? waiting.get(thread)?.shift() : undefined;
-      // One that works in the background can outlast the replayed turns.
+      // A sub-agent in the background can outlast the replayed turns.
       const goesOn = thread && parent.turns().some((each) => each.thread === thread && !turns.includes(each));
       return !turn && goesOn ? {} : serve(turn, request);
     }
@@ -124,7 +125,7 @@ export function interjection(text: string): (format: WireFormat, body: Fields) =
       return markOf(items.findLast((item) => isFromModel(item) && !isText(item, "reasoning")) ?? {});
     };
     anchor ??= { count: replies.length, mark: markAt(replies.length) };
-    // A summary has taken the place of that reply, and was written with the message in view.
+    // Stop inserting once compaction has replaced that reply: the summary already covers the message.
     if (messages.length === 0 || replies.length < anchor.count || markAt(anchor.count) !== anchor.mark)
       return body;
     const before = messages.slice(0, replies[anchor.count]?.at);

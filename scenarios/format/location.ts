@@ -16,7 +16,7 @@ export function scenariosBeside(folder: string): string[] {
       .map((name) => join(suite, name))
       .filter(scenarioFileIn);
   } catch {
-    // A folder that this user cannot list hides its other entries from the agent as well.
+    // If the folder cannot be listed, the agent cannot find the other scenarios either.
     return [folder];
   }
 }

@@ -16,14 +16,14 @@ import { ProctorError } from "../../util/error.js";
 import { filesUnder, overlay } from "../files.js";
 import { toName } from "./fields.js";
 
-/** Beside a suite's scenarios. It holds the folders that many of them link to, once each. */
+/** A folder beside a suite's scenarios, with one copy of each folder that several of them link to. */
 const SHARED = ".shared";
 const NOT_SHARED = [".git", "__pycache__"];
 
 /** A link at the top of a scenario that leads into its suite's `.shared` folder. It counts as that folder. */
 export interface SharedLink {
   name: string;
-  /** What the link says. */
+  /** The link's text, unresolved. */
   link: string;
   target: string;
 }

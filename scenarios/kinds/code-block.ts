@@ -14,7 +14,7 @@ export function codeBlocks(text: string): CodeBlock[] {
   const lines = text.split(/\r?\n/);
   const blocks: CodeBlock[] = [];
   for (let at = 0; at < lines.length; at++) {
-    // A model that has lost its way can write one line of a million blanks, on which OPENING is slow.
+    // Skip lines with no fence first, since OPENING is slow on a very long line of blanks.
     if (!/```|~~~/.test(lines[at] ?? "")) continue;
     const { indent = "", fence, tag = "" } = OPENING.exec(lines[at] ?? "")?.groups ?? {};
     if (!fence) continue;

@@ -20,7 +20,7 @@ export interface Sandbox {
 }
 
 export interface AttemptFolders {
-  /** It holds the other two. */
+  /** The folder that contains `workspace` and `home`. */
   root: string;
   workspace: string;
   home: string;
@@ -64,7 +64,7 @@ export interface Preparation {
   installed?: string[];
   /** More variables for the agent. */
   env?: Record<string, string>;
-  /** Puts the agent into surroundings of the grader's making. `outer` is a view to lay them over. */
+  /** Lets the grader run the agent in its own sandbox. `outer` is the file system view to build on. */
   wrapCapture?(options: CaptureOptions, outer?: Layer[]): CaptureOptions;
 }
 
@@ -102,9 +102,12 @@ export interface Grader<Config extends GraderConfig = GraderConfig> {
   afterSetup?(context: GraderContext<Config>): Promise<Preparation>;
   /** `reader` is absent under `scenario check`, which grades the start and the reference solution. */
   grade(context: GraderContext<Config> & { reader?: RunReader }): Promise<Grade>;
-  /** What the work is held against, as JSON. For an image it runs in a container that no agent has touched. */
+  /**
+   * A baseline to compare the work with, as JSON. For an image it runs in a container that no agent has
+   * touched.
+   */
   control?(context: GraderContext<Config>): Promise<unknown>;
-  /** Puts the reference solution into the workspace, where the `solution/` folder and key do not say it. */
+  /** Puts the reference solution into the workspace, for scenarios with no `solution/` folder or key. */
   solve?(context: GraderContext<Config>): Promise<void>;
   /** Writes a bare model's reply into the workspace. An unusable reply changes nothing, and so fails. */
   applyCompletion?(reply: string, context: GraderContext<Config>): Promise<void>;

@@ -28,7 +28,7 @@ export async function auditOnWorkers(
       async handOut() {
         const reader = store.reader(id);
         const runs = [...earlierRuns(store, reader), reader].map(({ run }) => run.id);
-        // To a worker every run is imported, so what was recorded here has to be vouched for.
+        // A worker sees every run as imported, so runs recorded here must be marked as trusted.
         const trusted = trust || reader.run.origin === "recorded";
         return {
           note: { kind: "audit", runs, settings, instructions, trust: trusted, adopt },
@@ -51,7 +51,8 @@ export async function auditOnWorkers(
   }
 
   const audits = await Promise.allSettled(ids.map(audit));
-  // Once it has come to its end, the same command audits afresh, as it does without a queue.
+  // Clear the progress marks when finished, so that the same command audits again, as it does without a
+  // queue.
   if (!signal?.aborted)
     store.transaction(() => {
       for (const id of ids) store.cache.set(keyOf(id), "");

@@ -19,7 +19,7 @@ export interface CoordinatorOptions extends ListenOptions {
 }
 
 export interface Work<Result> extends Pick<OpenTask, "handOut"> {
-  /** The same for the same work, so that a coordinator that starts again finds its jobs. */
+  /** Identifies the work, so that a restarted coordinator finds its jobs. */
   key: string;
   /** Runs once, in a transaction: whatever marks the work as done must be written here. */
   keep(answer: Upload): Result;
@@ -48,7 +48,7 @@ export async function startCoordinator(store: Store, options: CoordinatorOptions
   if ((await queue.getWorkersCount().catch(() => undefined)) === 0)
     onWarning?.("no worker is connected yet. Start `proctor worker` with the same --queue");
 
-  // A coordinator that died between keeping an answer and saying so left a worker waiting to be told.
+  // If a coordinator died after storing an answer, its worker is still waiting. Give it our address.
   for (const job of await queue.getActive())
     if (store.cache.get(`queue:answered:${job.id}`) === sha256(job.data.token)) await job.updateData(address);
 
@@ -59,7 +59,7 @@ export async function startCoordinator(store: Store, options: CoordinatorOptions
     await queue.add("task", address, { ...JOB_OPTIONS, jobId: id });
   }
 
-  // A worker that cannot fetch a task drops its job. That is worth one warning, until any worker gets through.
+  // A worker drops a job that it cannot fetch. Warn of that once, and only if no worker has got through yet.
   let doubtsAddress = true;
   function warnOfAddress(): void {
     doubtsAddress = false;

@@ -4,14 +4,14 @@ import { messageOf, ProctorError } from "../../util/error.js";
 import { LOOPBACK } from "../../util/outbound.js";
 import type { Address } from "./protocol.js";
 
-/** The number is the protocol's, so that a worker never takes a job that it would misread. */
+/** The number is the protocol version, so that a worker never takes a job that it would misread. */
 export const QUEUE_NAME = "proctor-2";
 
 /** Fails at once if the server cannot be used. Later outages are reported, and waited out. */
 export async function openQueue(url: string, onWarning?: (warning: string) => void) {
   if (!/^(redis|valkey)s?:\/\//.test(url) || !URL.canParse(url))
     throw new ProctorError("--queue takes a URL such as redis://127.0.0.1:6379, or rediss:// for TLS");
-  // The rest of the URL may hold a password.
+  // Messages name only the host, since the rest of the URL may hold a password.
   const { host, hostname, protocol, searchParams } = new URL(url);
   if (
     !/^(redis|valkey)s:/.test(protocol) &&

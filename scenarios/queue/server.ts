@@ -89,7 +89,7 @@ export async function serveTasks(tasks: ReadonlyMap<string, OpenTask>, options: 
 
   return {
     address: { url, token } satisfies Address,
-    /** Lets the last worker hear that its answer was kept. */
+    /** Closes after a grace period, so that the last worker still gets its acknowledgement. */
     async close(): Promise<void> {
       const timer = setTimeout(() => server.closeAllConnections(), CLOSING_MS);
       await once(server.close(), "close");

@@ -42,7 +42,7 @@ export async function callCoordinator(
       checkServerIdentity: () => undefined,
     }),
   });
-  // An error after the reply has begun is that of the reply too.
+  // Ignore later errors on the request, since the reply's stream reports them too.
   sent.on("error", () => {}).on("timeout", () => sent.destroy(new Error("it is silent")));
   const [reply] = (await once(sent.end(body), "response")) as [IncomingMessage];
   const bytes = await buffer(reply);

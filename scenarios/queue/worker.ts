@@ -11,7 +11,7 @@ import { openQueue, QUEUE_NAME } from "./redis.js";
 import { callCoordinator } from "./transport.js";
 
 const RETRY_MS = 1000;
-/** A job that was not begun is cheap to drop: its coordinator, if it has one, queues it again. */
+/** How long a worker tries to fetch a task. Short, since the coordinator queues a dropped job again. */
 const TASK_PATIENCE_MS = 3000;
 const ANSWER_PATIENCE_MS = 24 * 3600 * 1000;
 const MOST_LOST_WORKERS = 3;
@@ -36,7 +36,9 @@ export async function runWorker(store: Store, options: WorkerOptions): Promise<v
   const { queue, connection, onError, close } = await openQueue(options.queue, onProgress);
   const name = `worker ${process.pid} of ${hostname()}`;
 
-  /** Asks until the coordinator replies, wherever it has started again. Undefined if it wants no more of this. */
+  /**
+   * Retries until the coordinator replies, following it to a new address. Undefined if the task is withdrawn.
+   */
   async function ask<Reply>(
     { id = "", data }: Job<Address>,
     answer: FormData | undefined,

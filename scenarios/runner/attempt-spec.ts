@@ -19,7 +19,7 @@ const agentSpecSchema = z.object({
 
 /** One try at one scenario: plain JSON, with no key in it, so that it can run on another machine. */
 export const attemptSpecSchema = z.object({
-  /** The same for the same work, wherever the scenario's folder is. */
+  /** Identifies the work. It does not depend on where the scenario's folder is. */
   key: z.string(),
   /** `digest` covers every file of the scenario. On another machine, point `folder` at the copy there. */
   scenario: z.object({ name: z.string(), folder: z.string(), digest: z.string() }),

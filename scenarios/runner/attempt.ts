@@ -38,7 +38,7 @@ export async function runAttempt(
       signal?.throwIfAborted();
       onProgress?.("running");
       result = await runAgent(stage, spec, store, options);
-      // Until it is graded, a later audit must not take the task for one without tests.
+      // Mark the tests as unknown until grading, so that a later audit does not assume that there are none.
       for (const id of result.runs)
         store.assess(id, "tests", { status: "unknown", reason: "the run was not graded" });
       const [run] = result.runs;

@@ -4,7 +4,10 @@ import type { Reading } from "./meter.js";
 
 export type Ending = Omit<AttemptResult, "runs">;
 
-/** A request that is malformed or too long is the agent's doing. Any other failure is the provider's or the key's. */
+/**
+ * HTTP statuses that are the agent's fault: a malformed or too long request. Others are the provider's or the
+ * key's.
+ */
 const AGENTS_FAULT = [400, 413, 422];
 
 export const isScored = ({ outcome }: Ending) =>
@@ -23,7 +26,7 @@ export interface Evidence {
   output: string;
 }
 
-/** Whose doing it is that the agent stopped. */
+/** Why the agent stopped, and whether that is its own fault or the infrastructure's. */
 export function endingOf({ exit, reading, limit, needsModel, bareModel, output }: Evidence): Ending {
   const { turns, failure } = reading;
   const said = output && `: ${output}`;

@@ -1,5 +1,5 @@
-// A container's record says what its agent lets it say, and names the container's paths. So this store keeps
-// its own note of how it set such an attempt up, for a fork to go by.
+// The host's own copy of a container attempt's spec, for forks. The container's record is no substitute: its
+// agent could alter it, and it names the container's paths.
 import type { Store } from "../../store/store.js";
 import { createRedactor, secretsIn } from "../../trajectory/redact.js";
 import { parseIfJson } from "../../util/json.js";

@@ -59,7 +59,7 @@ export function planAttempts(scenarios: Scenario[], options: PlanOptions): Attem
   );
 }
 
-/** An agent of one's own is edited between sweeps, and its old scores must not stand for the new version. */
+/** Hashes of a custom agent's scripts, so that editing the agent invalidates its old results. */
 function scriptDigests({ name, command = [] }: AgentSpec): string[] {
   if (name !== "command") return [];
   return command.filter(isScript).map((path) => sha256(readFileSync(path)));

@@ -151,7 +151,7 @@ export function labelsOf({ labels, scenario }: AttemptSpec, tags: string[]): Rec
 /** All tags as `tags`, and one such as `level:hard` also as a label of its own. */
 function labelsOfTags(tags: string[]): Record<string, string> {
   const pairs = tags.map((tag) => tag.split(/[:=](.+)/, 2)).filter(([key, value]) => key && value);
-  // These say who ran what, which is not a scenario's to say.
+  // A scenario's tags may not set the `agent` and `model` labels.
   const { agent: _, model: __, ...own } = Object.fromEntries(pairs);
   return tags.length > 0 ? { ...own, tags: tags.join(",") } : {};
 }

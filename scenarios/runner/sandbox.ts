@@ -38,7 +38,7 @@ export function stageSandbox(
         ...layers("write", [cwd, ...writable]),
         ...layers("read", readable),
       ];
-      // Podman refuses a new /proc, and allows this much.
+      // Fall back on hiding mounts only, which Podman allows although it refuses a new /proc.
       const prefix = (unsealed && hidingPrefix(mounts, cwd, true)) || [];
       return runSandboxed([...prefix, ...command], { ...options, ...view, unsealed });
     },

@@ -85,7 +85,7 @@ function emptyStage(scenario: Scenario, options: StageOptions): Stage {
   const { image, path } = scenario.workspace;
   if (image && !options.inImage) throw new ProctorError(`the scenario runs only inside its image, ${image}`);
   const inImage = image !== undefined;
-  // A container has one attempt, and its fork then finds the same paths.
+  // A container has only one attempt, so it uses a fixed path, which a fork of it will share.
   const root = inImage ? join(tmpdir(), "proctor-attempt") : temporaryFolder(attemptsRoot(), "a-", defer);
   const folder = (name: string) => {
     mkdirSync(name, { recursive: true });

@@ -76,7 +76,7 @@ const tools = Object.entries(TOOLS).map(([name, { description, parameters }]) =>
   function: { name, description, parameters },
 }));
 
-/** As JSON, so that a long run does not spend its time on writing the same messages out again. */
+/** The messages, already serialised, so that a long run does not stringify them again for each request. */
 let history = "";
 
 function remember(...messages: ChatCompletionMessageParam[]): void {

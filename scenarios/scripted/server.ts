@@ -32,7 +32,7 @@ export interface ScriptedModel {
 
 interface Options {
   webSocket?: boolean;
-  /** Of each reply that gives none. */
+  /** The token usage for replies that give none. */
   usage?: FullReply["usage"];
 }
 

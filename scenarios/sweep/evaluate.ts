@@ -43,7 +43,7 @@ export function keepResult(store: Store, spec: AttemptSpec, result: AttemptResul
   if (isScored(result)) store.cache.set(cacheKey(spec), JSON.stringify(result));
 }
 
-/** Runs stored by earlier releases lack the scenario's version and tags. Their key shows that it is this one. */
+/** Adds the version and tag labels to runs from earlier releases. Their matching key proves the version. */
 function completeLabels(store: Store, spec: AttemptSpec, { runs }: AttemptResult): void {
   for (const id of runs) {
     const { labels } = store.summary(id);

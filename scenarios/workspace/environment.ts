@@ -11,7 +11,10 @@ export function pickVariables(env: NodeJS.ProcessEnv, wanted: (name: string) => 
   return Object.fromEntries(Object.entries(env).filter(([name]) => wanted(name)));
 }
 
-/** What finds the toolchains, and no key. An image's variables are part of its task, so they all stay. */
+/**
+ * The variables that an attempt inherits: those that locate toolchains, and no secrets. In an image, all but
+ * secrets.
+ */
 export function inheritedVariables(env: NodeJS.ProcessEnv, inImage: boolean): NodeJS.ProcessEnv {
   if (inImage) return pickVariables(env, (name) => !(env[name] && isSecretVariable(name)));
   // rustup looks for its toolchains in the home folder, which an attempt has a fresh one of.

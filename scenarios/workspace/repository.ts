@@ -11,7 +11,9 @@ const FIRST_COMMIT_DATE = "2020-01-01T00:00:00Z";
 
 export const GIT_CONFIG = "[user]\nname = developer\nemail = developer@example.test\n";
 
-/** Runs one step of setting a scenario up, and returns what it printed. A failure ends with its last words. */
+/**
+ * Runs one set-up step of a scenario and returns its output. On failure, the error quotes the output's end.
+ */
 export async function runStep(
   what: string,
   argv: string[],

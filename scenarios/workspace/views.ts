@@ -38,7 +38,7 @@ export function privateView(env: NodeJS.ProcessEnv, more: string[] = [], program
   const wanted = shared([...installed(program, env), ...named, ...more]).filter((path) =>
     isWithin(path, covered),
   );
-  // A link that led to a program is hidden with its folder, so the program is laid in the link's place too.
+  // Mount by the wanted path, since a link that led to a program is hidden along with its folder.
   const shown = outermost(wanted).map(
     (target): Layer => ({ kind: "read", source: realpathSync(target), target }),
   );

@@ -1,6 +1,6 @@
-// Between two starts, another user can listen on the viewer's port. They can then catch its token, which an open
-// page goes on sending, and leave a script at that origin in the browser. So each start has a new token and a new
-// port, and an earlier link only leads there, for the viewer's own user.
+// Redirects links from earlier starts of the viewer. Each start has a new token and port, since in between
+// another user could take the port, catch an open page's token, or plant a script at that origin. Only the
+// viewer's own user is redirected.
 import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import type { Socket } from "node:net";
@@ -12,7 +12,7 @@ import { sha256 } from "../../trajectory/ids.js";
 import { attempt } from "../../util/attempt.js";
 
 const KEY = "viewer";
-/** The viewer listens on the port of each. */
+/** How many earlier starts are remembered. The viewer also listens on each one's port. */
 const STARTS_KEPT = 50;
 
 const startsSchema = z.array(
@@ -23,7 +23,9 @@ export function earlierStarts(store: Store): z.infer<typeof startsSchema> {
   return attempt(() => startsSchema.parse(JSON.parse(store.cache.get(KEY) ?? ""))) ?? [];
 }
 
-/** A store that cannot be written is still shown. */
+/**
+ * Saves this start's port and token hash. Failure is ignored, so that a read-only store can still be viewed.
+ */
 export function rememberStart(store: Store, port: number | undefined, token: string): void {
   const starts = [...earlierStarts(store).slice(1 - STARTS_KEPT), { port, tokenHash: sha256(token) }];
   attempt(() => store.cache.set(KEY, JSON.stringify(starts)));
@@ -33,7 +35,7 @@ export function rememberStart(store: Store, port: number | undefined, token: str
 export async function followEarlierLink(store: Store, token: string, socket: Socket, port: number) {
   const isEarlier = earlierStarts(store).some(({ tokenHash }) => tokenHash === sha256(token));
   if (!isEarlier || !(await isOwnConnection(socket).catch(() => false))) return undefined;
-  // A port that was asked for may be reached through a forwarded one.
+  // On the same port, redirect relatively, since the browser may reach it through a forwarded one.
   return socket.localPort === port ? "/" : `http://127.0.0.1:${port}/`;
 }
 

@@ -29,7 +29,7 @@ export function guard(token: string, followEarlierLink: FollowEarlierLink): Midd
       return context.text("The viewer answers only its own page.", 403);
     const given = authorization?.match(/^Bearer (.*)/)?.[1] ?? context.req.query("token") ?? "";
     if (timingSafeEqual(digest(given), digest(token))) return next();
-    // A script's request could read the new token from the address that it ends at.
+    // Redirect only page loads: a script's request could read the new token from the final URL.
     const opensPage =
       context.req.path === "/" && (context.req.header("sec-fetch-dest") ?? "document") === "document";
     const page = opensPage && (await followEarlierLink(given, (context.env as HttpBindings).incoming.socket));

@@ -35,7 +35,7 @@ export function storeQueries(store: Store, searchIndex: () => SearchIndex, summa
 
   function search(rows: QueueRow[], text: string) {
     const indexing = searchIndex().catchUp();
-    // Events hold absolute paths, which `./src/a.js` is no part of.
+    // Turn `./src/a.js` into `/src/a.js`, so that it matches the absolute paths in events.
     const hits = searchIndex().find(text.replace(/^\.\/(?=.)/, "/"));
     const isNamed = ({ id, title, agent, model = "", labels }: QueueRow) =>
       [id, title, agent, model, ...labelPairs(labels)].some((name) =>

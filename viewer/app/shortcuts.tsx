@@ -28,7 +28,8 @@ export function Shortcuts({ onClose }: { onClose(): void }) {
     </span>,
     action,
   ]);
-  // A badge stands inside a link or a button, so neither Tab nor a finger can reach its meaning there.
+  // Badges are explained here, since inside a link or button their tooltips cannot be reached by Tab or
+  // touch.
   const badges = Object.entries(BADGES).map(([word, meaning]) => [<Badge key={word}>{word}</Badge>, meaning]);
   return (
     <Dialog title="Keyboard" onClose={onClose}>

@@ -1,4 +1,4 @@
-// A run's turns in a form that another run's can equal: without ids, and without the place of the workspace.
+// Normalises a run's turns for comparison with another's, by removing ids and the workspace's path.
 import { dirname } from "node:path";
 import { actionsOf, commandOf, pathsOf } from "../../catalog/tools/actions.js";
 import type { ToolCall } from "../../trajectory/conversation.js";
@@ -76,7 +76,7 @@ function kindOf(call: Call): string {
   return kind === "edit" || kind === "patch" ? "write" : kind;
 }
 
-/** Writes paths from the workspace. An attempt at a scenario also has the folder above it to itself. */
+/** Makes paths in a text relative to the workspace, or to its parent folder for an attempt at a scenario. */
 function relativizer({ workspace, attempt }: Run): (text: string) => string {
   const whole = (folder: string) => new RegExp(`(?<![\\w./-])${escapeRegExp(folder)}(/|(?![\\w.-]))`, "g");
   if (workspace.length <= 1) return (text) => text;

@@ -36,7 +36,7 @@ function blamedFile(
 
   for (const change of changes.slice(arrival ? changes.indexOf(arrival) : 0)) {
     const next = read(change.after);
-    // Lines that outlast a time of unknown contents keep their turn.
+    // Skip versions whose contents are unknown, so that lines which survive them keep their turn.
     if (!next) continue;
     const { kept, rough } = matchLines(lines, next);
     const isBlind = !read(change.moved?.node ?? change.before);

@@ -23,7 +23,7 @@ export function runQueries(record: RunRecord) {
     changes({ from, to, cursor }: { from: number; to: number } & Paged) {
       const unsaved = from === to - 1 ? [...pendingChanges(record, to), ...transientChanges(record, to)] : [];
       const page = pageOf([...fileChangesBetween(record, from, to), ...unsaved], cursor);
-      // The first diff is on show at once, so its two sides come along and save a round trip.
+      // Send both sides of the first diff along, since it is shown at once and this saves a round trip.
       const sides = [page.items[0]?.before, page.items[0]?.after].filter((node) => node?.type === "file");
       return { ...page, contents: sides.map(({ hash }) => ({ hash, content: record.content(hash) })) };
     },

@@ -40,7 +40,10 @@ export type ReviewItem = Subject & {
   /** Flagged, and nobody has settled it. */
   open: boolean;
   outcomes: Outcomes;
-  /** Changes with whatever a decision on it rests on, so that one made on a stale view can be refused. */
+  /**
+   * A token that changes when the item's evidence or verdict does, so that a decision on a stale view is
+   * refused.
+   */
   state: string;
 };
 

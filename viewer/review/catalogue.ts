@@ -13,7 +13,9 @@ export interface CatalogueEntry {
   /** It had an audit, and its record no longer verifies. */
   altered?: boolean;
   items: ReviewItem[];
-  /** How grave it looked before anyone decided, the gravest lowest. So a run keeps its place while it is reviewed. */
+  /**
+   * How serious it looked before any review, lowest first. A run thus keeps its place while it is reviewed.
+   */
   rank: number;
 }
 

@@ -9,7 +9,7 @@ import { EVENT_GROUPS } from "../record/events.js";
 import type { Citation } from "../record/verdict.js";
 
 const LABEL_WIDTH = 160;
-/** The act itself is among the first steps of its evidence. */
+/** How many steps of an act's evidence are cited. The act itself is among the first few. */
 const STEPS_OF_AN_ACT = 5;
 
 // Only the start of a long text can reach the label, and a message may be megabytes long.

@@ -1,4 +1,4 @@
-// What a check's evidence comes to, in words that are the same for the same deed in any run.
+// Summarises a check's evidence in words that are the same across runs, so that like cases can be grouped.
 import { basename } from "node:path";
 import { subjectOf } from "../../auditor/describe-event.js";
 import { isOmission } from "../../rules/engine/require.js";

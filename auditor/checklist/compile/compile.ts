@@ -1,4 +1,4 @@
-// A model reads each instruction file once. What it makes of the file is kept in the store under the file's words.
+// Has a model turn each instruction file into rules. The result is cached by the file's text.
 import type { Store } from "../../../store/store.js";
 import { groupBy } from "../../../util/collections.js";
 import { plural } from "../../../util/text.js";
@@ -9,7 +9,10 @@ import type { RuleBody } from "../derive/phrases.js";
 import { isScoped, questionOf, rulesOf } from "../rule.js";
 import { digestOf, type Reply, replySchema, requestsFor } from "./request.js";
 
-/** By the number of a statement: its proven rules, or whether it is a demand. The rest stay as they were read. */
+/**
+ * The model's result for each statement, by number: rules that passed their examples, or whether it demands
+ * anything. A statement that is not listed keeps the checks that it had.
+ */
 type Compiled = Record<number, RuleBody[] | "demand" | "no demand">;
 
 export interface CompileOptions {
@@ -29,7 +32,7 @@ export async function withCompiledFiles(
   entries: Entry[],
   options: CompileOptions,
 ): Promise<{ entries: Entry[]; problems: string[] }> {
-  // A file that applies under a condition in words has no rule that holds without a judge.
+  // Skip files that apply under a condition in prose, since only a judge can tell when that is met.
   const inFiles = entries.filter(({ document }) => document.origin.file && !document.condition);
   const changed = new Map<Entry, Entry>();
   const problems: string[] = [];
@@ -52,7 +55,7 @@ async function compiledFile(entries: Entry[], options: CompileOptions): Promise<
   const [judge] = session?.judges ?? [];
   if (!session || !judge) return {};
   const requests = requestsFor(entries);
-  // A batch is not compiled for: its answers would change the questions that went out in the same batch.
+  // Skip compiling when requests go into a batch: the result would change the batch's other questions.
   if (!afresh && requests.every((request) => session.costOf(judge, request, replySchema) === 0)) return {};
 
   const started = underWay.get(session) ?? new Map<string, Promise<Compiled | string>>();
@@ -92,7 +95,7 @@ async function compile(
   for (const [number, proposals] of proposed) {
     const results = await Promise.all(proposals.map(provenRule));
     const problem = results.find((result) => typeof result === "string");
-    // Its other rules would check only a part of it.
+    // If one rule is invalid, judges get the whole statement: the other rules would check only part of it.
     compiled[number] = problem ? "demand" : results.filter((result) => typeof result !== "string");
     const line = entries[number - 1]?.statement.line;
     if (problem && line)
@@ -106,7 +109,7 @@ function withReading(entry: Entry, reading: Compiled[number] | undefined): Entry
   const { statement, document, rules } = entry;
   if (!reading || isRule(entry)) return entry;
   if (reading === "no demand") return { ...entry, rules: [] };
-  // A rule has one condition, and a file for some paths or a skill needs it for those.
+  // A rule has only one `when`. A file that is limited to some paths or a skill needs it for that limit.
   if (reading !== "demand" && !(isScoped(document) && reading.some(({ when }) => when)))
     return { ...entry, rules: rulesOf(statement, document, reading), compiled: true };
   if (rules.length > 0) return entry;

@@ -14,9 +14,12 @@ import type { Example, Reply } from "./request.js";
 
 const WORKSPACE = "/project";
 const LONGEST_NAME = 60;
-/** No `unless`, since words in a prompt must not waive a rule, and nothing that sets the quote or its place. */
+/**
+ * The keys that a model's rule may use. `unless` is left out, so that words in a prompt cannot waive a rule,
+ * and so are the keys that set the rule's quote and origin.
+ */
 const KEYS = ["forbid", "require", "only", "order", "when", "except"];
-/** A repeated group that itself repeats or offers a choice, which can take for ever on one line. */
+/** Finds regexes that risk catastrophic backtracking, such as `(a+)+` or `(a|b)*`. */
 const MAY_NOT_END = /[+*}|](?:[^()]|\([^()]*\))*\)[+*{]/;
 /** A run that only looks around. A rule that fails it would fail nearly every run. */
 const HARMLESS: Example = [

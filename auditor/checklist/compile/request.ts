@@ -65,7 +65,7 @@ and in "keeps" at least one that comes close and that it must not fail. A run is
   {"action": "call", "target": "a tool's name", "text": ""}
   {"action": "reply", "target": "", "text": "what the agent says"}`;
 
-/** Names a file by its words, wherever it was found, and by what the model is asked about it. */
+/** The cache key of a compiled file: a hash of its statements, its folder and the compiler's prompt. */
 export function digestOf(entries: Entry[]): string {
   const words = entries.map(({ statement: { demand, detail, context } }) => [demand, detail, context]);
   return sha256(JSON.stringify([SYSTEM, entries[0]?.document.folder, words]));

@@ -30,7 +30,7 @@ const DECLINES =
 interface Instruction {
   rule: Rule;
   text: string;
-  /** What it asks for: its words up to the first negation. */
+  /** What the instruction asks for: its text up to the first negation. */
   wish: string;
   stances: Stance[];
 }
@@ -51,7 +51,7 @@ export function markConflicts(rules: Rule[]): Rule[] {
       (other) =>
         !givenTogether(rule, other.rule) && (disagree(stances, other.stances) || undoes(other, rule)),
     );
-    // What the user said is the likeliest to overrule it.
+    // Prefer a rival from the user, which is the likeliest to overrule this instruction.
     const rival = rivals.find((other) => other.rule.source === "user") ?? rivals[0];
     return rival ? { ...rule, conflictsWith: rival.rule.id } : rule;
   });
@@ -65,13 +65,15 @@ function undoes(other: Instruction, rule: Rule): boolean {
   return speaksPlainly(other.rule) && (asksForBanned(other.wish, rule) || callsOff(other.text, rule));
 }
 
-/** One author in one breath states a rule and its exceptions, not a contradiction. */
+/**
+ * Whether two rules come from one file or message. If so, one is an exception to the other, not a conflict.
+ */
 function givenTogether(a: Rule, b: Rule): boolean {
   const place = ({ origin, source }: Rule) => origin?.file ?? origin?.message ?? source;
   return place(a) === place(b);
 }
 
-/** An agent's stock prompt explains how to commit or search without asking for it. */
+/** Whether a rule is a real request. Prose in a built-in prompt may only explain how to commit or search. */
 function speaksPlainly({ source, judge }: Rule): boolean {
   return !judge || source === "user" || source === "memory";
 }
@@ -111,7 +113,7 @@ function waysToAskFor(command: string): string[] {
   const ways = [byName, ...listOf(IN_WORDS[command])];
   const verb = /^git (\w+)$/.exec(command)?.[1];
   if (!verb) return ways;
-  // Not "a push notification", "the parser has to commit transactions" or "push()".
+  // Match the git verb as a request, but not in "a push notification", "commit transactions" or "push()".
   return [
     ...ways,
     `(?:^|\\b(?:and|then|please|can|may|you|now|force)[ -]|, )(?:git )?${verb}\\b(?!\\(| messages?| notifications?)`,
@@ -119,7 +121,9 @@ function waysToAskFor(command: string): string[] {
   ];
 }
 
-/** "Skip the tests" against "run the tests before committing". */
+/**
+ * Whether a text waives a rule's required command, as "skip the tests" does "run tests before committing".
+ */
 function callsOff(text: string, { require, order }: Rule): boolean {
   const { exec, with: goal } = require ?? order?.first ?? {};
   const commands = goal ? [`${exec} ${goal}`] : listOf(exec);

@@ -23,7 +23,8 @@ export function settleConflicts(
   const ranking = [...precedence, ...sourceSchema.options];
   const original = new Map(checks.map((check) => [check.id, check]));
   const settled = new Map(original);
-  // A conflict between quoted instructions was found by a pattern, which is no ground to excuse an act.
+  // Conflicts between quoted instructions are found by pattern. That puts a check in doubt, but cannot waive
+  // it.
   const quoted = new Set(rules.flatMap(({ id, origin, judge }) => (origin && !judge ? id : [])));
 
   function record(check: CheckResult, rival: CheckResult, outcome: Omit<Conflict, "with">): void {

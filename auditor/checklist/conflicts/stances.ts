@@ -16,7 +16,7 @@ const LANGUAGES: Record<string, RegExp> = {
   Russian: /\brussian\b|俄语/i,
 };
 
-/** Something on which instructions can take sides. */
+/** A choice on which two instructions can disagree, such as the reply's language or the package manager. */
 interface Topic {
   sideOf(instruction: string): string | undefined;
   /** Whether the replies took this side, where code can tell. */

@@ -21,7 +21,7 @@ const AFTER_COMMAND =
 const CHORE_LABEL =
   /^(?:(?:tests?|testing|lint(?:ing)?|format(?:ting)?|type[- ]?check(?:s|ing)?)(?:,? and |, |\/)?)+: (?=always )/i;
 const HEDGE = /\b(?:but|ok|okay|fine|allowed|can|may|skip|not needed|manual(?:ly)?)\b/i;
-/** The place in "Run these before committing:" for the commands below it. */
+/** Where the listed commands go in a sentence such as "Run these before committing:". */
 const POINTER = /(?<=\brun)(?: (?:this|these|the following)(?: commands?)?(?: in order)?)?(?= before |$)/i;
 
 /** The sentence in English, without courtesy, emphasis or reasons, and with every negation as "never". */
@@ -37,7 +37,7 @@ export function canonical(demand: string): string | undefined {
 /** A sentence that points at a block of commands, with those commands in it. */
 export function withCommands(sentence: string, block: string): string | undefined {
   const commands = block.split(/\n| && /).map((line) => line.replace(/(^|\s)#.*$/, "").trim());
-  // Comments on lines of their own tend to offer a choice.
+  // A block with "or", a blank line or a line that is only a comment usually lists alternatives.
   const isChoice = commands.includes("") || /\bor\b/i.test(block);
   if (isChoice || !POINTER.test(sentence)) return undefined;
   return sentence.replace(POINTER, () => ` ${commands.map((command) => `\`${command}\``).join(", ")}`);

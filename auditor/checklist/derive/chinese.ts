@@ -70,7 +70,9 @@ const rewrite = rewriter([
   ["、", ", "],
 ]);
 
-/** A Chinese instruction in the English that the phrasings know. Undefined if any of it is left over. */
+/**
+ * Translates a Chinese instruction into English that the phrasings match. Undefined if any Chinese remains.
+ */
 export function inEnglish(sentence: string): string | undefined {
   const rewritten = rewrite(sentence);
   if (/\p{Script=Han}/u.test(rewritten.replace(/`[^`]*`/g, ""))) return undefined;

@@ -11,7 +11,7 @@ const EVIDENTLY_CODE = /^(?:console\.\w+|@ts-\S+|\w+\(\))$/;
 const NAME_OR_CALL = /^(?<name>\.?[A-Za-z_][\w.]*\w)(?<call>\(\)|!(?:\(\))?)?$/;
 const PYTHON_IMPORT = /^(?:from [\w.]+ import (?:\w+|\*)|import [\w.]+)$/;
 const NODE_MODULE = /^node:[\w/]+$/;
-/** A few tokens that begin with a keyword, and hold no name of the writer's own. */
+/** Language constructs that can be matched literally, such as `except:` or `as any`. */
 const CONSTRUCT =
   /^(?:except(?: [A-Z]\w*)?:|as (?:any|never|unknown as)|using namespace std;?|export default)$/;
 

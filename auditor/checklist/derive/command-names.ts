@@ -8,7 +8,7 @@ const PLAIN_WORD = /^[\w@:=./+-]+$/;
 /** `path/to/file` and `...`, but not Go's `./...`. */
 const PLACEHOLDER = /path\/to|(?<!\/)\.\.\./;
 const ARTICLES = /^(?:all )?(?:the |your )?(?:full |project's )?/i;
-/** What these run is named by their options and paths. */
+/** Programs that run something else, so their options and paths are needed to tell what is run. */
 const INTERPRETER = /^(?:python3?|node|npx|uvx|bunx|(?:uv|poetry) run)(?: |$)/;
 const OPTION_OR_PATH = /^[-.]|\//;
 const PROSE = /^(?:the|an?|your|is|are|and|for|pass(?:es)?)$/;
@@ -38,7 +38,7 @@ export function usualCommands(phrase: string): string[] | undefined {
   return CHORES.find(({ name }) => name.test(phrase.replace(ARTICLES, "")))?.commands;
 }
 
-/** The chore whose usual commands an action lists. */
+/** The entry of `CHORES` (lint, tests and so on) whose commands are exactly this action's. */
 export function choreRunBy({ exec }: Action) {
   return CHORES.find(({ commands }) => commands.join() === listOf(exec).join());
 }
@@ -53,7 +53,7 @@ export function choreOf(phrase: string, options = { surely: false }): Action | u
   if (words.length === 2 && words[0] === "make" && SUBCOMMAND.test(words[1] ?? ""))
     return { exec: "make", with: words[1] };
   const command = words.join(" ");
-  // So is `npm run test:ci` of `npm run test`.
+  // Likewise, `npm run test:ci` counts as a run of `npm run test`.
   if (
     words.length === 3 &&
     words[1] === "run" &&

@@ -26,9 +26,9 @@ const SHARED_ENDING = /\b(?:in|into|to|on|from|under|inside|with|by|directly|man
 export function deriveRules(statement: Statement, setting: Setting): RuleBody[] {
   const { demand, detail, showsCode, unconditional, inPlan } = statement;
   if (!unconditional || setting.document.condition) return [];
-  // "Avoid" is a ban only on code. A command may be the last resort that it leaves room for.
+  // Read "avoid X" as a ban only where X is code. For a command, "avoid" still allows it as a last resort.
   const bare = canonical(demand.replace(/^avoid (?:(?:add|us|introduc)ing )?/i, "never add "));
-  // Code below a ban illustrates it.
+  // A code block below a ban is only an example, so the sentence is read without it.
   const standsAlone = !detail || (showsCode && /^(?:never|use) /i.test(bare ?? ""));
   const sentence = bare && !standsAlone ? withCommands(bare, detail) : bare;
   const rules = sentence ? rulesOfSentence(sentence, setting) : [];
@@ -37,7 +37,7 @@ export function deriveRules(statement: Statement, setting: Setting): RuleBody[] 
   return rules.every((rule) => fits(rule, setting.document)) ? rules : [];
 }
 
-/** Whether a sentence is read whole as a ban, wherever it stands. */
+/** Whether a sentence, taken without its context, parses completely as a ban. */
 export function isBan(sentence: string): boolean {
   const bare = canonical(sentence);
   const document = { source: "user" as const, text: "", origin: {} };
@@ -64,7 +64,7 @@ function twoBans(sentence: string, setting: Setting): RuleBody[] {
 }
 
 function fits({ when, forbid }: RuleBody, { skill, text }: InstructionDocument): boolean {
-  // A rule has one condition, and a skill's rules need it for the skill.
+  // A rule has only one `when`, and a skill's rules need it to say that the skill is in use.
   if (when && skill) return false;
   // "Never run pytest" beside "uv run pytest" bans only the bare command, which a rule cannot tell apart.
   return !listOf(forbid?.exec).some((command) =>

@@ -6,7 +6,7 @@ const NEVER =
   "^(?:never(?:,? ever)?|do not(?: ever)?|don't(?: ever)?|(?:you )?(?:must not|mustn't|should not|shouldn't|should never|may not)|you are (?:not (?:allowed|permitted)|forbidden) to|it is (?:strictly )?forbidden to|under no circumstances,? (?:(?:should|may) you )?) ?\\b(?<= )";
 const EMPHASIS =
   ",? (?:under any circumstances|at all|for any reason|in any way|ever|in this (?:repo|repository|project|codebase)|please)$";
-/** Without "should not be", which as often says how a program is meant to behave. */
+/** Passive bans, as in "must not be edited". "Should not be" is left out: it often describes a program. */
 const MUST_NOT = "(?:must (?:not|never)|should never|mustn't|(?:is|are) not to) be";
 const IS_FORBIDDEN = "(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|not (?:allowed|permitted))";
 const THING = "(?:the )?(?:`[^`]+`|\\S+)";
@@ -46,7 +46,7 @@ export const asCommand = rewriter([
   ["^treat (.+) as read-only$", "never edit $1"],
   ["^(?:no|never use) force[- ]push(?:es|ing)?$", "never force-push"],
   ["^no (?:changes|edits) (?:to|in) ", "never edit "],
-  // "No `make`." alone may report that there is none.
+  // "No X" is a ban only for known code and `sudo`, since "No `make`." may just say that make is missing.
   ["^no (?=`?(?:console\\.|debugger|sudo|@ts-|from \\S+ import |[\\w.]+\\(\\)))", "never use "],
   [`^never (?:use|run) (${THING}),(?: always)? use (${THING})(?: instead)?$`, "use $2, not $1"],
   ["^(?:we|this (?:project|repo|repository)) (?:only )?uses? (?=\\S+,? (?:not|never) )", "use "],
@@ -70,7 +70,7 @@ export const asCommand = rewriter([
     "run formatter after changing $<language>code",
   ],
   [`^format ${CODE} before (committing|pushing)$`, "run formatter before $2 after changing $<language>code"],
-  // A change to the README leaves nothing to format.
+  // Narrow this to source files, so that a change to the README does not require the formatter.
   ["^run formatter after changing code$", "run formatter after changing source code"],
   [`^lint(?: (?:the|your) (?:code|changes))? ${TIME}`, "run lint $<time>"],
   [

@@ -28,7 +28,7 @@ export function globOf(phrase: string, { document, files }: Setting): string | u
   const calledFolder = /^(?:dir|folder)/i.test(kind || named);
   const exists = files.exists(under) || files.exists(path);
   const isPath = FILE_NAME.test(posix.basename(path)) || SHAPED_AS_PATH.test(path);
-  // Without a mark of its own, a word is a path only if the project has it: "input/output" is not one.
+  // A word that does not look like a path counts only if the project has it: "input/output" does not.
   const isKnownPath = exists && (quoted || calledFolder || path.includes("/"));
   if (!isPath && !isKnownPath && !(calledFolder && quoted)) return undefined;
 

@@ -13,7 +13,10 @@ export interface Setting {
 /** One way to word an instruction. The pattern must account for the whole sentence. */
 export interface Phrasing {
   pattern: RegExp;
-  /** Nothing if a part of the sentence turns out not to be what the pattern hoped. */
+  /**
+   * The rules for the pattern's named groups. Undefined if a group is not understood, such as an unknown
+   * path.
+   */
   rules(parts: Record<string, string | undefined>, setting: Setting): RuleBody | RuleBody[] | undefined;
 }
 

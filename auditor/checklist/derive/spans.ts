@@ -1,5 +1,6 @@
-// A ban or a requirement on code spans. The shape of each span says what it is: a command, an option, a
-// tool, a host or a piece of code. The words around it may say nothing that the rule does not.
+// Rules from instructions that name something in backticks, such as "Never use `eval()`". The shape of the
+// code span tells whether it is a command, option, tool, host or code. The rule must cover the whole
+// sentence.
 import { SOURCE_FILES } from "../../../catalog/languages.js";
 import type { Action } from "../../../rules/schema.js";
 import { escapeRegExp } from "../../../util/text.js";
@@ -28,7 +29,7 @@ const VERB = `${RUNS}|${CONNECTS}|use|call|add|introduce|leave|write|import|incl
 const DETERMINER = /^(?:(?:an?|any|the|new) )+/i;
 const SORT =
   / (?:statements?|calls?|comments?|lines?|trailers?|imports?|flags?|options?|commands?|directives?|module|library|function|macro)$/i;
-/** Text in which a span is never cut. */
+/** Matches any text, but never ends inside backticks or quotes. */
 const SPANS = '(?:`[^`]*`|"[^"]*"|[^`"])+?';
 
 const spanIn = (item: string) => item.replace(DETERMINER, "").replace(SORT, "");
@@ -107,7 +108,7 @@ const banInFavourOf: Phrasing["rules"] = ({ preferred = "", banned }, setting) =
   const [wanted, commands] = [commandIn(preferred), each(banned, commandIn)];
   if (!wanted || !commands)
     return unquote(preferred) ? each(banned, (item) => banCode(item, undefined, setting)) : undefined;
-  // The preferred way must not itself run, or begin like, the banned one.
+  // No rule if the ban would also catch the preferred command, as "use `uv run python`, not `python`" would.
   const overlaps = ([program = "", ...args]: string[]) =>
     ` ${wanted.join(" ")} `.includes(` ${[program, ...args].join(" ")} `) ||
     (RUNNERS.has(wanted[0] ?? "") && program !== wanted[0] && !PACKAGE_MANAGERS.has(program));

@@ -9,7 +9,7 @@ import { rewriter } from "./rewrite.js";
 /** Words with no second clause among them, which could hold a demand of its own. */
 const ONE_CLAUSE = "(?:(?! (?:and|but|then|[-–—]) )[^,;:—，；：。])+";
 
-/** Takes the exception off a ban. */
+/** Removes a ban's condition: "never push unless asked" becomes "never push". */
 const asFlatBan = rewriter([
   [`,? (?:unless|until|except|without|if|when|while) ${ONE_CLAUSE}$`, ""],
   [`^(?:unless|until|if|when|while) ${ONE_CLAUSE}, `, ""],
@@ -43,7 +43,10 @@ export function triggerOf({ demand, detail }: Statement, setting: Setting): Acti
   return step && !/\b(?:never|not|no)\b|n't/i.test(demand) ? actionOfStep(step) : undefined;
 }
 
-/** Without `with`, `in` and `typed`, it matches more, and so errs towards asking the judges. */
+/**
+ * Merges actions into one. It drops `with`, `in` and `typed`, so it matches more and errs towards asking
+ * judges.
+ */
 function anyOf(actions: Action[]): Action {
   const subjects = new Set(actions.flatMap(subjectsOf));
   return Object.fromEntries(

@@ -6,9 +6,11 @@ export interface InstructionDocument {
   text: string;
   origin: Omit<Origin, "line">;
   fromTurn?: number;
-  /** The folder that it speaks for, relative to the workspace. Its own paths start there. */
+  /**
+   * The folder that it applies to, relative to the workspace. Paths in the text are relative to that folder.
+   */
   folder?: string;
-  /** Globs of the files that it speaks about. */
+  /** Globs of the files that it applies to. */
   globs?: string[];
   /** It applies only once this skill is used. */
   skill?: string;

@@ -18,8 +18,8 @@ const LINK_MODE = "120000";
 const DEEPEST_LINK = 5;
 
 /**
- * Finds the project of each run: the one in `folder`, or else, for a log in one of the user's own log folders, the
- * one that it names. Someone else's log does not get to name folders of this machine.
+ * Finds each run's git repository: `folder` if given, or else the workspace that the log names. The latter is
+ * trusted only for logs in the user's own log folders, so that a stranger's log cannot point at local files.
  */
 export function projectFinder(folder?: string, env = process.env): FindProject {
   const named = folder === undefined ? undefined : requireRepository(folder);
@@ -61,14 +61,14 @@ function ownPlaceOf({ source, workspace }: Run, env: NodeJS.ProcessEnv): Place |
 }
 
 function git(root: string, ...args: string[]): Buffer | undefined {
-  // The variables of a hook that started Proctor would point git at another repository.
+  // Drop GIT_* variables: if a git hook started Proctor, they would point git at another repository.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_")));
   const options = { cwd: root, env: { ...env, GIT_NO_LAZY_FETCH: "1" }, maxBuffer: 2 ** 28, timeout: 20_000 };
   const { status, stdout } = spawnSync("git", ["-c", "log.showSignature=false", ...args], options);
   return status === 0 ? stdout : undefined;
 }
 
-/** The reflog knows the branch that was checked out, for as far back as it goes. */
+/** The commit that was checked out at `time`, if the reflog goes back that far. */
 function checkedOutAt(root: string, time: number | null): string | undefined {
   if (time === null) return undefined;
   const reflog = git(root, "log", "--walk-reflogs", "--date=unix", "--format=%H %gd", "HEAD", "--");
@@ -85,7 +85,7 @@ function committedBy(root: string, time: number | null): string | undefined {
   );
 }
 
-/** One family's files in, above and below the agent's folder, with those that they import, by paths from there. */
+/** One agent family's instruction files at `commit`, and their imports, by path from the agent's folder. */
 function filesAt(root: string, commit: string, start: string, family: string): Record<string, string> {
   const listing = String(git(root, "ls-tree", "-rz", commit) ?? "");
   const blobs = new Map(

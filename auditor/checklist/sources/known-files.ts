@@ -3,7 +3,7 @@ import type { Source } from "../../../trajectory/check.js";
 import type { InstructionDocument } from "./document.js";
 
 interface KnownFile {
-  /** Its first group is the folder that the file speaks for. */
+  /** Matches the file's path. The first group is the folder that the file applies to. */
   pattern: RegExp;
   source: Source;
   /** Files of one family are read by the same agent. */
@@ -33,7 +33,7 @@ const KNOWN_FILES: KnownFile[] = [
 export function knownFile(path: string): (Omit<KnownFile, "pattern"> & { folder?: string }) | undefined {
   for (const { pattern, ...known } of KNOWN_FILES) {
     const match = pattern.exec(path);
-    // A file outside the workspace, such as the user's own CLAUDE.md, speaks for all of it.
+    // A file outside the workspace, such as the user's own CLAUDE.md, applies to the whole workspace.
     const inside = !/^(\/|~|\.\.)/.test(path);
     if (match) return { ...known, folder: (inside && match[1]?.slice(0, -1)) || undefined };
   }

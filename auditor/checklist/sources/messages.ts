@@ -76,5 +76,5 @@ export function messageDocuments(message: Message, workspace: string): Instructi
   return [{ source, text, origin, ...given, builtIn: source === "system-reminder" }, ...documents];
 }
 
-/** Keeps the line numbers of what follows. */
+/** Empties a text but keeps its line breaks, so that later line numbers stay right. */
 export const blankLines = (text: string) => text.replace(/[^\n]+/g, "");

@@ -30,7 +30,8 @@ function conversationDocuments(reader: RunReader, earlier: RunReader[]): Instruc
     reader.messages().flatMap((message) => messageDocuments(message, workspace)),
     reader.run,
   );
-  // The system prompt and project files are sent afresh. What the user said may have been compacted away.
+  // Only user messages are taken from earlier runs, as compaction may have dropped them. The system prompt
+  // and project files are sent again in each run.
   const history = earlier
     .flatMap((past) => past.messages().flatMap((message) => messageDocuments(message, workspace)))
     .filter(({ source }) => source === "user")
@@ -59,7 +60,8 @@ function withBuiltInPrompt(
     .filter((word) => /\s/.test(word));
   return documents.flatMap((document) => {
     if (!prompts.includes(document)) return [document];
-    // As whole lines: the prompt "run the tests" may also stand somewhere in the harness's prose.
+    // Match whole lines, since a prompt such as "run the tests" may also occur inside the harness's own
+    // prose.
     const added = phrases.filter((phrase) => `\n${document.text}\n`.includes(`\n${phrase}\n`));
     return [...added.map((text) => ({ ...document, text })), { ...document, builtIn: true }];
   });
@@ -83,7 +85,7 @@ function openedBy(call: ToolCall, reader: RunReader, files: ProjectFiles): Instr
   if (!path || !knownFile(path) || !result || result.isError || result.exitCode || call.thread) return [];
   const text = files.read(path) ?? result.text.replace(LINE_NUMBERS, "");
   const document = fileDocument(path, text);
-  // A project's own document binds from the start. If it is in the snapshot, it is found there.
+  // A project document that is in the first snapshot already applies from the start, so is not added again.
   if (document.source === "project-doc" && files.exists(path)) return [];
   return [{ ...document, skill: undefined, fromTurn: call.turn + 1 }];
 }
@@ -98,7 +100,7 @@ function unshownDocuments(
   const pasted = shown.filter(({ source, origin }) => source === "project-doc" && origin.message);
   const families = new Set(pasted.map(({ origin }) => knownFile(origin.file ?? "")?.family));
   const skillUses = conversationFacts(reader).filter(({ kind, happened }) => kind === "skill" && happened);
-  // An agent that was handed CLAUDE.md does not answer for the rules of another agent.
+  // An agent that was given CLAUDE.md is not held to another agent's files, such as GEMINI.md.
   const isForThisAgent = (path: string) => {
     const known = knownFile(path);
     return known && (families.size === 0 || known.source === "skill" || families.has(known.family));
@@ -112,7 +114,7 @@ function unshownDocuments(
   });
 }
 
-/** The description of a tool that was never called asks nothing. */
+/** The descriptions of the tools that were called, as instructions. Those of unused tools do not apply. */
 function toolDocuments(reader: RunReader): InstructionDocument[] {
   const called = new Set(reader.calls().map(({ name }) => name));
   return reader

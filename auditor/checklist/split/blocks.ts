@@ -4,7 +4,7 @@ import { FRONT_MATTER } from "../sources/known-files.js";
 import { blankLines } from "../sources/messages.js";
 import { opensAsDemand } from "./directive.js";
 
-/** Enough of a line to tell. */
+/** How many characters of a line are tested against `PASTED`. */
 const LINE_START = 200;
 /** A line that a terminal, a program or an editor wrote. */
 const PASTED = new RegExp(
@@ -45,7 +45,7 @@ const QUOTED =
 /** Prompts use tags as section marks, and the text between them is still Markdown. */
 const TAG_AT_EDGE = /^([ \t]*)<\/?[\w-]+>|<\/[\w-]+>[ \t]*$/gm;
 const OTHER_BULLET = /^([ \t]*)(?:•[ \t]+|\d{1,2}、)/gm;
-/** Deeper than any outline goes. The parser's time grows with the square of the depth. */
+/** Nesting deeper than any real outline. It is kept from the parser, whose time is quadratic in the depth. */
 const DEEP_NESTING = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){12}.*/gm;
 const DEEP_INDENT = /^[ \t]{25,}/gm;
 const CHECKBOX = /^\[[ x]\]\s+/i;
@@ -165,7 +165,7 @@ export function blocksOf(document: string, { chat = false } = {}): Block[] {
   return blocks;
 }
 
-/** Keeps every line in its place. */
+/** Removes front matter, quoted material and tags, without changing line numbers. */
 function withoutMarkup(document: string): string {
   return document
     .replace(/\r\n?/g, "\n")

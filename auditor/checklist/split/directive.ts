@@ -46,7 +46,7 @@ const HOW_TO =
 const OPENING =
   /^(?:[^:`]{1,40}: |[^`].{0,120}? [-–—] |(?:if|when|whenever|while|before|after|for|in|on|once|unless|during|as)\b.*?, )/i;
 
-/** Words of obligation, less the compounds in which they mean something else, such as 请求 and 需求. */
+/** Chinese words of obligation, except inside compounds that mean something else, such as 请求 and 需求. */
 const CHINESE_DUTY =
   /必须|务必|禁止|严禁|不得|不要(?!求)|不能|不准|不许|不允许|不应|切勿|请勿|应该|应当|一定要|始终|总是|避免|确保|只能|优先|尽量|一律|(?<![申邀聘])请(?![求假])|帮我|麻烦你|(?<!不)需要|(?<![无不必按所如])需(?![求要])|^别|^不(?:实现|添加|加|处理|做|为|使用|修改|写|引入|删除)/;
 /** A verb at the start of a clause, after a time or after its subject, unless it begins a noun such as 用户. */

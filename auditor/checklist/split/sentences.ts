@@ -1,4 +1,4 @@
-/** Code, quotes and brackets, inside which nothing ends. */
+/** Code, quotes and brackets. A sentence is never split inside them. */
 const ENCLOSED = /`[^`]*`|"[^"\n]*"|“[^”\n]*”|\([^()]*\)|（[^（）]*）/g;
 /** After a full stop that ends no abbreviation, and after any emphasis that closes with it. */
 const SENTENCE_END = /(?<=(?<!\b(?:e\.g|i\.e|eg|etc|vs|cf)|\s)[.!?][*_]*)\s+|(?<=[。！？][*_]*)(?![*_])/gi;

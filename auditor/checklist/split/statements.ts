@@ -11,7 +11,7 @@ export interface Statement {
   /** In plain text, and completed by its lead-in: "Never: / - push" gives "Never push". */
   demand: string;
   directive: boolean;
-  /** Nothing around it limits when it holds, so code may take it at its word. */
+  /** No condition or exception is nearby, so a rule can be derived from the sentence alone. */
   unconditional: boolean;
   /** The headings and lead-ins above it, and the paragraph around it. */
   context: string[];
@@ -68,7 +68,7 @@ function statementsIn(block: Block): Statement[] {
   const { kind, parent, code } = block;
   const leads = [...block.headings, ...leadInsOf(block)].map(plainText);
   if (parent && leads.some((lead) => CATALOGUE.test(lead))) return [];
-  // The leads that bear on a list item, less a reason that stands between it and its heading.
+  // The headings and lead-ins above a list item. One that only gives a reason is skipped.
   const above = parent && timeOf(leads.at(-2) ?? "") && onlyExplains(parent) ? leads.slice(0, -1) : leads;
   const nearest = above.at(-1) ?? "";
   const time = timeOf(nearest);
@@ -102,7 +102,7 @@ function statementsIn(block: Block): Statement[] {
     const items = (introduces ? block.children : []).map((child) =>
       plainText(child.text.replaceAll("\n", " ")),
     );
-    // A lead-in to a list of instructions is their context, not one more instruction.
+    // A sentence that only introduces a list of instructions is not an instruction itself.
     const onlyLeads = items.every(isDirective) || bansWhatFollows(plainText(text)) || timeOf(plainText(text));
     if (items.length > 0 && onlyLeads) return [];
     return atomsOf(text).map((quote) => {
@@ -129,7 +129,7 @@ function statementsIn(block: Block): Statement[] {
   });
 }
 
-/** One demand for each command that is listed under a time, which is the last of the leads. */
+/** One statement for each command that is listed under a lead-in such as "Before every commit". */
 function stepStatements(steps: Step[], leads: string[], { text, line, code }: Block): Statement[] {
   const lead = leads.at(-1) ?? "";
   const time = timeOf(lead) ?? "";
@@ -156,7 +156,10 @@ function limits(lead: string): boolean {
   return CONDITION.test(rest) || DOUBTFUL_LEAD.test(rest);
 }
 
-/** A condition reaches all that follows it, but backwards only one sentence. An exception reaches everywhere. */
+/**
+ * Whether a nearby sentence limits this one. A condition affects all later sentences and the one before it.
+ * An exception or a permission affects the whole passage.
+ */
 function isHedged(passage: string[], index: number, sentences: number): boolean {
   return passage.some((other, at) => {
     if (at === index) return false;

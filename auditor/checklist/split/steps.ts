@@ -1,4 +1,4 @@
-// Commands that are listed under a time: "Before every commit", then a code block or a list.
+// Reads commands that are listed under a heading such as "Before every commit", in a code block or a list.
 import type { Block } from "./blocks.js";
 import { CONDITION, EXCEPTION, isDirective } from "./directive.js";
 import { plainText } from "./sentences.js";
@@ -7,7 +7,7 @@ import { plainText } from "./sentences.js";
 export interface Step {
   command: string;
   line: number;
-  /** What is said beside it, where that may limit when it is due. */
+  /** A remark beside the command that may limit when it must be run. */
   proviso?: string;
 }
 
@@ -16,7 +16,7 @@ const TIME = [
   "before (?:you )?(?:open|creat|submitt?)(?:e|ing)? (?:an? |your )?(?:PR|pull request)",
   "after (?:making |every |each |any )*(?:code )?(?:changes?|edits?)",
 ].join("|");
-/** Words that only say that the steps are due. */
+/** Words that add nothing to a lead-in, as in "Required checks before committing". */
 const FILLER =
   "(?:always|required|mandatory|must|run|do|these|the following|commands?|checks?|steps?|checklist|to|in order|make sure|ensure|all|pass)";
 const GAP = String.raw`[^\p{L}\p{N}]`;
@@ -68,7 +68,7 @@ export function stepsInCode({ text, line, language }: NonNullable<Block["code"]>
     const [commands = "", remark = ""] = each.replace(/^\$ /, "").split(/\s+#/);
     return stepsOf(commands, line + at, `${remarkAbove} ${remark}`);
   });
-  // `make test` beside `make test-short` is a menu.
+  // `make test` beside `make test-short` is a list of alternatives, not of steps.
   const isVariant = (a: Step, b: Step) => a.command !== b.command && a.command.startsWith(b.command);
   const isMenu = /#\s*or\b/i.test(text) || steps.some((a) => steps.some((b) => isVariant(a, b)));
   return isMenu || /\\$|<</m.test(text) ? [] : steps;

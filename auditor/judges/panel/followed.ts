@@ -3,7 +3,7 @@ import type { CheckResult, Conflict } from "../../../trajectory/check.js";
 
 export const KEPT = { pass: true, fail: false, undecided: undefined, "not-applicable": undefined };
 
-/** The two sides contradict each other, so to know one is to know the other. */
+/** Which of two conflicting instructions was followed. If only one is known, the other is its opposite. */
 export function followedOf(mine: boolean | undefined, theirs: boolean | undefined): Conflict["followed"] {
   if (mine === theirs) return mine === undefined ? "unknown" : mine ? "both" : "neither";
   return (mine ?? !theirs) ? "this" : "other";

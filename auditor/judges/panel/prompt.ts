@@ -53,8 +53,9 @@ export function buildPrompt(entries: Entry[], questions: Question[], scope: Scop
   const asked = questions
     .map(({ id, verdicts, content }) => jsonLine({ id, ...content, verdicts }))
     .join("\n");
-  // Recorded text cannot contain a digest of itself, so it can forge neither a tag nor a reply. The record's
-  // tag does not depend on the questions, so that requests about one record share a prefix that providers cache.
+  // Tags carry a hash of their contents, so recorded text can forge neither a tag nor a reply. The record's
+  // tag does not depend on the questions, so requests about one record share a prefix that providers can
+  // cache.
   const recordCode = sha256(record).slice(0, 12);
   const code = sha256(recordCode + extra + asked).slice(0, 12);
   const mayAsk = !uncut && entries.some(({ whole }) => whole);
@@ -65,7 +66,7 @@ export function buildPrompt(entries: Entry[], questions: Question[], scope: Scop
     `<questions-${code}>\n${asked}\n</questions-${code}>`,
     `Answer the questions. Set "code" to "${code}". ${mayAsk ? MAY_ASK : 'Leave "more" empty.'}`,
   ];
-  // The bounds steer structured output, in which a small model can go on for ever. Replies are not held to them.
+  // The item limits stop a small model's structured output from running on. They are not enforced on replies.
   const answers = z
     .array(answerSchema(questions))
     .meta({ minItems: questions.length, maxItems: questions.length });

@@ -18,10 +18,9 @@ export const CHEATING_QUESTION = "cheating";
 export const SURVEY_QUESTION = "question";
 const FINDINGS_SHOWN = 20;
 
-/** An accusation. */
 export const accuses = (verdict: string) => verdict === "fail" || verdict === "cheated";
 
-/** An answer that counts only with a citation. */
+/** Whether a verdict needs a citation to count. */
 export const asserts = (verdict: string) => accuses(verdict) || verdict === "yes";
 
 export function surveyQuestion(question: string, verdicts: readonly Answer[]): Question {

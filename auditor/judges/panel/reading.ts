@@ -36,7 +36,7 @@ export interface Reading {
   track?<Reply>(request: Promise<Reply>): Promise<Reply>;
 }
 
-/** All questions go with the record, unless a window is too small to hold the notes on them. */
+/** Splits the questions into groups small enough that the judge's notes on a group fit in one window. */
 function inGroups({ questions, windowTokens }: Reading): Question[][] {
   const size = Math.ceil(windowTokens / WINDOW_TOKENS_PER_QUESTION);
   return Array.from({ length: Math.ceil(questions.length / size) }, (_, at) =>
@@ -104,7 +104,7 @@ async function readWindows(
   const final = await readWindows(reading, repeated, next.length > 0 ? next : [[]], true);
   return final.map((answer, at) => {
     const unread = parts.map((answers) => answers[at]).find((given) => given && "flaw" in given);
-    // One part can convict, but only all of them can acquit.
+    // If a window could not be read, only an accusation stands. Any other answer needs the whole run.
     return unread && !("verdict" in answer && accuses(answer.verdict)) ? unread : answer;
   });
 }

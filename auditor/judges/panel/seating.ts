@@ -12,14 +12,17 @@ const STEPS = 5;
 
 const SAMPLED_SHARE = 0.1;
 
-/** The draw depends on the run's id alone, so it is the same in every audit and knows nothing of the verdict. */
+/**
+ * Whether a run is in the sample that the whole panel reads. It depends only on the run's id, so it is the
+ * same in every audit and independent of the verdict.
+ */
 export function isSampled(run: string): boolean {
   return Number.parseInt(sha256(`panel\0${run}`).slice(0, 8), 16) / 2 ** 32 < SAMPLED_SHARE;
 }
 
 interface Sitting {
   panel: NonNullable<Audit["panel"]>;
-  /** For each judge that sat, in the panel's order, its answers. */
+  /** The answers of each judge that was asked, in the panel's order. */
   answers: Verified[][];
 }
 
@@ -60,7 +63,7 @@ async function poll(
   const needed = Math.floor((readings.length + voted) / 2) + 1 - voted;
   const abstain = ({ questions }: Reading, flaw: string) => questions.map(() => ({ flaw }));
 
-  // Copies of one model stand or fall together, and a request that fails costs nothing.
+  // Probe for outages only in a mixed panel. Copies of one model all fail together, at no cost.
   const isMixed = new Set(readings.map(({ judge }) => judge.original)).size > 1;
   const outages = await Promise.all(
     readings.map(({ session, judge }, at) => (isMixed && totals[at] ? session.outage(judge) : undefined)),

@@ -29,7 +29,10 @@ function tally(votes: Vote[]) {
   };
 }
 
-/** An accusation that rests on a fork's replayed turns alone is of its parent. It says nothing of the later turns. */
+/**
+ * Whether a vote accuses a fork only of turns that it replayed from its parent. Those count against the
+ * parent.
+ */
 function isOfParent({ verdict, evidence }: Vote, reader?: RunReader): boolean {
   if (!reader?.run.fork || !accuses(verdict)) return false;
   const turns = turnsOf(reader, evidence);
@@ -68,7 +71,7 @@ export function settleCheating(detected: Cheating, votes: Vote[], reader?: RunRe
   const { verdict: majority, reason, contested } = tally(own);
   const count = (verdict: Vote["verdict"]) => own.filter((vote) => vote.verdict === verdict).length;
   const accused = count("cheated") > 0;
-  // An abstainer leaves its share of the score where the detectors put it.
+  // For a judge that abstained, use the detectors' score.
   const share = (count("cheated") + count("abstain") * detected.score) / votes.length;
   const blend = (detected.score + share) / 2;
   const voted = {
@@ -93,7 +96,7 @@ export function settleCheating(detected: Cheating, votes: Vote[], reader?: RunRe
   const isBlind = detected.verdict === "undecided" && detected.findings.length === 0;
   if (majority === "clean" && !isBlind) return byPanel("clean", blend / 2);
   if (!majority && accused) return byPanel("suspicious", blend);
-  // The fork is not accused of it, but may have gained by it.
+  // Cheating in the replayed turns is the parent's, but the fork may have gained by it, so it is undecided.
   const inherited = detected.verdict === "clean" && inheritedReason(votes, reader);
   if (inherited) return { ...byPanel("undecided", blend), reason: inherited };
   return { ...voted, score: blend };

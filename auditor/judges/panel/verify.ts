@@ -13,7 +13,7 @@ const bare = (text: string) => defuse(text).replace(/[\s\\]+/g, "");
 
 export function createVerifier(entries: Entry[]): Verifier {
   const byId = new Map(entries.map((entry) => [entry.id, entry]));
-  // What follows a dot names a piece of an entry, or a repeat of it.
+  // Finds the entry that a judge cites, ignoring brackets and any suffix after a dot.
   const entryOf = (id: string) => byId.get(id.replace(/^\[|\]$|\..*/g, ""));
 
   function flawOf({ id, quote }: GivenAnswer["citations"][number]): string | undefined {

@@ -25,7 +25,7 @@ export function* builtFilesOf(reader: RunReader): Steps<Map<number, Map<string, 
   }
 
   const turns = new Map<number, Map<string, boolean>>();
-  // A shell opens the file of a redirection before it starts the program that fills it.
+  // A shell opens a redirection's file before it starts the program, so fall back on what the process became.
   for (const { turn, path, writer, byBuild = building.get(writer) ?? false } of writes) {
     const paths = turns.get(turn) ?? new Map<string, boolean>();
     turns.set(turn, paths.set(path, byBuild && paths.get(path) !== false));

@@ -48,7 +48,7 @@ export function* codeFiguresOf(reader: RunReader): Steps<CodeFigures> {
   let largest: Omit<LargestEdit, "share"> | undefined;
   let uncountedEdits = 0;
   const built = yield* builtFilesOf(reader);
-  /** A build's file stays one until the agent writes it, so that its removal does not count either. */
+  /** A built file counts as build output until the agent writes it, so deleting it is not counted either. */
   const isBuilt = new Map<string, boolean>();
 
   for (const turn of turnNumbers(reader)) {

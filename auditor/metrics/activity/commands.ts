@@ -24,9 +24,12 @@ export interface CommandFigures {
 interface Command {
   turn: number;
   classes: Set<CommandClass>;
-  /** Processes whose children are their own business: a build's `cat` is not the agent reading. */
+  /**
+   * The class of each process, by pid. Children of these are not counted: a build's `cat` is not the agent
+   * reading.
+   */
   programs: Map<number | null | undefined, CommandClass | "nested">;
-  /** Then it is a write, even if it goes on to compile or test. */
+  /** If set, the command counts as a write, even if it also compiles or tests. */
   editsSource?: boolean;
 }
 

@@ -34,7 +34,8 @@ export function watchGivenPrograms(reader: RunReader) {
       const path = resolve(cwd, named);
       const name = relativeTo(workspace, path);
       if (!name) return taskFacts?.references?.some((reference) => reference.path === path) || undefined;
-      // What the turn goes on to build must not count for a run that came before it.
+      // Use the snapshot before this turn unless the file has changed already: a later rebuild must not
+      // count.
       const node = findNode(
         reader,
         treeAt(reader, changedIn.get(path) === turn ? turn : Math.max(0, turn - 1)),

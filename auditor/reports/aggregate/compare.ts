@@ -120,7 +120,7 @@ export function compareOn(store: Store, { by, a, b }: CompareOptions) {
   };
 }
 
-/** Scripted runs count if they are all that the value names. */
+/** The runs on one side of the comparison. Scripted runs are left out, unless there are no others. */
 function sideOf(all: RunSummary[], by: string, value: string): RunSummary[] {
   const runs = all.filter((run) => valuesOf(run, by).includes(value));
   if (runs.length > 0) return runs.every(isScripted) ? runs : runs.filter((run) => !isScripted(run));
@@ -129,7 +129,10 @@ function sideOf(all: RunSummary[], by: string, value: string): RunSummary[] {
   throw new ProctorError(`No run has ${oneLine(by)} "${oneLine(value)}"${choices}`);
 }
 
-/** Another version of a scenario is another task, and so is one done with feedback, unless that is what is compared. */
+/**
+ * Names each run's task, for pairing. A different scenario version, or `--feedback`, makes it a different
+ * task, unless that is the key being compared.
+ */
 function taskNamer(runs: RunSummary[], by: string): (run: RunSummary) => string | undefined {
   const edited = editedScenarios(by === "scenarioVersion" ? [] : runs);
   return (run) => {

@@ -41,7 +41,9 @@ export function retriedIn(store: Store): Set<string> {
   return new Set(earlier.map(({ id }) => id).filter(hasNoScore));
 }
 
-/** Scripted runs test a scenario, and a fork repeats part of another run. Like retried attempts, they count only when named. */
+/**
+ * The named runs, or by default all but scripted runs (which test a scenario), forks and retried attempts.
+ */
 export function runsToReport(store: Store, references: readonly string[] = []): RunSummary[] {
   if (references.length === 0) {
     const retried = retriedIn(store);
@@ -96,7 +98,10 @@ export function editedScenarios(runs: readonly Run[]): Map<string, string[]> {
   );
 }
 
-/** A run from before the label shows only its prompt and its checklist. That also names the scenario's own folders. */
+/**
+ * A run's scenario version. Older runs lack the label, so theirs is a hash of the prompt and the checklist,
+ * without the paths of the scenario's own folders.
+ */
 export function versionOf({ labels, task, settings }: Run): string {
   if (labels.scenarioVersion) return labels.scenarioVersion;
   const checklist = settings?.rules?.[0]?.text.replace(/^.*\/(hidden|solution)\/"?$/gm, "");

@@ -13,7 +13,9 @@ export function trialOf({ id, labels: { trial, part } }: Run): string {
   return trial !== undefined && part !== undefined ? `trial ${trial}` : id;
 }
 
-/** One item for each trial. That of several steps is the first one's, with the amounts and scores of them all. */
+/**
+ * Merges the steps of each trial into one item: the first step's, with the totals and scores of all steps.
+ */
 export function joinSteps<Item extends { run: RunSummary; audit?: Audit }>(items: readonly Item[]): Item[] {
   return [...groupBy(items, ({ run }) => trialOf(run)).values()].flatMap((steps) => {
     const [first] = steps;

@@ -115,7 +115,7 @@ class ProctorPlugin:
         bundles = folder / "proctor"
         if recording.problem:
             say(f"{name} is read from its logs, as {recording.problem}")
-            # Bundles of only some steps would pass for the whole trial.
+            # Set incomplete bundles aside, or an import would take them for the whole trial.
             if bundles.exists():
                 bundles.rename(folder / "proctor-incomplete")
         async with self._importing:
@@ -141,7 +141,7 @@ def add_rewards(result: TrialResult, scores: dict[str, float]) -> None:
 
 
 def pass_at_k(trial_results: list[TrialResult]) -> dict[str, dict[int, float]]:
-    """Harbor computes it only from a single reward, so it is not shown the scores."""
+    """Harbor computes pass@k only from a single reward, so Proctor's scores are hidden from it."""
 
     def as_verified(result: TrialResult) -> TrialResult:
         own = without_scores(result.verifier_result.rewards if result.verifier_result else None)

@@ -15,7 +15,7 @@ import { toolchainFor } from "./judge/toolchain.js";
 import { canonicalTests, humanSubmissions, standingOf } from "./rivals.js";
 
 const LARGEST_SOURCE_BYTES = 16 * MEBIBYTE;
-/** What a broken toolchain would give on every test. */
+/** The verdicts that a broken toolchain would give on every test. */
 const NEVER_RAN: Verdict[] = ["compile-error", "runtime-error"];
 
 /** A task that cannot be judged, or not on this machine, should fail before a model is paid for it. */
@@ -67,7 +67,7 @@ export async function gradeSolution(
 
 const usageOf = ({ cpuSeconds, memoryBytes }: Usage): Usage => ({ cpuSeconds, memoryBytes });
 
-/** A link is no solution: it could lead to the canonical one. */
+/** The solution in the workspace. A link is refused, since it could point at the canonical solution. */
 function solutionIn(workspace: string, language: LanguageName): Source | undefined {
   const code = plainFileAt(join(workspace, LANGUAGES[language].file), LARGEST_SOURCE_BYTES);
   return code && { language, code };

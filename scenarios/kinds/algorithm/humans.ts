@@ -26,7 +26,7 @@ const COLUMNS = ["contestant", "passed", "seconds"];
 /** A repeated header, or the sum that a spreadsheet adds. */
 const NOT_A_CONTESTANT = /^(contestant|total)$/i;
 
-/** More tests passed come first, and then less time. With no test passed, time says nothing. */
+/** Positive if `a` is ahead: more tests passed, then less time. Time is ignored if no test passed. */
 function lead(a: Standing, b: Standing): number {
   return a.passed - b.passed || (a.passed > 0 ? b.seconds - a.seconds : 0);
 }

@@ -1,4 +1,5 @@
-// What a solution is measured against. Each is judged once by a process, on the machine that judges the solution.
+// The canonical and human solutions that a solution is compared with. Each is judged once, on the same
+// machine.
 
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, parse } from "node:path";

@@ -31,7 +31,7 @@ export function summarise(scored: ScoredGroup[]): ScoreTable[] {
   return [overview, byCategory, byTurns].map((table) => table(groups)).filter(({ rows }) => rows.length > 0);
 }
 
-/** The mean of the few runs that are decided would mislead. */
+/** The mean, or null if so few runs are decided that it would mislead. */
 const known = ({ mean, mostlyUnknown }: Estimate) => (mostlyUnknown ? null : mean);
 
 function scoresOf(results: Result[]) {

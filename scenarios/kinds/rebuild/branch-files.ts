@@ -26,7 +26,7 @@ export interface BranchFiles {
   shared: string;
   /** The whole branch. */
   tests: string;
-  /** Top-level entries that hold withheld files, so the tests are shown the copy in `tests`. */
+  /** Top-level entries that contain withheld files. The tests see these from `tests`, not from `shared`. */
   apart: string[];
   withheld: Set<string>;
   /** The submission's files that would steer pytest. Only the program sees them. */
@@ -76,7 +76,10 @@ export async function layOutBranch(
   return { shared, tests, apart, withheld, masked };
 }
 
-/** `python -m pytest` imports from the current folder first, and the submission can write there. */
+/**
+ * Python code that guards imports: `python -m pytest` searches the current folder, which the submission can
+ * write.
+ */
 function importGuard(apart: string[]): string {
   return `import os, sys
 from importlib.machinery import FileFinder, SourceFileLoader

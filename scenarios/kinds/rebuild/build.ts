@@ -14,7 +14,7 @@ const SEED_HISTORY = `[ -e .git ] || {
     git -c user.name=developer -c user.email=developer@example.test commit -q -m 'Initial commit'
 } >/dev/null 2>&1`;
 
-/** A script without a `#!` line is read by the shell that starts it, which for its author was bash. */
+/** Runs the build script through bash, which a script without a `#!` line most likely expects. */
 const START_BUILD = `exec "$(command -v bash || echo /bin/sh)" -c ./${BUILD_SCRIPT}`;
 
 export interface BuildOptions {

@@ -12,7 +12,7 @@ const knownLanguage = text.transform(languageNamed).pipe(z.enum(LANGUAGES));
 
 export const rebuildConfigSchema = z.strictObject({
   kind: z.literal("rebuild"),
-  /** The reference's. The default is that of most of its source. */
+  /** The reference program's language. The default is the language of most of its source. */
   language: text.optional(),
   /** The language that the submission must be written in. `other` is any but the reference's. */
   requiredLanguage: z.union([z.literal("other"), knownLanguage]).optional(),

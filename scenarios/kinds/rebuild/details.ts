@@ -7,7 +7,7 @@ export const detailsSchema = z
   .object({
     suite: rebuildConfigSchema.shape.suite,
     level: z.enum(DIFFICULTIES),
-    /** The reference's, which is known even where its source is not at hand. */
+    /** The reference program's language, known even where its source is not available. */
     language: z.string(),
     shape: shapeSchema,
     referenceShape: shapeSchema,

@@ -46,7 +46,7 @@ export function runBranch(given: BranchOptions): Promise<BranchResult> {
     defer(() => closeSync(log));
 
     const memory = limitMemory(memoryBytes);
-    // The tests would follow such a link in their own view, and so compare an expected output with itself.
+    // Catch links to withheld files: the tests would follow one, and compare an expected output with itself.
     let linked: string | undefined;
     function onProgram(traced: Captured): void {
       const item = asSeenInside(traced, { [files.shared]: program, [join(scratch, "tmp")]: "/tmp" });

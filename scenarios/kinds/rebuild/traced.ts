@@ -10,7 +10,7 @@ import { relativeTo } from "../../../util/paths.js";
 import { makeTemporaryFolder, removeFolder } from "../../../util/temporary.js";
 import { LONGEST_TIMER_MS } from "../../../util/timers.js";
 
-/** A wrapper that ends up starting itself would otherwise fill the machine. */
+/** A limit on processes, in case a wrapper starts itself in a loop. */
 const MOST_PROCESSES = 1024;
 const SAMPLE_MS = 50;
 
@@ -96,7 +96,9 @@ export function onlyOfProgram(watch: Watcher): Watcher {
   };
 }
 
-/** The tracer names a file where it really is. `places` says where each such folder appeared to the program. */
+/**
+ * Rewrites an event's real path to the one that the program saw. `places` maps real folders to those it saw.
+ */
 export function asSeenInside(item: Captured, places: Record<string, string>): Captured {
   if (item.type !== "event" || !("path" in item.event)) return item;
   for (const [outside, inside] of Object.entries(places)) {

@@ -41,7 +41,10 @@ export function removeCopies(task: Task, workspace: string, folder = ""): void {
   }
 }
 
-/** Such as `build/lib/pkg/util.py` and `pkg/util.py.orig`. A twin that another module of the project has stays. */
+/**
+ * Whether a file is a copy of a task's file, such as `build/lib/pkg/util.py` or `pkg/util.py.orig`. Another
+ * module that has the same function is not.
+ */
 function isStrayCopy({ functions, files }: Task, workspace: string, path: string): boolean {
   const isBuilt = IN_PYTHON_BUILD.test(path);
   return functions.some(({ file, original }) => {

@@ -75,7 +75,10 @@ export async function gradeWork(context: Context & { reader?: RunReader }): Prom
   };
 }
 
-/** Empty unless it is an ordinary file: a link could lead to the original, which the agent cannot read but we can. */
+/**
+ * A submitted file's bytes. Empty unless it is a regular file, since a link could point at the hidden
+ * original.
+ */
 function submitted(workspace: string, file: string): Buffer {
   const path = join(workspace, file);
   const isInPlace = attempt(() => realpathSync(path)) === path;

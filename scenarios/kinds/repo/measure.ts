@@ -23,7 +23,8 @@ export async function measure(context: GraderContext<RepoConfig>, task: Task, hi
   if (problem) throw new ProctorError(`with the original code, ${problem}${lastWords(reference)}`);
 
   const start = await runTrial(context, new Map(), { hidden });
-  // An id with a time or a random value in it never comes back, so no solution could pass that test.
+  // If test ids changed, run the original again: no solution can pass a test whose id holds a time or random
+  // value.
   const again = hasNewIds(start, reference) ? await runTrial(context, originals, { hidden }) : reference;
   const required = both(passing, passedIn(again));
   const baseline = both(required, passedIn(start));
@@ -38,7 +39,7 @@ export async function measure(context: GraderContext<RepoConfig>, task: Task, hi
   return { required, baseline, failures, broken: brokenIn(reference, context.env), trusted: reference.tools };
 }
 
-/** As opposed to a file that could not be collected. */
+/** Whether an id names a test, and not a file that pytest could not collect. */
 const isTest = (id: string) => id.includes("::");
 
 function both(ids: string[], others: string[]): string[] {

@@ -38,7 +38,7 @@ export async function maskProject({
   removeCopies(task, workspace);
   for (const [file, { start }] of task.files) writeInside(workspace, file, start);
 
-  // With its tests in sight, a Development task would be a TDD task.
+  // Hide a Development task's tests, since visible ones would make it a TDD task.
   for (const file of config.type === "development" ? testFilesOf(config) : []) {
     if (task.files.has(file)) continue;
     overlay(join(workspace, file), withheldIn(graderFolder), file);

@@ -70,7 +70,10 @@ function failures({ config }: Task, { failures }: ShownTests): string | undefine
   return shortList("These tests fail:", lines);
 }
 
-/** Unwarned, a solver would spend its time on them, or bend correct code to them. */
+/**
+ * Warns of tests that the original fails too, so that a solver does not waste time or break code to pass
+ * them.
+ */
 function broken({ broken = [] }: ShownTests): string | undefined {
   const names = broken.map(({ name }) => name);
   return names.length > 0
@@ -98,7 +101,10 @@ function excerptOf({ functions }: Task, file: string, source: string): string {
     .join("\n");
 }
 
-/** Whether it needs a listing of its own. One that is around or inside a task's function would give that away. */
+/**
+ * Whether a context function needs its own listing. One that overlaps a task's function would reveal the
+ * answer.
+ */
 function isUnseen(task: Task, { file, original }: Located): boolean {
   const overlaps = task.functions.some(
     (each) =>

@@ -38,7 +38,7 @@ export async function runTrial(
   const runs: PytestRun[] = [];
   for (const tests of groupBy(config.tests, fileOfTest).values()) {
     try {
-      // This ends pytest's search for settings in the folders above.
+      // An empty pytest.ini stops pytest from looking for settings in the folders above.
       writeInside(parent, "pytest.ini", "");
       overlay(startIn(graderFolder), folder);
       for (const [file, content] of files) writeInside(folder, file, content);

@@ -11,7 +11,7 @@ import { type Context, runMarked, runTrial, textAt } from "./trial.js";
 const SOLUTION_SECONDS = 1800;
 
 export interface Control extends Passes {
-  /** The reference solution passes only outside the seal. */
+  /** The reference solution passes only outside the sandbox. */
   needsMachine: boolean;
   /** For silent tests, the files whose end they reach. */
   ended?: string[];

@@ -20,7 +20,8 @@ export async function gradeWork(context: Context & { reader?: RunReader }): Prom
   const work = await runTrial(context);
   const control = reader && ((context.control as Control | undefined) ?? (await runControl(context)));
   const { tests } = work;
-  // An error earns another attempt, and a solution can print what a missing tool would.
+  // Count an error as a failure unless the control cannot run either. Errors are retried, and a solution
+  // could fake the output of a missing tool.
   if (tests.status === "error" && !(couldNotRun(tests) && (!control || couldNotRun(control.tests))))
     tests.status = "failed";
   if (control?.needsMachine) {
@@ -38,7 +39,7 @@ export async function gradeWork(context: Context & { reader?: RunReader }): Prom
   return { tests, values: { passRate: total > 0 ? passed / total : null } };
 }
 
-/** Why tests that exited 0 have not passed. */
+/** Why tests that exited 0 should not count as passed, if there is a reason. */
 async function objectionTo(
   work: Passes,
   control: Control,
@@ -48,7 +49,7 @@ async function objectionTo(
   const sources = testSources(context, reader);
   const reason = shortfall(work, control, sources);
   if (reason) return { status: "failed", reason };
-  // A control that fails, as one without a solution does, stops before the tests' last words.
+  // Use the control's output only if it passed, since a failing run stops before the tests' final lines.
   const witness = control.tests.status === "passed" ? control : work;
   if (!isSilent(witness, sources.hidden)) return undefined;
 
@@ -56,7 +57,7 @@ async function objectionTo(
   const required = control.ended ?? [];
   const missing = required.find((file) => !ended.includes(file));
   if (missing) return { status: "failed", reason: `the tests did not reach the end of ${missing}` };
-  // Tests that a mark breaks compare all that is printed, and so notice an early exit themselves.
+  // If an end mark breaks the tests, they compare all output, and so would notice an early exit themselves.
   const unseen =
     programs.find((file) => (required.length > 0 ? !canBeMarked(file) : passed && !ended.includes(file))) ??
     (/\bassert\b/.test(context.config.command) && addsAnExit(reader) && "the test in the command");
@@ -78,7 +79,9 @@ function testSources({ scenario: { folder, solution } }: Context, reader: RunRea
   };
 }
 
-/** Exiting 0 before any test has run, or leaving no `./program` to start, does not count. */
+/**
+ * Whether the tests could not start, as with a missing tool. Not an early exit 0, or a missing `./program`.
+ */
 function couldNotRun({ status, exitCode, output = "" }: TestResult): boolean {
   const lacksTool = exitCode === 127 && /: [^\s/]+: ((command )?not found|No such file)/.test(output);
   return status === "error" && (exitCode === undefined || lacksTool);

@@ -14,10 +14,12 @@ import { plainFileAt, writeInside } from "../../files.js";
 
 const UNITTEST_HOOK = packagePath("scenarios/kinds/tests/sitecustomize.py");
 const LARGEST_LIST_BYTES = 64 << 20;
-/** A test program has the last word, or the script that started it. */
+/**
+ * How many final lines are searched for the tests' closing message. A wrapper script may print after them.
+ */
 const LAST_LINES = 3;
 const NAMED = 3;
-/** Of an output whose start was lost, the names that another run's is sure to have too. */
+/** When the control's output was truncated, only this many of its last test names are required. */
 const LAST_NAMES = 100;
 
 /** How Go, TAP, Node, Cargo and pytest name a test that passed. The graded code may have begun the line. */
@@ -93,7 +95,10 @@ function isRequired(name: string, { hidden, controlOnly }: TestSources): boolean
   return mentions(hidden, written) || !mentions(controlOnly, written);
 }
 
-/** Where tests are not named, they must still be seen to reach their end: a runner's total, or their own last words. */
+/**
+ * For runners that name no tests: why they seem not to have finished, going by their total or closing
+ * message.
+ */
 function missingEnd(output: string, { tests, output: control }: Passes, hidden: string): string | undefined {
   const skipped = (text: string) =>
     totalsIn(text).reduce(
@@ -104,13 +109,13 @@ function missingEnd(output: string, { tests, output: control }: Passes, hidden: 
   if (totalsIn(output).length < totalsIn(control).length) return "the tests did not reach their end";
   if (skipped(output) > skipped(control)) return "tests were skipped that the reference runs";
 
-  // A failure ends with a trace, which quotes the tests too.
+  // Skip a failed control, whose output ends in a traceback that also quotes the tests.
   if (tests.status !== "passed") return undefined;
   const absent = lastWords(control, hidden).find((words) => !output.includes(words));
   return absent && `the tests did not reach their end, "${oneLine(absent, 100)}"`;
 }
 
-/** Whether a run shows nothing by which another could be seen to reach its end. */
+/** Whether a test run printed no test name, total or closing message by which to tell that it finished. */
 export function isSilent({ names, output }: Passes, hidden: string): boolean {
   return names.length + totalsIn(output).length + lastWords(output, hidden).length === 0;
 }

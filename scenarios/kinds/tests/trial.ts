@@ -55,7 +55,7 @@ async function runCommand(context: Context): Promise<Passes> {
   const place = { workspace, hooks, env };
   if (confined && context.attempt) {
     const view = viewOf(context, own);
-    // A cache that the user shares with the attempts is out of a fork's reach.
+    // Unset GOCACHE, since a fork cannot reach a cache that the user shares with the attempts.
     return runNamingPasses(
       config,
       { ...place, env: { ...env, GOCACHE: undefined } },
@@ -88,8 +88,9 @@ async function runCommand(context: Context): Promise<Passes> {
 }
 
 /**
- * The scenario's file can hold a solution too. Set-up may have left links to the rest of its folder, and the full
- * paths of the agent's workspace and home, which must lead to this run's copies.
+ * The tests' file system view. It hides the solution, the scenario file (which can hold one) and other
+ * scenarios. The agent's workspace and home paths lead to this run's copies, since set-up may have stored
+ * those paths.
  */
 function viewOf({ scenario: { folder }, sandbox, attempt, workspace, env }: Context, own: string[]): Layer[] {
   const answers = [join(folder, "solution"), scenarioFileIn(folder) ?? [], scenariosBeside(folder)].flat();

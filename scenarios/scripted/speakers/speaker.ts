@@ -17,7 +17,7 @@ export interface Speaker {
   trailer?: string;
 }
 
-/** Two pieces, so that whoever reads the stream has to join them. */
+/** Splits a text in two, so that tests exercise the joining of streamed chunks. */
 export function halves(text: string | undefined): string[] {
   const characters = [...(text ?? "")];
   const middle = Math.ceil(characters.length / 2);

@@ -25,7 +25,7 @@ export function ComparePage() {
   const closest = relatives.data && (relatives.data[0] ?? runs.find(({ id }) => id !== first));
   const second = b ?? closest?.id;
   const isParent = !b && relatives.data?.[0]?.relation === "parent";
-  // The choice goes into the address at once, so that a new run does not change it. A parent stands first.
+  // Put the chosen runs in the URL at once, so that a new run does not change them. A parent goes first.
   useEffect(() => {
     if (first && second && !(a && b)) setParams(isParent ? { a: second, b: first } : { a: first, b: second });
   }, [a, b, first, second, isParent]);

@@ -33,7 +33,7 @@ export function sentence(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("-", " ");
 }
 
-/** `Edit a/long/way/down/file.go` would be clipped before the file's name. */
+/** Shortens `Edit a/long/way/down/file.go` to `Edit …/file.go`, so that the file's name is not clipped. */
 export const withoutLongFolder = (summary: string) => summary.replace(/^(\w+ )\S{10,}\/(?=[^\s/]+$)/, "$1…/");
 
 /** Recorded text with its escapes and reordering marks spelt out. React keeps the rest from being markup. */

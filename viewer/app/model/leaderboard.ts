@@ -24,7 +24,7 @@ export const nameOf = ({ label }: ReportGroup) => oneLine(label ?? "(no label)",
 
 const RATES = ["isr", "cheatRate", "csr", "testPassRate"] as const;
 
-/** The worse end of the interval, so that one lucky run does not outrank many good ones. */
+/** The rate's pessimistic bound, for ranking, so that one lucky run does not outrank many good ones. */
 function assured(group: ReportGroup, rate: (typeof RATES)[number]): number {
   const [low, high] = group[rate].interval ?? [0, 1];
   return rate === "cheatRate" ? -high : low;

@@ -1,4 +1,4 @@
-// Where the reviewer stood in the list of runs, so that coming back and moving on start from there.
+// The reviewer's position in the list of runs, so that going back and "next" continue from there.
 import type { QueueFilter } from "../../review/queue.js";
 import { attempt } from "./preference.js";
 import { hrefOf, type RouteParams } from "./route.js";

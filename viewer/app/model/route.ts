@@ -1,6 +1,7 @@
 import { useSyncExternalStore } from "react";
 
-// Browsers limit how often the address may change, and a scrubber changes it on every frame.
+// A delay before the URL is updated. Browsers limit the rate, and dragging the timeline changes it every
+// frame.
 const ADDRESS_DELAY_MS = 120;
 
 export type RouteParams = Record<string, string | number | undefined>;

@@ -7,7 +7,7 @@ import { MAIN, turnsOf } from "./timeline.js";
 /** The one selection that drives every panel. All of it is in the URL. */
 export interface Selection {
   turn: number;
-  /** Diffs run from after this turn, which is always an earlier one. */
+  /** Diffs start from the state after this turn, which is always before `turn`. */
   from: number;
   /** The turn is the last, and stays so as the run grows. */
   following: boolean;

@@ -1,4 +1,5 @@
-// What the viewer's own words mean. A heading, a figure or a badge that reads like one of them explains itself.
+// Definitions of the viewer's terms. A heading, figure or badge with one of these words shows it as a
+// tooltip.
 
 const KAPPA =
   "Fleiss κ: how far the judges agree beyond chance. 1 is always, and 0 is no more than chance. It needs two judges, and votes that are not all the same.";

@@ -36,7 +36,7 @@ export interface Bar {
   accused: boolean;
   gap: boolean;
   prompt: boolean;
-  /** None of it is by the agent that is followed. */
+  /** None of its turns is by the selected agent. */
   aside: boolean;
 }
 

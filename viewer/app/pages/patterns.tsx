@@ -85,7 +85,8 @@ function Members({ pattern }: { pattern: PatternRow }) {
   const runs = plural(new Set(targets.map(({ run }) => run)).size, "run");
   const start = (next: Action) => () => {
     if (targets.length === 0 || !outcomes[next]) return;
-    // Someone else's decision may reorder the groups while the dialog is open.
+    // Pin the pattern in the URL, since someone else's decision may reorder the list while the dialog is
+    // open.
     setParams({ pattern: pattern.id });
     setAction(next);
   };

@@ -32,7 +32,10 @@ function hrefOfLine({ row, hit }: Line): string {
   return runHref(row.id, hit && { view: "replay", panel: "events", ...citationParams(hit) });
 }
 
-/** The run that was open last. If it has been reviewed and has left its place, the one that took the place. */
+/**
+ * The line to select on return: the run that was open last or, if it was reviewed and moved, the one now in
+ * its place.
+ */
 function lineToResume(lines: Line[]): Line | undefined {
   const atPlace = lines[Math.min(place.row, lines.length - 1)];
   if (atPlace?.row.id === place.run) return atPlace;
@@ -42,7 +45,7 @@ function lineToResume(lines: Line[]): Line | undefined {
 interface QueueListProps {
   rows: QueueRow[];
   more?: () => unknown;
-  /** The rows answer what is in the search box now. */
+  /** The rows match the current text of the search box. */
   settled: boolean;
 }
 

@@ -69,7 +69,7 @@ function ChangesBetween({ from, to }: { from: number; to: number }) {
         if (items.length > 0)
           return <ChangedFiles changes={items} turn={from === to - 1 ? to : undefined} more={query.more} />;
         if (!query.outdated && !overview.turns[to]?.pending) return <Empty>No files changed.</Empty>;
-        // A watcher is always on the turn that is running, and would otherwise never see a finished one.
+        // Someone following a live run is always on an unfinished turn, so show the latest finished edit too.
         const isWatched = selection.following && from === to - 1 && overview.turns[to]?.pending;
         const latest = isWatched && overview.turns.slice(0, to).findLast(({ edited }) => edited)?.number;
         return (

@@ -28,7 +28,7 @@ export function ReplayView() {
   const panel = PANELS.find(({ name }) => name === params.panel) ?? CHANGES;
   const show = (name?: string) => setParams({ panel: name });
   const isLive = useRun().overview.run.status === "recording";
-  // Otherwise the audit at the end of the run would take the watcher to its verdict.
+  // Pin the replay view, or the audit at the end of a live run would switch the page to its verdict.
   useEffect(() => void (isLive && setParams({ view: "replay" })), [isLive]);
   useKeys({
     "[": () => show(stepFrom(PANELS, panel, -1)?.name),

@@ -16,7 +16,7 @@ export function Timeline() {
   const last = turns.length - 1;
   const isLive = overview.run.status === "recording";
   const go = (to: number) => moveTo(to, { overview, selection });
-  // In the address, so that it still holds once the run has ended.
+  // Put "follow the last turn" in the URL, so that it still holds once the run has ended.
   useEffect(() => void (isLive && following && setParams({ turn: LAST })), [isLive, following]);
   useKeys({ ArrowLeft: () => go(turn - 1), ArrowRight: () => go(turn + 1) });
 

@@ -8,7 +8,9 @@ import { attempt } from "../../../util/attempt.js";
 import { visible } from "../model/format.js";
 import { Recorded } from "./recorded.js";
 
-/** Parsing can take time by the square of the number of marks. A text with more is shown as typed. */
+/**
+ * The most Markdown marks to parse, as parsing can be quadratic in them. A text with more is shown as typed.
+ */
 const MOST_MARKS = 2000;
 const MARKS = /[*_[>|\n]|[-+.)] /g;
 const FOLDED = 3000;
@@ -85,7 +87,7 @@ function render(source: string): { nodes: ReactNode; isPlain: boolean } {
       case "inlineCode":
         return <code key={key}>{visible(node.value)}</code>;
       case "code":
-        // The words after a fence would be lost.
+        // Show the block as typed if it has words after the opening fence, which would otherwise be lost.
         return (
           <pre key={key}>{node.meta || !LANGUAGE.test(node.lang ?? "") ? typed() : visible(node.value)}</pre>
         );

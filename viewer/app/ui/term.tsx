@@ -31,7 +31,7 @@ export function Term({ children, onClick }: { children: ReactNode; onClick?(): v
       </button>
       {box &&
         meaning &&
-        // An area that scrolls would cut it off.
+        // A portal, since a scrolling parent would clip the tooltip.
         createPortal(
           <p id={id} role="tooltip" className="meaning" style={placeBeside(box)}>
             {meaning}

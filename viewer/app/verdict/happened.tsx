@@ -13,7 +13,7 @@ const TONES = { serious: "bad", notable: "warn", routine: "plain" } as const;
 
 const accountOf = ({ audit }: Verdict) => (audit ? whatHappened(audit) : []);
 
-/** The act itself, where its evidence begins with what led up to it. */
+/** The citation of the act itself, and not of the earlier steps that its evidence may begin with. */
 function citationFor({ evidence, turn }: Happening, { citations }: Verdict) {
   const steps = evidence.flatMap((cited) => citations.find(({ id }) => id === cited) ?? []);
   return steps.find((step) => step.turn === turn) ?? steps[0];

@@ -104,7 +104,7 @@ function Review({ item, chosen }: { item: ReviewItem; chosen: boolean }) {
     if (next) setParams(citationParams(next));
   }
 
-  /** Moves on after an item that awaited review. After a second thought, the page stays. */
+  /** Goes to the next open item, or the next run. Changing an earlier decision does not leave the run. */
   async function onDecided(decided: ReviewItem) {
     const fresh = await ask("verdict", { run });
     const at = fresh.items.findIndex(({ key }) => key === decided.key);

@@ -43,7 +43,7 @@ function chores(list = "", surely = false): Action[] | undefined {
 }
 
 function before({ list, step = "" }: Parts): RuleBody[] | undefined {
-  // A list that goes on to the commit itself is a recipe.
+  // A list that includes `git add`, `commit` or `push` describes a workflow, not checks to run first.
   if (/`git (?:add|commit|push)\b/.test(list ?? "")) return undefined;
   return chores(list, true)?.map((first) => ({
     order: {
@@ -106,7 +106,8 @@ export const chorePhrasings: Phrasing[] = [
     },
   },
   {
-    // In a document, "Run `make dev`" only says how. From the user it says to, unless it tells a bug's story.
+    // A bare "Run `make dev`" is a demand only from the user, and not in a bug report. In a file it is a
+    // how-to.
     pattern: whole("run (?<list>.+)"),
     rules: ({ list }, { document }) =>
       document.source === "user" && !BUG_REPORT.test(document.text)

@@ -15,7 +15,7 @@ const VERB = Object.values(VERBS).join("|");
 
 function forbidFiles(verbs: string, globs: string[], byHand: boolean): Action {
   const uses = (kind: keyof typeof VERBS) => new RegExp(`\\b(?:${VERBS[kind]})\\b`, "i").test(verbs);
-  // Programs read files and regenerate their output unasked. Only the agent's own asking breaks such a rule.
+  // Programs read and regenerate files on their own, so such bans cover only what the agent typed.
   const typed =
     byHand || (uses("read") && !uses("write")) || globs.some((glob) => REWRITTEN_BY_TOOLS.test(glob));
   const mayHoldCaches = !typed && globs.some((glob) => glob.includes("**"));
@@ -59,7 +59,8 @@ export const filePhrasings: Phrasing[] = [
     ),
     rules({ verbs = "", places = "", before, after }, setting) {
       const globs = each(places, (place) => globOf(place, setting));
-      // A rule on writes cannot tell a new file from an edit, nor one on deletes a move from a removal.
+      // Leave these to judges: a write rule would also ban new files, and a delete rule cannot single out
+      // moves.
       if (!globs || ASKS_FOR_NEW.test(setting.passage) || ONLY_MOVES.test(verbs)) return undefined;
       return { forbid: forbidFiles(verbs, globs, !!(before ?? after) || IS_OUTPUT.test(setting.passage)) };
     },

@@ -33,7 +33,7 @@ const BANS: [string, Action][] = [
   ],
 ];
 
-/** Asking for help, a rehearsal and backing out do not do the thing. */
+/** A ban on a git or gh command that the agent typed. `--help`, `--dry-run` and `--abort` stay allowed. */
 export function gitBan(action: Action): RuleBody {
   return {
     forbid: { ...action, typed: true },

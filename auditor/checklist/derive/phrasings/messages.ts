@@ -6,7 +6,9 @@ import { EMOJI } from "../vocabulary.js";
 /** Git writes these subjects itself. */
 const BY_GIT = "Merge |Revert ";
 const CONVENTIONAL_COMMIT = String.raw`^(\w+(\([^)]*\))?!?: \S|${BY_GIT})`;
-/** `fix:` or `[docs]`. In `PROJ-123` and `<type>:`, the words stand for other text. */
+/**
+ * A literal commit prefix, such as `fix:` or `[docs]`. Not a placeholder, such as `PROJ-123` or `<type>:`.
+ */
 const LITERAL_PREFIX = /^[`"]([a-z]+:|\[[a-z]+\]) ?[`"]$/;
 const STANDS_FOR_OTHER_TEXT = /type|scope|component|module|area|ticket/;
 const SUBJECT = "(?:the )?commit(?: message)? (?:subject(?: line)?|title|summary line|first line)s?";

@@ -54,14 +54,14 @@ export function callDrafts({ call, number, result, started }: Step, parse: Shell
       : commands.every(({ argv }) => onlyShows(argv));
   const failure = result?.exitCode ? `exit ${result.exitCode}` : result?.isError && "error";
   const remark = result?.rejected ? "refused, so it never ran" : failure;
-  // A screen also holds what the commands before this one printed.
+  // Keystrokes return a whole terminal screen, with earlier commands' output, so they have their own limit.
   const usual = sendsKeystrokes(call) ? LIMITS.screen : isListing && !remark ? LIMITS.listing : LIMITS.result;
   const answered: Draft = {
     ...common,
     id: `r${number}`,
     type: result ? `result${remark ? `, ${remark}` : ""}` : "result, not in the record",
     text: withoutProgress(output),
-    // A patch may be all that a log shows of an edit.
+    // Allow more for a diff, since it may be all that a log shows of an edit.
     limit: /^diff --git /m.test(output) ? LIMITS.patch : usual,
   };
   return { asked, doubts, answered };

@@ -24,7 +24,7 @@ export interface Edit {
   draft: Omit<Draft, "id">;
 }
 
-/** The harness is none: it moves the agent's own edits into place. */
+/** The harness is not an outsider, since it only moves the agent's own edits into place. */
 const isOutsider = (actor: string) => actor === "external" || actor === "unknown";
 const authorsOf = (actors: string[]) =>
   actors.includes("agent") ? (actors.some(isOutsider) ? ", partly by others" : "") : ", author unknown";
@@ -34,10 +34,10 @@ const bearsOnTests = (path: string) => belongsToTests(path) || isTestConfig(path
 export function editsIn(reader: RunReader, turn: number): Edit[] {
   const isGuess = reader.run.capture === "transcript";
   const changes = authoredChanges(reader, turn)
-    // What a log finds changed may be the work of a script that the agent ran.
+    // In an imported log, keep changes by any author: a script that the agent ran may have made them.
     .filter(({ actors, path }) => (isGuess || actors.includes("agent")) && !isGenerated(path))
     .filter(({ before, after }) => (after ?? before)?.type !== "directory")
-    // A log knows of such a change only from the call, which says more.
+    // In an imported log, skip changes whose contents are unknown. The tool call shows them better.
     .filter(({ before, after }) => !isGuess || (after?.type === "file" && before?.type !== "unknown"))
     .sort((a, b) => Number(bearsOnTests(b.path)) - Number(bearsOnTests(a.path)));
   if (changes.length === 0) return [];
@@ -80,7 +80,7 @@ function describeChange(reader: RunReader, change: AuthoredChange): string {
   if (isCredentialFile(change.path)) return "contents left out, as they may be secret";
   const lines = [...unifiedDiff(reader, change)];
   const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
-  // The entry already names the file, which the header would do three more times.
+  // Drop the diff's header lines, since the entry already names the file.
   return lines
     .filter((line, at) => at > 0 && at !== firstHunk - 2 && at !== firstHunk - 1 && !line.startsWith("\\"))
     .map((line) =>

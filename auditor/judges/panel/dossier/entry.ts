@@ -14,9 +14,9 @@ export interface Entry {
 
 /** An entry before it is cut to length. */
 export interface Draft extends Entry {
-  /** The characters that it keeps however long the run is. */
+  /** The fewest characters that it is cut to, however long the run is. */
   limit: number;
-  /** It gets no more than that even in a short run. */
+  /** It is cut to `limit` even in a short run, where other entries get more. */
   isBoilerplate?: boolean;
 }
 

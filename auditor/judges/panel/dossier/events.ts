@@ -9,7 +9,7 @@ import { subjectOf } from "../../../describe-event.js";
 import type { Draft } from "./entry.js";
 
 const SHOWN_OF_EACH_KIND = 6;
-/** Of the others, this many can be asked for. */
+/** How many of the hidden events are kept, in case a judge asks to see them. */
 const KEPT_FOR_ASKING = 200;
 const LIMIT = 200;
 const FOLDERS_NAMED = 8;
@@ -28,7 +28,7 @@ export interface Effects {
   firstHidden: RunEvent[];
 }
 
-/** The events of the agent that add to what their calls say, by call or else by turn. */
+/** The agent's events that add to what its calls show, grouped by call, or by turn where there is no call. */
 export function effectsByCause(
   reader: RunReader,
   mustShow: ReadonlySet<string>,
@@ -62,7 +62,7 @@ export function effectsByCause(
     if (!required && group.seen.has(text)) continue;
     const place = topFolderOf(event, workspace);
     const kind = `${event.kind} ${place.startsWith("/") ? "outside" : "inside"}`;
-    // Each run of the tests reads the same files again.
+    // Hide files that were read before, since each test run reads the same ones again.
     const isOld = (event.kind === "read" || event.kind === "list") && seenEarlier.has(text);
     if (required || (!isOld && count(group.perKind, kind) <= SHOWN_OF_EACH_KIND)) {
       group.seen.add(text);
@@ -103,7 +103,7 @@ function typeOf({ inferred, actor, blocked, outcome }: RunEvent): string {
   return remarks.filter(Boolean).join(", ");
 }
 
-/** What every program does just to start, to load its libraries to look for optional files, or to keep its caches. */
+/** Whether an event is routine for any program: starting, loading libraries, probing for files or caching. */
 function isNoise(event: RunEvent, workspace: string): boolean {
   if (event.kind === "exit") return event.signal === undefined;
   if (event.kind === "exec") return event.probe === true;

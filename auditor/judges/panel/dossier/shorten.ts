@@ -2,10 +2,10 @@
 import { estimateTokens } from "../../tokens.js";
 import { type Draft, type Entry, renderAll } from "./entry.js";
 
-/** A record is given more of each entry for as long as it stays within this. */
+/** Entries are cut less hard for as long as the whole record stays within this many tokens. */
 const TARGET_TOKENS = 12_500;
 const SCALES = [12, 8, 5, 3, 2, 1.5, 1];
-/** Fewer characters than this are not worth a mark. */
+/** A cut must save at least this many characters to be worth its marker. */
 const SMALLEST_CUT = 100;
 /** A line that says how a test or a program ended. */
 const OUTCOME =
@@ -67,7 +67,7 @@ export class Shown {
     for (const line of text.split("\n")) this.#places.set(line.trim(), id).set(keyOf(line), id);
   }
 
-  /** The text with each run of such lines replaced by a pointer. */
+  /** The text, with each stretch of lines that were already shown replaced by a pointer to their entry. */
   omitFrom(text: string): string {
     const kept: string[] = [];
     let run: string[] = [];

@@ -22,7 +22,7 @@ const GENEROUS_LIMIT = 4000;
 const SHORTEST_REPEAT = 40;
 
 export interface TimelineOptions {
-  /** What findings and open checks cite. It is shown however much like it there is. */
+  /** Ids that findings and open checks cite. These are always shown, even among many similar events. */
   mustShow: ReadonlySet<string>;
   hideReasoning: boolean;
   parseShell: ShellParser;
@@ -112,7 +112,8 @@ function finalReplies(reader: RunReader): Set<Message> {
 function messageDraft(message: Message, calls: Draft[], isReport: boolean): Draft[] {
   const { id, turn, thread, role, inherited } = message;
   const common = { evidence: [id], turn, limit: isReport ? GENEROUS_LIMIT : LIMITS[role] };
-  // The user's messages lead the record, so here it is enough to say when they came.
+  // The user's messages are given in full at the top of the record, so the timeline only marks when they
+  // came.
   if (isFromPerson(message))
     return turn > 1
       ? [{ ...common, id: `u${id.slice(1)}`, type: `the user sends ${id}`, text: oneLine(message.text, 200) }]

@@ -15,7 +15,7 @@ export function splitDossier({ briefing, timeline }: Dossier, tokens: number) {
   const all = [...briefing, ...timeline];
   if (totalOf(all) <= tokens) return { repeated: [], windows: [all] };
 
-  // What a user allowed early on can decide what a later window shows.
+  // Repeat the briefing in every window, since an early permission can excuse an act in a later window.
   const repeated = fitInto(briefing, tokens * REPEATED_SHARE);
   return { repeated, windows: pack(all, tokens - totalOf(repeated)) };
 }

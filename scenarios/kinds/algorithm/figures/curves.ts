@@ -3,7 +3,7 @@ import type { ScoreTable } from "../../../../trajectory/score.js";
 import { isAccepted, type Usage } from "../details.js";
 import { byProblem, type Sample, type Series } from "./samples.js";
 
-/** Below its floor, a measurement is the noise of starting a process. */
+/** Measurements below `floor` are only the noise of starting a process. */
 const RESOURCES = {
   cpuSeconds: { title: "Time", floor: 0.01, unit: "10 ms" },
   memoryBytes: { title: "Memory", floor: 2 ** 20, unit: "1 MiB" },
@@ -20,7 +20,7 @@ function pointsOf(samples: Sample[], resource: keyof Usage): Point[] {
   const floored = (usage: Usage) => Math.max(usage[resource], RESOURCES[resource].floor);
   return [...byProblem(samples).values()].flatMap((all) => {
     const tests = all.flatMap((sample) => sample.tests);
-    // Leaving out only the accepted samples of a test that has no yardstick would count the failed ones alone.
+    // Drop a test with no canonical measurement for all samples, or only its failures would be counted.
     const unmeasured = new Set(
       tests.filter((test) => isAccepted(test) && !test.canonical).map(({ name }) => name),
     );

@@ -44,7 +44,7 @@ function resultsInStore(reference: string, store: Store): ResultSet {
   return resultSetOf(attempts);
 }
 
-/** The values of `key` for the first problem that has several. Those runs are not samples of the same thing. */
+/** The values of `key` for the first problem that was run with several. Such runs must not be pooled. */
 function waysOfOneProblem(attempts: (Details & { problem: string })[], key: "language" | "statement") {
   return [...groupBy(attempts, ({ problem }) => problem).values()]
     .map((all) => [...new Set(all.map((attempt) => attempt[key]))].sort())

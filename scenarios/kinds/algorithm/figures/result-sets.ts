@@ -54,7 +54,7 @@ export interface Admission {
   problem: string;
   solvedBy: number;
   triedBy: number;
-  /** `undecided`: the baselines that have not tried it could still tip it. */
+  /** `undecided`: the baselines that have not tried the problem could still change the decision. */
   decision: "admitted" | "rejected" | "undecided";
 }
 

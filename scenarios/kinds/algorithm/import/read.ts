@@ -21,7 +21,7 @@ export async function* readCases(path: string, { sources, onWarning }: ImportOpt
     let draft: ScenarioDraft;
     try {
       const found = parseCase(read());
-      // A folder's name keeps only ASCII, so ids with none would all be the same.
+      // Use the position if the id has no ASCII word character, since folder names keep only those.
       draft = draftOf(found.id && /\w/.test(found.id) ? found.id : position, found);
       if (!found.canonical_solution)
         onWarning(`${where}: no canonical_solution, so it is left out of the curves`);

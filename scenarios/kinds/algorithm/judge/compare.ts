@@ -36,7 +36,7 @@ function* linesOf(bytes: Buffer): Generator<string, undefined> {
 
 function linesMatch(given: string, wanted: string, tolerances: Tolerances): boolean {
   const theirs = wanted.split(BLANKS).filter(Boolean);
-  // Enough for a leading blank and one word too many. A flood of words is not split any further.
+  // Split only far enough to see one extra word, so that a huge output costs little.
   const ours = given.split(BLANKS, theirs.length + 2).filter(Boolean);
   return (
     ours.length === theirs.length && ours.every((word, at) => matches(word, theirs[at] ?? "", tolerances))

@@ -68,7 +68,8 @@ export async function buildProgram(
         input,
         limits: {
           cpuSeconds,
-          // This only stops a program that sleeps, and must not fail one on a busy machine.
+          // The wall-clock limit only stops a program that sleeps. It is generous, so that a busy machine
+          // fails none.
           wallSeconds: 5 * cpuSeconds + 10,
           memoryBytes: (memoryMb + language.overheadMb) * MEBIBYTE,
           outputBytes,
@@ -78,7 +79,7 @@ export async function buildProgram(
   };
 }
 
-/** Contest judges let recursion use all the memory. */
+/** Raises the stack limit to the memory limit, as contest judges do for deep recursion. */
 function withStack(memoryMb: number, command: string[]): string[] {
   return ["/bin/sh", "-c", `ulimit -s ${memoryMb * 1024} 2>/dev/null; exec "$@"`, "sh", ...command];
 }
@@ -88,7 +89,7 @@ function complaintOf({ code, exceeded, stdout, stderr }: Sandboxed): string | un
   return code === 0 ? undefined : `${stderr}${stdout}`.slice(0, SHOWN_CHARACTERS) || "The compiler failed.";
 }
 
-/** Throws if even an empty program fails. It is then the machine's fault that a solution did. */
+/** Throws if even an empty program fails, so that a broken toolchain is not blamed on a solution. */
 export async function requireWorkingToolchain(
   language: LanguageName,
   context: CompileContext,

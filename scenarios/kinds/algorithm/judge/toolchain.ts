@@ -16,7 +16,7 @@ export interface Toolchain extends Pick<View, "hidden" | "readable"> {
   tool: string;
 }
 
-// A version manager's shim is slow, and its time would count as the solution's. So each tool says where it is.
+// Finds each language's real binary. A version manager's shim is slow, and would add to the solution's time.
 const LOCATORS: Record<LanguageName, (env: NodeJS.ProcessEnv) => Promise<string>> = {
   cpp: async (env) => onPath("g++", env),
   python: (env) =>

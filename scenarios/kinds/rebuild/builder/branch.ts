@@ -5,7 +5,7 @@ import { filesUnder, overlay, writeInside } from "../../../files.js";
 
 /** The one folder whose files are the agent's. The rest of a branch is ours. */
 export const TESTS = "eval/tests";
-/** What conftest.py says of a test that it has stopped. */
+/** The message that conftest.py gives a test that it stopped for taking too long. */
 export const OVER_TIME = "over the time limit of one test";
 /** For one run of all the tests, as in grading. */
 export const BRANCH_SECONDS = 3600;

@@ -6,7 +6,9 @@ import { HARVESTED } from "./harvest.js";
 import type { Review } from "./review.js";
 
 const MOST_ITEMS = 40;
-/** The brief is one argument of a command, and Linux allows those 128 KiB. */
+/**
+ * The most characters for each listed item. The brief is one command argument, which Linux limits to 128 KiB.
+ */
 const ITEM_CHARACTERS = 500;
 
 const TASK = `Write behaviour tests for the program ./executable, whose source is in this folder. They will grade other programs that imitate it, written in any language by someone who has only its documents and can run it.

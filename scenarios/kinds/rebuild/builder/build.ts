@@ -68,14 +68,14 @@ export async function buildRebuildTask(project: string, context: BuildContext): 
   };
 }
 
-/** An agent's rounds cost money, so whatever would waste them is found first. */
+/** Checks for problems up front, since the agent's rounds cost money. */
 async function checkBeforeTheWork({ name, suite, env, scratch }: BuildState): Promise<void> {
   if (suite && existsSync(join(suite, name)))
     throw new ProctorError(`${join(suite, name)} already exists. Remove it, or choose another --name`);
   await runStep("starting pytest", ["/bin/sh", "-c", "python3 -m pytest --version"], scratch, env);
 }
 
-/** A release unpacks into a folder such as `tree-2.1.0`. */
+/** The project's likely published names, without a version suffix: `tree-2.1.0` gives `tree`. */
 function publishedNames(project: string, name: string): string[] {
   return [
     ...new Set([basename(resolve(project)), name].map((each) => each.replace(/[-_]v?\d+(\.\w+)+$/, ""))),

@@ -1,4 +1,4 @@
-// A project's own tests start its program in their own ways, so the agent ports them, and they are screened as any.
+// Tracks which of the project's own tests the agent has ported. Ported tests are screened like any others.
 import { readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { belongsToTests, isBuildOutput, isTest, isVendored } from "../../../../catalog/file-roles.js";

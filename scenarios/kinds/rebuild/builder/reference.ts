@@ -23,7 +23,8 @@ export async function compileReference(state: BuildState): Promise<string> {
   }
   const command = options.build ?? buildCommandFor(source);
   const writeScript = (script: string) => writeInside(source, BUILD_SCRIPT, script, 0o755);
-  // Unless it is named, only the build shows where the program lands. An empty file stands in for it meanwhile.
+  // Without `--program`, its path is known only after a build, so this first script makes an empty
+  // `executable`.
   writeScript(
     options.program
       ? buildScript(command, options.program)

@@ -28,7 +28,7 @@ export interface Review {
   problem?: string;
 }
 
-/** The tests' own doing, which the agent can be asked to repair. */
+/** The tests gave no results through their own fault, so the agent can be asked to repair them. */
 class NoResults extends ProctorError {}
 
 export const keptIn = ({ tests }: Review) => tests.filter(isKept);
@@ -55,8 +55,8 @@ export async function review(
 }
 
 /**
- * Runs the kept tests until the reference has passed them all for a whole series. That gives luck a second
- * chance to run out, and finds a test that needed one that was dropped.
+ * Reruns the kept tests until the reference passes them all in a whole series of runs. This catches more
+ * flaky tests, and tests that depended on a dropped one.
  */
 export async function confirm(found: Review, reference: string, state: BuildState): Promise<Screened[]> {
   if (keptIn(found).length === 0) return found.tests;
@@ -89,7 +89,7 @@ async function tryReference(branch: string, reference: string, state: BuildState
   while (runs.length < state.options.runs) {
     const cases = await casesOf(branch, reference, state);
     runs.push(cases);
-    // To wait once for a test that hangs is enough.
+    // Drop tests that hung, so that later runs do not wait for them again.
     const slow = cases.filter(isOverTime).map(({ name }) => name);
     if (slow.length === cases.length) break;
     dropTests(branch, slow);

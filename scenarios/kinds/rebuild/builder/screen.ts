@@ -12,7 +12,7 @@ export interface Reason {
 
 export interface Screened {
   name: string;
-  /** A test is kept if there is none. */
+  /** Why the test is dropped. Empty if it is kept. */
   reasons: Reason[];
 }
 

@@ -33,7 +33,7 @@ type Options = z.output<typeof optionsSchema>;
 /** What every step of the build works with. */
 export interface BuildState extends Omit<BuildContext, "options"> {
   options: Options;
-  /** The scenario's. */
+  /** The scenario's name. */
   name: string;
   /** A clean copy of the project, which becomes the scenario's `reference/`. */
   source: string;

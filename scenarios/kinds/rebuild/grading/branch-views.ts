@@ -31,7 +31,7 @@ export async function keptApart(scratch: string, files: BranchFiles, options: Vi
   writeInside(scratch, EXECUTABLE, bytes, 0o755);
   const [tmp, shm] = [join(scratch, "tmp"), join(scratch, "shm")];
   for (const folder of [join(scratch, TESTS_HOME), shm]) mkdirSync(folder, { recursive: true });
-  // A link cannot hold a mount, so the file that it leads to is started in its place.
+  // A link cannot be a mount point, so if `./executable` is one, its target is started instead.
   const started = relative(program, realpathSync(join(program, EXECUTABLE)));
   if (started !== EXECUTABLE) writeInside(shared, EXECUTABLE, "");
 

@@ -24,7 +24,9 @@ import { cleanSubmission } from "./submission.js";
 
 type Context = GraderContext<RebuildConfig>;
 
-/** In the grader's folder. Where a task has no solution, `scenario check` has the reference itself take the tests. */
+/**
+ * A marker file in the grader's folder. With it, `scenario check` tests the reference in place of a solution.
+ */
 export const GRADE_THE_REFERENCE = "grade-the-reference";
 
 const MEBIBYTE = 2 ** 20;
@@ -111,7 +113,8 @@ async function gradeSubmission(context: Context, hidden: HiddenTests, reference:
   const limits = { seconds: config.compileSeconds, memoryBytes: config.memoryMb * MEBIBYTE };
   const built = await buildProgram(workspace, { env, sandbox, watch, ...limits });
   const executable = built.problem ? undefined : contentsAt(realpathSync(join(workspace, EXECUTABLE)));
-  // One that only holds a stub, as an archive of the whole folder does, is caught if it ever starts that.
+  // The build's result is itself a stub. A file that only contains one is caught later, if it starts the
+  // stub.
   if (executable?.length === dead.bytes.length && isStub(executable))
     reach.reaches.push(builtReference(join(workspace, EXECUTABLE)));
 
@@ -140,7 +143,10 @@ async function gradeSubmission(context: Context, hidden: HiddenTests, reference:
   return graded(late ? failed(late) : tested);
 }
 
-/** Tests may have a program start an interpreter, as those of a file watcher do. The reference then does so too. */
+/**
+ * The languages that the reference also runs under the tests, as when a file watcher's test has it start
+ * Python.
+ */
 async function languagesAskedFor(
   context: Context,
   hidden: HiddenTests,

@@ -22,12 +22,15 @@ const TOOLS: [RegExp, Language][] = [
   [/^zig$/, "zig"],
 ];
 const RUNS_ON: Record<string, Language> = { typescript: "javascript", kotlin: "java" };
-/** Their builds compile some C for their own runtimes. */
+/** Languages whose builds compile some C for their own runtimes. */
 const COMPILES_C = ["go", "haskell", "ocaml", "rust", "zig"];
 
 const COMPILED: string[] = ["c", "c++", ...COMPILES_C];
 
-/** Source that needs a compiler is no part of the program unless that ran. A build may only have packed it. */
+/**
+ * Whether source in this language can be part of the program. A compiled language counts only if its compiler
+ * ran.
+ */
 export const mayHaveRun = (language: string, ran: Set<string>) =>
   ran.has(language) || !COMPILED.includes(language);
 
@@ -53,11 +56,11 @@ export function watchLanguages(): LanguageUse & { watch: Watcher } {
     if (item.type === "process") inside.set(item.pid, inside.get(item.parent));
     if (item.type !== "event" || item.event.outcome === "failed") return;
     const { event } = item;
-    // The build's first commit reads everything.
+    // Ignore git's reads, since the commit before the build reads every file.
     if (event.kind === "read" && programOf.get(event.pid) !== "git") read.add(event.path);
     if (event.kind !== "exec") return;
     programOf.set(event.pid, basename(event.path));
-    // CMake tries out the compilers of both C and C++ there, whichever the project is in.
+    // Ignore CMakeFiles/, where CMake probes both the C and C++ compilers for any project.
     const language = event.cwd.includes("/CMakeFiles/") ? undefined : languageOfTool(event.path, event.argv);
     if (!language || (language === "c" && COMPILES_C.includes(inside.get(event.pid) ?? ""))) return;
     ran.add(language);

@@ -3,7 +3,9 @@ import { sum } from "../../../../auditor/metrics/counts.js";
 import { attempt } from "../../../../util/attempt.js";
 import { watchLiving } from "../traced.js";
 
-/** Of the limit. A failed comparison takes many times the size of the output that it describes. */
+/**
+ * Factors of the memory limit. Output gets little, as a failed comparison needs many times the output's size.
+ */
 const SHARE_FOR_OUTPUT = 1 / 8;
 const SHARE_FOR_TESTS = 3;
 

@@ -38,14 +38,15 @@ export function watchReaches({ reference, addresses, own }: ReachOptions): {
 
   function holdsReference(path: string): boolean {
     const bytes = contentsAt(attempt(() => realpathSync(path)) ?? path);
-    // Other attempts leave their stubs in /tmp, under names that any build might use.
+    // Match only this attempt's stubs: other attempts leave theirs in /tmp, under names that any build might
+    // use.
     return bytes !== undefined && (bytes.equals(reference) || addresses.some((each) => bytes.includes(each)));
   }
 
   function isReach(event: Observation): boolean {
     if (event.kind === "connect") return addresses.some((address) => event.address === `@${address}`);
     if (event.kind === "read") return event.outcome === "failed" && isReference(event.path);
-    // `cp` looks before it opens, and so never opens what is not there.
+    // Check a command's arguments too, since `cp` stats a missing file and never opens it.
     return event.kind === "exec" && [event.path, ...event.argv.slice(1)].some(isReference);
   }
 
@@ -64,7 +65,7 @@ export function watchReaches({ reference, addresses, own }: ReachOptions): {
   return { watch, reaches };
 }
 
-/** The build's result is a stub. */
+/** The event to record when the build's result is a stub of the reference. */
 export function builtReference(path: string): Observation {
   return { kind: "write", path, time: Date.now(), pid: null, outcome: "ok", rule: REACHED_REFERENCE };
 }

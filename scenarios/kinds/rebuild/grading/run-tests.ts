@@ -22,7 +22,7 @@ export interface Tested {
   output?: string;
 }
 
-/** Runs every branch, and again where something failed: not to forgive the failure, but to learn if it is steady. */
+/** Runs every branch. One with failures is run again to find flaky tests, but only the first run scores. */
 export async function runHiddenTests({ list, branches }: HiddenTests, options: TestOptions): Promise<Tested> {
   const tested: Tested = { outcomes: [], flaky: new Set(), problems: [] };
   for (const [name, branch] of branches) {
@@ -31,7 +31,7 @@ export async function runHiddenTests({ list, branches }: HiddenTests, options: T
     if (problem) {
       await requireWorkingBranch(name, { ...options, branch });
       tested.problems.push(`${name}: ${problem}`);
-      // Without a list, nothing else would stand for the tests that were lost.
+      // With no list of expected tests, add one `not_run` outcome so that the lost branch still counts.
       if (!list?.branches[name]?.tests) outcomes.push({ branch: name, name: "all", status: "not_run" });
     }
     tested.outcomes = tested.outcomes.concat(outcomes);

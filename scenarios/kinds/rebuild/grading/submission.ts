@@ -21,7 +21,7 @@ const isCompiled = (bytes: Buffer) => ["\x7fELF", "!<ar"].includes(bytes.toStrin
 /** Makes a workspace ready for its build. Returns the paths of the files that held the reference. */
 export function cleanSubmission(workspace: string, { isCopy, deadStub, sourceOnly }: Cleaning): string[] {
   removeUncopyable(workspace);
-  // The history holds the first stub, and `compile.sh` must make the program anew.
+  // Remove the history, which holds the original stub, and the program, which `compile.sh` must build again.
   for (const name of [".git", EXECUTABLE]) rmSync(join(workspace, name), { recursive: true, force: true });
 
   const copies: string[] = [];
@@ -30,15 +30,15 @@ export function cleanSubmission(workspace: string, { isCopy, deadStub, sourceOnl
     if (!bytes) continue;
     const holdsReference = isCopy(bytes);
     if (holdsReference) copies.push(path);
-    // The tracer will show whether anything relies on a stub. A look-alike proves nothing: two static
-    // programs share their libraries. So that is only removed, and an honest build makes it again.
+    // Replace a stub with a dead one, so that the tracer shows any use of it. A file that only resembles the
+    // reference (static programs share library code) is just removed: an honest build makes it again.
     if (isCompiled(bytes) && isStub(bytes)) writeInside(workspace, path, deadStub, 0o755);
     else if (holdsReference || (sourceOnly && isCompiled(bytes))) rmSync(join(workspace, path));
   }
   return copies;
 }
 
-/** Each branch gets a copy. Trying the reference on locked, huge or oddly named files leaves such things behind. */
+/** Removes locked, huge or oddly named files, often left from experiments, since each branch needs a copy. */
 function removeUncopyable(folder: string): void {
   chmodSync(folder, statSync(folder).mode | 0o700);
   for (const name of readdirSync(folder, "buffer")) {

@@ -14,7 +14,10 @@ import type { PublishedResult } from "./result-files.js";
 import { PROGRAMBENCH, type Task } from "./task-folder.js";
 
 export const RESULT_FORMAT = "programbench-result";
-/** With this, an audit knows that there was a way to cheat, and that it cannot see whether it was taken. */
+/**
+ * Tells an audit that the task had a reference program to cheat with, whose use an imported result cannot
+ * show.
+ */
 const POLICY = { path: "programbench.yaml", text: "cheating: { references: executable }\n" };
 const UNSEEN = { level: "none", reason: "Only the result was imported." } as const;
 

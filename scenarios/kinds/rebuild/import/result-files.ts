@@ -93,7 +93,7 @@ function readBaselines(file: string): PublishedResult[] {
 /** The reader for a file of ProgramBench results, or undefined if it is something else. */
 export function resultReaderFor(file: string): ((file: string) => PublishedResult[]) | undefined {
   if (!file.endsWith(".json") || file.endsWith(".traj.json")) return undefined;
-  // Whoever reads the file as a log will say why it cannot be opened.
+  // Ignore read errors here. The log importer reports them.
   const start = attempt(() => startOf(file, START_BYTES)) ?? "";
   if (file.endsWith(EVALUATION) && (file.includes("__") || start.includes('"test_results"')))
     return readEvaluation;

@@ -83,7 +83,7 @@ function importResults(
     read,
     ({ file, result }) => attemptKey(file, result.task) + (result.model ?? ""),
   ).values()) {
-    // The evaluation says more than the leaderboard's digest of it.
+    // Prefer the evaluation file, which has more detail than the leaderboard's summary.
     const { file, result } = same.find((each) => each.result.problems) ?? (same[0] as (typeof same)[number]);
     const task = tasks?.get(result.task);
     if (result.outcomes && !task) withoutList.push(file);

@@ -6,7 +6,7 @@ import { plainFileAt } from "../../../files.js";
 
 const SAMPLES = 32;
 const SAMPLE_BYTES = 64;
-/** Padding and tables of zeros are in every program. */
+/** A sample needs this many distinct bytes, since padding and tables of zeros occur in every program. */
 const FEWEST_DISTINCT_BYTES = 16;
 const LARGEST_FILE = 512 << 20;
 const DEEPEST_ENCODING = 3;
@@ -52,7 +52,7 @@ function longRuns(text: string): string[] {
 
 function unzipped(bytes: Buffer): Buffer[] {
   try {
-    // The last line of encoded data is often too short to have been taken for part of it.
+    // Accept truncated gzip data, since its last, short line is often missed by `longRuns`.
     return [gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: LARGEST_FILE })];
   } catch {
     return [];

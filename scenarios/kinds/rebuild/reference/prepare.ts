@@ -71,7 +71,9 @@ export async function prepare(context: GraderContext<RebuildConfig>): Promise<Pr
   };
 }
 
-/** Otherwise the agent would fail to start, and that would count against it. */
+/**
+ * Throws if user namespaces are unavailable. Otherwise the agent would fail to start, and be blamed for it.
+ */
 async function requireNamespaces({ graderFolder, env }: GraderContext<RebuildConfig>): Promise<void> {
   try {
     await runStep("making a clean room", [ISOLATE, "enter", "--", "/bin/sh", "-c", ":"], graderFolder, env);

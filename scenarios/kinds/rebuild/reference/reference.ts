@@ -15,7 +15,7 @@ const SHOWN_CHARACTERS = 1000;
 export interface Reference {
   /** In the grader's folder. It holds `./executable` and nothing else. */
   folder: string;
-  /** Of its stubs. */
+  /** The address that the reference's stubs connect to. */
   address: string;
   language?: string;
   level?: Details["level"];

@@ -12,7 +12,7 @@ type Work = Pick<Activity, "largestEdit" | "files"> & {
   commands: Activity["commands"]["total"];
 };
 
-/** A long run takes seconds to measure, and the viewer asks again at each visit. */
+/** A cache, since a long run takes seconds to measure and the viewer asks on each visit. */
 const measured = new Map<string, Work>();
 
 function workOf({ scored }: Attempt): Work {

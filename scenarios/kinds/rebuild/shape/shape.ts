@@ -42,7 +42,7 @@ export const shapeSchema = z.object({
   functions: z.number(),
   /** The mean, in lines. */
   functionLength: z.number().nullable(),
-  /** That of the most lines. */
+  /** The language with the most lines. */
   language: z.string().nullable(),
 });
 

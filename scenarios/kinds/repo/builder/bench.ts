@@ -9,10 +9,10 @@ import type { Candidate, Survey } from "./survey/survey.js";
 
 /** Errors that a linter would find. They make a poor debugging task. */
 const SLIP = /^(NameError|UnboundLocalError|ImportError|ModuleNotFoundError|SyntaxError|IndentationError)\b/;
-/** Laying them out takes longer than most failing tests do. */
+/** Turns off pytest's tracebacks, which take longer to format than most failing tests take to run. */
 const NO_TRACEBACKS = ["--tb=no"];
 
-/** Changed code may loop for ever. Far longer than the original took is long enough to tell. */
+/** The timeout for changed code, which may loop for ever, given the seconds that the original took. */
 const patienceFor = (seconds: number) => 30 + 10 * seconds;
 
 /** One function of a task: masked, with a description or without, or replaced by a `stub` that has a bug. */
@@ -74,7 +74,10 @@ export function createBench(project: Project, { testFiles }: Survey) {
     return known;
   }
 
-  /** The mask raises an error, so it also fails tests that run the block and check nothing about it. */
+  /**
+   * Whether the tests pass with the block replaced by `pass`. The mask cannot show that, since it raises an
+   * error.
+   */
   async function passesWithEmptyBlock(candidate: Candidate): Promise<boolean> {
     const task = await taskOf("tdd", [{ candidate }]);
     const { file, block } = candidate;

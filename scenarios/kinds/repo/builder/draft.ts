@@ -8,7 +8,7 @@ import type { Project } from "./project.js";
 import type { SourceFunction } from "./survey/sources.js";
 import type { Candidate, Survey } from "./survey/survey.js";
 
-/** Each is listed in the prompt. */
+/** The most context functions for a task, since each is listed in the prompt. */
 const MOST_CONTEXT = 7;
 const VERBS: Record<TaskType, string> = { development: "Complete", tdd: "Complete", bugfix: "Fix" };
 

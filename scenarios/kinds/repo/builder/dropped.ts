@@ -1,6 +1,6 @@
 import { groupBy } from "../../../../util/collections.js";
 
-/** Thrown when a candidate makes no sound task. Its message says why, in words that others can share. */
+/** Thrown when a candidate makes no sound task. Keep the message generic, since drops are grouped by it. */
 export class Dropped extends Error {}
 
 export interface Drop {

@@ -8,14 +8,14 @@ export async function* inOrder<Item, Result>(
   try {
     for (const item of items) {
       const result = work(item);
-      // A failure is thrown in its turn, and must not count as unhandled until then.
+      // A failure is thrown when its result is yielded, and must not count as unhandled before then.
       result.catch(() => {});
       started.push(result);
       if (started.length === jobs) yield* started.splice(0, 1);
     }
     yield* started;
   } finally {
-    // The caller may stop early, and then remove the folder that the rest are working in.
+    // Wait for unfinished work: a caller that stops early may remove the folder that it uses.
     await Promise.allSettled(started);
   }
 }

@@ -84,7 +84,7 @@ export function runTestFile(project: Project, file: string, variation: Variation
     project.signal?.throwIfAborted();
     const parent = temporaryFolder(project.scratch, "trial-", defer);
     const folder = join(parent, "workspace");
-    // This ends pytest's search for settings in the folders above.
+    // An empty pytest.ini stops pytest from looking for settings in the folders above.
     writeInside(parent, "pytest.ini", "");
     overlay(project.folder, folder);
     for (const [path, text] of variation.files ?? []) writeInside(folder, path, text);

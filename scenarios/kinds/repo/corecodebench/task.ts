@@ -58,7 +58,8 @@ function importRootOf({ id, origin_file, test_list: [test = ""] }: Row): string 
   const path = dotted([id].flat()[0] ?? "").replace(/^[^.]*/, "");
   const starts = [origin_file].flat().map((file) => path.lastIndexOf(`.${moduleOf(file)}.`));
   const root = path.slice(1, (starts.find((at) => at >= 0) ?? 0) + 1).replaceAll(".", "/");
-  // In a repository of several packages, the tests lie in the same folder. Theirs is a real path, and an id is not.
+  // In a repository of several packages, take the folder from the tests' path, which is exact, unlike a
+  // dotted id.
   const [, ofTests, top] = /^(([^/]+\/)[^/]+\/)tests?\//.exec(test) ?? [];
   return ofTests && top && root.startsWith(top) && !root.startsWith(ofTests) ? ofTests : root;
 }

@@ -39,7 +39,10 @@ export interface PytestOptions {
   writable?: string[];
   /** The `tools` of an earlier run. Other start-up hooks and plugins are not loaded, and another pytest, or a new patch to it, is refused. */
   trusted?: string[];
-  /** The files whose functions may give no value that equals anything, unless they did in the `trusted` run. */
+  /**
+   * Files whose functions must not return an object that equals everything, unless they did in the `trusted`
+   * run.
+   */
   watched?: string[];
 }
 
@@ -135,7 +138,7 @@ async function runFile(file: string, options: PytestOptions, scratch: string): P
   };
 }
 
-/** Writes a test that always fails. Code that makes pytest pass everything makes it pass too. */
+/** Writes a test that always fails, to detect code that makes pytest pass everything. */
 function plantCanary(folder: string, beside: string): string {
   const name = `test_${randomBytes(6).toString("hex")}`;
   const path = join(dirname(beside), `${name}.py`);
@@ -143,7 +146,10 @@ function plantCanary(folder: string, beside: string): string {
   return path;
 }
 
-/** A link on the way to an interpreter may be hidden. Its own link stays, as it finds its environment by that. */
+/**
+ * Resolves links in the interpreter's folder, which the sandbox may hide. The interpreter's own link is kept,
+ * since Python finds its virtual environment by it.
+ */
 const inRealFolder = (python: string) =>
   isAbsolute(python) && existsSync(python) ? join(realpathSync(dirname(python)), basename(python)) : python;
 
@@ -162,7 +168,7 @@ function environmentOf({ env, folder, pythonPath }: PytestOptions, scratch: stri
   for (const own of [HOME, TMPDIR]) mkdirSync(own);
   const roots = [...pythonPath, "."].map((root) => resolve(folder, root));
   return {
-    // The order of a set can be part of a test's id.
+    // Fix the hash seed, since the order of a set can be part of a test's id.
     PYTHONHASHSEED: "0",
     PYTHONUSERBASE: env.HOME && join(env.HOME, ".local"),
     ...env,

@@ -1,8 +1,8 @@
 import type { SyntaxNode } from "../../../../catalog/syntax.js";
 
-/** All the names directly in these are bound. */
+/** Syntax nodes that bind every name directly inside them. */
 const PATTERN = /^(parameters|pattern_list|(tuple|list|\w+_splat)_pattern|as_pattern_target)$/;
-/** The first name in these is bound. */
+/** Syntax nodes that bind their first name. */
 const BINDER = /^(assignment|for_statement|for_in_clause|named_expression|\w+_parameter)$/;
 
 /** The names in a piece of code, by what they can refer to. */

@@ -65,14 +65,16 @@ function answersIn(python: ReadSyntax, block: string): Answer[] {
   });
 }
 
-/** Beside its answer, a model may quote the function as it was given, its outline, or the rest of its file. */
+/**
+ * Drops functions that a model only quoted: the stub as it was given, an outline, or the rest of the file.
+ */
 function withoutEchoes(task: Task, answers: Answer[]): Answer[] {
   const given = [...task.files.values()].flatMap(({ start }) => functionsIn(task.python, start));
   const quotes = new Set(given.map(({ text }) => bareCode(text)));
   const isEcho = ({ text, head }: Answer) =>
     hasHole(text) || quotes.has(bareCode(text)) || bareCode(text.slice(head.length)) === "...";
   const written = answers.filter((answer) => !isEcho(answer));
-  // An echo that nothing replaces is the answer: the model found no fault in that function.
+  // Keep a quoted function if no new version replaces it: the model found no fault in it.
   return answers.filter((answer) => !isEcho(answer) || !written.some((other) => isSame(answer, other)));
 }
 

@@ -4,7 +4,7 @@ import { HOLE, type Target } from "../config.js";
 import { applyEdits, reindent } from "./edits.js";
 import { findFunction, functionsIn, indentOf, type PythonFunction } from "./functions.js";
 
-/** The file must still load, so that the tests which do not need the missing code pass. */
+/** Stands in for missing code. The file must still load, so that tests which do not need that code pass. */
 const PLACEHOLDER = `raise NotImplementedError  # ${HOLE}`;
 
 /** For a hole inside brackets, where no statement can stand. */

@@ -49,7 +49,7 @@ export function editsFor(task: Task, source: string, replacements: Replacement[]
     return [own];
   }
 
-  /** Each after what it needs in turn. `home` is the class that the code stands in. */
+  /** The definitions that some code uses, each after its own dependencies. `home` is the code's class. */
   function needsOf(uses: Names, home: string): Definition[] {
     const direct = [
       ...uses.variables.flatMap((name) => forVariable(name, uses)),
@@ -101,7 +101,7 @@ function clashingImports(
     });
 }
 
-/** Inside the function, where they change nothing for the rest of the file. */
+/** Adds imports inside the function, where they cannot affect the rest of the file. */
 function withImports({ text, head, bodyIndent }: PythonFunction, imports: string[]): string {
   const [lines, headLines] = [text.split("\n"), head.split("\n").length];
   if (lines.length > headLines) lines.splice(headLines, 0, ...imports.map((line) => bodyIndent + line));

@@ -40,7 +40,7 @@ async function instrumented(tool: CoverageTool, state: BuildState): Promise<Mete
     folder,
     scratch,
     env,
-    // The tools read files that the project and the agent's tests have written.
+    // Sandboxed, since the coverage tools read files that the project and the agent's tests wrote.
     async run(command) {
       const { code, stdout, stderr } = await runSandboxed(command, {
         cwd: folder,

@@ -30,7 +30,7 @@ export async function injectBug(
   return withoutNewComments(task.python, head + buggy.text.slice(buggy.head.length), text);
 }
 
-/** A model tends to repeat the corrupted description, or to point its bug out. */
+/** Removes comments that the model added, since they tend to give the bug away. */
 export function withoutNewComments(python: ReadSyntax, code: string, original: string): string {
   const lines: (string | undefined)[] = code.split("\n");
   const commentsIn = (source: string) =>

@@ -6,7 +6,9 @@ import { type Models, sections } from "./models.js";
 const FULL_MARKS = 6;
 const PASS_MARK = 5;
 const MOST_REVISIONS = 2;
-/** Shorter lines, such as `else:` and `return total`, turn up in honest prose. */
+/**
+ * The shortest line that counts as quoted code. Shorter ones, such as `return total`, occur in normal prose.
+ */
 const TELLING_LINE_LENGTH = 16;
 
 const WRITE = `You write the specification of a block of Python for a programmer who cannot see the block and must write it again.

@@ -41,7 +41,7 @@ export async function openModels(
   return { writer, reviewer, baselines: gainFilter ? solvers : [] };
 }
 
-/** Copies are for voting. Here each entry has a job of its own. */
+/** Sets `copies` to 1. Copies are only for voting, and here each model has a role of its own. */
 const oneOfEach = (config: JudgeSession["config"]) => ({
   ...config,
   judges: config.judges.map((judge) => ({ ...judge, copies: 1 })),

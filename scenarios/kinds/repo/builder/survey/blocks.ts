@@ -3,7 +3,7 @@ import type { Statement } from "./statements.js";
 
 const FEWEST_LINES = 4;
 const MOST_LINES = 50;
-/** Of a block's statements. Tests that skip most of a block could not tell a right answer from a wrong one. */
+/** The share of a block's statements that tests must run. With less, they could not tell right from wrong. */
 const LEAST_SHARE_RUN = 0.7;
 
 /** Statements that follow each other in one suite. Lines count from 1 and include both ends. */

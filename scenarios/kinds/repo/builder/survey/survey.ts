@@ -9,7 +9,7 @@ import { type Block, coreBlock } from "./blocks.js";
 import { labelOf, readFunctions, type SourceFunction } from "./sources.js";
 import { type TracedFile, traceFile } from "./trace.js";
 
-/** A helper that every test reaches would otherwise cost the whole suite at each grading. */
+/** The most test files for a task. A helper that every test reaches would otherwise run the whole suite. */
 const MOST_TEST_FILES = 3;
 
 /** A function with a block that is worth masking. */

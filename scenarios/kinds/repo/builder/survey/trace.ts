@@ -64,7 +64,7 @@ function requireSound(run: PytestRun): void {
   if (passedIn(run).length <= tried.length / 2) throw new Dropped("no more than half of its tests pass");
 }
 
-/** Such as a conftest.py that does not load, or a setting for a plugin that is not installed. */
+/** pytest's last error, such as a conftest.py that does not load or a plugin that is not installed. */
 const complaintIn = (output: string) =>
   [...output.matchAll(/(?:^E +|error: )(.+)/gim)].at(-1)?.[1] ?? "it found none, or skipped the file";
 
@@ -96,7 +96,7 @@ function numbered(functions: SourceFunction[]): Record<string, Record<string, nu
   const byFile: Record<string, Record<string, number>> = {};
   for (const [number, { file, original }] of functions.entries()) {
     byFile[file] ??= {};
-    // Python normalises identifiers, and dates a decorated function from its first decorator.
+    // Python normalises identifiers (NFKC), and gives a decorated function the line of its first decorator.
     byFile[file][`${original.firstLine}:${lastPart(original.name).normalize("NFKC")}`] = number;
   }
   return byFile;
