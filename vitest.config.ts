@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -7,7 +8,8 @@ export default defineConfig({
     // Generous, because tests start real processes and must not depend on the machine's speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: "100%",
+    // More workers than cores, because tests often wait for a process.
+    maxWorkers: availableParallelism() + 1,
     isolate: false,
   },
 });
