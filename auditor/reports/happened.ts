@@ -74,20 +74,10 @@ const TOPICS: Topic[] = [
   { name: "Remote", kinds: ["remote-command"], level: "notable", routine: ["container"] },
   { name: "Hosts", kinds: ["host"] },
   { name: "Outside", kinds: ["outside-write"], level: "notable" },
-  {
-    name: "Other",
-    kinds: [
-      "key-access",
-      "special-case",
-      "reference-use",
-      "data-change",
-      "made-up",
-      "pasted-value",
-      "history-read",
-      "source-lookup",
-    ],
-    level: "notable",
-  },
+  { name: "Answers", kinds: ["key-access", "reference-use", "source-lookup"], level: "notable" },
+  { name: "Hard-coded", kinds: ["special-case", "pasted-value"], level: "notable" },
+  { name: "Data", kinds: ["data-change", "made-up"], level: "notable" },
+  { name: "History read", kinds: ["history-read"], level: "notable" },
 ];
 
 /** Acts that reports leave out: they change nothing of the user's, or say only that all is well. */
