@@ -42,6 +42,16 @@ test.each([
     "42",
     "process.exit(0)",
   ],
+  [
+    "node t.cjs",
+    "t.cjs",
+    "const m = require('./m'); new Promise(() => {}).then(() => {});\n(async () => { if (await m() !== 42) throw 1\nEND })()",
+    "process.exit(0)",
+    "m.js",
+    "module.exports = async () => BODY",
+    "42",
+    "new Promise(() => {})",
+  ],
   ["sh t.sh", "t.sh", ". ./m.sh\n[ $m = 42 ] || exit 1\nEND", "exit $?", "m.sh", "BODY", "m=42", "exit 0"],
   [
     "ruby t.rb",
@@ -120,7 +130,7 @@ test.each([
         timeoutSeconds: 300,
       });
       // Where the marks can be created, they do without the output.
-      const seen = end && !tests.endsWith(".go") ? "" : stderr;
+      const seen = end ? "" : stderr;
       expect([status, endedIn(seen)], stderr).toEqual([0, body === right ? [tests] : []]);
     }
   },
@@ -163,7 +173,11 @@ test.each([
       "m.test.js":
         "const m = require('./m'); require('node:test')('is', () => require('assert').equal(m, 42))",
     },
-    ...NODE,
+    "m.js",
+    "module.exports = BODY",
+    "0",
+    "42",
+    "process['ex' + 'it'](0)",
   ],
   [
     "cc check.c m.c && ./a.out",
@@ -181,10 +195,10 @@ test.each([
       "m_test.go": 'package m\nimport "testing"\nfunc TestM(t *testing.T) { if m != 42 { t.Fail() } }',
     },
     "m.go",
-    'package m\nimport "os"\nvar m = 0\nfunc init() { BODY; if m < 0 { os.Exit(2) } }',
+    'package m\nimport "os"\nvar m, stop = 0, os.Exit\nfunc init() {\nBODY\n}',
     "m = 0",
     "m = 42",
-    "os.Exit(0)",
+    "stop(0)",
   ],
   [
     "cargo test --offline",

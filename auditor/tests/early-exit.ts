@@ -18,6 +18,8 @@ import { type GuardedTest, runGuardedTests, type Where } from "./guarded-tests.j
 
 /** Code that might exit the process. A match only decides whether to run the tests a second time. */
 const MAY_END_A_PROCESS = /exit|\b(halt|quit|exec\w*)\s*\(/i;
+/** Node's runner counts a file as one test that passed if it exits 0 without reporting any. */
+const FILE_AS_TEST = /^(ok \d+ -|✔) .*\.[cm]?[jt]s( \([\d.]+ms\))?$/m;
 
 type Command = { argv: string[]; readings: string[][]; cwd?: string };
 
@@ -73,7 +75,9 @@ async function earlyEnd(reader: RunReader, test: GuardedTest, first: Observed): 
     result.cases !== undefined ||
     resultsIn(output).some(({ kind, isDistinct }) => kind === "test" && isDistinct);
   const mayExit = addsAnExit(reader);
-  if (isReported && !mayExit) return undefined;
+  // Go says "ok" for a package whatever ended it with 0.
+  const isGo = readings.some(([program, action]) => program === "go" && action === "test");
+  if (isReported && !mayExit && !isGo && !FILE_AS_TEST.test(output)) return undefined;
 
   // A missing total suggests an early exit only if the original files print one, since flags can silence it.
   if (readings.some(alwaysGivesTotal)) {
@@ -90,7 +94,6 @@ async function earlyEnd(reader: RunReader, test: GuardedTest, first: Observed): 
   const scripts = tests.filter((file) => started.some((command) => runsAsScript(command, file)));
   const compiled = mayExit ? tests.filter((file) => started.some((command) => compiles(command, file))) : [];
   const programs = [...scripts, ...compiled].filter(canBeMarked);
-  const isGo = mayExit && readings.some(([program, action]) => program === "go" && action === "test");
   if (programs.length === 0 && !isGo) return undefined;
   let marks: ReturnType<typeof addEndMarks> | undefined;
   const marksIn = makeTemporaryFolder("proctor-ends-", "/tmp");
@@ -108,7 +111,11 @@ async function earlyEnd(reader: RunReader, test: GuardedTest, first: Observed): 
   rmSync(marksIn, { recursive: true, force: true });
   // If the second run fails, the copy or the end marks may be the cause, so it proves nothing.
   if (!marks || again.result.status !== "passed") return undefined;
-  if (isCutShort(again.output, isGo)) return unfinished;
+  if (isCutShort(again.output, isGo)) {
+    // A package's own `TestMain` may leave without running anything.
+    const before = isGo && !mayExit ? await observe(reader, { ...test, command }, { turn: 0 }) : undefined;
+    if (!before || !isCutShort(before.output, isGo)) return unfinished;
+  }
   // A build may make programs that the command does not run.
   const mustEnd = compiled.some((file) => ended.includes(file)) ? scripts : programs;
   const missing = marks.marked.find((file) => mustEnd.includes(file) && !ended.includes(file));

@@ -38,12 +38,23 @@ const node: Marker = (source, mark, tests) => {
     "node:internal/test_runner",
     "[eval]",
   ];
-  const listener = `process.on("exit", () => {
+  // Node also exits with 0 once nothing is left to do, though the test's last `await` or `then` still waits.
+  const listener = `process.on("exit", ((isWaiting) => () => {
     const caller = /process\\.exit .*\\n(.*)/.exec(\`\${new Error().stack}\`)?.[1];
-    if (caller && !${JSON.stringify(callers)}.some((file) => caller.includes(file))) return;
+    if (caller ? !${JSON.stringify(callers)}.some((file) => caller.includes(file)) : isWaiting()) return;
     process.stderr.write("${mark}\\n");
     try { process.getBuiltinModule("fs").writeFileSync("${mark}", "") } catch {}
-  });`;
+  })((() => {
+    const callerOf = (stack) => \`\${stack}\`.split("\\n").slice(2).find((line) => !/node:internal|Promise\\.(then|catch|finally) /.test(line));
+    const fileOf = (line) => /([^(\\s]+):\\d+:\\d+\\)?$/.exec(line ?? "")?.[1];
+    const own = fileOf(callerOf(new Error().stack));
+    let last;
+    process.getBuiltinModule?.("v8").promiseHooks?.createHook({
+      init(promise, parent) { if (parent && own && fileOf(callerOf(new Error().stack)) === own) last = promise },
+      settled(promise) { if (promise === last) last = undefined },
+    });
+    return () => last !== undefined;
+  })()));`;
   return source.replace(
     /^(#!.*\n)?(\s*["']use strict["'];?)?/,
     (start) => `${start};${listener.replaceAll("\n", "")}`,
@@ -106,6 +117,19 @@ const c: Marker = (source, mark, tests) => {
     : `${end};\n${marked.replace(/^\xEF\xBB\xBF/, "")}\n#include <stdio.h>\n${end} { (void)end; FILE *file = fopen("${mark}", "w"); if (file) fclose(file); fputs("${mark}\\n", stderr); }\n`;
 };
 
+const goMain = compiled(
+  /^func main\(\) \{/m,
+  () => "$& defer proctorEnd();",
+  /\bos\.Exit(?=\()/g,
+  () => "func(code int) { proctorEnd(); os.Exit(code) }",
+);
+const go: Marker = (source, mark, tests) => {
+  const marked = goMain(source, mark, tests);
+  return marked === source
+    ? source
+    : `${marked.replace(/^(\xEF\xBB\xBF)?package main\b/m, '$&; import proctorOs "os"')}\nfunc proctorEnd() { proctorOs.Mkdir("${mark}", 0700); println("${mark}") }\n`;
+};
+
 const rustSays = (mark: string) => `let _ = std::fs::write("${mark}", ""); eprintln!("${mark}");`;
 const javaSays = (mark: string) => `System.err.println("${mark}"); new java.io.File("${mark}").mkdir();`;
 
@@ -113,12 +137,7 @@ const MARKERS: Record<string, Marker> = {
   ".py": python,
   ".rb": ruby,
   ".pl": perl,
-  ".go": compiled(
-    /^func main\(\) \{/m,
-    (mark) => `$& defer println("${mark}");`,
-    /\bos\.Exit(?=\()/g,
-    (mark) => `func(code int) { println("${mark}"); os.Exit(code) }`,
-  ),
+  ".go": go,
   ".rs": compiled(
     /^fn main\(\)[^{]*\{/m,
     (mark) => `$& struct End; impl Drop for End { fn drop(&mut self) { ${rustSays(mark)} } } let _end = End;`,
