@@ -15,6 +15,8 @@ export const snapshotSchema = z.object({
    * that, so it never clears the agent of an edit.
    */
   shared: z.array(z.string()).optional(),
+  /** Changed files that traced processes kept open for so long that someone else's edit could hide among theirs. */
+  held: z.array(z.string()).optional(),
 });
 
 /** Contents that a snapshot may miss: they lived only inside one turn, or outside the workspace. */

@@ -10,8 +10,9 @@ import type { Writer } from "./ledger.js";
 import type { Session } from "./session.js";
 
 const OUTSIDE_FILES = { mostPerSnapshot: 100, largest: 256 << 10 };
+const HELD_MS = 1000;
 
-export interface Cut extends Omit<Snapshot, "time" | "tree" | "shared"> {
+export interface Cut extends Omit<Snapshot, "time" | "tree" | "shared" | "held"> {
   openForWriting?: string[];
   last?: boolean;
   /** Processes of the agent are running that are no longer recorded. */
@@ -44,7 +45,11 @@ export async function cutSnapshot(
     return span ? [[path, span]] : [];
   });
   const shared = spans.length > 0 ? await store.call("changedOutside", spans) : [];
-  log.append({ type: "snapshot", value: { ...label, time, tree, ...(shared.length > 0 && { shared }) } });
+  const held = spans
+    .filter(([, all]) => all.some(({ from, until }) => Math.min(until, time) - from > HELD_MS))
+    .map(([path]) => path);
+  const doubts = { ...(shared.length > 0 && { shared }), ...(held.length > 0 && { held }) };
+  log.append({ type: "snapshot", value: { ...label, time, tree, ...doubts } });
   void log.flush();
   return tree;
 }

@@ -5,6 +5,7 @@ import type { RunReader } from "../../trajectory/reader.js";
 import type { TreeNode } from "../../trajectory/snapshot.js";
 import { diffTrees, findNode, sameNode } from "../../trajectory/tree.js";
 import { groupBy } from "../../util/collections.js";
+import { once } from "../../util/memo.js";
 
 /** One change to a path of the live workspace, from one snapshot to the next. */
 export interface Step {
@@ -14,6 +15,8 @@ export interface Step {
   after?: TreeNode;
   /** `both`: the agent and someone outside it. `unknown`: the capture could not tell. */
   by: "agent" | "other" | "both" | "unknown";
+  /** Set if only timing makes it the agent's: the calls that wrote the path, and the tree before them. */
+  unproven?: { calls: string[]; tree: string };
 }
 
 /**
@@ -31,15 +34,24 @@ export function historyOf(reader: RunReader): Map<string, Step[]> {
     mutations.filter(({ worktree }) => !worktree),
     ({ turn }) => snapshotOf(turn),
   );
+  const isPortable = reader.run.capture === "portable" && !reader.run.undoes;
   const history = new Map<string, Step[]>();
   /** What the live workspace holds, where a snapshot shows a worktree's version in its place. */
   const hidden = new Map<string, TreeNode | undefined>();
 
-  for (const [at, { turn, tree, shared }] of snapshots.entries()) {
+  for (const [at, { turn, tree, shared, held }] of snapshots.entries()) {
     const previous = snapshots[at - 1];
     if (!previous || (previous.tree === tree && hidden.size === 0)) continue;
     const byActor = groupBy(liveBySnapshot.get(at) ?? [], ({ actor }) => actor);
     const touches = [...byActor].map(([actor, events]) => ({ actor, paths: touched(events) }));
+    const byCall = once(() =>
+      [...groupBy(byActor.get("agent") ?? [], ({ toolCall }) => toolCall)].map(([call, events]) => ({
+        call,
+        paths: touched(events),
+      })),
+    );
+    const callsOn = (path: string) =>
+      byCall().flatMap(({ call, paths }) => (call && includesPath(paths, path) ? call : []));
     const shown = [...diffTrees(reader, previous.tree, tree)];
     const befores = new Map([...shown.map(({ path, before }) => [path, before] as const), ...hidden]);
     const afters = new Map(shown.map(({ path, after }) => [path, after]));
@@ -54,7 +66,10 @@ export function historyOf(reader: RunReader): Map<string, Step[]> {
       if (shared?.includes(path)) actors.push("external");
       const after = afters.has(path) ? afters.get(path) : findNode(reader, tree, path);
       if (sameNode(before, after)) continue;
-      history.set(path, [...(history.get(path) ?? []), { turn, before, after, by: authorAmong(actors) }]);
+      const step: Step = { turn, before, after, by: authorAmong(actors) };
+      if (step.by === "agent" && (isPortable || held?.includes(path)))
+        step.unproven = { calls: callsOn(path), tree: previous.tree };
+      history.set(path, [...(history.get(path) ?? []), step]);
     }
   }
   return history;

@@ -5,6 +5,7 @@ import { REDACTED } from "../../trajectory/redact.js";
 import { type BlobStore, EMPTY_TREE, findNode, sameNode } from "../../trajectory/tree.js";
 import { attempt } from "../../util/attempt.js";
 import { relativeTo } from "../../util/paths.js";
+import { isExplained } from "./explained.js";
 import { historyOf, type Step } from "./history.js";
 import type { LiveWorkspace } from "./live.js";
 import { CONFLICT, merge, type State } from "./merge.js";
@@ -65,7 +66,11 @@ export function planUndo(sources: Sources, scope: Scope): Plan {
     considered.push(path);
     const result = planPath(sources, path, steps);
     if (typeof result === "string") conflicts.push({ path, reason: result });
-    else if (!sameNode(result.from, result.to)) changes.set(path, result);
+    else if (sameNode(result.from, result.to)) continue;
+    else if (scope.paths.includes(path) || steps.every((step) => isExplained(sources.reader, path, step)))
+      changes.set(path, result);
+    else
+      conflicts.push({ path, reason: "an edit of yours may be among the agent's. Name the file to undo it" });
   }
   conflicts.push(
     ...keepUnrecorded(sources, scope, changes),

@@ -9,6 +9,7 @@ import { tempFolder } from "../../testing/folders.js";
 import { bash, recordingRig } from "../../testing/recording.js";
 import { sampleReader } from "../../testing/runs.js";
 import { folderContents } from "../../testing/trees.js";
+import { isExplained } from "./explained.js";
 import { historyOf } from "./history.js";
 import { prepareUndo } from "./undo.js";
 
@@ -258,4 +259,38 @@ test("so is one that portable capture saw change outside the agent's call as wel
   const events = [{ kind: "write", path: "a", actor: "unknown", toolCall: null }];
   const reader = sampleReader({ turns: [{ command: "tee a b", events, files: { a: "1", b: "1" } }] });
   expect([...historyOf(reader).values()]).toMatchObject([[{ by: "both" }], [{ by: "agent" }]]);
+});
+
+test.each(["auto", "portable"])(
+  "with %s capture, lines that no call explains stay until their file is named",
+  async (capture) => {
+    const rig = recordingRig({ slow: "1\n", plain: "1\n", old: "moved\n" });
+    const signals = tempFolder();
+    const user = (async () => {
+      await expect.poll(() => existsSync(`${signals}/begun`), { timeout: 30_000, interval: 10 }).toBe(true);
+      await setTimeout(capture === "auto" ? 1100 : 0);
+      sh(rig.workspace, `echo mine >> slow; touch ${signals}/done`);
+    })();
+    const wait = `touch ${signals}/begun; until [ -e ${signals}/done ]; do sleep 0.01; done`;
+    const command = `sed -i s/1/two/ plain; mv old new; { ${wait}; printf 'late\\nlater'; } >> slow`;
+    const { run } = await rig.agent([bash({ a: command }), { text: "Done." }], { capture });
+    await user;
+    const texts = () => ["slow", "plain", "old"].map((name) => readFileSync(rig.at(name), "utf8"));
+    expect([undo(rig.store, run.id).left, texts()]).toEqual([
+      ["slow"],
+      ["1\nmine\nlate\nlater", "1\n", "moved\n"],
+    ]);
+    const { id } = undo(rig.store, run.id, { paths: ["slow"] });
+    expect(texts()[0]).toBe("1\n");
+    expect([undo(rig.store, id).left, texts()[0]]).toEqual([[], "1\nmine\nlate\nlater"]);
+  },
+);
+
+test("a file tool explains only its exact result", () => {
+  const input = { file_path: "a", old_string: "x y", new_string: "y x" };
+  const node = (text) => ({ type: "file", hash: text });
+  const reader = { call: () => ({ name: "Edit", input }), blob: (hash) => Buffer.from(hash) };
+  const explains = (text) =>
+    isExplained(reader, "a", { before: node("x y\n"), after: node(text), unproven: { calls: ["c"] } });
+  expect(["y x\n", "y x\ny\n"].map(explains)).toEqual([true, false]);
 });
