@@ -10,7 +10,7 @@ import { inSteps, isDiskFull, keepReserve, releaseReserve, shrink } from "./disk
 import { storeLocation } from "./location.js";
 import { removeStaleLocks } from "./recorder-liveness.js";
 import { blobsOf } from "./references.js";
-import { forgetFingerprints } from "./run-secrets.js";
+import { forgetFingerprints, forgetUnusedWorkspaces } from "./run-secrets.js";
 import { findRunRow, runOf } from "./runs.js";
 import { assessments, blobs, cache, entryTables, runs } from "./schema.js";
 import { SEARCH_FILE } from "./search.js";
@@ -69,6 +69,7 @@ export function removeRuns(
       store.db.delete(runs).where(eq(runs.key, row.key)).run();
       forgetFingerprints(store, row.id);
     }
+    forgetUnusedWorkspaces(store);
     return [...new Set(rows.map(({ id }) => id))];
   });
   if (!leaveRows) removeOrphanedRows(store);

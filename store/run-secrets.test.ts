@@ -11,7 +11,7 @@ import { shownReader } from "../trajectory/shown-reader.js";
 import { packRuns, unpackRuns } from "./bundle/transfer.js";
 import { extendTrajectory } from "./extend.js";
 import { removeRuns } from "./remove.js";
-import { keepFingerprints } from "./run-secrets.js";
+import { fingerprintsInWorkspace, fingerprintsOf, keepFingerprints } from "./run-secrets.js";
 import { scrubRun } from "./scrub.js";
 import { verifyRun } from "./verify.js";
 
@@ -129,6 +129,21 @@ test("an altered record gets no new hashes, and what shows it still leaves the s
   expect([store.summary(id).task, shownReader(store.reader(id)).run.task]).toEqual(
     Array(2).fill("Use [REDACTED]"),
   );
+});
+
+test("a secret that one run learned is hidden in the other runs of its workspace", async () => {
+  const { shell, store, workspace } = recordingRig();
+  const env = { PATH: process.env.PATH, CORP_TOKEN: VARIABLE };
+  const bare = (await shell(`echo ${VARIABLE} > one.txt`)).run.id;
+  const knowing = [(await shell("true", { env })).run.id, (await shell("true", { env })).run.id];
+  const page = (await proctor(["export", bare, "--format", "html"], { store: store.folder })).stdout;
+  expect([page.includes("one.txt"), (page + JSON.stringify(store.runs())).includes(VARIABLE)]).toEqual([
+    true,
+    false,
+  ]);
+  expect(fingerprintsOf(store, knowing[1])).toEqual(fingerprintsOf(store, knowing[0]));
+  removeRuns(store, [bare, ...knowing]);
+  expect(fingerprintsInWorkspace(store, workspace)).toBeUndefined();
 });
 
 test("a resumed conversation hides the secrets that its earlier runs learned", () => {

@@ -1,8 +1,9 @@
 // The secrets of a run's files. Snapshots are exact, so what leaves the store has to be redacted on its way out.
-import { inArray } from "drizzle-orm";
+import { randomBytes } from "node:crypto";
+import { inArray, sql } from "drizzle-orm";
 import { holdsCredentials, isCredentialFile } from "../catalog/credential-files.js";
 import { blobText } from "../trajectory/files.js";
-import { findSecrets, type Redactor } from "../trajectory/redact.js";
+import { createRedactor, findSecrets, type Redactor } from "../trajectory/redact.js";
 import { createKnownSecrets, type Fingerprints } from "../trajectory/redaction/known.js";
 import type { Run } from "../trajectory/run.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
@@ -16,6 +17,27 @@ import type { Store } from "./store.js";
 // The cache key of a run's fingerprints. They stay out of the record, which gets shared, because guesses at a
 // secret can be tested against them.
 const keyOf = (run: string) => `secrets:${run}`;
+const IN_WORKSPACE = "secrets-in:";
+const MOST_IN_WORKSPACE = 1000;
+
+/** A store's runs share a salt, so that a secret that thousands of them know has one fingerprint. */
+function saltOf(store: Store): string {
+  const salt = store.cache.get("salt");
+  if (salt) return salt;
+  const value = randomBytes(16).toString("hex");
+  store.db.insert(cache).values({ key: "salt", value }).onConflictDoNothing().run();
+  return saltOf(store);
+}
+
+/** A redactor for a new run, whose fingerprints can serve the other runs of its workspace. */
+export const newRunRedactor = (store: Store, secrets: string[] = []): Redactor =>
+  createRedactor(secrets, { salt: saltOf(store), secrets: [] });
+
+/** What the runs of a workspace have learned, newest first. */
+export function fingerprintsInWorkspace(store: Store, workspace: string): Fingerprints | undefined {
+  const text = store.cache.get(IN_WORKSPACE + workspace);
+  return text === undefined ? undefined : JSON.parse(text);
+}
 
 export function fingerprintsOf(store: Store, run: string): Fingerprints | undefined {
   const text = store.cache.get(keyOf(run));
@@ -26,22 +48,34 @@ export function fingerprintsOf(store: Store, run: string): Fingerprints | undefi
 export function joinFingerprints(all: Fingerprints[]): Fingerprints | undefined {
   if (all.length < 2) return all[0];
   const [salt = "", ...otherSalts] = new Set(all.flatMap((each) => [each.salt, ...(each.otherSalts ?? [])]));
-  return { salt, otherSalts, secrets: all.flatMap(({ secrets }) => secrets) };
+  const byHash = new Map(all.flatMap(({ secrets }) => secrets).map((secret) => [secret[2], secret]));
+  return { salt, otherSalts, secrets: [...byHash.values()] };
 }
 
-/** A resumed conversation still knows the secrets of its earlier runs, and may use them with no label. */
-export function fingerprintsOfConversation(store: Store, run: Pick<Run, "id" | "continues">) {
+/** A run may use, with no label, a secret from earlier in its conversation or from another run in its workspace. */
+export function fingerprintsAround(store: Store, run: Pick<Run, "id" | "continues" | "workspace">) {
   const ids = new Set([run.id]);
   for (let id = run.continues; id !== undefined && !ids.has(id); ) {
     const earlier: string = id;
     ids.add(earlier);
     id = attempt(() => runOf(store.db, findRunRow(store.db, earlier)).continues);
   }
-  return joinFingerprints([...ids].flatMap((id) => fingerprintsOf(store, id) ?? []));
+  const own = [...ids].flatMap((id) => fingerprintsOf(store, id) ?? []);
+  return joinFingerprints(own.concat(fingerprintsInWorkspace(store, run.workspace) ?? []));
 }
 
 export function keepFingerprints(store: Store, run: string, fingerprints: Fingerprints | undefined): void {
-  if (fingerprints?.secrets.length) store.cache.set(keyOf(run), JSON.stringify(fingerprints));
+  if (!fingerprints?.secrets.length) return;
+  store.transaction(() => {
+    store.cache.set(keyOf(run), JSON.stringify(fingerprints));
+    const row = findRunRow(store.db, run);
+    // A bundle must not be able to hide text in other runs.
+    if (row.importedFrom || fingerprints.salt !== store.cache.get("salt")) return;
+    const { workspace } = runOf(store.db, row);
+    const all = joinFingerprints([fingerprints].concat(fingerprintsInWorkspace(store, workspace) ?? []));
+    const secrets = all?.secrets.slice(0, MOST_IN_WORKSPACE);
+    store.cache.set(IN_WORKSPACE + workspace, JSON.stringify({ salt: fingerprints.salt, secrets }));
+  });
 }
 
 /**
@@ -55,6 +89,14 @@ export function formerHashes(store: Store, run: string): Record<string, number> 
 export function keepFormerHashes(store: Store, run: string, hashes: string[]): void {
   const added = Object.fromEntries(hashes.map((hash) => [hash, Date.now()]));
   store.cache.set(`redacted:${run}`, JSON.stringify({ ...added, ...formerHashes(store, run) }));
+}
+
+/** A workspace's fingerprints go with its last run. */
+export function forgetUnusedWorkspaces(store: Store): void {
+  store.db.run(
+    sql`delete from cache where key glob ${`${IN_WORKSPACE}*`}
+      and key not in (select ${IN_WORKSPACE} || ifnull(info ->> '$.workspace', '') from runs)`,
+  );
 }
 
 export function forgetFingerprints(store: Store, run: string): void {
@@ -87,7 +129,7 @@ function* textsOf(store: Store, run: string) {
  * more.
  */
 export function fingerprintsInFiles(store: Store, run: string): Fingerprints | undefined {
-  const known = createKnownSecrets(fingerprintsOf(store, run));
+  const known = createKnownSecrets(store.reader(run).fingerprints?.());
   if (known.size === 0) return undefined;
   for (const { text } of textsOf(store, run)) known.find(text);
   for (const { body } of chainOf(store.db, findRunRow(store.db, run).key)) known.find(body);

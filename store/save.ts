@@ -1,15 +1,15 @@
 import type { Entry } from "../trajectory/entry.js";
 import type { RunEvent } from "../trajectory/event.js";
-import { createRedactor, type Redactor } from "../trajectory/redact.js";
+import type { Redactor } from "../trajectory/redact.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
-import { keepFingerprints, learnFromLog } from "./run-secrets.js";
+import { keepFingerprints, learnFromLog, newRunRedactor } from "./run-secrets.js";
 import type { Store } from "./store.js";
 
 /** Redacts and stores a whole run in one transaction. */
 export function saveTrajectory(
   store: Store,
   trajectory: Trajectory,
-  redactor: Redactor = createRedactor(),
+  redactor: Redactor = newRunRedactor(store),
 ): void {
   learnFromLog(redactor, trajectory);
   // Redact both together, because the task may hold a secret that only a later command reveals as one.

@@ -2,10 +2,10 @@ import { closeSync, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { secretRemover, shownReader } from "../trajectory/shown-reader.js";
+import { attempt } from "../util/attempt.js";
 import { groupBy } from "../util/collections.js";
 import { codeOf } from "../util/error.js";
 import { isEffect, type Progress, readPassages } from "./passages.js";
-import { fingerprintsOf } from "./run-secrets.js";
 import type { Store } from "./store.js";
 
 export const SEARCH_FILE = "search.db";
@@ -85,7 +85,7 @@ export function openSearchIndex(store: Store): SearchIndex {
       return new Map(
         [...groupBy(rows, ({ run }) => run)].map(([run, own]) => {
           // A live run's passage may have been indexed before a secret in it was known.
-          const hide = secretRemover(fingerprintsOf(store, run));
+          const hide = secretRemover(attempt(() => store.reader(run).fingerprints?.()));
           const best = own.map((row) => ({ id: row.id, excerpt: excerptOf(hide(row.text), text) }));
           return [run, { count: own[0]?.count ?? 0, best }];
         }),

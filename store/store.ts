@@ -3,6 +3,7 @@ import type { RunReader } from "../trajectory/reader.js";
 import type { Run } from "../trajectory/run.js";
 import { secretRemover } from "../trajectory/shown-reader.js";
 import type { AssessmentType, AssessmentValue } from "../trajectory/verdict.js";
+import { memoised } from "../util/memo.js";
 import { type Assessment, appendAssessment, readAssessments } from "./assessments.js";
 import { openBlobs, type StoredBlobs } from "./blobs/blobs.js";
 import { type Database, inTransaction, openDatabase } from "./database.js";
@@ -10,7 +11,7 @@ import { keepReserve } from "./disk-space.js";
 import { storeLocation } from "./location.js";
 import { createReader } from "./reader.js";
 import { markRecorder, type RecorderMark } from "./recorder-liveness.js";
-import { fingerprintsOf, fingerprintsOfConversation } from "./run-secrets.js";
+import { fingerprintsAround, fingerprintsInWorkspace, fingerprintsOf } from "./run-secrets.js";
 import { findRunRow, insertRun, type RunSummary, runOf, summariseRuns } from "./runs.js";
 import { cache } from "./schema.js";
 import { type Appender, appendEntries } from "./writer.js";
@@ -61,10 +62,16 @@ export function openWithoutReserve(folder: string): Store {
   /**
    * Redacts a summary's task and command again, since a secret may have become known after they were stored.
    */
-  function shown(run: RunSummary): RunSummary {
-    const { task, command } = run;
-    const given = { ...(task && { task }), ...(command && { command }) };
-    return { ...run, ...secretRemover(fingerprintsOf(store, run.id))(given) };
+  function shown(runs: RunSummary[]): RunSummary[] {
+    const removerIn = memoised(
+      (workspace: string) => secretRemover(fingerprintsInWorkspace(store, workspace)),
+      100,
+    );
+    return runs.map((run) => {
+      const { task, command } = run;
+      const given = removerIn(run.workspace)({ ...(task && { task }), ...(command && { command }) });
+      return { ...run, ...secretRemover(fingerprintsOf(store, run.id))(given) };
+    });
   }
 
   const store: Store = {
@@ -73,14 +80,12 @@ export function openWithoutReserve(folder: string): Store {
     blobs,
     append,
     runs: ({ undos, ...filter } = {}) =>
-      summariseRuns(db, filter)
-        .filter((run) => undos || !run.undoes)
-        .map(shown),
-    summary: (run) => shown(summariseRuns(db, { key: findRunRow(db, run).key })[0] as RunSummary),
+      shown(summariseRuns(db, filter).filter((run) => undos || !run.undoes)),
+    summary: (run) => shown(summariseRuns(db, { key: findRunRow(db, run).key }))[0] as RunSummary,
     reader(run) {
       const row = findRunRow(db, run);
       const reader = createReader(db, blobs, row, runOf(db, row));
-      return { ...reader, fingerprints: () => fingerprintsOfConversation(store, reader.run) };
+      return { ...reader, fingerprints: () => fingerprintsAround(store, reader.run) };
     },
     createRun: (run) =>
       inTransaction(db, () => {

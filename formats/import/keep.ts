@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { extendTrajectory } from "../../store/extend.js";
+import { newRunRedactor } from "../../store/run-secrets.js";
 import type { RunSummary } from "../../store/runs.js";
 import { saveTrajectory } from "../../store/save.js";
 import type { Store } from "../../store/store.js";
-import { createRedactor, redactorFor, secretsIn } from "../../trajectory/redact.js";
+import { redactorFor, secretsIn } from "../../trajectory/redact.js";
 import type { AuditSettings, Run } from "../../trajectory/run.js";
 import { readTrajectory, type Trajectory } from "../../trajectory/trajectory.js";
 import type { LoggedRun } from "../read.js";
@@ -52,7 +53,7 @@ export function keepingIn(store: Store, { task, labels = {}, results, findProjec
       if (relation === "longer") extendTrajectory(store, id, trajectory);
       if (relation) return { id, status: relation === "longer" ? "extended" : "unchanged" };
     }
-    saveTrajectory(store, trajectory, createRedactor(secretsIn(process.env)));
+    saveTrajectory(store, trajectory, newRunRedactor(store, secretsIn(process.env)));
     return { id: trajectory.run.id, status: "new" };
   }
 

@@ -6,13 +6,13 @@ import { parentPort } from "node:worker_threads";
 import { holdsCredentials } from "../../catalog/credential-files.js";
 import { holdsUsersCredentials } from "../../catalog/home-credentials.js";
 import { explainCorruption } from "../../store/database.js";
+import { newRunRedactor } from "../../store/run-secrets.js";
 import type { ReadSeries } from "../../store/series.js";
 import { openStore } from "../../store/store.js";
 import type { TerminalChunk } from "../../trajectory/conversation.js";
 import type { Entry } from "../../trajectory/entry.js";
 import { isBinary } from "../../trajectory/files.js";
 import type { Redactor } from "../../trajectory/redact.js";
-import { createRedactor } from "../../trajectory/redact.js";
 import type { Run } from "../../trajectory/run.js";
 import { diffTrees } from "../../trajectory/tree.js";
 import { attempt } from "../../util/attempt.js";
@@ -36,7 +36,7 @@ export type SentSeries = Omit<ReadSeries, "texts"> & { joined: string };
 
 function createService(options: StoreWorkerOptions) {
   const store = openStore(options.store);
-  const redactor = createRedactor(options.secrets);
+  const redactor = newRunRedactor(store, options.secrets);
   learnCredentialFilesIn(redactor, options.workspace);
   const terminal = createStreamRedactor(redactor);
   const snapshotter = createSnapshotter(store, options);
