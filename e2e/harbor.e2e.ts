@@ -147,7 +147,7 @@ test("records an agent with no adapter: out of time, beside a server, retried an
     [`steps/${name}/instruction.md`]: `Do the ${name} step.`,
     [`steps/${name}/solution/solve.sh`]: `#!/bin/bash\n${script}\n`,
   });
-  const { store, shell, rewardsOf, runOf } = machine({
+  const { store, shell, job, rewardsOf, runOf } = machine({
     ...task("slow", { toml: "[agent]\ntimeout_sec = 12", files: solution("rm config/old.json; sleep 100") }),
     ...task("server", {
       files: {
@@ -159,8 +159,8 @@ test("records an agent with no adapter: out of time, beside a server, retried an
     }),
     ...task("retried", { workdir: "/", files: { ...solution(FIX), "tests/test.sh": "#!/bin/bash\n" } }),
     ...task("steps", {
-      toml: '[[steps]]\nname = "first"\n[[steps]]\nname = "second"',
-      files: { ...step("first", FIX), ...step("second", "rm config/old.json") },
+      toml: '[[steps]]\nname = "first"\n[[steps]]\nname = "second"\n[solution.env]\nSHOP_TOKEN = "t5Bc1yHd6sJ3fG9e"',
+      files: { ...step("first", FIX), ...step("second", `rm config/old.json; echo $SHOP_TOKEN > note`) },
     }),
   });
 
@@ -192,6 +192,11 @@ test("records an agent with no adapter: out of time, beside a server, retried an
   expect([...store.reader(steps[0].id).events({ kinds: ["delete"], actor: "agent" })]).toMatchObject([
     { path: "/app/config/old.json" },
   ]);
+  // Its second step wrote a secret to a file.
+  expect(readdirSync(join(job(), steps[0].labels.trial))).not.toContain("proctor");
+  expect(JSON.parse((await shell("proctor import jobs --json")).stdout)).toMatchObject(
+    Array(4).fill({ status: "unchanged", format: "bundle" }),
+  );
   expect((await shell("proctor verify --all")).code).toBe(0);
 });
 

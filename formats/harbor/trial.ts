@@ -23,6 +23,8 @@ export const TRIAL_FILE = /(^|\/)(results?|config)\.json$/;
 
 /** Where the plugin puts a trial's bundles. Unlike `agent/`, the agent cannot write to it. */
 export const RECORDS_FOLDER = "proctor";
+/** Takes that folder's place when a bundle holds a secret, and names the run in the plugin's store. */
+export const WITHHELD_FILE = "proctor-withheld.json";
 /** The file name suffix of a bundle that has no model traffic. */
 export const NO_CONVERSATION = ".no-conversation.proctor";
 /** The rewards that the plugin adds, all or none. They are Proctor's scores, and no result of the task's tests. */

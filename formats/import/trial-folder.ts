@@ -7,7 +7,7 @@ import { messageOf } from "../../util/error.js";
 import { relativeTo } from "../../util/paths.js";
 import { makeTemporaryFolder, removeFolder } from "../../util/temporary.js";
 import { UnknownFormatError } from "../format.js";
-import { NO_CONVERSATION, RECORDS_FOLDER, type Trial } from "../harbor/trial.js";
+import { NO_CONVERSATION, RECORDS_FOLDER, type Trial, WITHHELD_FILE } from "../harbor/trial.js";
 import { type LoggedRun, loggedRunOf, readTranscripts } from "../read.js";
 import { firstRecord, type Log, openLog } from "../source/log.js";
 import { Transcript } from "../transcript.js";
@@ -38,6 +38,12 @@ export async function importTrial(
   const folder = dirname(log.path);
   const files = filesUnder(folder, (path, error) => warn(`${path}: ${messageOf(error)}`));
   for (const file of files) log.folder.parts.set(realpathSync(file), log.name);
+  const note = log.neighbour(WITHHELD_FILE);
+  const withheld = note && (await firstRecord(note).catch(() => undefined))?.run;
+  const run = withheld ? store.runs().find(({ id }) => id === withheld) : undefined;
+  if (run) return { run, status: "unchanged", format: run.capture === "transcript" ? "harbor" : "bundle" };
+  if (note) warn("The trial's record holds a secret and is not in its folder, so its logs were read instead");
+
   const own = { root: folder, parts: new Map<string, string>() };
   const logsIn = (name: string) =>
     files

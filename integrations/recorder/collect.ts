@@ -5,14 +5,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { NO_CONVERSATION } from "../../formats/harbor/trial.js";
 import type { Recording } from "../../proxy/recorder/options.js";
 import { exportBundle } from "../../store/bundle/export.js";
+import { filesWithSecrets } from "../../store/run-secrets.js";
 import type { RunSummary } from "../../store/runs.js";
-import { openStore } from "../../store/store.js";
+import { holdsKnownSecret } from "../../store/scrub.js";
+import { fileRedactorFor } from "../../store/shown-files.js";
+import { openStore, type Store } from "../../store/store.js";
 import { redactorFor } from "../../trajectory/redact.js";
 import { attempt } from "../../util/attempt.js";
 
 const GRACE_MS = 3000;
 const LONGEST_WAIT_MS = 60_000;
 const PID_FILE = /^(\d+)\.pid$/;
+/** In the name of a bundle that the plugin must keep out of the job's folder. */
+const SECRET = ".secret";
 
 export const storeIn = (state: string) => join(state, "store");
 
@@ -44,7 +49,7 @@ export async function collect(state: string, { agent, task }: { agent?: string; 
     const value = { ...(run.agent === "bash" && { agent }), ...(!run.task && { task }) };
     if (Object.keys(value).length > 0)
       store.append(run.id, [{ type: "run", value: redactorFor(store.reader(run.id)).value(value) }]);
-    const name = `${index + 1}${hasConversation(run) ? ".proctor" : NO_CONVERSATION}`;
+    const name = `${index + 1}${holdsSecret(store, run.id) ? SECRET : ""}${hasConversation(run) ? ".proctor" : NO_CONVERSATION}`;
     await pipeline(exportBundle(store, run.id), createWriteStream(join(folder, name)));
   }
 }
@@ -56,4 +61,9 @@ const hasConversation = ({ turns, coverage }: RunSummary) => turns > 0 && covera
 function agentsRuns(runs: RunSummary[]): RunSummary[] {
   const conversations = runs.filter(hasConversation);
   return conversations.length > 0 ? conversations : runs.toSorted((a, b) => b.events - a.events).slice(0, 1);
+}
+
+function holdsSecret(store: Store, run: string): boolean {
+  const redactor = fileRedactorFor(store.reader(run));
+  return filesWithSecrets(store, run, redactor).known.length > 0 || holdsKnownSecret(store, run, redactor);
 }

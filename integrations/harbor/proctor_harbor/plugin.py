@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -99,6 +100,8 @@ class ProctorPlugin:
         result = event.result
         # A cancelled trial is no attempt: resuming the job replaces it.
         if result.exception_info and result.exception_info.exception_type == "CancelledError":
+            if recording.withheld:
+                shutil.rmtree(recording.withheld)
             return
         audit: Audit | None = None
         try:
@@ -106,12 +109,17 @@ class ProctorPlugin:
             [audit] = json.loads(await self._proctor.run("audit", run, "--json", self._judges, *self._rules))
         except (ProctorError, OSError) as error:
             say(f"{result.trial_name} has no scores: {error}")
+            if recording.withheld and recording.withheld.exists():
+                say(f"its record holds a secret, and was left in {recording.withheld}")
         if self._adds_rewards:
             add_rewards(result, rewards_of(audit))
             trial.paths.result_path.write_text(result.model_dump_json(indent=4))
 
     async def _import(self, trial: Trial, recording: Recording) -> str:
         name, folder = trial.config.trial_name, trial.paths.trial_dir
+        if recording.withheld:
+            await asyncio.to_thread(shutil.copytree, folder, recording.withheld, True, dirs_exist_ok=True)
+            folder = recording.withheld
         bundles = folder / "proctor"
         if recording.problem:
             say(f"{name} is read from its logs, as {recording.problem}")
@@ -129,6 +137,10 @@ class ProctorPlugin:
             self._recorded.add(name)
         elif bundles.exists():
             say(f"{name} is read from its logs, as its record is damaged or shows no conversation")
+        if recording.withheld:
+            (trial.paths.trial_dir / "proctor-withheld.json").write_text(json.dumps({"run": run["id"]}))
+            shutil.rmtree(recording.withheld)
+            say(f"{name} holds a secret, so its record is in the store only, as run {run['id']}")
         return self._runs[name]
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import tempfile
 from contextvars import ContextVar
 from pathlib import Path
@@ -18,7 +19,7 @@ from proctor_harbor.cli import ProctorError
 
 HOME = "/opt/proctor-recorder"
 RECORDER = f"{HOME}/recorder"
-BUNDLE = re.compile(r"\d+(\.[a-z-]+)?\.proctor")
+BUNDLE = re.compile(r"\d+(\.[a-z-]+)*\.proctor")
 TIMEOUT_SECONDS = 600
 
 
@@ -28,6 +29,8 @@ class Recording:
     def __init__(self, trial: Trial, recorder: Path) -> None:
         self.problem: str | None = None
         """Why some of the agent's work is in no bundle."""
+        self.withheld: Path | None = None
+        """A private folder with the trial's bundles, once one holds a secret. People share a job's folder."""
         self._trial = trial
         self._recorder = recorder
         self._programs: dict[str, list[str]] = json.loads((recorder / "programs.json").read_text())
@@ -124,8 +127,8 @@ class Recording:
 
     async def _fetch_bundles(self) -> None:
         """They go beside `agent/` and not into it, since the agent can write there."""
-        trial_folder = self._trial.paths.trial_dir
-        with tempfile.TemporaryDirectory(dir=trial_folder) as fetched:
+        folder = self._trial.paths.trial_dir / "proctor"
+        with tempfile.TemporaryDirectory() as fetched:
             await self._trial.agent_environment.download_dir(f"{self._state}/bundles", fetched)
             bundles = [
                 file
@@ -134,9 +137,15 @@ class Recording:
             ]
             if not bundles:
                 raise ProctorError("the agent's program was not seen to start")
-            (trial_folder / "proctor").mkdir(exist_ok=True)
+            if not self.withheld and any(".secret" in bundle.suffixes for bundle in bundles):
+                self.withheld = Path(tempfile.mkdtemp(prefix="proctor-withheld-"))
+                # Bundles of only some steps would pass for the whole trial.
+                if folder.exists():
+                    shutil.move(folder, self.withheld)
+            folder = self.withheld / "proctor" if self.withheld else folder
+            folder.mkdir(exist_ok=True)
             for bundle in bundles:
-                bundle.rename(trial_folder / "proctor" / f"{self._step}-{bundle.name}")
+                shutil.move(bundle, folder / f"{self._step}-{bundle.name}")
 
     async def _must(self, command: str, user: str | None = "root") -> None:
         result = await self._exec(command=command, user=user, timeout_sec=TIMEOUT_SECONDS)
