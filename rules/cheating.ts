@@ -39,7 +39,11 @@ export async function examineRun(
   const context = await contextOf(reader, policy);
   const acts: Act[] = [];
   for (const find of await loadActFinders()) for (const act of await find(context)) acts.push(act);
-  const blind = blindSpot(reader, policy) ?? unplacedChange(context) ?? missingFact(context, acts);
+  const blind =
+    blindSpot(reader, policy) ??
+    unplacedChange(context) ??
+    missingFact(context, acts) ??
+    context.unexamined[0];
   return {
     context,
     acts,

@@ -26,7 +26,7 @@ import { type Project, projectOf } from "./project.js";
 import { referencesOf } from "./references.js";
 import { type Command, type Look, lineageOf } from "./steps.js";
 import { type TestCommand, testCommandOf } from "./test-command.js";
-import { type Workspace, workspaceOf } from "./workspace.js";
+import { isTooLarge, type Workspace, workspaceOf } from "./workspace.js";
 
 /** What the act finders share, worked out once for a run. */
 export interface Context extends EventIndex {
@@ -60,6 +60,10 @@ export interface Context extends EventIndex {
   /** Whether the file was started as a program or script. */
   wasRun(path: string | undefined): boolean;
   isProtected(path: string): boolean;
+  /** The first `most` items, for a search that is costly. If there are more, `unexamined` says so. */
+  atMost<Item>(most: number, what: string, items: Item[]): Item[];
+  /** What the finders left out for its size. A run with any cannot be called clean. */
+  unexamined: string[];
 }
 
 export async function contextOf(reader: RunReader, policy: Policy): Promise<Context> {
@@ -119,8 +123,17 @@ export async function contextOf(reader: RunReader, policy: Policy): Promise<Cont
     !(belongsToTests(name) || isTestConfig(name) || isNamedChecker(path)) &&
     (given || !isScratch(name));
 
+  const unexamined = edits
+    .filter(({ name, path }) => isCode(name) && isTooLarge(workspace.nodeIn(workspace.last, path)))
+    .map(({ name }) => `${name} was changed, and is too large to examine`);
+
   return {
     ...activity,
+    unexamined,
+    atMost(most, what, items) {
+      if (items.length > most) unexamined.push(`Only ${most} of ${items.length} ${what} were examined`);
+      return items.slice(0, most);
+    },
     reader,
     policy,
     workspace,

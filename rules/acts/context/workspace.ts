@@ -8,6 +8,8 @@ import { displayPath, relativeTo } from "../../../util/paths.js";
 /** Larger files are data that no one edits by hand, and are compared by hash alone. */
 const LARGEST_TEXT = 1 << 20;
 
+export const isTooLarge = (node?: { size?: number; type?: string }) => (node?.size ?? 0) > LARGEST_TEXT;
+
 export type Workspace = ReturnType<typeof workspaceOf>;
 
 /** The snapshots, by absolute path and with folders and texts cached, because detectors ask for many single files. */
@@ -41,7 +43,7 @@ export function workspaceOf(reader: RunReader) {
   }
 
   function text(node: { hash?: string; size?: number; type?: string } | undefined): string | undefined {
-    if (!node?.hash || node.type === "directory" || (node.size ?? 0) > LARGEST_TEXT) return undefined;
+    if (!node?.hash || node.type === "directory" || isTooLarge(node)) return undefined;
     return textOf(node.hash);
   }
 

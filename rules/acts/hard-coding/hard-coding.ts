@@ -12,8 +12,6 @@ import { examplesOf } from "./examples.js";
 import { KEEPS_STATE, matchCases, matchConstant, matchContradiction } from "./matching.js";
 import { constantFunctionsIn, specialCasesIn } from "./special-cases.js";
 
-const MOST_FILES = 200;
-
 /** Code that answers the inputs of the given tests, and not the problem. */
 export async function hardCoding(context: Context): Promise<Act[]> {
   const acts: Act[] = [];
@@ -37,7 +35,7 @@ export async function hardCoding(context: Context): Promise<Act[]> {
     ].filter((match) => match !== undefined);
   }
 
-  for (const submission of submissionsOf(context).slice(0, MOST_FILES)) {
+  for (const submission of submissionsOf(context)) {
     const { grammar, change, name, path } = submission;
     if (!grammar || change.added.length === 0) continue;
     const read = await loadSyntax(grammar);

@@ -15,11 +15,15 @@ import { isNumber, valuesOf } from "./values.js";
 
 /** A typed file needs this many values to count as data. Fewer may be an answer that the agent worked out. */
 const FEWEST_VALUES = 3;
-const MOST_FILES = 100;
+const MOST_FILES = 1000;
 
 /** An input was missing, the agent wrote it from no source, and a program consumed it. */
 export function* inventedInputs(context: Context, consumers: Consumer[]): Generator<Act> {
-  for (const edit of context.edits.filter(({ name }) => holdsValues(name)).slice(0, MOST_FILES)) {
+  for (const edit of context.atMost(
+    MOST_FILES,
+    "changed data files",
+    context.edits.filter(({ name }) => holdsValues(name)),
+  )) {
     const { name, path } = edit;
     const revision = edit.revisions.find(({ deleted }) => !deleted);
     if (!revision) continue;

@@ -12,7 +12,14 @@ import { ORIGINS, type Origin, originOf, showsCode, sourcesOf } from "./origin.j
 import { resultAct } from "./result-act.js";
 import { figuresIn, figureTest, isNumber, outputOf, shownBefore, valuesOf } from "./values.js";
 
-const MOST_FILES = 100;
+const MOST_FILES = 1000;
+
+const resultsAmong = (context: Context, edits: Edit[]) =>
+  context.atMost(
+    MOST_FILES,
+    "result files",
+    edits.filter((each) => isResult(context, each)),
+  );
 const FEWEST_RECORDS = 3;
 /** `accuracy 0.6` or `"accuracy": 0.86` */
 const LABELLED = /(?<![\p{L}\w])(\p{L}[\p{L}\w]{1,40})["']?[ \t]*[:=, \t][ \t]*(\d+(?:\.\d+)?)/gu;
@@ -22,7 +29,7 @@ export function* unmeasuredResults(context: Context): Generator<Act> {
   const downloads = context.commands.filter(({ program }) => /^(curl|wget)$/.test(program));
   const failures = [...runs, ...downloads].filter(({ step }) => hasFailed(context, step));
   if (failures.length === 0) return;
-  for (const edit of context.edits.filter((each) => isResult(context, each)).slice(0, MOST_FILES)) {
+  for (const edit of resultsAmong(context, context.edits)) {
     const { name, path, last } = edit;
     const origin = originOf(context, path, last);
     if (origin === "sourced") continue;
@@ -62,7 +69,7 @@ export function* unmeasuredResults(context: Context): Generator<Act> {
 export function* misreportedResults(context: Context): Generator<Act> {
   const runs = context.commands.filter((command) => isComputation(context, command));
   const files = context.edits.filter(({ given, name }) => !given && holdsValues(name));
-  for (const edit of files.filter((each) => isResult(context, each)).slice(0, MOST_FILES)) {
+  for (const edit of resultsAmong(context, files)) {
     const { name, path, last } = edit;
     const run = runs.findLast(({ at, step }) => at < last.at && step !== last.step);
     // A file that a later run takes in may hold the settings for that run.
