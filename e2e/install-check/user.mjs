@@ -19,9 +19,11 @@ export function giveToUser(path) {
  * @param {{ home: string, node: string, cache: string }} folders
  */
 export function createUser({ home, node, cache }) {
-  for (const folder of [home, cache]) mkdirSync(folder, { recursive: true });
+  mkdirSync(home);
   writeFileSync(join(home, "package.json"), "{}");
-  for (const folder of [home, cache]) giveToUser(folder);
+  giveToUser(home);
+  // Only when it is new, since another install may be using the cache.
+  if (mkdirSync(cache, { recursive: true })) giveToUser(cache);
 
   const env = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK_VARIABLE.test(name))),
