@@ -161,10 +161,10 @@ async function record(options: RecordOptions, defer: Defer): Promise<Recorded> {
     warnings.push(`Using portable capture, which sees less (${passedOver.join("; ")})`);
   if (!traced && options.sealed)
     warnings.push("Portable capture cannot keep the agent out of sealed folders");
-  for (const warning of warnings) onWarning(warning);
 
   // 4. Start it.
   if (!startsAtOnce) await (startsEarly ? recorder.runIsStored : workspaceIsRead);
+  for (const warning of warnings) onWarning(warning);
   const stdio = await openStdio(options.stdio, descriptors, store, run.id);
   defer(stdio.close);
   // Not when offline: the recorder would start the containers outside the agent's network namespace.
