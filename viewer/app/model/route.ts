@@ -47,7 +47,11 @@ export function navigate(href: string): void {
 export function setParams(changes: RouteParams): void {
   const href = hrefOf(route.path, { ...route.params, ...changes });
   show(href);
-  pendingAddress = window.setTimeout(() => history.replaceState(null, "", href), ADDRESS_DELAY_MS);
+  const { hash } = location;
+  pendingAddress = window.setTimeout(() => {
+    // A link may have just been followed, with its `hashchange` still to come. That must not be undone.
+    if (location.hash === hash) history.replaceState(null, "", href);
+  }, ADDRESS_DELAY_MS);
 }
 
 function subscribe(listener: () => void): () => void {
