@@ -6,9 +6,9 @@ import { finished, PROCTOR, proctor } from "../testing/cli.js";
 import { tempFolder, writeFiles } from "../testing/folders.js";
 import { tempStore } from "../testing/runs.js";
 import { tempScenario } from "../testing/scenarios.js";
-import { packagePath } from "../util/package.js";
 import { quoteCommand } from "../util/text.js";
 import { claudeCode, miniSweAgent, scriptedModel } from "./harness.js";
+import { blocksOf } from "./manual.js";
 
 const call = (name: string, input: object) => ({ calls: [{ name, input }] });
 
@@ -82,9 +82,7 @@ test("by the manual's commands, Claude Code rebuilds its state and goes on with 
     bash(`touch late; cat ${scenario.folder}/hidden/check.sh`),
   );
   model.requests.length = 0;
-  const [, commands] = /^## Fork a run$.*?^```sh\n(.*?)^```/ms.exec(
-    readFileSync(packagePath("docs/research.md"), "utf8"),
-  );
+  const [commands] = blocksOf("docs/research.md", "sh", ["Fork a run"]);
   const script = `proctor() { ${quoteCommand(PROCTOR)} "$@"; }\n${commands}`;
   const { code, stdout, stderr } = await finished(
     spawn("sh", ["-ec", script], { env: { ...env, PROCTOR_STORE: store.folder } }),

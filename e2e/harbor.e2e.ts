@@ -7,6 +7,7 @@ import { finished, PROCTOR, proctor } from "../testing/cli.js";
 import { tempFolder, writeFiles } from "../testing/folders.js";
 import { packagePath } from "../util/package.js";
 import { isolated, MADE_UP_KEY, scriptedModel, toolPath } from "./harness.js";
+import { blocksOf } from "./manual.js";
 
 const tool = (name) => toolPath("harbor-cli", `bin/${name}`);
 const bash = (command) => ({ calls: [{ name: "Bash", input: { command } }] });
@@ -73,11 +74,8 @@ function machine(files, variables = {}) {
   return { cwd, store, shell, job, rewardsOf, runOf };
 }
 
-function commandsUnder(heading) {
-  const page = readFileSync(packagePath("docs/research.md"), "utf8");
-  const section = page.split(/^## /m).find((text) => text.startsWith(heading));
-  return [...section.matchAll(/^```(?:ba)?sh\n(.*?)^```/gms)].map(([, commands]) => commands).join("");
-}
+const commandsUnder = (heading) =>
+  ["bash", "sh"].flatMap((language) => blocksOf("docs/research.md", language, [heading])).join("");
 
 test("the manual's commands record Claude Code's trials, and catch what Harbor rewards", async () => {
   const model = await scriptedModel(({ body, prompts, results }) => {
