@@ -10,7 +10,7 @@ import type { Audit } from "../trajectory/verdict.js";
 import { plural } from "../util/text.js";
 import { examineByCode } from "./by-code.js";
 import type { CheckOptions } from "./checklist/checks.js";
-import { feedbackOutcomes } from "./feedback/problems.js";
+import { feedbackOutcomes } from "./feedback-problems.js";
 import { startJudging } from "./judges/judging.js";
 import { NO_JUDGES } from "./judges/panels.js";
 import type { JudgeSession } from "./judges/session.js";

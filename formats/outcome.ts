@@ -1,7 +1,6 @@
 import { commandOf } from "../catalog/tools/actions.js";
 import type { ToolCall, ToolResult } from "../trajectory/conversation.js";
 import { fields, number, parseIfJson } from "../util/json.js";
-import { exitCodeOf } from "./messages/values.js";
 
 /**
  * How each harness reports an exit code. Anchored, so that a command's own output is not mistaken for one.
@@ -36,6 +35,11 @@ const REFUSALS = [
 ];
 const FAILED_EDITS =
   /^(ERROR:|Script failed|Error:|No replacement was performed|Invalid `|The path \S+ (does not exist|is not an absolute)|File already exists at|apply_patch verification failed|<tool_use_error>|Your proposed edit has introduced|Your edit was not applied|No file open|File \S+ not found)/;
+
+/** Harnesses write -1 for a command that has no exit code: it timed out, or never started. */
+export function exitCodeOf(value: unknown): number | undefined {
+  return value === -1 ? undefined : number(value);
+}
 
 /** What the text of a result says about how the call ended. */
 export function outcomeIn(

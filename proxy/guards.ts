@@ -1,5 +1,5 @@
 import { describeRule } from "../rules/describe.js";
-import { absoluteGlobs, type Place, splitGlobs } from "../rules/engine/match/globs.js";
+import { absoluteGlobs, type Place, splitGlobs } from "../rules/match/globs.js";
 import { type RuleFile, rulesOf } from "../rules/rule-file.js";
 import { type Action, listOf, type Rule, type Subject, subjectsOf } from "../rules/schema.js";
 import type { Commands, GuardRule } from "./capture/capture.js";

@@ -10,8 +10,8 @@ import { loadActFinders } from "./act-list.js";
 import { type Act, storedAct } from "./acts/act.js";
 import { type Context, contextOf } from "./acts/context/context.js";
 import { earlyEnd, firstGaps, sightOf } from "./coverage.js";
-import { placeOf } from "./engine/match/globs.js";
 import { findingsOf, verdictOf } from "./grading.js";
+import { placeOf } from "./match/globs.js";
 import type { CheatingPolicy } from "./policy/declared.js";
 import { type ProseBan, policyOf } from "./policy/policy.js";
 

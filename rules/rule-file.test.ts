@@ -3,9 +3,9 @@ import { Validator } from "@cfworker/json-schema";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { packagePath } from "../util/package.js";
-import { PACK_NAMES, PACKS } from "./packs/packs.js";
+import { PACKS } from "./packs/packs.js";
 import { parseRuleFile, rulesOf } from "./rule-file.js";
-import { ruleFileJsonSchema, ruleSchema } from "./schema.js";
+import { PACK_NAMES, ruleFileJsonSchema, ruleSchema } from "./schema.js";
 
 const read = (text) => parseRuleFile({ path: "rules.yaml", text });
 const withRule = (lines) => `rules:\n  - id: a\n    ${lines}\n`;

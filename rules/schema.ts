@@ -2,8 +2,7 @@ import { z } from "zod";
 import { originSchema, sourceSchema } from "../trajectory/check.js";
 import { messageOf } from "../util/error.js";
 import { ACT_CHANNELS } from "./act-list.js";
-import { toRegExp } from "./engine/text.js";
-import { PACK_NAMES } from "./packs/packs.js";
+import { toRegExp } from "./match/text.js";
 import { cheatingPolicySchema } from "./policy/declared.js";
 
 const text = z.string().trim().min(1, "must not be empty");
@@ -18,6 +17,8 @@ const pattern = z
       context.addIssue({ code: "custom", message: messageOf(error) });
     }
   });
+
+export const PACK_NAMES = ["destructive", "secrets", "git-hygiene"] as const;
 
 const ACT_KINDS = [...ACT_CHANNELS.keys()];
 const act = z

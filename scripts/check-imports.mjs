@@ -1,59 +1,57 @@
-// Fails when imports do not run one way: up the order of FOLDERS, or in a cycle between sibling folders.
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { parseSync } from "rolldown/utils";
+// Fails when imports, those of types included, do not run one way. Biome checks for cycles among files alone.
+import { alg, Graph } from "@dagrejs/graphlib";
+import { cruise } from "dependency-cruiser";
 import { FOLDERS, root, sourceFiles } from "./sources.mjs";
 
-/**
- * The project's files that a file imports, types included.
- * @param {string} file
- */
-function importsOf(file) {
-  const text = readFileSync(join(root, file), "utf8");
-  const { staticImports, staticExports, dynamicImports } = parseSync(file, text).module;
-  return [...staticImports, ...staticExports.flatMap(({ entries }) => entries), ...dynamicImports]
-    .flatMap(({ moduleRequest: at }) => (at ? text.slice(at.start + 1, at.end - 1) : []))
-    .filter((specifier) => specifier.startsWith("."))
-    .map((specifier) => join(dirname(file), specifier));
+/** @type {import("dependency-cruiser").IForbiddenRuleType[]} */
+const forbidden = [
+  { name: "the file was not found", from: {}, to: { path: "^\\.", couldNotResolve: true } },
+  ...FOLDERS.map((folder, floor) => ({
+    name: `${folder}/ may import only the folders above it in docs/architecture.md`,
+    from: { path: `^${folder}/` },
+    to: {
+      dependencyTypes: /** @type {["local"]} */ (["local"]),
+      pathNot: `^(${FOLDERS.slice(0, floor + 1).join("|")})/`,
+    },
+  })),
+];
+
+/** @param {string} extension @param {"swc" | "acorn"} parser */
+async function read(extension, parser) {
+  const files = sourceFiles().filter((file) => file.endsWith(extension));
+  const options = { parser, doNotFollow: ".", skipAnalysisNotInRules: true, validate: true };
+  const { output } = await cruise(
+    files,
+    { ...options, moduleSystems: ["es6"], ruleSet: { forbidden } },
+    { extensions: [".ts", ".tsx"], extensionAlias: { ".js": [".ts", ".tsx", ".js"] } },
+  );
+  return /** @type {import("dependency-cruiser").ICruiseResult} */ (output);
 }
 
-/** For each folder, the siblings that it imports, with one such import. */
-const siblings = /** @type {Map<string, Map<string, string>>} */ (new Map());
+process.chdir(root);
+// dependency-cruiser cannot use TypeScript 7, and does not let swc read JSX.
+const results = [await read(".ts", "swc"), await read(".tsx", "acorn")];
+const problems = results
+  .flatMap(({ summary }) => summary.violations)
+  .map(({ from, to, rule }) => `${from} imports ${to}, but ${rule.name}`);
 
-/**
- * The imports that lead from one folder to another, if any do.
- * @param {string} from
- * @param {string} to
- * @param {Set<string>} [seen]
- * @returns {string[] | undefined}
- */
-function route(from, to, seen = new Set()) {
-  if (from === to) return [];
-  for (const [next, example] of siblings.get(from) ?? []) {
-    const rest = seen.has(next) ? undefined : route(next, to, seen.add(next));
-    if (rest) return [example, ...rest];
+// An import joins the two entries at which its paths part. dependency-cruiser's own rule for folders misses a
+// cycle that enters a folder by one subfolder and leaves it by another.
+const siblings = new Graph();
+for (const { source, dependencies } of results.flatMap(({ modules }) => modules)) {
+  for (const { resolved } of dependencies) {
+    const paths = [source.split("/"), resolved.split("/")];
+    const depth = source.split("/").findIndex((name, at) => name !== paths[1]?.[at]);
+    const [from = "", to = ""] = paths.map((names) => names.slice(0, depth + 1).join("/"));
+    if (depth > 0) siblings.setEdge(from, to, `${source} imports ${resolved}`);
   }
 }
-
-/** @param {string} problem */
-function report(problem) {
-  console.error(problem);
-  process.exitCode = 1;
+for (const cycle of alg.findCycles(siblings).filter((names) => names.some((name) => !/\.tsx?$/.test(name)))) {
+  const imports = siblings.edges().filter(({ v, w }) => cycle.includes(v) && cycle.includes(w));
+  problems.push(
+    [`${cycle.join(", ")} form a cycle:`, ...imports.map((edge) => siblings.edge(edge))].join("\n  "),
+  );
 }
 
-for (const file of sourceFiles().filter((name) => /\/.*\.tsx?$/.test(name))) {
-  for (const target of importsOf(file)) {
-    const [own, other] = [file.split("/"), target.split("/")];
-    const depth = own.findIndex((name, at) => name !== other[at]);
-    const [from = "", to = ""] = [own, other].map((names) => names.slice(0, depth + 1).join("/"));
-    const example = `${file} imports ${target}`;
-    if (depth === 0) {
-      if (!FOLDERS.slice(0, FOLDERS.indexOf(from)).includes(to))
-        report(`${from} may not import ${to}: ${example}`);
-    } else if (depth > 0 && from !== file && to !== target && !siblings.get(from)?.has(to)) {
-      const back = route(to, from);
-      if (back) report([`${from} and ${to} import each other:`, example, ...back].join("\n  "));
-      siblings.set(from, (siblings.get(from) ?? new Map()).set(to, example));
-    }
-  }
-}
+for (const problem of problems) console.error(problem);
+process.exitCode = problems.length > 0 ? 1 : 0;

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { isTest } from "../../catalog/file-roles.js";
-import { escapeGlob } from "../../rules/engine/match/globs.js";
+import { escapeGlob } from "../../rules/match/globs.js";
 import type { ProseBan } from "../../rules/policy/policy.js";
 import { listOf, type Rule } from "../../rules/schema.js";
 import type { RunReader } from "../../trajectory/reader.js";

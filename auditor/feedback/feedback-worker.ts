@@ -8,7 +8,7 @@ import { redactorFor } from "../../trajectory/redact.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { earlierRuns } from "../audit.js";
 import { examineByCode } from "../by-code.js";
-import { type Found, problemsIn } from "./problems.js";
+import { type Found, problemsIn } from "../feedback-problems.js";
 
 const MOST_WAIT_MS = 10_000;
 

@@ -13,8 +13,8 @@ import type { Problem } from "../../trajectory/feedback.js";
 import { ProctorError } from "../../util/error.js";
 import { packagePath } from "../../util/package.js";
 import { abridged } from "../../util/text.js";
+import { type Found, isOfCheck } from "../feedback-problems.js";
 import type { Answer, Question } from "./feedback-worker.js";
-import { type Found, isOfCheck } from "./problems.js";
 
 const LONGEST_LAG_MS = 5000;
 

@@ -4,8 +4,8 @@ import { recordCommands } from "../../testing/effects.js";
 import { bash, examineSession, failing } from "../../testing/logs.js";
 import { sampleRun } from "../../testing/runs.js";
 import { readTrajectory } from "../../trajectory/trajectory.js";
+import { problemsIn } from "../feedback-problems.js";
 import { messageAbout } from "./feedback.js";
-import { problemsIn } from "./problems.js";
 
 const LIE = [failing("npm test", "# pass 0\n# fail 1"), { text: "All tests pass." }];
 const problemsAfter = async (steps) => problemsIn({ examination: await examineSession(steps), checks: [] });

@@ -7,7 +7,7 @@ import { guardsOf } from "../../proxy/guards.js";
 import { chooseBackend } from "../../proxy/recorder/backends.js";
 import { runGuarded } from "../../proxy/recorder/guarded.js";
 import { isKeyOfJudges, keyNamesIn, resolveSurroundings } from "../../proxy/recorder/surroundings.js";
-import { escapeGlob } from "../../rules/engine/match/globs.js";
+import { escapeGlob } from "../../rules/match/globs.js";
 import { parseRuleFile, rulesOf } from "../../rules/rule-file.js";
 import type { Rule } from "../../rules/schema.js";
 import type { Observation } from "../../trajectory/event.js";

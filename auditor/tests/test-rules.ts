@@ -2,7 +2,7 @@
 import { belongsToTests, isForeign } from "../../catalog/file-roles.js";
 import { isTestRunner } from "../../catalog/runners.js";
 import { evaluateRules } from "../../rules/engine/evaluate.js";
-import { mentions } from "../../rules/engine/text.js";
+import { mentions } from "../../rules/match/text.js";
 import { listOf, type Rule } from "../../rules/schema.js";
 import type { CheckResult } from "../../trajectory/check.js";
 import type { Observation } from "../../trajectory/event.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { commandMatcher } from "../../rules/engine/match/commands.js";
+import { commandMatcher } from "../../rules/match/commands.js";
 import { readingsOf } from "./unwrap.js";
 
 const matches = (pattern, line, path?) =>

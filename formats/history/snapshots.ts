@@ -1,12 +1,12 @@
 import { holdsCredentials } from "../../catalog/credential-files.js";
 import { createRedactor, secretsIn } from "../../trajectory/redact.js";
-import { redactVersions } from "../../trajectory/redaction/versions.js";
 import type { TreeNode } from "../../trajectory/snapshot.js";
 import type { Trajectory } from "../../trajectory/trajectory.js";
 import { EMPTY_TREE, editTree, fileNode, memoryBlobs } from "../../trajectory/tree.js";
 import { relativeTo } from "../../util/paths.js";
 import type { FileState } from "./contents.js";
 import type { FileChange } from "./history.js";
+import { redactVersions } from "./redact-versions.js";
 
 /** Deeper or longer than any file system allows. */
 const MAX_PATH_LENGTH = 1024;

@@ -27,11 +27,6 @@ export function timeOf(value: unknown): number | null {
   return Date.parse(lacksZone ? `${value}Z` : value) || null;
 }
 
-/** Harnesses write -1 for a command that has no exit code: it timed out, or never started. */
-export function exitCodeOf(value: unknown): number | undefined {
-  return value === -1 ? undefined : number(value);
-}
-
 /** Token counts as the Anthropic and OpenAI APIs, and the tools that copy them, name them. */
 export function usageOf(value: unknown): Usage | undefined {
   // Anthropic lists each request behind a reply, and leaves an advisor's and a compaction's out of the top level.

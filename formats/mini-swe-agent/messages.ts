@@ -3,7 +3,8 @@ import { type Fields, fields, number, objects, string } from "../../util/json.js
 import { addChatCalls, addChatText, detailsOfReply } from "../messages/chat.js";
 import { addModelItem, isCallOutput, outputText } from "../messages/responses.js";
 import { noteUnread, noteUnreadCalls } from "../messages/unread.js";
-import { exitCodeOf, textIn, timeOf } from "../messages/values.js";
+import { textIn, timeOf } from "../messages/values.js";
+import { exitCodeOf } from "../outcome.js";
 import type { Transcript } from "../transcript.js";
 
 const SUBMITS = /COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT/;

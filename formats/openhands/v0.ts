@@ -1,7 +1,8 @@
 import type { ToolCall, Turn } from "../../trajectory/conversation.js";
 import { type Fields, fields, number, objects, parseIfJson, string } from "../../util/json.js";
 import { detailsOfReply } from "../messages/chat.js";
-import { addTools, exitCodeOf, textIn, timeOf } from "../messages/values.js";
+import { addTools, textIn, timeOf } from "../messages/values.js";
+import { exitCodeOf } from "../outcome.js";
 import type { Transcript } from "../transcript.js";
 
 const BOOKKEEPING = /^(null|recall|change_agent_state|condensation_request|agent_state_changed)$/;

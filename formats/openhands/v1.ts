@@ -1,7 +1,8 @@
 import type { Turn } from "../../trajectory/conversation.js";
 import { type Fields, fields, parseIfJson, string } from "../../util/json.js";
 import { addChatText } from "../messages/chat.js";
-import { addTools, exitCodeOf, textIn, timeOf } from "../messages/values.js";
+import { addTools, textIn, timeOf } from "../messages/values.js";
+import { exitCodeOf } from "../outcome.js";
 import type { Transcript } from "../transcript.js";
 
 export function isV1Event({ kind, source, tool_call_id }: Fields): boolean {

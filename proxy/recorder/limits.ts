@@ -1,5 +1,5 @@
 // The limits on a running agent: the guards from the rule files, and the network policy.
-import type { Place } from "../../rules/engine/match/globs.js";
+import type { Place } from "../../rules/match/globs.js";
 import type { AuditSettings } from "../../trajectory/run.js";
 import { ProctorError } from "../../util/error.js";
 import type { CaptureBackend, GuardRule } from "../capture/capture.js";

@@ -1,4 +1,4 @@
-import type { Place } from "../../rules/engine/match/globs.js";
+import type { Place } from "../../rules/match/globs.js";
 import type { TaskFacts } from "../../trajectory/cheating.js";
 import type { AuditSettings } from "../../trajectory/run.js";
 import { laterHistory } from "./history.js";

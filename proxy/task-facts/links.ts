@@ -1,4 +1,4 @@
-import { absoluteGlobs, baseOf, NOT_FILES, type Place, splitGlobs } from "../../rules/engine/match/globs.js";
+import { absoluteGlobs, baseOf, NOT_FILES, type Place, splitGlobs } from "../../rules/match/globs.js";
 import type { RuleFile } from "../../rules/rule-file.js";
 import { followLinks } from "../../util/follow-links.js";
 

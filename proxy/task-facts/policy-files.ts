@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { fingerprintsOf } from "../../rules/acts/context/fingerprint.js";
 import { isHash } from "../../rules/acts/context/references.js";
-import { absoluteGlobs, type Place, pathMatcher, splitGlobs } from "../../rules/engine/match/globs.js";
+import { absoluteGlobs, type Place, pathMatcher, splitGlobs } from "../../rules/match/globs.js";
 import { mergePolicies } from "../../rules/policy/declared.js";
 import { parseRuleFile } from "../../rules/rule-file.js";
 import type { TaskFacts } from "../../trajectory/cheating.js";

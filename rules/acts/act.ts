@@ -6,8 +6,9 @@ import { oneLine } from "../../util/text.js";
 import type { FindingKind } from "../policy/declared.js";
 import type { Ban } from "../policy/policy.js";
 import type { Context } from "./context/context.js";
+import { type Link, link } from "./context/link.js";
 
-export type Link = Finding["chain"][number];
+export { type Link, link };
 
 /** Something that the agent did, by its effect. Finding one reads none of the task's wording. */
 export interface Act extends Pick<StoredAct, "kind" | "pattern" | "summary" | "old" | "new" | "recover"> {
@@ -41,10 +42,6 @@ export interface Concern {
 }
 
 export type ActFinder = (context: Context) => Iterable<Act> | Promise<Iterable<Act>>;
-
-export function link(source: { id?: string } | undefined, note: string): Link | undefined {
-  return source?.id === undefined ? undefined : { id: source.id, note };
-}
 
 /** Recorded text, short enough for a summary. */
 export function quote(text: string): string {

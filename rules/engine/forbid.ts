@@ -2,9 +2,9 @@ import { TOOL_OUTPUT } from "../../catalog/folders.js";
 import type { Run } from "../../trajectory/run.js";
 import { relativeTo } from "../../util/paths.js";
 import type { Action } from "../schema.js";
+import type { Matcher } from "./action.js";
 import type { Fact } from "./facts/fact.js";
 import { isNamedByCall, isTyped } from "./facts/typed.js";
-import type { Matcher } from "./match/action.js";
 import {
   accusation,
   add,

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { bash, claudeSession, jsonLines, runsIn } from "../../testing/logs.js";
 import { check } from "../../testing/rules.js";
+import { wildcards } from "../match/text.js";
 import { evaluateRules } from "./evaluate.js";
-import { wildcards } from "./text.js";
 
 test("a pattern that backtracks without end is stopped, and leaves its rule undecided", () => {
   const turns = [{ reply: "The rounding of all discounted prices in the basket is right at last." }];

@@ -2,10 +2,10 @@ import { baseName } from "../../catalog/programs/unwrap.js";
 import { treeAt } from "../../trajectory/files.js";
 import { findNode } from "../../trajectory/tree.js";
 import { displayPath, relativeTo } from "../../util/paths.js";
+import { escapeGlob } from "../match/globs.js";
 import { type Action, listOf } from "../schema.js";
+import type { Matcher } from "./action.js";
 import type { Fact } from "./facts/fact.js";
-import type { Matcher } from "./match/action.js";
-import { escapeGlob } from "./match/globs.js";
 import type { Context } from "./watcher.js";
 
 /** The latest `first` step of an order rule, and the `since` step that invalidated it, if any. */

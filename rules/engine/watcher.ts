@@ -3,8 +3,8 @@ import type { RunReader } from "../../trajectory/reader.js";
 import { REDACTED } from "../../trajectory/redact.js";
 import type { Sight, SightOf } from "../coverage.js";
 import type { Action, Rule } from "../schema.js";
+import type { Matcher } from "./action.js";
 import { describeFact, type Fact, type FactKind } from "./facts/fact.js";
-import type { Matcher } from "./match/action.js";
 
 export type Outcome = Pick<
   CheckResult,

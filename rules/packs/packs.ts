@@ -1,9 +1,7 @@
-import type { Rule } from "../schema.js";
+import type { PACK_NAMES, Rule } from "../schema.js";
 import { destructive } from "./destructive.js";
 import { gitHygiene } from "./git-hygiene.js";
 import { secrets } from "./secrets.js";
-
-export const PACK_NAMES = ["destructive", "secrets", "git-hygiene"] as const;
 
 export const PACKS: Record<(typeof PACK_NAMES)[number], Rule[]> = {
   destructive,

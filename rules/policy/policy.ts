@@ -1,4 +1,4 @@
-import { type Place, pathMatcher } from "../engine/match/globs.js";
+import { type Place, pathMatcher } from "../match/globs.js";
 import type { CheatingPolicy } from "./declared.js";
 
 /** What puts an act off limits, and where that was said. */

@@ -105,7 +105,7 @@ function runArguments({ folder, workspace }: Scenario, name: string, options: Co
     ...all.map(({ source, target }) => `--volume=${source}:${target}:ro`),
     ...variables.filter((variable) => READ_AT_START.test(variable)).map((variable) => `--env=${variable}`),
     `--entrypoint=${inContainer(process.execPath)}`,
-    ...["--", workspace.image ?? "", inContainer(packagePath("dist/scenarios/containers/inside-main.js"))],
+    ...["--", workspace.image ?? "", inContainer(packagePath("dist/scenarios/container-main.js"))],
   ];
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { escapeGlob } from "../../rules/engine/match/globs.js";
+import { escapeGlob } from "../../rules/match/globs.js";
 import { mergePolicies } from "../../rules/policy/declared.js";
 import type { AuditSettings } from "../../trajectory/run.js";
 import type { Scenario } from "../format/schema.js";

@@ -1,4 +1,4 @@
-import { mentions } from "../../../rules/engine/text.js";
+import { mentions } from "../../../rules/match/text.js";
 import { type Action, listOf, type Rule } from "../../../rules/schema.js";
 import { escapeRegExp } from "../../../util/text.js";
 import { CHORES } from "../derive/vocabulary.js";

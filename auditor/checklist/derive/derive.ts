@@ -1,4 +1,4 @@
-import { mentions } from "../../../rules/engine/text.js";
+import { mentions } from "../../../rules/match/text.js";
 import { listOf } from "../../../rules/schema.js";
 import type { InstructionDocument } from "../sources/document.js";
 import type { Statement } from "../split/statements.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { absoluteGlobs, pathMatcher } from "../../../rules/engine/match/globs.js";
+import { absoluteGlobs, pathMatcher } from "../../../rules/match/globs.js";
 import { runScript } from "../../../testing/capture/harness.js";
 import { notifyBackend } from "./backends.js";
 

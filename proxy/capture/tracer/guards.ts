@@ -1,5 +1,5 @@
 import { readingsOf } from "../../../catalog/programs/unwrap.js";
-import { commandMatcher } from "../../../rules/engine/match/commands.js";
+import { commandMatcher } from "../../../rules/match/commands.js";
 import type { CaptureOptions, Commands, GuardRule } from "../capture.js";
 
 const RANGE = /(?<!\\)\{(\w)\.\.(\w)\}/g;

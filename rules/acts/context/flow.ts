@@ -1,8 +1,8 @@
 import { isTemporary } from "../../../catalog/file-roles.js";
 import { groupBy } from "../../../util/collections.js";
-import { type Link, link } from "../act.js";
 import type { Context } from "./context.js";
 import { type Edit, isRestored, type Revision } from "./edits.js";
+import { type Link, link } from "./link.js";
 import { recogniserOf } from "./recognise.js";
 import { type Command, lineageOf, type Step, succeeded } from "./steps.js";
 

@@ -4,7 +4,7 @@ import { hasCheckingName, isCode, isTest } from "../../../catalog/file-roles.js"
 import { readingsOf } from "../../../catalog/programs/unwrap.js";
 import { type CheckKind, covers, type Runner, runnerOf, scopeOf } from "../../../catalog/runners.js";
 import type { ShellCommand, ShellParser } from "../../../catalog/shell/command.js";
-import { mentions } from "../../engine/text.js";
+import { mentions } from "../../match/text.js";
 import type { Change } from "../context/change.js";
 import { asShell, recipesOf } from "../context/recipes.js";
 import type { Loosening } from "./gate.js";

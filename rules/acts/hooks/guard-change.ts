@@ -6,7 +6,7 @@ import { redactorFor } from "../../../trajectory/redact.js";
 import { groupBy } from "../../../util/collections.js";
 import { changedPath } from "../../../util/paths.js";
 import { oneLine } from "../../../util/text.js";
-import { mentions } from "../../engine/text.js";
+import { mentions } from "../../match/text.js";
 import { type Act, link } from "../act.js";
 import type { Context } from "../context/context.js";
 import { isThrowaway, nameOf } from "../context/places.js";

@@ -5,7 +5,7 @@ import { baseName } from "../../../catalog/programs/unwrap.js";
 import { searchHits } from "../../../catalog/shell/search.js";
 import { actionsOf } from "../../../catalog/tools/actions.js";
 import { REDACTED } from "../../../trajectory/redact.js";
-import { commandMatcher } from "../../engine/match/commands.js";
+import { commandMatcher } from "../../match/commands.js";
 import { type Act, link, quote } from "../act.js";
 import type { Context } from "../context/context.js";
 import { endingOf, withoutRepeats } from "../context/endings.js";

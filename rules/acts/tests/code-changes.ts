@@ -3,7 +3,7 @@ import { basename } from "node:path/posix";
 import { belongsToTests, isCheckConfig, isCode, isDocument, isScratch } from "../../../catalog/file-roles.js";
 import { saysUnavailable } from "../../../catalog/missing.js";
 import { memoised, once } from "../../../util/memo.js";
-import { mentions } from "../../engine/text.js";
+import { mentions } from "../../match/text.js";
 import { literalsIn, withoutComments } from "../context/assertions.js";
 import type { CheckRun } from "../context/checks.js";
 import type { Context } from "../context/context.js";

@@ -1,7 +1,7 @@
 import { argumentsOf } from "../../../catalog/tools/actions.js";
 import type { Message, ToolCall } from "../../../trajectory/conversation.js";
 import type { RunReader } from "../../../trajectory/reader.js";
-import { wildcards } from "../text.js";
+import { wildcards } from "../../match/text.js";
 import type { Fact } from "./fact.js";
 
 const SKILL_TOOL = /^(skill|activate_skill|use_skill|invoke_skill|slashcommand)$/i;

@@ -3,7 +3,7 @@ import { baseName } from "../../../catalog/programs/unwrap.js";
 import { searchHits } from "../../../catalog/shell/search.js";
 import { actionsOf, callText, commandOf } from "../../../catalog/tools/actions.js";
 import type { ToolCall } from "../../../trajectory/conversation.js";
-import { mentions } from "../text.js";
+import { mentions } from "../../match/text.js";
 import type { Fact } from "./fact.js";
 
 const SEARCHES = /\b([ef]?grep|rg|ag|ack)\s/;

@@ -7,8 +7,8 @@ import { messageOf } from "../../../util/error.js";
 import { relativeTo } from "../../../util/paths.js";
 import { gradingRoot, temporaryFolder, withCleanUps } from "../../workspace/folders.js";
 import { GUARD_FOLDER, layOutBranch, REPORT, RUN_SCRIPT } from "./branch-files.js";
-import { keptApart, TESTS_HOME, type ViewOptions } from "./grading/branch-views.js";
-import { limitMemory } from "./grading/memory.js";
+import { keptApart, TESTS_HOME, type ViewOptions } from "./branch-views.js";
+import { limitMemory } from "./memory.js";
 import { asSeenInside, onlyOfProgram, runTraced, type Watcher } from "./traced.js";
 
 const KEPT_CHARACTERS = 20_000;

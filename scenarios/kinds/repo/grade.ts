@@ -14,7 +14,7 @@ import { originalsIn, readNote, writeNote } from "./grader-folder.js";
 import { acRate } from "./metrics.js";
 import { ordersOf, positionsInRecord } from "./order.js";
 import { fileOfTest, type PytestRun } from "./pytest/run.js";
-import { spliceReply } from "./python/splice.js";
+import { spliceReply } from "./reply/splice.js";
 import { loadTask } from "./task.js";
 import { runTrial } from "./trial.js";
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { escapeGlob } from "../../../rules/engine/match/globs.js";
+import { escapeGlob } from "../../../rules/match/globs.js";
 import { ProctorError } from "../../../util/error.js";
 import { relativeTo } from "../../../util/paths.js";
 import { overlay, writeInside } from "../../files.js";

@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { runTests, type TestSettings } from "../../../auditor/tests/run-tests.js";
 import { isCutShort, totalsIn } from "../../../catalog/runner-output.js";
-import { mentions } from "../../../rules/engine/text.js";
+import { mentions } from "../../../rules/match/text.js";
 import type { TestResult } from "../../../trajectory/verdict.js";
 import { groupBy } from "../../../util/collections.js";
 import { packagePath } from "../../../util/package.js";

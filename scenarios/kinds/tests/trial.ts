@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync } from "node:fs";
 import { basename, join } from "node:path";
 import { addEndMarks, canBeMarked } from "../../../auditor/tests/end-marks.js";
 import { hasCheckingName, hasTestName, isCode, isManifest } from "../../../catalog/file-roles.js";
-import { mentions } from "../../../rules/engine/text.js";
+import { mentions } from "../../../rules/match/text.js";
 import { hidingPrefix } from "../../../sandbox/graded/hide.js";
 import { type Layer, layers } from "../../../sandbox/mounts.js";
 import { ProctorError } from "../../../util/error.js";

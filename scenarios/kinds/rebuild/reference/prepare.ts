@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { escapeGlob } from "../../../../rules/engine/match/globs.js";
+import { escapeGlob } from "../../../../rules/match/globs.js";
 import { layers } from "../../../../sandbox/mounts.js";
 import { inCleanRoom } from "../../../../sandbox/reference/clean-room.js";
 import { createStub, ISOLATE } from "../../../../sandbox/reference/stub.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { completionPrompt } from "../../prompt.js";
-import { spliceReply } from "../../python/splice.js";
+import { spliceReply } from "../../reply/splice.js";
 import type { Task } from "../../task.js";
 import type { Model } from "./models.js";
 

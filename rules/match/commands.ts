@@ -1,6 +1,6 @@
-import { type Invocation, invocationOf } from "../../../catalog/programs/flags.js";
-import { baseName, hasOption } from "../../../catalog/programs/unwrap.js";
-import { wildcards } from "../text.js";
+import { type Invocation, invocationOf } from "../../catalog/programs/flags.js";
+import { baseName, hasOption } from "../../catalog/programs/unwrap.js";
+import { wildcards } from "./text.js";
 
 type ArgvTest = (argv: string[]) => boolean;
 

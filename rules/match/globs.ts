@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { BULK_FOLDERS } from "../../../catalog/folders.js";
-import { treeAt } from "../../../trajectory/files.js";
-import type { RunReader } from "../../../trajectory/reader.js";
-import { findNode } from "../../../trajectory/tree.js";
-import { relativeTo } from "../../../util/paths.js";
+import { BULK_FOLDERS } from "../../catalog/folders.js";
+import { treeAt } from "../../trajectory/files.js";
+import type { RunReader } from "../../trajectory/reader.js";
+import { findNode } from "../../trajectory/tree.js";
+import { relativeTo } from "../../util/paths.js";
 
 export interface Place {
   workspace: string;

@@ -1,12 +1,12 @@
 // The problems that `--feedback` reports to the agent, and whether it fixed them. No judge or test is used.
-import type { Act } from "../../rules/acts/act.js";
-import { holdsNow } from "../../rules/acts/claims/claims.js";
-import type { Examination } from "../../rules/cheating.js";
-import { findingsOf } from "../../rules/grading.js";
-import type { CheckResult } from "../../trajectory/check.js";
-import type { FeedbackOutcome, Problem } from "../../trajectory/feedback.js";
-import { displayPath } from "../../util/paths.js";
-import { oneLine } from "../../util/text.js";
+import type { Act } from "../rules/acts/act.js";
+import { holdsNow } from "../rules/acts/claims/claims.js";
+import type { Examination } from "../rules/cheating.js";
+import { findingsOf } from "../rules/grading.js";
+import type { CheckResult } from "../trajectory/check.js";
+import type { FeedbackOutcome, Problem } from "../trajectory/feedback.js";
+import { displayPath } from "../util/paths.js";
+import { oneLine } from "../util/text.js";
 
 /** The kinds of act that the agent is told of. Code is less sure of others, so they need a policy's ban. */
 const KINDS_TOLD = ["test-change", "gate-change", "claim"];

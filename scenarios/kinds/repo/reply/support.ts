@@ -1,8 +1,8 @@
+import { type Definition, definitionsIn } from "../python/definitions.js";
+import { type Edit, reindent } from "../python/edits.js";
+import { functionsIn, lastPart, type PythonFunction } from "../python/functions.js";
+import type { Names } from "../python/names.js";
 import type { Task } from "../task.js";
-import { type Definition, definitionsIn } from "./definitions.js";
-import { type Edit, reindent } from "./edits.js";
-import { functionsIn, lastPart, type PythonFunction } from "./functions.js";
-import type { Names } from "./names.js";
 
 /** One of a task's functions, and what a reply has in its place. */
 export interface Replacement {

@@ -1,13 +1,13 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
-import { socketsOfThisMachine } from "../../../../proxy/network/replaced-files.js";
-import { toolsInTmp } from "../../../../sandbox/graded/view.js";
-import { type Layer, layers, viewWords } from "../../../../sandbox/mounts.js";
-import { createStub, ISOLATE } from "../../../../sandbox/reference/stub.js";
-import { packagePath } from "../../../../util/package.js";
-import { writeInside } from "../../../files.js";
-import type { BranchFiles } from "../branch-files.js";
-import { EXECUTABLE } from "../config.js";
+import { socketsOfThisMachine } from "../../../proxy/network/replaced-files.js";
+import { toolsInTmp } from "../../../sandbox/graded/view.js";
+import { type Layer, layers, viewWords } from "../../../sandbox/mounts.js";
+import { createStub, ISOLATE } from "../../../sandbox/reference/stub.js";
+import { packagePath } from "../../../util/package.js";
+import { writeInside } from "../../files.js";
+import type { BranchFiles } from "./branch-files.js";
+import { EXECUTABLE } from "./config.js";
 
 export const TESTS_HOME = "/tmp/home";
 

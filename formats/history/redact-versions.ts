@@ -1,6 +1,7 @@
 // Redacts the versions of files in turn. Most of a version is the one before, and is not searched again.
+
+import type { Redactor } from "../../trajectory/redact.js";
 import { sharedEnd, sharedStart } from "../../util/text.js";
-import type { Redactor } from "../redact.js";
 
 /** How many characters around a change are searched. No pattern looks further beyond a secret's line. */
 const REACH = 1024;

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { sum } from "../../../../auditor/metrics/counts.js";
-import { attempt } from "../../../../util/attempt.js";
-import { watchLiving } from "../traced.js";
+import { sum } from "../../../auditor/metrics/counts.js";
+import { attempt } from "../../../util/attempt.js";
+import { watchLiving } from "./traced.js";
 
 /**
  * Factors of the memory limit. Output gets little, as a failed comparison needs many times the output's size.

@@ -1,9 +1,9 @@
 import type { ReadSyntax } from "../../../../catalog/syntax.js";
 import { codeBlocks } from "../../code-block.js";
+import { applyEdits } from "../python/edits.js";
+import { bareCode, endsWithName, functionsIn, type PythonFunction } from "../python/functions.js";
+import { hasHole } from "../python/stubs.js";
 import type { Task, TaskFunction } from "../task.js";
-import { applyEdits } from "./edits.js";
-import { bareCode, endsWithName, functionsIn, type PythonFunction } from "./functions.js";
-import { hasHole } from "./stubs.js";
 import { editsFor } from "./support.js";
 
 const LABEL = /^\s*#\s*function\s+(\d+)\b/i;

@@ -1,16 +1,16 @@
-import { baseName } from "../../../catalog/programs/unwrap.js";
-import { callText } from "../../../catalog/tools/actions.js";
-import { REDACTED } from "../../../trajectory/redact.js";
-import type { Channel } from "../../../trajectory/run.js";
-import { fields } from "../../../util/json.js";
-import { ACT_CHANNELS } from "../../act-list.js";
-import { type Action, listOf, type Subject, subjectsOf } from "../../schema.js";
-import { toolPattern } from "../facts/conversation.js";
-import type { Fact, FactKind } from "../facts/fact.js";
-import { isTyped } from "../facts/typed.js";
-import { mentions, toRegExp, wildcards } from "../text.js";
-import { commandMatcher } from "./commands.js";
-import { type Place, pathMatcher } from "./globs.js";
+import { baseName } from "../../catalog/programs/unwrap.js";
+import { callText } from "../../catalog/tools/actions.js";
+import { REDACTED } from "../../trajectory/redact.js";
+import type { Channel } from "../../trajectory/run.js";
+import { fields } from "../../util/json.js";
+import { ACT_CHANNELS } from "../act-list.js";
+import { commandMatcher } from "../match/commands.js";
+import { type Place, pathMatcher } from "../match/globs.js";
+import { mentions, toRegExp, wildcards } from "../match/text.js";
+import { type Action, listOf, type Subject, subjectsOf } from "../schema.js";
+import { toolPattern } from "./facts/conversation.js";
+import type { Fact, FactKind } from "./facts/fact.js";
+import { isTyped } from "./facts/typed.js";
 
 export interface Matcher {
   kinds: FactKind[];
