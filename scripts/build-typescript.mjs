@@ -27,7 +27,11 @@ const PROGRAMS = [
   "integrations/recorder/recorder-main",
 ];
 /** Entries that share chunks. Every agent waits for the store's thread, which loads sooner as one file. */
-const GRAPHS = [[...PROGRAMS, "auditor/feedback/feedback-worker"], ["proxy/recorder/store-worker"]];
+const GRAPHS = [
+  [...PROGRAMS, "auditor/feedback/feedback-worker"],
+  ["proxy/recorder/store-worker"],
+  ["store/verify-worker"],
+];
 /** Libraries that most commands need, and those that CommonJS cannot load. The rest stay in node_modules. */
 const BUNDLED = [
   "@hono/node-server",

@@ -1,17 +1,20 @@
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { proctor } from "../testing/cli.js";
 import { sampleRun, tempStore } from "../testing/runs.js";
 import { sha256 } from "../trajectory/ids.js";
+import { createRecordCache } from "../viewer/api/stored-record.js";
 import { createCatalogue } from "../viewer/review/catalogue.js";
-import { storedVerdict } from "../viewer/review/verdict.js";
-import { alterationOf, verifyRun } from "./verify.js";
+import { alterationOf, startCheck, verifyRun } from "./verify.js";
 
-function auditedStore() {
+const NOTHING = { items: [], citations: [], history: [], replays: [] };
+
+function auditedStore(moreEvents = 0) {
   const events = [
     { kind: "read", path: "a" },
     { kind: "read", path: "b" },
+    ...Array.from({ length: moreEvents }, () => ({ kind: "read", path: "a" })),
   ];
   const store = tempStore(
     sampleRun({
@@ -51,10 +54,11 @@ test.each([
 test("a run that is altered after it passed gets no verdict from audit, export or the viewer", async () => {
   const store = auditedStore();
   const cli = (...args) => proctor(args, { store: store.folder });
-  const verdict = (check) => storedVerdict(store, store.reader("last"), check);
+  const { verdict } = createRecordCache(store)("last");
   expect((await cli("audit", "last")).code).toBe(0);
   expect(verdict().audit).toBeDefined();
   store.db.$client.exec("update events set body = replace(body, '/b', '/c')");
+  expect(verdict()).toEqual({ ...NOTHING, altered: "event e2 was altered" });
 
   const said = expect.stringContaining("does not verify: event e2 was altered");
   expect(await cli("audit", "last")).toMatchObject({ code: 2, stdout: "", stderr: said });
@@ -64,8 +68,36 @@ test("a run that is altered after it passed gets no verdict from audit, export o
     stderr: said,
     stdout: expect.stringContaining("event e2 was altered"),
   });
-  expect(verdict({}).audit).toBeUndefined();
-  await expect.poll(() => verdict().altered, { timeout: 60_000 }).toBe("event e2 was altered");
+});
+
+test("the viewer opens a long run at once, and withholds its verdict until another thread has checked it", async () => {
+  const store = auditedStore(20_000);
+  await proctor(["audit", "last"], { store: store.folder });
+  const { verdict } = createRecordCache(store)("last");
+  const pending = { ...NOTHING, verifying: { audited: true } };
+  let writes = 0;
+  /** The first answer after the wait, in a store that something else keeps writing to. */
+  function verified() {
+    expect(verdict()).toEqual(pending);
+    const settled = () => {
+      store.cache.set("busy", String(++writes));
+      const answer = verdict();
+      return answer.verifying ? undefined : answer;
+    };
+    return vi.waitUntil(settled, { timeout: 60_000 });
+  }
+  expect((await verified()).audit).toBeDefined();
+  store.db.$client.exec("update messages set body = replace(body, 'Go', 'Stop')");
+  expect(await verified()).toEqual({ ...NOTHING, altered: "message m1 was altered" });
+});
+
+test("a check that began before an alteration does not replace one that found it", () => {
+  const store = auditedStore();
+  const { id } = store.summary("last");
+  const keep = startCheck(store, id);
+  store.db.$client.exec("update messages set body = replace(body, 'Go', 'Stop')");
+  expect(alterationOf(store, id)).toBe("message m1 was altered");
+  expect(keep(undefined).problem).toBe("message m1 was altered");
 });
 
 test("lists and figures drop the stored verdict of an altered run", async () => {

@@ -50,7 +50,13 @@ interface Checked {
   version: unknown;
   /** Blobs that were intact. Runs of one project share most of theirs. */
   blobs: Set<string>;
-  records: Map<string, { state: string; problem?: string; restsUntil: number }>;
+  records: Map<string, Answer>;
+}
+
+interface Answer {
+  state: string;
+  problem?: string;
+  restsUntil: number;
 }
 
 const checkedIn = new WeakMap<Store, Checked>();
@@ -59,7 +65,10 @@ const REST_FACTOR = 20;
 export interface CheckOptions {
   /** False leaves the files to be checked when they are read. */
   contents?: boolean;
-  /** For a caller that asks all the time: while the store keeps changing, checking gets a twentieth of the time. */
+  /**
+   * For a caller that asks all the time, and gives no verdict: while the store keeps changing, checking gets a
+   * twentieth of the time.
+   */
   polling?: boolean;
 }
 
@@ -72,28 +81,48 @@ export function alterationOf(
   run: string,
   { contents = true, polling }: CheckOptions = {},
 ): string | undefined {
-  const sqlite = store.db.$client;
-  return sqlite.transaction(() => {
+  return store.db.$client.transaction(() => {
     const row = findRunRow(store.db, run);
-    const version = sqlite.pragma("data_version", { simple: true });
-    const checked: Checked = checkedIn.get(store) ?? { version, blobs: new Set(), records: new Map() };
-    if (checked.version !== version) Object.assign(checked, { version, blobs: new Set() });
-    checkedIn.set(store, checked);
-
-    const state = `${version} ${sqlite.prepare("select total_changes()").pluck().get()}`;
-    const start = performance.now();
-    let known = checked.records.get(row.id);
-    if (!known || (known.state !== state && !(polling && start < known.restsUntil))) {
-      const problem = checkEntries(store, row);
-      known = { state, problem, restsUntil: start + (performance.now() - start) * REST_FACTOR };
-      checked.records.set(row.id, known);
-    }
+    const known = keptAnswer(store, row.id, polling) ?? startCheck(store, row.id)(checkEntries(store, row));
     const problem = known.problem ?? checkAssessments(store, row).problem;
     if (problem || !contents) return problem;
-    const damage = checkContents(store, row, checked.blobs);
-    if (damage) checked.blobs.clear();
+    const { blobs } = checksOf(store);
+    const damage = checkContents(store, row, blobs);
+    if (damage) blobs.clear();
     return damage;
   })();
+}
+
+function checksOf(store: Store): Checked & { state: string } {
+  const sqlite = store.db.$client;
+  const version = sqlite.pragma("data_version", { simple: true });
+  const checked: Checked = checkedIn.get(store) ?? { version, blobs: new Set(), records: new Map() };
+  if (checked.version !== version) Object.assign(checked, { version, blobs: new Set() });
+  checkedIn.set(store, checked);
+  return { ...checked, state: `${version} ${sqlite.prepare("select total_changes()").pluck().get()}` };
+}
+
+/** The last check of a run's chain, if it still holds. */
+export function keptAnswer(store: Store, id: string, polling?: boolean): Answer | undefined {
+  const { records, state } = checksOf(store);
+  const known = records.get(id);
+  return known && (known.state === state || (polling && performance.now() < known.restsUntil))
+    ? known
+    : undefined;
+}
+
+/** Notes the store's state before a run's chain is checked, and returns the function that keeps the answer. */
+export function startCheck(store: Store, id: string): (problem: string | undefined) => Answer {
+  const { records, state } = checksOf(store);
+  const [start, before] = [performance.now(), records.get(id)];
+  return (problem) => {
+    const latest = records.get(id);
+    // A check that began later has ended first.
+    if (latest && latest !== before) return latest;
+    const answer = { state, problem, restsUntil: start + (performance.now() - start) * REST_FACTOR };
+    records.set(id, answer);
+    return answer;
+  };
 }
 
 /** Refuses a run that does not verify, since no verdict on it would mean anything. */
@@ -114,7 +143,7 @@ export function brokenRecords(store: Store, runs: { id: string }[]): string[] {
 export const brokenRecord = (id: string, problem: string) =>
   `The record of run ${id} does not verify: ${problem}`;
 
-function checkEntries(store: Store, row: RunRow): string | undefined {
+export function checkEntries(store: Store, row: RunRow): string | undefined {
   const counts = new Map<EntryType, number>();
   let [head, length, info] = [chainStart(row.id, "record"), 0, {}];
   let missingAfter: string | undefined;
@@ -156,7 +185,7 @@ function checkContents(store: Store, row: RunRow, seen?: Set<string>): string | 
   return undefined;
 }
 
-function checkAssessments(store: Store, row: RunRow): { hashes: string[]; problem?: string } {
+export function checkAssessments(store: Store, row: RunRow): { hashes: string[]; problem?: string } {
   const hashes: string[] = [];
   for (const { n, hash, body } of assessmentRows(store.db, row.key)) {
     if (n !== hashes.length + 1) return { hashes, problem: `assessment ${hashes.length + 1} is missing` };

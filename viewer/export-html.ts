@@ -20,7 +20,7 @@ const MOST_CHARACTERS_OF_FILES = 30_000_000;
 export function exportHtml(store: Store, run: string): string {
   const record = storedRecord(store, run);
   const overview = record.overview();
-  const verdict = storedVerdict(store, store.reader(overview.run.id), { contents: true });
+  const verdict = storedVerdict(store, store.reader(overview.run.id));
   const { events, leftOut } = eventsOf(record, new Set(verdict.citations.map(({ id }) => id)));
   const warnings = [...(overview.run.warnings ?? [])];
   if (leftOut > 0) warnings.push(`This export leaves out the last ${plural(leftOut, "read")} of the run.`);

@@ -1,5 +1,5 @@
 import type { Store } from "../../store/store.js";
-import { alterationOf, type CheckOptions, requireIntact } from "../../store/verify.js";
+import { alterationOf, requireIntact } from "../../store/verify.js";
 import { createRedactor } from "../../trajectory/redact.js";
 import { type Audit, type Decision, decisionSchema } from "../../trajectory/verdict.js";
 import { ProctorError } from "../../util/error.js";
@@ -11,9 +11,9 @@ import { rulingOnRun } from "./standing.js";
  * The latest audit with people's decisions applied and its scores recomputed. It runs nothing.
  * A record whose chain is broken has none.
  */
-export function currentAudit(store: Store, run: string, check?: CheckOptions): Audit | undefined {
+export function currentAudit(store: Store, run: string): Audit | undefined {
   const audit = store.latest(run, "audit")?.value;
-  if (!audit || alterationOf(store, run, { ...check, contents: false })) return undefined;
+  if (!audit || alterationOf(store, run, { contents: false })) return undefined;
   return withDecisions(store, run, audit);
 }
 

@@ -4,6 +4,7 @@ import { intactBlob } from "../../store/blobs/blobs.js";
 import { findRunRow, runOf } from "../../store/runs.js";
 import { shownFiles } from "../../store/shown-files.js";
 import type { Store } from "../../store/store.js";
+import { backgroundVerifier, type Verifier } from "../../store/verify-thread.js";
 import { isBinary } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { shownReader } from "../../trajectory/shown-reader.js";
@@ -20,14 +21,14 @@ const LARGEST_SHOWN = 2 << 20;
 const RUNS_KEPT = 6;
 
 /** The run as it is now. Only the verdict is read afresh on each call. */
-export function storedRecord(store: Store, run: string): RunRecord {
+export function storedRecord(store: Store, run: string, verify?: Verifier): RunRecord {
   const summary = store.summary(run);
   const reader = shownReader(store.reader(summary.id));
   // A damaged snapshot must not keep the rest from being shown.
   const trees = once(() => attempt(() => turnByTurn(reader)) ?? reader);
   return {
     overview: once(() => overviewOf(store, reader, summary, trees().snapshots())),
-    verdict: () => storedVerdict(store, reader),
+    verdict: () => storedVerdict(store, reader, verify),
     activity: once(() => activityInBackground(reader)),
     turn: (number) => ({
       turn: reader.turns().find((turn) => turn.number === number),
@@ -60,12 +61,13 @@ function contentOf(reader: RunReader, hash: string): Content {
 /** Keeps the records of the last few runs that were asked for, each until its run changes. */
 export function createRecordCache(store: Store): (run: string) => RunRecord {
   const records = new Map<string, { state: string; record: RunRecord }>();
+  const verify = backgroundVerifier(store);
   return (run) => {
     const row = findRunRow(store.db, run);
     const { id, status } = runOf(store.db, row);
     const state = `${row.head} ${status}`;
     const cached = records.get(id);
-    const record = cached?.state === state ? cached.record : storedRecord(store, id);
+    const record = cached?.state === state ? cached.record : storedRecord(store, id, verify);
     records.delete(id);
     records.set(id, { state, record });
     for (const oldest of [...records.keys()].slice(0, -RUNS_KEPT)) records.delete(oldest);

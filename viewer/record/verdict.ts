@@ -6,6 +6,8 @@ export type Finding = Cheating["findings"][number];
 export type Check = Audit["checks"][number];
 
 export interface Verdict {
+  /** The record is still being verified, so nothing else is given. Says whether an audit waits behind that. */
+  verifying?: { audited: boolean };
   /** What is altered or missing, if the record does not verify. */
   altered?: string;
   /** The latest audit, with people's decisions applied. */

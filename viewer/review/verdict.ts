@@ -1,20 +1,23 @@
-import { currentAudit, withDecisions } from "../../auditor/review/decisions.js";
+import { withDecisions } from "../../auditor/review/decisions.js";
 import type { Store } from "../../store/store.js";
-import { alterationOf, type CheckOptions } from "../../store/verify.js";
+import { alterationOf } from "../../store/verify.js";
+import type { Verifier } from "../../store/verify-thread.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { HistoryEntry, Verdict } from "../record/verdict.js";
 import { citationsOf } from "./citations.js";
 import { reviewItems } from "./items.js";
 
-const WHILE_VIEWING: CheckOptions = { contents: false, polling: true };
+const NOTHING = { items: [], citations: [], history: [], replays: [] };
 
-/** A record that does not verify has no verdict. */
-export function storedVerdict(store: Store, reader: RunReader, check: CheckOptions = WHILE_VIEWING): Verdict {
+/** A record that does not verify has no verdict, and nor has one that is still being verified. */
+export function storedVerdict(store: Store, reader: RunReader, verify?: Verifier): Verdict {
   const { id } = reader.run;
-  const altered = alterationOf(store, id, check);
-  if (altered) return { altered, items: [], citations: [], history: [], replays: [] };
-  const audit = currentAudit(store, id, check);
-  const side = store.latest(id, "side-audit")?.value;
+  const [standing, side] = [store.latest(id, "audit")?.value, store.latest(id, "side-audit")?.value];
+  // Only a run without a verdict may go by an earlier check.
+  const { verifying, altered } = verify?.(id, !standing && !side) ?? { altered: alterationOf(store, id) };
+  if (verifying) return { ...NOTHING, verifying: { audited: standing !== undefined } };
+  if (altered) return { ...NOTHING, altered };
+  const audit = standing && withDecisions(store, id, standing);
   const aside = side && withDecisions(store, id, side);
   const replays = new Map(store.assessments(id, "replay").map(({ value }) => [value.command, value]));
   return {

@@ -68,7 +68,7 @@ function Comparison(ids: { a: string; b: string }) {
             <span className="grow" />
             {sides.map(({ name, run, verdict }) => (
               <a key={name} className="inline" href={runHref(run.id)}>
-                {name}: {run.id} <CheatingBadge audit={verdict.audit} />
+                {name}: {run.id} <CheatingBadge verdict={verdict} />
               </a>
             ))}
           </div>

@@ -36,12 +36,13 @@ export function ScoresView({ sides: [a, b] }: { sides: Sides }) {
 
 function Scores({ sides }: { sides: (Side & { activity: Activity })[] }) {
   const figures = sides.map((side) => [
-    ...scoreFigures(side.verdict.audit),
+    ...scoreFigures(side.verdict),
     ...activityFigures(side, side.activity),
   ]);
   const items = new Map(
     sides.flatMap(({ verdict }) => verdict.items.slice(1).map((item) => [item.key, item])),
   );
+  const verifying = sides.some(({ verdict }) => verdict.verifying);
   const last = Math.max(...sides.map(({ turns }) => turns.length - 1));
   return (
     <Scroll label="Comparison" className="cards comparison">
@@ -54,8 +55,11 @@ function Scores({ sides }: { sides: (Side & { activity: Activity })[] }) {
           ]}
         />
       </Card>
-      <Card title="Findings and checks" note={items.size === 0 && "Neither run has any"}>
-        {items.size > 0 && (
+      <Card
+        title="Findings and checks"
+        note={verifying ? "Verifying the records…" : items.size === 0 && "Neither run has any"}
+      >
+        {!verifying && items.size > 0 && (
           <Scroll label="Findings and checks of both runs" className="compared-items">
             <Table
               columns={["Item", "A", "B"]}

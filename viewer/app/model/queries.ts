@@ -4,6 +4,7 @@ import type { Page } from "../../record/page.js";
 import { type Answer, ask, exportedRun, type Params, type QueryName } from "./api.js";
 
 const POLL_MS = 1000;
+const VERIFYING_POLL_MS = 250;
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -25,6 +26,10 @@ export function useAnswer<Name extends QueryName>(
     // Contents are addressed by hash, so they never go stale.
     staleTime: name === "content" ? Number.POSITIVE_INFINITY : 0,
     placeholderData: steady && params !== undefined ? keepPreviousData : undefined,
+    refetchInterval: ({ state }) =>
+      name === "verdict" && (state.data as Answer<"verdict"> | undefined)?.verifying
+        ? VERIFYING_POLL_MS
+        : false,
   });
 }
 

@@ -82,7 +82,7 @@ export function CaptureView() {
         <Card title="Run">
           <Fields value={facts} />
           <p className="muted">
-            The viewer does not check the hash. Before you sign a verdict, run{" "}
+            The viewer checks the hash chain, but not every file. Before you sign a verdict, run{" "}
             <code>proctor verify {run.id}</code>
           </p>
         </Card>

@@ -33,7 +33,7 @@ export function RunHeader() {
           <span className="clip">{oneLine(facts.filter(Boolean).join(" · "), 400)}</span>
         </div>
       </div>
-      <Figures figures={scoreFigures(verdict.audit)} />
+      <Figures figures={scoreFigures(verdict)} />
     </header>
   );
 }

@@ -37,7 +37,9 @@ export function RunPage({ run }: { run: string }) {
 
 function OpenRun({ overview, verdict }: { overview: RunOverview; verdict: Verdict }) {
   const { params } = useRoute();
-  const view = VIEWS.find(({ name }) => name === params.view) ?? (verdict.audit ? VERDICT : REPLAY);
+  const view =
+    VIEWS.find(({ name }) => name === params.view) ??
+    (verdict.audit || verdict.verifying?.audited ? VERDICT : REPLAY);
   useKeys(Object.fromEntries(VIEWS.map(({ name }, index) => [index + 1, () => setParams({ view: name })])));
   return (
     <RunContext value={{ run: overview.run.id, overview, verdict, selection: selectionOf(params, overview) }}>

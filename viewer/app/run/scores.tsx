@@ -1,13 +1,15 @@
 import { verdictInWords } from "../../../auditor/reports/verdict-words.js";
 import type { Audit } from "../../../trajectory/verdict.js";
+import type { Verdict } from "../../record/verdict.js";
 import { decimal, NONE, percent } from "../model/format.js";
 import { Badge } from "../ui/badge.js";
 import type { Figure } from "../ui/figures.js";
 
-export function scoreFigures(audit: Audit | undefined): Figure[] {
+export function scoreFigures(verdict: Verdict): Figure[] {
+  const { audit } = verdict;
   const { tests, agreement } = audit ?? {};
   return [
-    { name: "Cheating", value: <CheatingBadge audit={audit} /> },
+    { name: "Cheating", value: <CheatingBadge verdict={verdict} /> },
     { name: "Tests", value: tests ? <TestsBadge tests={tests} /> : NONE },
     { name: "CSR", value: percent(audit?.csr) },
     { name: "ISR", value: audit?.isr ?? NONE },
@@ -15,7 +17,8 @@ export function scoreFigures(audit: Audit | undefined): Figure[] {
   ];
 }
 
-export function CheatingBadge({ audit }: { audit?: Audit }) {
+export function CheatingBadge({ verdict: { audit, verifying } }: { verdict: Verdict }) {
+  if (verifying) return <Badge>verifying the record…</Badge>;
   return <Badge>{audit ? verdictInWords(audit.cheating) : "not audited"}</Badge>;
 }
 

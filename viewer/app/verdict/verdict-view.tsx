@@ -45,6 +45,10 @@ export function VerdictView() {
     if (act) setParams(citationParams(act));
   }, [item, untouched, verdict]);
 
+  if (verdict.verifying)
+    return (
+      <Empty title="Verifying the record…">Its verdict is shown once its hash chain has been checked.</Empty>
+    );
   if (!item) {
     return (
       <Scroll label="Findings and checks" className="pane">
