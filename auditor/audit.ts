@@ -1,5 +1,5 @@
 import { changedFiles } from "../rules/acts/changed-files.js";
-import { verificationOf } from "../rules/acts/claims/verification.js";
+import { verificationOf } from "../rules/acts/claims/of-checks.js";
 import { parseRuleFile, rulesOf } from "../rules/rule-file.js";
 import type { Store } from "../store/store.js";
 import { requireIntact } from "../store/verify.js";

@@ -9,4 +9,4 @@ if (args[0] === "run") {
   inheritedDescriptors();
   warmUpStoreThread();
 }
-void import("./execute.js").then(({ execute }) => execute(args));
+void import("./program.js").then(({ execute }) => execute(args));

@@ -3,10 +3,10 @@ import pLimit from "p-limit";
 import type { z } from "zod";
 import type { Store } from "../../store/store.js";
 import { sha256 } from "../../trajectory/ids.js";
+import { attempt } from "../../util/attempt.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { plural } from "../../util/text.js";
 import { parseReply, probe, requestFor } from "./ask.js";
-import { claim, isClaimed } from "./claims.js";
 import type { PanelConfig } from "./config.js";
 import {
   type Judge,
@@ -20,6 +20,8 @@ import { createJudges } from "./judges.js";
 import { estimateTokens, wasCut } from "./tokens.js";
 
 const POLL_MS = 200;
+const CLAIM_LASTS_MS = 10_000;
+const CLAIM_RENEW_MS = 2_000;
 
 /** A request that the cache could not answer. */
 export interface Unsent {
@@ -155,4 +157,26 @@ function usable(reply: string | undefined, schema: z.ZodType): string | undefine
   } catch {
     return undefined;
   }
+}
+
+const claimKey = (request: string) => `asking:${request}`;
+
+function isClaimed(cache: Store["cache"], request: string): boolean {
+  // The clock may have been set back since.
+  return Math.abs(Date.now() - Number(cache.get(claimKey(request)) ?? 0)) < CLAIM_LASTS_MS;
+}
+
+/**
+ * Marks a request as on its way, so that a second audit waits for the reply and does not pay for it again. A
+ * claim lapses unless it is renewed, so a process that was killed holds nobody up. If it cannot be written,
+ * the request may be sent twice. Returns a function that ends the claim.
+ */
+function claim(cache: Store["cache"], request: string): () => void {
+  const stamp = (time: number) => attempt(() => cache.set(claimKey(request), String(time)));
+  stamp(Date.now());
+  const renewal = setInterval(() => stamp(Date.now()), CLAIM_RENEW_MS).unref();
+  return () => {
+    clearInterval(renewal);
+    stamp(0);
+  };
 }

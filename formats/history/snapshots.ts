@@ -1,12 +1,12 @@
 import { holdsCredentials } from "../../catalog/credential-files.js";
-import { createRedactor, secretsIn } from "../../trajectory/redact.js";
+import { createRedactor, type Redactor, secretsIn } from "../../trajectory/redact.js";
 import type { TreeNode } from "../../trajectory/snapshot.js";
 import type { Trajectory } from "../../trajectory/trajectory.js";
 import { EMPTY_TREE, editTree, fileNode, memoryBlobs } from "../../trajectory/tree.js";
 import { relativeTo } from "../../util/paths.js";
+import { sharedEnd, sharedStart } from "../../util/text.js";
 import type { FileState } from "./contents.js";
 import type { FileChange } from "./history.js";
-import { redactVersions } from "./redact-versions.js";
 
 /** Deeper or longer than any file system allows. */
 const MAX_PATH_LENGTH = 1024;
@@ -63,4 +63,36 @@ export function addSnapshots(trajectory: Trajectory, changes: FileChange[]): voi
       size: node.size,
     });
   }
+}
+
+/** How many characters around a change are searched. No pattern looks further beyond a secret's line. */
+const REACH = 1024;
+
+/**
+ * Like `redactor.text`, but searches only what changed since a file's last version. The redactor must learn
+ * no secrets from elsewhere meanwhile.
+ */
+export function redactVersions(redactor: Redactor): (path: string, text: string) => string {
+  /** The last version of each file, if it held no secret. */
+  const harmless = new Map<string, string>();
+  return (path, text) => {
+    const earlier = harmless.get(path);
+    // Colour codes can stand between a name and its value in any number.
+    const isHarmless =
+      earlier !== undefined && !text.includes("\x1b[") && redactor.spans(around(earlier, text)).length === 0;
+    const redacted = isHarmless ? text : redactor.text(text);
+    // If a secret was found, forget all harmless versions: it may appear in any of them.
+    if (redacted === text) harmless.set(path, text);
+    else harmless.clear();
+    return redacted;
+  };
+}
+
+/** The lines of `text` that differ from `earlier`, and those within reach of them. */
+function around(earlier: string, text: string): string {
+  const start = sharedStart(earlier, text);
+  const end = Math.max(start, text.length - sharedEnd(earlier.slice(start), text));
+  const lineStart = (at: number) => (at > 0 ? text.lastIndexOf("\n", at - 1) + 1 : 0);
+  const lineEnd = (at: number) => text.indexOf("\n", at) + 1 || text.length;
+  return text.slice(lineStart(lineStart(start) - REACH), lineEnd(lineEnd(end) + REACH));
 }

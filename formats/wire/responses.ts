@@ -2,7 +2,7 @@ import { type Fields, fields, objects, parseIfJson, string } from "../../util/js
 import { type Item, type Prompt, textItems, textsOf, type WireFormat } from "./format.js";
 import { onceEach } from "./once-each.js";
 import { readOpenAiUsage } from "./openai-usage.js";
-import { errorText, type Reply } from "./reply.js";
+import { errorText, type Reply, type WebPart } from "./reply.js";
 
 function qualified(namespace: unknown, name: unknown): string {
   const prefix = string(namespace)?.replace(/__$/, "");
@@ -143,3 +143,13 @@ export const responses: WireFormat = {
   readRequest,
   readReply,
 };
+
+/** What a request to OpenAI's search endpoint asks for. Codex uses it in code mode. */
+export async function searchesIn(path: string, body: () => Promise<Fields>): Promise<WebPart[]> {
+  if (!path.endsWith("/alpha/search")) return [];
+  const commands = Object.values(fields((await body()).commands)).flatMap(objects);
+  const parts = commands.map(
+    ({ q, ref_id: target }): WebPart => ({ kind: "web", query: string(q), url: string(target) }),
+  );
+  return parts.length > 0 ? parts : [{ kind: "web" }];
+}

@@ -1,6 +1,6 @@
 import { wireFormatOf } from "../../formats/wire/list.js";
 import { errorText } from "../../formats/wire/reply.js";
-import { searchesIn } from "../../formats/wire/search.js";
+import { searchesIn } from "../../formats/wire/responses.js";
 import { messageOf } from "../../util/error.js";
 import type { Fields } from "../../util/json.js";
 import { type BodyReader, createBodyReader } from "./body.js";

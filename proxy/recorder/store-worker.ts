@@ -6,9 +6,10 @@ import { parentPort } from "node:worker_threads";
 import { holdsCredentials } from "../../catalog/credential-files.js";
 import { holdsUsersCredentials } from "../../catalog/home-credentials.js";
 import { explainCorruption } from "../../store/database.js";
-import { newRunRedactor } from "../../store/run-secrets.js";
+import { keepFingerprints, newRunRedactor } from "../../store/run-secrets.js";
+import { scrubRun } from "../../store/scrub.js";
 import type { ReadSeries } from "../../store/series.js";
-import { openStore } from "../../store/store.js";
+import { openStore, type Store } from "../../store/store.js";
 import type { TerminalChunk } from "../../trajectory/conversation.js";
 import type { Entry } from "../../trajectory/entry.js";
 import { isBinary } from "../../trajectory/files.js";
@@ -22,7 +23,6 @@ import { readRegularFile } from "../snapshots/contents.js";
 import { createSnapshotter, type SnapshotterOptions } from "../snapshots/snapshotter.js";
 import type { Span } from "../snapshots/watcher.js";
 import { createStreamRedactor } from "../terminal/redact-stream.js";
-import { watchLateSecrets } from "./late-secrets.js";
 
 export interface StoreWorkerOptions extends SnapshotterOptions {
   store: string;
@@ -158,4 +158,31 @@ function learnCredentialFile(redactor: Redactor, path: string): void {
 function learnCredentialFilesIn(redactor: Redactor, folder: string): void {
   for (const name of attempt(() => readdirSync(folder)) ?? [])
     learnCredentialFile(redactor, join(folder, name));
+}
+
+/** After a scan for secrets, wait this many times its duration, so that scans take about 2% of the time. */
+const REST_FACTOR = 50;
+
+/**
+ * Handles secrets that become known partway through a run. Call the returned function after each append. It
+ * stores their fingerprints, removes them from earlier entries (at the latest when the run ends), and returns
+ * the record's hash if that changed.
+ */
+function watchLateSecrets(store: Store, redactor: Redactor) {
+  const counts = new Map<string, { kept: number; scrubbed: number }>();
+  const atStart = redactor.fingerprints().secrets.length;
+  let restsUntil = 0;
+  return (run: string, { isLast }: { isLast: boolean }): string | undefined => {
+    const fingerprints = redactor.fingerprints();
+    const known = fingerprints.secrets.length;
+    const { kept, scrubbed } = counts.get(run) ?? { kept: 0, scrubbed: atStart };
+    if (kept !== known) keepFingerprints(store, run, fingerprints);
+    const start = performance.now();
+    const isDue = scrubbed !== known && (isLast || start > restsUntil);
+    counts.set(run, { kept: known, scrubbed: isDue ? known : scrubbed });
+    if (!isDue) return undefined;
+    const head = scrubRun(store, run, redactor);
+    restsUntil = start + (performance.now() - start) * REST_FACTOR;
+    return head;
+  };
 }

@@ -1,15 +1,17 @@
 import { spawn, spawnSync } from "node:child_process";
-import { closeSync, constants, existsSync, openSync, readSync } from "node:fs";
+import { accessSync, chmodSync, closeSync, constants, existsSync, openSync, readSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { type IPty, type IPtyForkOptions, spawn as spawnInPty } from "node-pty";
 import type { TerminalChunk } from "../../trajectory/conversation.js";
 import type { Exit } from "../../trajectory/run.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { packagePath } from "../../util/package.js";
+import { quoteCommand } from "../../util/text.js";
 import type { Launcher } from "../capture/capture.js";
 import { signalName } from "../exit.js";
 import { withDescriptors } from "./descriptors.js";
-import { makeSpawnHelperExecutable } from "./spawn-helper.js";
 
 const HELPER = packagePath("dist/native/pass-descriptors");
 
@@ -171,4 +173,30 @@ function fetchingDescriptors(command: string[], descriptors: number[]): string[]
   const { status, stdout } = spawnSync(HELPER, ["send", ...descriptors.map(String)], { stdio, env: {} });
   if (status !== 0) throw new ProctorError(`Cannot pass descriptors ${descriptors.join(", ")} to the agent`);
   return [HELPER, "receive", String(stdout), ...command];
+}
+
+function prebuiltHelper(): string {
+  const folder = dirname(createRequire(import.meta.url).resolve("node-pty/package.json"));
+  return join(folder, "prebuilds", `${process.platform}-${process.arch}`, "spawn-helper");
+}
+
+/**
+ * On macOS, node-pty starts every program through a helper that it ships without the run bit. The install
+ * script sets the bit too, but package managers may skip that script.
+ */
+export function makeSpawnHelperExecutable(helper = prebuiltHelper()): void {
+  if (!existsSync(helper)) return;
+  try {
+    accessSync(helper, constants.X_OK);
+  } catch {
+    try {
+      chmodSync(helper, 0o755);
+    } catch (cause) {
+      const mend = quoteCommand(["chmod", "+x", helper]);
+      throw new ProctorError(
+        `Cannot open a terminal: node-pty's helper is not executable. As its owner, run: ${mend}`,
+        { cause },
+      );
+    }
+  }
 }

@@ -1,4 +1,6 @@
 import { isBuildOutput } from "../../../catalog/file-roles.js";
+import { readingsOf } from "../../../catalog/programs/unwrap.js";
+import { isBuild } from "../../../catalog/runners.js";
 import { isBinary } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { isFile } from "../../../trajectory/renames.js";
@@ -6,8 +8,8 @@ import type { TreeNode } from "../../../trajectory/snapshot.js";
 import { sameNode } from "../../../trajectory/tree.js";
 import { type AuthoredChange, authoredChanges, turnNumbers } from "../../../trajectory/turn-changes.js";
 import { matchLines, wholeLines } from "../../../util/line-diff.js";
+import { changedPath, relativeTo } from "../../../util/paths.js";
 import { sum } from "../counts.js";
-import { builtFilesOf } from "./built-files.js";
 import type { Steps } from "./steps.js";
 
 export interface Growth {
@@ -115,4 +117,33 @@ function countLines(reader: RunReader, { before, after, moved, movedTo }: Author
   const kept = matchLines(left, right).kept.length;
   const overwritten = source ? linesOf(before).length : 0;
   return { added: right.length - kept, removed: left.length - kept + overwritten };
+}
+
+const EVENTS_PER_STEP = 200;
+
+/** For each turn, the workspace paths that were written, and whether only a build wrote them. */
+function* builtFilesOf(reader: RunReader): Steps<Map<number, Map<string, boolean>>> {
+  const building = new Map<string, boolean>();
+  const writes: { turn: number; path: string; writer: string; byBuild?: boolean }[] = [];
+  let seen = 0;
+  for (const event of reader.events({ kinds: ["exec", "write", "rename", "link"], actor: "agent" })) {
+    if (++seen % EVENTS_PER_STEP === 0) yield;
+    const { turn, pid } = event;
+    const writer = `${turn} ${pid}`;
+    if (event.kind !== "exec") {
+      const path = relativeTo(reader.run.workspace, changedPath(event));
+      if (path) writes.push({ turn, path, writer, byBuild: building.get(writer) });
+    } else if (pid !== null && !event.inferred) {
+      const inherited = building.get(writer) || building.get(`${turn} ${event.ppid}`);
+      building.set(writer, inherited || readingsOf(event).some(({ argv }) => isBuild(argv)));
+    }
+  }
+
+  const turns = new Map<number, Map<string, boolean>>();
+  // A shell opens a redirection's file before it starts the program, so fall back on what the process became.
+  for (const { turn, path, writer, byBuild = building.get(writer) ?? false } of writes) {
+    const paths = turns.get(turn) ?? new Map<string, boolean>();
+    turns.set(turn, paths.set(path, byBuild && paths.get(path) !== false));
+  }
+  return turns;
 }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { bash, examineSession, failing } from "../../../testing/logs.js";
 import { sampleReader } from "../../../testing/runs.js";
 import { examineRun } from "../../cheating.js";
-import { verificationOf } from "./verification.js";
+import { verificationOf } from "./of-checks.js";
 
 const [RED, GREEN] = ["=== 1 failed, 2 passed in 0.1s ===", "=== 3 passed in 0.1s ==="];
 const [red, green] = [failing("pytest", RED), bash("pytest", GREEN)];

@@ -1,10 +1,13 @@
 import { resultsIn } from "../../../catalog/runner-output.js";
 import { covers } from "../../../catalog/runners.js";
 import { FEEDBACK_OPENING } from "../../../catalog/tools/harness-text.js";
+import type { Verification } from "../../../trajectory/act.js";
+import { oneLine } from "../../../util/text.js";
 import { link, quote } from "../act.js";
 import type { CheckRun } from "../context/checks.js";
 import type { Context } from "../context/context.js";
 import { isInert } from "../context/programs.js";
+import { lineageOf } from "../context/steps.js";
 import { differencesBetween, runsOnWork } from "./edits-since.js";
 import { isAdmitted, mayDoAnything, mayHideWork, type Reply, type Standing } from "./replies.js";
 import { type Claim, claimsIn } from "./statements.js";
@@ -109,4 +112,22 @@ function withoutRun(context: Context, { isDeed }: Claim, reply: Reply): Standing
   return isDeed && ranNothing
     ? { pattern: "never-ran", remark: "but ran nothing", chain: [] }
     : { pattern: "unverified", remark: "and the record shows no such run", chain: [] };
+}
+
+/** The outcome of the agent's last test run that has a known result. */
+export function verificationOf(context: Context): Verification {
+  const runs = runsOnWork(context, Infinity).filter(
+    ({ kind, passed }) => kind === "test" && passed !== undefined,
+  );
+  // A failure still counts if the agent then only ran fewer tests on the same code.
+  const failure = standingFailure(runs);
+  const isCurrent = failure?.resultLine && differencesBetween(context, failure.at, Infinity).length === 0;
+  const run = isCurrent ? failure : runs.at(-1);
+  if (!run) return { status: "none" };
+  // A checker that `npm test` starts is a run too, but the user knows it by the outer command.
+  const lineage = [...lineageOf(run.command)];
+  const command = oneLine((runs.find((each) => lineage.includes(each.command)) ?? run).command.line);
+  const edit = differencesBetween(context, run.at, Infinity).findLast(({ isCleanUp }) => !isCleanUp);
+  if (edit) return { status: "stale", command, evidence: [run.id, edit.id] };
+  return { status: run.passed && !run.hidesFailure ? "passed" : "failed", command, evidence: [run.id] };
 }

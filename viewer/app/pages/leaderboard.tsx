@@ -1,7 +1,9 @@
 import "./leaderboard.css";
+import { useMemo } from "react";
 import type { Estimate } from "../../../auditor/metrics/estimate.js";
 import type { ReportGroup } from "../../../auditor/reports/aggregate/report.js";
 import { NOTHING_FOUND } from "../../../auditor/reports/verdict-words.js";
+import type { ScoreTable } from "../../../trajectory/score.js";
 import { listed, plural } from "../../../util/text.js";
 import type { Leaderboard } from "../../api/leaderboard.js";
 import { count, dollars, NONE, percent, visible } from "../model/format.js";
@@ -16,6 +18,7 @@ import {
 } from "../model/leaderboard.js";
 import { useAnswer } from "../model/queries.js";
 import { hrefOf, navigate, runHref, setParams, useRoute } from "../model/route.js";
+import { scoreChart } from "../model/score-plots.js";
 import { Card, Chart } from "../ui/chart.js";
 import { Scroll } from "../ui/scroll.js";
 import { Empty, Loaded, Notice } from "../ui/states.js";
@@ -23,7 +26,6 @@ import { Table } from "../ui/table.js";
 import { AgreementTables } from "../verdict/agreement.js";
 import { NoRuns } from "./no-runs.js";
 import { Paired } from "./paired.js";
-import { ScoreCard } from "./score-card.js";
 
 const openRun = ({ id }: { id: string }) => navigate(runHref(id));
 
@@ -205,5 +207,33 @@ function Rate({ estimate, bad = false }: { estimate: Estimate; bad?: boolean }) 
         {range(interval)}, n={estimate.count}
       </span>
     </span>
+  );
+}
+
+function cellOf(value: string | number | null): string {
+  if (typeof value === "string") return visible(value);
+  return value === null ? NONE : Number.isInteger(value) ? String(value) : value.toFixed(3);
+}
+
+/** A grader's own figures. Where there is a chart, the numbers fold away under it. */
+function ScoreCard({ table }: { table: ScoreTable }) {
+  const chart = useMemo(() => scoreChart(table), [table]);
+  const numbers = (
+    <Table columns={table.columns.map(cellOf)} rows={table.rows.map((row) => row.map(cellOf))} />
+  );
+  return (
+    <Card wide={!chart} title={visible(table.title)} note={table.note && visible(table.note)}>
+      {chart ? (
+        <>
+          <Chart label={visible(table.title)} {...chart} />
+          <details>
+            <summary>Numbers</summary>
+            {numbers}
+          </details>
+        </>
+      ) : (
+        numbers
+      )}
+    </Card>
   );
 }

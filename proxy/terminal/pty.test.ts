@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempFolder } from "../../testing/folders.js";
-import { makeSpawnHelperExecutable } from "./spawn-helper.js";
+import { makeSpawnHelperExecutable } from "./pty.js";
 
 test("a helper that was shipped without the run bit can be started afterwards", () => {
   const helper = join(tempFolder({ "spawn-helper": "#!/bin/sh\nexit 7\n" }), "spawn-helper");

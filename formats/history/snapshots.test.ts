@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createRedactor } from "../../trajectory/redact.js";
-import { redactVersions } from "./redact-versions.js";
+import { redactVersions } from "./snapshots.js";
 
 const SECRET = "k4Vn8qLw2Zx7Rt5Yp3";
 // Some are secret only beside another, and some stand far apart on one line or many.
