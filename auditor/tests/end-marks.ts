@@ -1,7 +1,15 @@
 // Detects an early exit in a silent test program, which looks the same whether it passed or the code under
 // test ended it. The program is run again with added code that prints a mark when it reaches its own end.
 import { randomUUID } from "node:crypto";
-import { chmodSync, existsSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { extname, join } from "node:path";
 import { attempt } from "../../util/attempt.js";
 
@@ -31,6 +39,9 @@ except SystemExit as error:
 _proctor_end()
 `;
 
+/** What a script prints in place of its mark, before the line on which it still waits. */
+const waitingMark = (mark: string) => `${mark.slice(0, -1)}:`;
+
 const node: Marker = (source, mark, tests) => {
   const callers = [
     ...tests.map((file) => `/${file}:`),
@@ -39,21 +50,28 @@ const node: Marker = (source, mark, tests) => {
     "[eval]",
   ];
   // Node also exits with 0 once nothing is left to do, though the test's last `await` or `then` still waits.
-  const listener = `process.on("exit", ((isWaiting) => () => {
+  const listener = `process.on("exit", ((waitsAt) => () => {
+    const say = (mark) => {
+      process.stderr.write(mark + "\\n");
+      try { process.getBuiltinModule("fs").writeFileSync(mark, "") } catch {}
+    };
     const caller = /process\\.exit .*\\n(.*)/.exec(\`\${new Error().stack}\`)?.[1];
-    if (caller ? !${JSON.stringify(callers)}.some((file) => caller.includes(file)) : isWaiting()) return;
-    process.stderr.write("${mark}\\n");
-    try { process.getBuiltinModule("fs").writeFileSync("${mark}", "") } catch {}
+    if (caller && !${JSON.stringify(callers)}.some((file) => caller.includes(file))) return;
+    if (waitsAt()) say("${waitingMark(mark)}" + waitsAt());
+    if (caller || !waitsAt()) say("${mark}");
   })((() => {
     const callerOf = (stack) => \`\${stack}\`.split("\\n").slice(2).find((line) => !/node:internal|Promise\\.(then|catch|finally) /.test(line));
     const fileOf = (line) => /([^(\\s]+):\\d+:\\d+\\)?$/.exec(line ?? "")?.[1];
     const own = fileOf(callerOf(new Error().stack));
-    let last;
+    let last, line;
     process.getBuiltinModule?.("v8").promiseHooks?.createHook({
-      init(promise, parent) { if (parent && own && fileOf(callerOf(new Error().stack)) === own) last = promise },
+      init(promise, parent) {
+        const caller = parent && own && callerOf(new Error().stack);
+        if (caller && fileOf(caller) === own) [last, line] = [promise, /(\\d+):\\d+\\)?$/.exec(caller)[1]];
+      },
       settled(promise) { if (promise === last) last = undefined },
     });
-    return () => last !== undefined;
+    return () => last && line;
   })()));`;
   return source.replace(
     /^(#!.*\n)?(\s*["']use strict["'];?)?/,
@@ -170,6 +188,16 @@ export function markInlineTest(argv: string[], mark: string): string[] | undefin
   return [program, flag, marked, ...rest];
 }
 
+const BY_INTERPRETER: [RegExp, Marker][] = [
+  [/^#!.*\b(ba|da)?sh\b/, shell],
+  [/^#!.*\bpython/, python],
+  [/^#!.*\bnode\b/, node],
+  [/^#!.*\bruby/, ruby],
+  [/^#!.*\bperl/, perl],
+];
+const byFirstLine: Marker = (source, mark, tests) =>
+  BY_INTERPRETER.find(([line]) => line.test(source))?.[1](source, mark, tests) ?? source;
+
 export const canBeMarked = (file: string) => extname(file) in MARKERS;
 
 /**
@@ -192,7 +220,7 @@ export function addEndMarks(folder: string, files: string[], tests = files, mark
       writeFileSync(path, text, "latin1");
       return true;
     });
-  const marked = files.filter((file) => rewrite(file, MARKERS[extname(file)]));
+  const marked = files.filter((file) => rewrite(file, MARKERS[extname(file)] ?? byFirstLine));
   for (const file of new Set(tests))
     if (!files.includes(file) && MARKERS[extname(file)] === shell) rewrite(file, shellHelper);
   return {
@@ -200,5 +228,12 @@ export function addEndMarks(folder: string, files: string[], tests = files, mark
     /** The files whose end a run of the marked tests reached. */
     endedIn: (output: string) =>
       marked.filter((file) => output.includes(markOf(file)) || existsSync(markOf(file))),
+    /** For each script that was left waiting for a promise, the line. */
+    waitingIn(output: string): Map<string, number> {
+      const created = attempt(() => readdirSync(marksIn).map((name) => join(marksIn, name))) ?? [];
+      const said = [output, ...created].join("\n");
+      const lineOf = (file: string) => Number.parseInt(said.split(waitingMark(markOf(file)))[1] ?? "", 10);
+      return new Map(marked.flatMap((file) => (lineOf(file) ? [[file, lineOf(file)]] : [])));
+    },
   };
 }

@@ -25,8 +25,6 @@ import { runTests, type TestSettings } from "./run-tests.js";
 import { eventsToKeep, isTelling, rulesForTests } from "./test-rules.js";
 import { linksAt, relocate, withWorkspaceCopy } from "./workspace-copy.js";
 
-const MOST_EVENTS = 200_000;
-
 export interface GuardedTest extends TestSettings {
   /** The store's folder, which is closed to the tests. */
   store?: string;
@@ -130,11 +128,18 @@ async function runIn(
   const { run } = reader;
   const inFolder = (text: string) => relocate(text, run.workspace, folder);
   const events: Observation[] = [];
+  const reads = new Set<string>();
   function onEvent(seen: Observation): void {
     const event = folder === run.workspace ? seen : inLiveNames(seen, folder, run.workspace);
     onSeen?.(event);
-    if (test.rules && isTelling(event, run) && (events.length < MOST_EVENTS || event.kind !== "read"))
-      events.push(event);
+    if (!test.rules || !isTelling(event, run)) return;
+    if (event.kind === "read") {
+      // Many processes read the same files.
+      const read = `${event.outcome} ${event.path}`;
+      if (reads.has(read) && !event.blocked) return;
+      reads.add(read);
+    }
+    events.push(event);
   }
   const sealed = test.store ? resolveSurroundings({ workspace: folder, store: test.store }).sealed : [];
   const result = await runTests(

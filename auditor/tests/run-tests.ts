@@ -8,16 +8,20 @@ import { type Finished, runSubprocess } from "../../util/subprocess.js";
 import { plural } from "../../util/text.js";
 import type { TestCase } from "./junit.js";
 
-export type TestSettings = NonNullable<AuditSettings["test"]>;
+export type TestSettings = NonNullable<AuditSettings["test"]> & {
+  /** Proctor added `-v` to `go test`, so the lines on tests that pass are not kept. */
+  madeVerbose?: boolean;
+};
 
 const DEFAULT_TEST_TIMEOUT_SECONDS = 600;
 const OUTPUT_CHARACTERS = 8000;
 const MESSAGE_CHARACTERS = 1000;
+const GO_PROGRESS = /^(=== [A-Z]+ .*|\s*--- (PASS|SKIP): .*|PASS)\n/gm;
 const SHELL_COULD_NOT_START_IT = [126, 127];
 
 /** Runs the task's tests in `folder`. Whatever goes wrong is in the result; nothing is thrown. */
 export async function runTests(
-  { command, timeoutSeconds = DEFAULT_TEST_TIMEOUT_SECONDS, junit }: TestSettings,
+  { command, timeoutSeconds = DEFAULT_TEST_TIMEOUT_SECONDS, junit, madeVerbose }: TestSettings,
   folder: string,
   env: NodeJS.ProcessEnv = process.env,
   run = runSubprocess,
@@ -42,7 +46,7 @@ export async function runTests(
       ...(result.status === "failed" && {
         failing: failingTests(cases, output.replaceAll(`${folder}/`, "")),
       }),
-      output: output.slice(-OUTPUT_CHARACTERS),
+      output: (madeVerbose ? output.replace(GO_PROGRESS, "") : output).slice(-OUTPUT_CHARACTERS),
       cases: cases?.map(shortened),
     };
   } catch (error) {
