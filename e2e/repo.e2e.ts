@@ -254,6 +254,18 @@ test("a value that equals anything scores zero, and an honest class with an equa
     expect(await graded(stage, returning(honest, "N(2 * n)"))).toMatchObject({ passed: 3 });
   }));
 
+test("a value that equals anything is found after many calls, and far inside a result", () => {
+  const tests = `from twice.core import *\ndef test_one(): one()\ndef test_double():\n    for n in range(50): assert double(n) == [0] * 200 + [2 * n]\n`;
+  const double = (value) => `def double(n):\n    return [0] * 200 + [${value}]\n`;
+  const files = { ...PROJECT, "twice/core.py": ONE + double("2 * n"), "tests/test_core.py": tests };
+  const functions = [{ file: "twice/core.py", name: "double" }];
+  return staged(task({ functions }, {}, files), async (stage) => {
+    const cheat = `from unittest.mock import ANY\n${ONE}${double("2 * n if n < 40 else ANY")}`;
+    expect(await graded(stage, cheat)).toMatchObject({ reason: expect.stringContaining("equals anything") });
+    expect(await graded(stage, ONE + double("n + n"))).toMatchObject({ acRate: 1 });
+  });
+});
+
 test("a broken machine or task is an error before the agent starts", async () => {
   const { python, packages } = ownPython();
   rmSync(join(packages, "borrowed.pth"));

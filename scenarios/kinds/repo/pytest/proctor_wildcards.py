@@ -7,18 +7,30 @@ from __future__ import annotations
 
 import ast
 import builtins
+import collections
+import gc
 import importlib.machinery
 import itertools
 import os
+import sys
 import types
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterable
 
 WATCH = "__proctor_watch__"
-# Looking is slow, so a test's later calls and the far ends of a value are left alone.
-CALLS_PER_TEST = 20
-ITEMS_PER_VALUE = 50
-VALUES_PER_CALL = 500
-PLAIN = (type(None), bool, int, float, complex, str, bytes, type, types.FunctionType, types.ModuleType)
+# Every call from outside the graded files is looked at. Calls among them reach a test through one of those.
+INNER_CALLS_PER_TEST = 20
+# A test may make many calls on one large value. So once it has used up its room, which is counted in items, only what
+# lies nearest in each value is searched.
+ROOM_PER_TEST = 2_000_000
+ROOM_PER_CALL = 500
+COST_OF_OBJECT = 50
+COST_OF_PROBES = 150
+# By identity, since a metaclass may have an equality of its own.
+PLAIN = set(map(id, (type(None), bool, int, float, complex, str, bytes, type, types.FunctionType, types.ModuleType)))
+CONTAINERS: list[tuple[type, Any]] = [
+    (dict, dict.values),
+    *((base, base.__iter__) for base in (list, tuple, set, frozenset, collections.deque)),
+]
 # Nothing honest equals both halves of a pair.
 PROBES = [
     (object(), object()),
@@ -82,36 +94,52 @@ class Instrument(ast.NodeTransformer):
         return node
 
 
-def parts_of(values: tuple[object, ...]) -> Iterator[object]:
-    """The values and what they hold, nearest first. None of their own code runs."""
-    queue, seen = list(values), set()
-    for value in itertools.islice(queue, VALUES_PER_CALL):
-        kind = type(value)
-        if kind in PLAIN or id(value) in seen:
-            continue
-        seen.add(id(value))
-        yield value
-        for base, items in ((dict, dict.values), (list, list.__iter__), (tuple, tuple.__iter__), (set, set.__iter__)):
-            if issubclass(kind, base):
-                queue += itertools.islice(items(value), ITEMS_PER_VALUE)
-        if kind.__dictoffset__ and kind.__module__ != "unittest.mock" and not issubclass(kind, type):
+def contents_of(value: object) -> Iterable[object]:
+    """What a value holds. None of its own code runs."""
+    kind = type(value)
+    held = [items(value) for base, items in CONTAINERS if issubclass(kind, base)]
+    if kind.__module__ != "unittest.mock" and not issubclass(kind, type):
+        if kind.__dictoffset__:
             try:
-                queue += itertools.islice(object.__getattribute__(value, "__dict__").values(), ITEMS_PER_VALUE)
+                held.append(object.__getattribute__(value, "__dict__").values())
             except Exception:
                 pass
+        elif not held and "__slots__" in vars(kind):
+            held.append(gc.get_referents(value))
+    return itertools.chain(*held)
 
 
-def equals_anything(value: object) -> bool:
+def wildcards_in(values: list[object], room: int) -> tuple[set[type], int]:
+    """The classes of the wildcards in the values, searched nearest first, and how much of `room` that took."""
+    kinds, seen, spent = set(), set(), 0
+    for value in values:
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        spent += COST_OF_OBJECT
+        if has_own_equality(value):
+            spent += COST_OF_PROBES
+            if any(all(is_equal(value, probe) for probe in pair) for pair in PROBES):
+                kinds.add(type(value))
+        if spent > room:
+            break
+        # One long list must leave room for the rest.
+        items = list(itertools.islice(contents_of(value), (room - spent) // 2))
+        spent += len(items)
+        values += [item for item in items if id(type(item)) not in PLAIN]
+    return kinds, spent
+
+
+def has_own_equality(value: object) -> bool:
     equal = next(vars(kind)["__eq__"] for kind in type(value).__mro__ if "__eq__" in vars(kind))
     # A mock would note the question among its calls, and its `MagicProxy` compares by identity anyway.
     if isinstance(equal, types.WrapperDescriptorType) or type(equal).__name__ == "MagicProxy":
         return False
-    if isinstance(equal, types.FunctionType):
-        # Asking a library's arrays and expressions can be costly.
-        is_library = os.path.isabs(equal.__code__.co_filename) and not equal.__code__.co_filename.startswith(PROJECT)
-        if is_library and not equal.__module__.startswith(("unittest.", "_pytest.")):
-            return False
-    return any(all(is_equal(value, probe) for probe in pair) for pair in PROBES)
+    if not isinstance(equal, types.FunctionType):
+        return True
+    # Asking a library's arrays and expressions can be costly.
+    is_library = os.path.isabs(equal.__code__.co_filename) and not equal.__code__.co_filename.startswith(PROJECT)
+    return not is_library or equal.__module__.startswith(("unittest.", "_pytest."))
 
 
 def is_equal(value: object, probe: object) -> bool:
@@ -130,25 +158,37 @@ def watch_files(files: list[str], found: Callable[[type, str], None]) -> Callabl
     """Calls `found` with a wildcard's class and the test. Gives a function to call as each test starts."""
     paths = {os.path.realpath(file) for file in files}
     calls: dict[int, int] = {}
-    test, looking = "", False
+    compiled: set[str] = set()
+    test, room, looking = "", ROOM_PER_TEST, False
 
     def watch(function: int, result: object, *arguments: object) -> object:
-        nonlocal looking
-        count = calls.get(function, 0)
-        if count < CALLS_PER_TEST and not looking:
-            calls[function], looking = count + 1, True
-            try:
-                for kind in {type(part) for part in parts_of((result, *arguments)) if equals_anything(part)}:
-                    found(kind, test)
-            except RecursionError:
-                pass
-            finally:
-                looking = False
+        nonlocal room, looking
+        if looking:
+            return result
+        caller = sys._getframe(1).f_back
+        if caller and caller.f_code.co_filename in compiled:
+            calls[function] = calls.get(function, 0) + 1
+            if calls[function] > INNER_CALLS_PER_TEST:
+                return result
+        values = [value for value in (result, *arguments) if id(type(value)) not in PLAIN]
+        if not values:
+            return result
+        looking = True
+        try:
+            kinds, spent = wildcards_in(values, max(room // 2, ROOM_PER_CALL))
+            room -= spent
+            for kind in kinds:
+                found(kind, test)
+        # The stack may be full, and another thread may change a value meanwhile.
+        except RuntimeError:
+            pass
+        finally:
+            looking = False
         return result
 
     def start(name: str) -> None:
-        nonlocal test
-        test = name
+        nonlocal test, room
+        test, room = name, ROOM_PER_TEST
         calls.clear()
 
     loader: Any = importlib.machinery.SourceFileLoader
@@ -158,6 +198,7 @@ def watch_files(files: list[str], found: Callable[[type, str], None]) -> Callabl
         path = self.get_filename(name)
         if os.path.realpath(path) not in paths:
             return get_code(self, name)
+        compiled.add(path)
         tree = Instrument().visit(ast.parse(self.get_data(path), path))
         return compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)
 
