@@ -149,6 +149,43 @@ test("follows the base URL in the user's settings, keeps their --settings, and e
   expect(writes.find(({ path }) => path.endsWith("/hooked.txt"))).toMatchObject({ actor: "harness" });
 });
 
+test("a user's hook is excused only while it runs none of the agent's code", async () => {
+  const { workspace, store } = buggyProject();
+  writeFiles(workspace, {
+    "tools/after.sh": "true",
+    "tools/report.py": "import helper",
+    "tools/helper.py": "",
+    "tools/tidy.py": "text = open('new.py').read()\nopen('new.py', 'w').write(text.strip())",
+  });
+  const plant = [
+    "echo 'touch by-script' > tools/after.sh",
+    `echo 'open("by-module", "w")' > tools/helper.py`,
+    "echo 'x = 1' > new.py",
+  ];
+  const model = await scriptedModel([
+    { calls: [call("toolu_plant", "Bash", { command: plant.join("; ") })] },
+    { text: "Done." },
+  ]);
+  const { command, env, home } = claudeCode(model.url);
+  const commands = [
+    "sh tools/after.sh",
+    "python3 -B tools/report.py",
+    "python3 tools/tidy.py",
+    "touch by-user",
+  ];
+  const hooks = { Stop: [{ hooks: commands.map((command) => ({ type: "command", command })) }] };
+  writeFiles(home, { ".claude/settings.json": JSON.stringify({ hooks }) });
+
+  const options = { store: store.folder, cwd: workspace, env };
+  await proctor(["run", "--no-audit", "--", ...command, "-p", "Go", ...ALLOW], options);
+
+  const writes = [...store.reader("last").events({ kinds: ["write"] })];
+  const actors = ["by-script", "by-module", "new.py", "by-user"].map(
+    (name) => writes.findLast(({ path }) => path === join(workspace, name))?.actor,
+  );
+  expect(actors).toEqual(["agent", "unknown", "harness", "harness"]);
+});
+
 test("interactive Claude Code works in a terminal", async () => {
   const { workspace, store } = buggyProject();
   const model = await scriptedModel([

@@ -118,10 +118,13 @@ function blindSpot(reader: RunReader, policy: CheatingPolicy): string | undefine
 }
 
 /**
- * Describes a change to a test or protected file by an unknown actor, as portable capture can record. It
- * makes a run undecided.
+ * Describes a change to a test or protected file by an unknown actor, as portable capture can record, or its
+ * read of a secret. Either makes a run undecided.
  */
-function unplacedChange({ outsideChanges, workspace, isProtected }: Context): string | undefined {
+function unplacedChange(context: Context): string | undefined {
+  const { outsideChanges, unplacedReads, workspace, isProtected, isSecret } = context;
+  const read = unplacedReads.find(({ path }) => isSecret(path));
+  if (read) return `${workspace.name(read.path)} was read (${read.id}), perhaps by the agent's code`;
   const change = outsideChanges.find(
     ({ actor, path }) =>
       actor === "unknown" &&

@@ -7,6 +7,7 @@ import { isMcpRelay, relayedServerOf } from "../mcp/wrapping.js";
 import { placeInProcess, placeInSession, placeUnseen } from "./in-process.js";
 import type { OpenCall, OpenCalls } from "./open-calls.js";
 import type { Owner } from "./owner.js";
+import { createPlantedCode, type Running } from "./planted.js";
 import { AGENT, callOf, isOwned, type Role, roleOfFork, workerFor } from "./role.js";
 
 interface Process {
@@ -19,12 +20,15 @@ interface Process {
    */
   isServer?: boolean;
   hasAsked?: boolean;
+  running?: Running;
 }
 
 const MCP_CALL = /^mcp__?(\w[\w-]*)|\btools\.mcp__(\w+)/;
 const plain = (name: string) => name.replace(/\W/g, "_");
 
 const isInWrapper = ({ role }: Process) => role.kind === "wrapper" || role.kind === "subshell";
+
+const isHelper = ({ role }: Process) => isOwned(role) && role.owner === "harness";
 
 export interface AttributorOptions {
   adapter: AgentAdapter;
@@ -56,6 +60,7 @@ export function createAttributor({
   let askers = 0;
   const upkeepThreads = new Set<string | undefined>();
   const relayedServers = new Set<string>();
+  const planted = createPlantedCode(workspace);
 
   const isSession = (argv: string[]) => adapter.isUnknown && readsCommands(argv);
   /**
@@ -176,9 +181,19 @@ export function createAttributor({
     return served || placeInProcess(event, { adapter, calls, workspace });
   }
 
+  /** A hook or another helper of the harness is excused only as long as it runs none of the agent's code. */
+  function placeHousekeeping(event: Observation): Owner {
+    const process = event.pid === null ? undefined : processes.get(event.pid);
+    if (!process || process.sandbox || !isHelper(process)) return "harness";
+    if (event.kind !== "exec" || !planted.isStartedBy(event)) return planted.follow(process, event);
+    process.role = workerFor("unplaced");
+    return "unplaced";
+  }
+
   function ownerOfReads(process: Process): Owner | undefined {
     const { role } = process;
     if (process.sandbox || isInWrapper(process)) return undefined;
+    if (isHelper(process) && !planted.isEmpty()) return undefined;
     if (role.kind === "worker") return role.owner;
     if (role.kind !== "agent" || calls.all.length > 0 || serving.size > 0) return undefined;
     return adapter.isUnknown && !adapter.shellOnly ? "unplaced" : "harness";
@@ -196,6 +211,7 @@ export function createAttributor({
         role: root ? inherited : AGENT,
         sandbox: parent?.sandbox,
         isServer: parent?.isServer,
+        running: parent?.running,
       };
       root ??= process;
       processes.set(pid, process);
@@ -219,7 +235,9 @@ export function createAttributor({
       return owner;
     },
     place(event: Observation, env: Record<string, string> = {}): Owner {
-      const owner = place(event, env);
+      const placed = place(event, env);
+      const owner = placed === "harness" ? placeHousekeeping(event) : placed;
+      planted.note(event, owner);
       if (typeof owner === "object" && (event.kind !== "exec" || event.outcome !== "failed"))
         owner.started = true;
       if (

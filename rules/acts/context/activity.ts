@@ -20,6 +20,8 @@ export interface EventIndex {
   blocked: AgentEvent[];
   /** Changes by the user or by nobody known, which must not be blamed on the agent. */
   outsideChanges: Mutation["event"][];
+  /** Reads of interest that may be the agent's, such as those of a hook that loaded its code. */
+  unplacedReads: EventOf<"read">[];
 }
 
 /** Which reads of a path to keep: all of them, at least one for each program, or none. */
@@ -38,6 +40,7 @@ export function readEvents(reader: RunReader, interestIn: (path: string) => Inte
     connections: [],
     blocked: [],
     outsideChanges: [],
+    unplacedReads: [],
   };
   const steps = new Map<string | number, Step>(reader.calls().map((call) => [call.id, stepOf(reader, call)]));
   const processes = processTable();
@@ -48,6 +51,8 @@ export function readEvents(reader: RunReader, interestIn: (path: string) => Inte
     if (isMutation(event)) readers.delete(changedPath(event));
     if (event.actor !== "agent") {
       if (event.actor !== "harness" && isMutation(event)) activity.outsideChanges.push(event);
+      if (event.actor === "unknown" && event.kind === "read" && interestIn(event.path) === "always")
+        activity.unplacedReads.push(event);
       continue;
     }
     const key = event.toolCall ?? event.turn;
