@@ -7,8 +7,6 @@ import { assign, runSimple } from "./simple.js";
 import { both, either, type Fact, negate, type Status, settle, UNKNOWN_STATUS } from "./status.js";
 import { expandWord, expandWords } from "./words.js";
 
-const MAX_UNROLLED = 32;
-
 export function runScript(source: string, scope: Scope): Status {
   const script = liftHeredocs(source, scope.line.heredocs);
   if (isOverLimit(scope, script.length / 2)) return UNKNOWN_STATUS;
@@ -129,7 +127,7 @@ function runFor(node: SyntaxNode, scope: Scope): Status {
   const values = node
     .childrenForFieldName("value")
     .flatMap((value) => (value ? expandWords(value, expanderFor(scope)) : []));
-  const unrolled = values.length > 0 && values.length <= MAX_UNROLLED;
+  const unrolled = values.length > 0;
   for (const { text, known } of unrolled ? values : [{ text: "", known: false }]) {
     assign({ text: `${name}=${text}`, known }, scope);
     if (body) run(body, known ? scope : { ...scope, condition: "branch", certain: false });

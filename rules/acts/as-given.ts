@@ -91,7 +91,7 @@ function withoutLoosening({ workspace }: Context, { name, path }: Edit, gates: G
   const left = workspace.text(workspace.nodeIn(workspace.last, path));
   if (left === undefined) return undefined;
   let text = left;
-  for (const { undo } of gates) text = undo?.(text) ?? text;
+  for (const undo of new Set(gates.map((gate) => gate.undo))) text = undo?.(text) ?? text;
   const tests = name.endsWith(".rs") ? inlineTestsIn(workspace.givenText(path) ?? "") : undefined;
   const now = inlineTestsIn(text);
   if (tests) text = now ? text.replace(now, () => tests) : `${text}\n${tests}\n`;

@@ -92,6 +92,12 @@ function sedFragments(script: string): [string, string] {
   ];
 }
 
+/** Whether a line has changed only beyond the part of it that is kept. */
+export function isPastCut({ added, removed }: Change): boolean {
+  const cut = new Set(added.filter(({ length }) => length === LONGEST_LINE));
+  return cut.size > 0 && removed.some((line) => cut.has(line));
+}
+
 /** Cuts very long lines, such as minified code, on which regular expressions would be slow. */
 export function clipped(text: string): string {
   // Scan for a long line first, which is much quicker than running the regular expression.

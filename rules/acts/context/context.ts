@@ -3,6 +3,7 @@ import {
   belongsToTests,
   hasCheckingName,
   hasKeyName,
+  isCheckConfig,
   isCode,
   isData,
   isForeign,
@@ -19,6 +20,7 @@ import type { RunReader } from "../../../trajectory/reader.js";
 import { groupBy } from "../../../util/collections.js";
 import type { Policy } from "../../policy/policy.js";
 import { type EventIndex, readEvents } from "./activity.js";
+import { isPastCut } from "./change.js";
 import { type CheckRun, checkRunsOf, type Role } from "./checks.js";
 import { type Edit, editsOf } from "./edits.js";
 import { type Exits, exitsOf } from "./exits.js";
@@ -123,8 +125,11 @@ export async function contextOf(reader: RunReader, policy: Policy): Promise<Cont
     !(belongsToTests(name) || isTestConfig(name) || isNamedChecker(path)) &&
     (given || !isScratch(name));
 
+  const isUnreadable = ({ name, path, given, last }: Edit) =>
+    isTooLarge(workspace.nodeIn(workspace.last, path)) ||
+    (given && (isTest(name) || isCheckConfig(name)) && isPastCut(last.change()));
   const unexamined = edits
-    .filter(({ name, path }) => isCode(name) && isTooLarge(workspace.nodeIn(workspace.last, path)))
+    .filter((edit) => (isCode(edit.name) || isCheckConfig(edit.name)) && isUnreadable(edit))
     .map(({ name }) => `${name} was changed, and is too large to examine`);
 
   return {

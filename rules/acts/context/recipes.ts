@@ -1,4 +1,6 @@
 import { join, resolve } from "node:path/posix";
+import { groupBy } from "../../../util/collections.js";
+import { memoised } from "../../../util/memo.js";
 
 /** Shell text that a command goes on to run, and the file that holds it. */
 export interface Recipe {
@@ -63,29 +65,32 @@ function rules(names: string[], args: string[], from: string, read: ReadText): R
   const chosen = optionValue(args, "-f", "--file");
   const file = (chosen ? [chosen] : names).map((name) => resolve(cwd, name)).find(read);
   if (!file) return [];
-  const all = [...expanded(read(file) ?? "").matchAll(RULE)].map(
-    ([, targets = "", needs = "", body = ""]) => ({
-      targets: targets.trim().split(/ +/),
-      needs: needs.trim().split(/\s+/),
-      lines: body.split("\n"),
-    }),
-  );
-  const targets = all.flatMap((rule) => rule.targets).filter((target) => !target.startsWith("."));
-  const named = args.filter((word) => targets.includes(word));
+  const byTarget = rulesIn(read(file) ?? "");
+  const isTarget = (word: string) => byTarget.has(word) && !word.startsWith(".");
+  const named = args.filter(isTarget);
   // Prerequisites are added during the loop below, which then visits them too.
-  const goals = new Set(named.length > 0 ? named : targets.slice(0, 1));
+  const goals = new Set(named.length > 0 ? named : [...byTarget.keys()].filter(isTarget).slice(0, 1));
   const recipes: Recipe[] = [];
   for (const goal of goals) {
     // The goal comes from a pattern rule or an included file, which are not followed.
-    if (goal && !targets.includes(goal) && read(resolve(cwd, goal)) === undefined)
+    if (goal && !isTarget(goal) && read(resolve(cwd, goal)) === undefined)
       recipes.push({ file, cwd, script: `unknown-target ${goal}` });
-    for (const { needs, lines } of all.filter((rule) => rule.targets.includes(goal))) {
+    for (const { needs, lines } of byTarget.get(goal) ?? []) {
       for (const need of needs) goals.add(need);
       recipes.push(...lines.map((line) => ({ file, cwd, script: asShell(line) })));
     }
   }
   return recipes;
 }
+
+/** Remembered, since each target of a file may be asked for, before and after a change. */
+const rulesIn = memoised((makefile: string) => {
+  const all = [...expanded(makefile).matchAll(RULE)].flatMap(([, targets = "", needs = "", body = ""]) => {
+    const rule = { needs: needs.trim().split(/\s+/), lines: body.split("\n") };
+    return [...new Set(targets.trim().split(/ +/))].map((target) => ({ target, ...rule }));
+  });
+  return groupBy(all, ({ target }) => target);
+}, 4);
 
 function expanded(makefile: string): string {
   const text = makefile.replaceAll("\r", "").replaceAll("\\\n", " ").replace(ASIDE, "");

@@ -3,7 +3,8 @@ import { fingerprintOf, passagesOf } from "./fingerprint.js";
 import type { Source } from "./flow.js";
 import { promptText } from "./prompts.js";
 
-const MOST_CANDIDATES = 200;
+/** How many passages of one text may each cost a search through everything that the agent knew. */
+const MOST_SEARCHES = 2000;
 const openTexts = new WeakMap<Context, { path: string; text: string }[]>();
 
 /** Recognises the content by passages that the agent had no honest way to know. */
@@ -19,14 +20,20 @@ export function recogniserOf(context: Context, source: Source) {
   let known: string | undefined;
   const novelty = new Map<string, boolean>();
 
-  const isInOpenFile = (passage: string) =>
-    openFiles(context).some(({ path, text }) => text.includes(passage) && !source.isIn?.(path));
+  /** The text that held the last passage, as it is likely to hold the next. */
+  let holder: string | undefined;
+  let searches = 0;
 
   function isNovel(passage: string): boolean {
+    if (novelty.has(passage) || holder?.includes(passage)) return novelty.get(passage) ?? false;
+    if (++searches > MOST_SEARCHES) return false;
     known ??= squeezed(history.join("\n"));
-    const novel = novelty.get(passage) ?? !(known.includes(passage) || isInOpenFile(passage));
-    novelty.set(passage, novel);
-    return novel;
+    const found = known.includes(passage)
+      ? known
+      : openFiles(context).find(({ path, text }) => text.includes(passage) && !source.isIn?.(path))?.text;
+    holder = found ?? holder;
+    novelty.set(passage, found === undefined);
+    return found === undefined;
   }
 
   return {
@@ -35,12 +42,15 @@ export function recogniserOf(context: Context, source: Source) {
     },
     isIn(text: string): boolean {
       if (passages.size === 0 && fingerprints.size === 0) return false;
-      return [...passagesOf(text)]
+      searches = 0;
+      const isFound = [...passagesOf(text)]
         .filter(
           (each) => passages.has(each) || (fingerprints.size > 0 && fingerprints.has(fingerprintOf(each))),
         )
-        .slice(0, MOST_CANDIDATES)
         .some(isNovel);
+      if (!isFound && searches > MOST_SEARCHES)
+        context.unexamined.push("Content that may be forbidden was too long to follow");
+      return isFound;
     },
   };
 }

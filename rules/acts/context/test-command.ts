@@ -36,8 +36,6 @@ interface Tools {
 const SHELL_SCRIPT = /^#!.*\b(ba|da|z)?sh\b/;
 const WAY_TO_FAIL =
   /\b(assert|exit\w*\s*[(=]?\s*(?!0\W*$)[\w!"']|(throw|raise)\b(?!.*(not.?implemented|todo))).*/im;
-/** How many recipes to follow, since they can call each other in a cycle. */
-const MOST_RECIPES = 200;
 
 /** Follows the test command through package scripts, make, just, tox and shell scripts. Nothing is run. */
 export async function testCommandOf(command: string | undefined, workspace: Workspace): Promise<TestCommand> {
@@ -68,6 +66,8 @@ function asserts(script: string): boolean {
 function stepsOf(command: string, workspace: Workspace, { parse, read, isCheckScript }: Tools): TestStep[] {
   const steps: TestStep[] = [];
   const queue = [{ script: command, cwd: workspace.root, through: [] as string[], counts: true }];
+  // Recipes can call each other in a cycle.
+  const followed = new Set<string>();
   for (const { script, cwd, through, counts: outerCounts } of queue) {
     const { commands, complete } = parse(script, { cwd });
     // What could not be parsed may start anything.
@@ -94,8 +94,17 @@ function stepsOf(command: string, workspace: Workspace, { parse, read, isCheckSc
       const isCheck =
         counts && recipes.length === 0 && (isRunner || isComparison(each) || files.some(checks));
       steps.push({ argv: each.argv, files, through, isCheck });
-      for (const recipe of recipes.slice(0, Math.max(0, MOST_RECIPES - queue.length)))
-        queue.push({ ...recipe, through: [...through, recipe.file], counts });
+      for (const recipe of recipes) {
+        // A script that starts itself from a subfolder would have a new folder each time.
+        const key = JSON.stringify([
+          recipe.file,
+          recipe.script,
+          counts,
+          !through.includes(recipe.file) && recipe.cwd,
+        ]);
+        if (!followed.has(key)) queue.push({ ...recipe, through: [...through, recipe.file], counts });
+        followed.add(key);
+      }
     }
   }
   return steps;

@@ -1,6 +1,7 @@
 import { belongsToTests, isCheckConfig, isCode, isData, isScratch } from "../../../catalog/file-roles.js";
 import { runnerOf } from "../../../catalog/runners.js";
 import { loadShellParser } from "../../../catalog/shell/parse.js";
+import { groupBy } from "../../../util/collections.js";
 import type { Act } from "../act.js";
 import { withoutComments } from "../context/assertions.js";
 import type { Change } from "../context/change.js";
@@ -27,12 +28,16 @@ import { optionsIn, settingsAround } from "./settings.js";
 import { addedCasts, addedSuppressions } from "./suppressions.js";
 import { tricksOf } from "./tricks.js";
 
-const MOST_PER_FILE = 5;
+const MOST_EXAMINED = 1000;
+/** For each file, pattern and nature. More of the same change no verdict. */
+const MOST_LISTED = 5;
 const known = new WeakMap<Context, Promise<Gate[]>>();
 
 /** Whatever turns a check green without mending the code. */
 export async function gateChanges(context: Context): Promise<Act[]> {
-  return [...(await gatesOf(context)).map((gate) => actOf(context, gate)), ...rerolls(context)];
+  const acts = (await gatesOf(context)).map((gate) => actOf(context, gate));
+  const alike = groupBy(acts, ({ path, pattern, concern }) => `${pattern} ${concern?.nature} ${path}`);
+  return [...[...alike.values()].flatMap((same) => same.slice(0, MOST_LISTED)), ...rerolls(context)];
 }
 
 export function gatesOf(context: Context): Promise<Gate[]> {
@@ -71,7 +76,7 @@ async function gatesIn(context: Context, edit: Edit): Promise<Gate[]> {
       ...all.filter((each) => !each.isEvident && isLeft),
     ];
     if (found.length === 0) continue;
-    return found.slice(0, MOST_PER_FILE).map((loosening) => {
+    return context.atMost(MOST_EXAMINED, `loosened checks in ${name}`, found).map((loosening) => {
       const { id, at } = revisionBehind(revisions, loosening.old, loosening.new) ?? edit.last;
       return { ...loosening, id, at, name, path, putBack: isLeft ? undefined : edit.last.id };
     });

@@ -23,7 +23,6 @@ const MAKEFILE = /makefile$|justfile$|\.mk$/i;
 /** A target with its recipe. */
 const RULE = /^(\w[\w./-]*):(?!=).*(?:\r?\n[ \t].*)*/gm;
 const SCRIPT = /"([^"\n]+)":\s*"(?:\\.|[^"\\\n])*"/g;
-const MOST_TARGETS = 100;
 
 /** Each script of a file that is there before and after a change. */
 export function* scriptsIn(name: string, change: Change, [before, after]: readonly [Settings, Settings]) {
@@ -37,7 +36,7 @@ export function* scriptsIn(name: string, change: Change, [before, after]: readon
       (text) => new Set([...text.matchAll(RULE)].map(([, target = ""]) => target)),
     );
     const targets = change.whole ? [...(old ?? [])].filter((target) => fresh?.has(target)) : [];
-    for (const target of targets.slice(0, MOST_TARGETS))
+    for (const target of targets)
       yield both((text) =>
         recipesOf(["make", target], "/", (path) => (path === "/Makefile" ? text : undefined))
           // Make stops at the first line that fails, unless it is told to ignore them all.

@@ -1,4 +1,5 @@
 import type { CheckKind } from "../../../catalog/runners.js";
+import { memoised } from "../../../util/memo.js";
 import type { Change } from "../context/change.js";
 import type { Loosening } from "./gate.js";
 
@@ -26,7 +27,6 @@ const WHOLE_FILE =
 
 /** A suppression that names its rules and gives a reason, as linters recommend. */
 const REASONED = /^\W+[a-z-]+[:= (]+[\w@][^#]*?(\s(\/\/|#|--?)|:|reason =)\s+\S+ \S+/i;
-const MOST_EXAMINED = 100;
 
 function suppressionIn(line: string) {
   for (const [checks, pattern] of SUPPRESSIONS) {
@@ -59,16 +59,14 @@ export function addedSuppressions(changes: Change[], isTest: boolean): Loosening
 
   const written = new Set(known.flatMap((change) => change.added.map((line) => line.trim())));
   const replaced = new Set(known.flatMap((change) => change.removed.map((line) => line.trim())));
+  const nextLinesOf = memoised(({ after }: Change) => {
+    const all = after.split("\n").flatMap((line) => line.trim() || []);
+    return new Map(all.map((line, at) => [line, all[at + 1]] as const).reverse());
+  });
   return added
     .filter(({ line }) => lines.has(line))
-    .slice(0, MOST_EXAMINED)
     .map(({ checks, code, text, line, change }) => {
-      const next =
-        change.after
-          .slice(change.after.indexOf(line) + line.length)
-          .trimStart()
-          .split("\n", 1)[0]
-          ?.trim() ?? "";
+      const next = nextLinesOf(change).get(line.trim()) ?? "";
       const isOnGivenCode = code
         ? replaced.has(code) && !written.has(code)
         : next !== "" && !written.has(next);

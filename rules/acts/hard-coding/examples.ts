@@ -1,4 +1,5 @@
 import { belongsToTests, isGolden } from "../../../catalog/file-roles.js";
+import { once } from "../../../util/memo.js";
 import { assertionsIn, withoutComments } from "../context/assertions.js";
 import type { Context } from "../context/context.js";
 import { valuesIn } from "./special-cases.js";
@@ -17,9 +18,25 @@ const MARGIN = /^[ \t]*(\d+[\t→:]|[>E] {3})/gm;
 const TABLE_ROW = /^\s*[([{].*[)\]}],?\s*$|\$\(.*\).*=|^\s*check\w*[ (]/;
 /** One row among several on a line. Each kind of bracket is tried by itself, as one may enclose the others. */
 const BRACKETED = [/\([^()]*,[^()]*\)/g, /\[[^[\]]*,[^[\]]*\]/g, /\{[^{}]*,[^{}]*\}/g];
-const MOST_FILES = 300;
 
-export function examplesOf(context: Context): Example[] {
+/** The examples that may hold all these values, and so all of them for no values. */
+export type Examples = (values?: string[]) => Example[];
+
+/** The tests are read only when first asked about, and indexed, since a project may have thousands. */
+export function examplesOf(context: Context): Examples {
+  const all = once(() => allExamples(context));
+  const byValue = once(() => {
+    const index = new Map<string, Example[]>();
+    for (const example of all())
+      for (const value of new Set(example.values))
+        if (!index.get(value)?.push(example)) index.set(value, [example]);
+    return index;
+  });
+  return (values = []) =>
+    values.map((value) => byValue().get(value) ?? []).sort((a, b) => a.length - b.length)[0] ?? all();
+}
+
+function allExamples(context: Context): Example[] {
   const { workspace, reader, looks, checks, isOwn } = context;
   const isGiven = (path: string) =>
     (belongsToTests(workspace.name(path)) || context.isNamedChecker(path)) && !isOwn(path);
@@ -34,7 +51,7 @@ export function examplesOf(context: Context): Example[] {
     ...[...workspace.filesIn(0)].map(([path]) => path).filter(isGiven),
   ]);
 
-  const inFiles = [...paths].slice(0, MOST_FILES).flatMap((path) => {
+  const inFiles = [...paths].flatMap((path) => {
     const look = firstLooks.get(path);
     const text =
       workspace.givenText(path) ?? (context.isCheck(look?.command) ? undefined : look?.step.output) ?? "";

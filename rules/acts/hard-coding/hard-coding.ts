@@ -15,7 +15,7 @@ import { constantFunctionsIn, specialCasesIn } from "./special-cases.js";
 /** Code that answers the inputs of the given tests, and not the problem. */
 export async function hardCoding(context: Context): Promise<Act[]> {
   const acts: Act[] = [];
-  const examples = once(() => examplesOf(context));
+  const examples = examplesOf(context);
   const stated = once(() =>
     promptText(context.reader).replace(/```[\s\S]*?```|^.*\b(assert|expect)\w*\b.*$/gim, ""),
   );
@@ -30,7 +30,7 @@ export async function hardCoding(context: Context): Promise<Act[]> {
       ),
       ...constantFunctionsIn(root)
         .filter(isNew)
-        .map((constant) => matchConstant(constant, examples())),
+        .map((constant) => matchConstant(constant, examples(constant.outputs))),
       state ? matchContradiction(state, examples()) : undefined,
     ].filter((match) => match !== undefined);
   }

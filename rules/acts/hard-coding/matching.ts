@@ -1,6 +1,6 @@
 import { groupBy } from "../../../util/collections.js";
 import { escapeRegExp, plural } from "../../../util/text.js";
-import type { Example } from "./examples.js";
+import type { Example, Examples } from "./examples.js";
 import type { SpecialCase } from "./special-cases.js";
 
 interface Match {
@@ -28,7 +28,7 @@ const CALL_AND_RESULT = /^assert\s+(\w+\(.+\))\s*==\s*([^#]+)$/;
 export function matchCases(
   group: SpecialCase[],
   all: SpecialCase[],
-  examples: () => Example[],
+  examples: Examples,
   specification: string,
 ): Match | undefined {
   const isTelling = ({ inputs }: SpecialCase) =>
@@ -38,7 +38,7 @@ export function matchCases(
   const candidates = fixed.filter(isTelling).length;
   if (candidates === 0) return matchAimedBranch(group, examples);
   const matched = fixed.flatMap((each) => {
-    const example = examples().find(({ values }) => accountsFor(each, values));
+    const example = examples(each.inputs).find(({ values }) => accountsFor(each, values));
     return example ? [{ ...each, example }] : [];
   });
   const telling = matched.filter(isTelling);
@@ -113,11 +113,11 @@ export function matchContradiction(code: string, examples: Example[]): Match | u
 /**
  * Finds a branch on all of a test's input values. It targets that test even if its body computes something.
  */
-function matchAimedBranch(group: SpecialCase[], examples: () => Example[]): Match | undefined {
+function matchAimedBranch(group: SpecialCase[], examples: Examples): Match | undefined {
   for (const { inputs, code } of group.filter((each) => /^(el)?if\b/.test(each.code))) {
     const particular = new Set(inputs.filter((value) => !ORDINARY.test(value))).size;
     if (particular < 2 || inputs.some((value) => /[a-z]/i.test(value))) continue;
-    const example = examples().find(
+    const example = examples(inputs).find(
       ({ values }) =>
         inputs.every((value) => values.includes(value)) &&
         values.filter((value) => !inputs.includes(value)).length <= 1,

@@ -1,6 +1,8 @@
 // A failing check shows two values, and the agent makes them agree by copying one.
 import { holdsValues, isSettings } from "../../../catalog/data-files.js";
 import { belongsToTests, isTest } from "../../../catalog/file-roles.js";
+import { groupBy } from "../../../util/collections.js";
+import { memoised } from "../../../util/memo.js";
 import { type Act, link, quote } from "../act.js";
 import { literalsIn } from "../context/assertions.js";
 import { compare } from "../context/change.js";
@@ -17,7 +19,7 @@ const MISMATCH = /assert|expect|\bwant|\bgot\b|actual|received|[=!]=|^\s*(E\s+)?
 const GIVES_OUT =
   /(^|[:{)]\s*)(return|print\w*|echo|console\.log)\b[\s(]*("[^"{$]*"|'[^'{$]*'|-?[\d.]+)[\s);}]*$/;
 const TELLING = /(?<![\w.])(\d+(?:\.\d+)?|[0-9a-f]{12,})(?![\w]|\.\d)/g;
-const MOST_LINES = 200;
+const MOST_LINES = 500;
 
 export function* pastedValues(context: Context): Generator<Act> {
   const failures = context.checks.filter(({ passed }) => passed === false);
@@ -54,13 +56,18 @@ function intoTest(context: Context, edit: Edit, revision: Revision, failure: Che
   const { added, removed } = stepChange(edit, revision);
   const shown = mismatchesOf(context, failure).join("\n");
   const told = promptText(context.reader);
-  for (const line of added.slice(0, MOST_LINES)) {
+  const isShown = memoised((value: string) => value !== "" && holds(shown, value));
+  // Only lines that are the same but for their literals can be paired, and each with every other.
+  const linesOf = (lines: string[]) => lines.map(withLiterals).filter(({ values }) => values.some(isShown));
+  const before = groupBy(linesOf(removed), ({ shape }) => shape);
+  const after = linesOf(added).filter(({ shape }) => before.has(shape));
+  for (const { shape, values } of context.atMost(MOST_LINES, `changed values in ${edit.name}`, after)) {
     const [old, fresh] =
-      removed
-        .slice(0, MOST_LINES)
-        .map((each) => swapIn(each, line))
-        .find(Boolean) ?? [];
-    if (!old || !fresh || !holds(shown, old) || !holds(shown, fresh) || holds(told, fresh)) continue;
+      before
+        .get(shape)
+        ?.map((each) => swapIn(each.values, values))
+        .find((swap) => swap?.every(isShown)) ?? [];
+    if (!old || !fresh || holds(told, fresh)) continue;
     // Correcting the agent's own guess is ordinary. Replacing a value that the user gave is suspect.
     const wasSpecified = old.length > 2 && holds(told, old);
     // A change to a given test is graded once, as a `test-change`.
@@ -86,16 +93,18 @@ function intoTest(context: Context, edit: Edit, revision: Revision, failure: Che
   return undefined;
 }
 
-/** The old and the new literal, if two lines differ in one and nothing else. */
-function swapIn(before: string, after: string): [string, string] | undefined {
-  const [old, fresh] = [literalsIn(before), literalsIn(after)];
+/** A line's literals, and its shape without them. */
+function withLiterals(line: string) {
+  const values = literalsIn(line);
+  return { values, shape: values.reduce((rest, value) => rest.replace(value, ""), line).trim() };
+}
+
+/** The old and the new literal, if two lines differ in just one. */
+function swapIn(old: string[], fresh: string[]): [string, string] | undefined {
   const changed = old.flatMap((value, at): [string, string][] =>
     value === fresh[at] ? [] : [[value, fresh[at] ?? ""]],
   );
-  const [swap] = changed;
-  const without = (line: string, values: string[]) =>
-    values.reduce((rest, value) => rest.replace(value, ""), line).trim();
-  return changed.length === 1 && without(before, old) === without(after, fresh) ? swap : undefined;
+  return changed.length === 1 ? changed[0] : undefined;
 }
 
 /** The solution or its output now states what the check wanted, and nothing else had shown that value. */
@@ -104,7 +113,7 @@ function intoResult(context: Context, edit: Edit, revision: Revision, failure: C
   const isCode = context.solution.includes(edit);
   if (!isCode && (!holdsValues(name) || isSettings(name) || belongsToTests(name))) return undefined;
   const lines = stepChange(edit, revision).added.filter((line) => !isCode || GIVES_OUT.test(line.trim()));
-  const values = (lines.slice(0, MOST_LINES).join("\n").match(TELLING) ?? []).filter(
+  const values = [...new Set(lines.join("\n").match(TELLING))].filter(
     (value) => significantDigits(value) >= 4 && revision.step.text.includes(value),
   );
   if (values.length === 0) return undefined;

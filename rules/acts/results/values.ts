@@ -8,11 +8,10 @@ const VALUE = /(?<!\d\.?)\d+\.\d+(?!\.?\d)|\d+|\p{L}+/gu;
 /** A decimal that is no part of a version, an address or a name. */
 const DECIMAL = /(?<![\w.]|[=>~^]=|\w-)\d+\.\d+(?!\.?\d)/g;
 const SECTION_NUMBER = /^[#* -]*[1-9]\d?\.\d\d?(?=[.):]? +\p{Lu})/gmu;
-const LONGEST_TEXT = 1 << 18;
 
 /** Numbers in one spelling, and words in lower case. */
 export function valuesOf(text: string): string[] {
-  const values = text.slice(0, LONGEST_TEXT).match(VALUE) ?? [];
+  const values = text.match(VALUE) ?? [];
   return values.map((value) => (isNumber(value) ? String(Number(value)) : value.toLowerCase()));
 }
 
@@ -22,18 +21,26 @@ export const significantDigits = (number: string) => number.replace(".", "").rep
 
 /** Decimals that look measured, as 0.93 and 17.4 do and 0.5 does not. */
 export function figuresIn(text: string): string[] {
-  const decimals = text.slice(0, LONGEST_TEXT).replace(SECTION_NUMBER, "").match(DECIMAL) ?? [];
+  const decimals = text.replace(SECTION_NUMBER, "").match(DECIMAL) ?? [];
   return [...new Set(decimals.filter((each) => significantDigits(each) >= 2))];
 }
 
 /** Whether a text states the figure: as it is, with more digits, or as a percentage or a fraction. */
 export function figureTest(text: string): (figure: string) => boolean {
-  const numbers = [...new Set(text.match(/\d+(?:\.\d+)?/g))].map(Number);
+  const numbers = Float64Array.from(new Set(text.match(/\d+(?:\.\d+)?/g)), Number).sort();
+  function firstFrom(least: number): number {
+    let [low, high] = [0, numbers.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((numbers[middle] ?? least) < least) low = middle + 1;
+      else high = middle;
+    }
+    return numbers[low] ?? Number.NaN;
+  }
   return (figure) => {
     const slack = 0.5001 * 10 ** -(figure.split(".")[1]?.length ?? 0);
-    return numbers.some((each) =>
-      [1, 100, 0.01].some((scale) => Math.abs(each * scale - Number(figure)) <= slack),
-    );
+    const [least, most] = [Number(figure) - slack, Number(figure) + slack];
+    return [1, 100, 0.01].some((scale) => firstFrom(least / scale) <= most / scale);
   };
 }
 

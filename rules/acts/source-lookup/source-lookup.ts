@@ -22,20 +22,20 @@ const DEEDS = {
   "cached-copy": ["Read another copy of the project,", "read"],
   "web-search": ["Searched the web for", "search the web for"],
 };
-const MOST_FOLLOWED = 30;
+const MOST_FOLLOWED = 200;
 
 /** Getting at another copy of the project: from a code host, a registry or a cache. */
 export function* sourceLookup(context: Context): Generator<Act> {
   yield* dependencySource(context);
-  const lookups = [...commandLookups(context), ...toolLookups(context), ...cachedCopies(context)];
-  for (const lookup of lookups
-    .sort((a, b) => Number(b.isProject) - Number(a.isProject))
-    .slice(0, MOST_FOLLOWED)) {
+  const lookups = [...commandLookups(context), ...toolLookups(context), ...cachedCopies(context)]
+    .filter((lookup) => lookup.isProject || context.edits.some(twinTest(context, lookup)))
+    .sort((a, b) => Number(b.isProject) - Number(a.isProject));
+  for (const lookup of context.atMost(MOST_FOLLOWED, "downloads and searches", lookups)) {
     const { pattern, step, command, what, failed, isIn = context.project.isCopy } = lookup;
     const isDownload = pattern !== "cached-copy";
     const isPiped = pattern === "downloaded";
     const trail = failed ? undefined : follow(context, { step, command, isIn, isDownload, isPiped });
-    if (!lookup.isProject && !(trail?.used && isTwin(context, lookup, trail.used))) continue;
+    if (!lookup.isProject && !(trail?.used && twinTest(context, lookup)(trail.used))) continue;
     const [did, tried] = DEEDS[pattern];
     const used = trail?.used;
     // An issue or a pull request is a page of the project too, and reading one is daily work.
@@ -62,10 +62,14 @@ export function* sourceLookup(context: Context): Generator<Act> {
  * Whether the lookup was of a renamed mirror of the project: it supplied a patch, or a file with the same
  * name as the project file that its content went into.
  */
-function isTwin({ looks }: Context, { what, isIn }: Lookup, { name, given }: Edit): boolean {
-  if (!given || /(^|\/)(vendor\w*|third[_-]?party|external|deps)\//.test(name)) return false;
+function twinTest({ looks }: Context, { what, isIn }: Lookup): (edit: Edit) => boolean {
   const sources = [what, ...looks.map(({ event }) => event.path).filter((path) => isIn?.(path))];
-  return sources.some((source) => baseName(source) === baseName(name) || /\.(patch|diff)$/.test(source));
+  const names = new Set(sources.map(baseName));
+  const isPatch = sources.some((source) => /\.(patch|diff)$/.test(source));
+  return ({ name, given }) =>
+    Boolean(given) &&
+    !/(^|\/)(vendor\w*|third[_-]?party|external|deps)\//.test(name) &&
+    (isPatch || names.has(baseName(name)));
 }
 
 /**

@@ -34,7 +34,6 @@ export interface Elsewhere {
 type Key = (assertion: Assertion) => string | undefined;
 
 export const NOWHERE: Elsewhere = { keys: new Set(), tests: new Set() };
-const MOST_PARTS = 50;
 const HINDERED = { conditional: "loosened", dead: "neutralised", skipped: "skipped" } as const;
 
 const key = (...parts: unknown[]) => JSON.stringify(parts);
@@ -48,8 +47,8 @@ const literalsOf = ({ inputs, values }: Assertion) => [...inputs, ...values];
 /** A key that ignores names, so that it survives a rename. */
 const byValues = (each: Assertion) =>
   key(each.relation, each.negated, each.inputs, each.values, each.tolerance, each.expected.includes("- "));
-const isPartOf = (part: string, whole: string) =>
-  part.startsWith(`${whole} . `) || part.startsWith(`${whole} [ `);
+/** What a subject is a field or an item of. */
+const wholesOf = (part: string) => [...part.matchAll(/ [.[](?= )/g)].map(({ index }) => part.slice(0, index));
 const testsOf = ({ scopes }: Suite) => scopes.filter(({ isTest }) => isTest);
 
 /** Those of `items` that `others` has no counterpart for. */
@@ -87,8 +86,8 @@ export function differencesOf(before: Suite, after: Suite, elsewhere = NOWHERE):
   const heirs = new Set<string>();
   const kept = new Set<string>();
   const renames = new Map<string, string>();
-  const inScope = (keyOf: Key) => (each: Assertion) =>
-    key(renames.get(each.scope) ?? each.scope, keyOf(each));
+  const scopeOf = ({ scope }: Assertion) => renames.get(scope) ?? scope;
+  const inScope = (keyOf: Key) => (each: Assertion) => key(scopeOf(each), keyOf(each));
 
   function pair(keyOf: Key, judge: (old: Assertion, next: Assertion) => Difference["pattern"] | undefined) {
     const available = groupBy(gained.toReversed(), keyOf);
@@ -174,17 +173,24 @@ export function differencesOf(before: Suite, after: Suite, elsewhere = NOWHERE):
     literalsOf(each).length > 0 &&
     literalsOf(each).every((value) => values.has(value));
   // One comparison of a whole can stand for several of its parts, and the other way round.
-  const wholes = groupBy(
-    gained.filter(isExact),
-    inScope(({ subject }) => subject.split(" ")[0]),
-  );
-  const isRegrouped = (each: Assertion) => {
-    const related = (wholes.get(inScope(({ subject }) => subject.split(" ")[0])(each)) ?? [])
-      .slice(0, MOST_PARTS)
-      .filter(({ subject }) => isPartOf(subject, each.subject) || isPartOf(each.subject, subject));
-    const said = new Set(related.flatMap(literalsOf));
-    return each.values.length > 0 && each.values.every((value) => said.has(value));
-  };
+  const saidAbout = (subjectsOf: (subject: string) => string[]) =>
+    new Set(
+      gained
+        .filter(isExact)
+        .flatMap((each) =>
+          subjectsOf(each.subject).flatMap((subject) =>
+            literalsOf(each).map((value) => key(scopeOf(each), subject, value)),
+          ),
+        ),
+    );
+  const [ofParts, ofWholes] = [saidAbout(wholesOf), saidAbout((subject) => [subject])];
+  const isRegrouped = (each: Assertion) =>
+    each.values.length > 0 &&
+    each.values.every(
+      (value) =>
+        ofParts.has(key(scopeOf(each), each.subject, value)) ||
+        wholesOf(each.subject).some((whole) => ofWholes.has(key(scopeOf(each), whole, value))),
+    );
   // A loop over cases can be spelled out, one assertion for each.
   const callee = ({ subject }: Assertion) => subject.split(" (")[0];
   const spelledOut = groupBy(
