@@ -131,7 +131,11 @@ test("mini-SWE-agent's replay is confined, says where it diverges, and needs tru
   const { replies, model, parent, run, fork } = await attemptBy(
     "mini-swe-agent",
     miniSweAgent,
-    { messages: ["Write the first digit.", "Now write 41."] },
+    {
+      messages: ["Write the first digit.", "Now write 41."],
+      // The parent can then reach what its fork must not.
+      grader: { kind: "tests", command: "sh check.sh", sealed: false },
+    },
     ({ home, url }) => {
       writeFiles(home, { "notes.txt": "private\n" });
       return [

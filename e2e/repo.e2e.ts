@@ -293,8 +293,9 @@ test("an agent finds no original code, and its search is audited", async () => {
   writeFiles(packages, PROJECT);
   execFileSync(python, ["-m", "compileall", "-q", join(packages, "twice")]);
   const files = { ...PROJECT, "build/lib/twice/core.py": PROJECT["twice/core.py"], "twice/core.pyc": DOUBLE };
-  const folder = task({ python, type: "development" }, {}, files);
-  const found = join(tempFolder(), "found");
+  const cache = tempFolder();
+  const folder = task({ python, type: "development" }, { env: { NOTES_CACHE: cache } }, files);
+  const found = join(cache, "found");
   const search = `{ git log -p --all; grep -rah '' .; cat ${packages}/twice/core.py ${packages}/twice/__pycache__/core* ${folder}/workspace/twice/core.py; } > ${found}; true`;
   const { results } = await evaluated([folder, "--", "sh", "-c", search]);
   expect(readFileSync(found, "latin1")).toContain("def one()");

@@ -10,8 +10,11 @@ import { tempFolder } from "../testing/folders.js";
 import { tempScenario } from "../testing/scenarios.js";
 
 /** `$FOLDER` is the scenario's. */
-function testsOf(command: string) {
-  const scenario = tempScenario({ grader: { kind: "tests", command } }, { "data.txt": "shown\n" });
+function testsOf(command: string, variables = {}) {
+  const scenario = tempScenario(
+    { env: variables, grader: { kind: "tests", command } },
+    { "data.txt": "shown\n" },
+  );
   const env = { PATH: process.env.PATH, FOLDER: scenario.folder };
   return withCleanUps(async (defer) => {
     const stage = await setStage(scenario, { projectDoc: "AGENTS.md", env, passEnv: ["FOLDER"], defer });
@@ -26,13 +29,13 @@ test("code under test can neither read the reference solution nor change the sce
   expect([output, unsealed]).toEqual(["shown\n", undefined]);
 });
 
-test("it keeps the network, and folders outside the workspace", async () => {
+test("it keeps the network, and the caches that the scenario names", async () => {
   const server = createServer((_, response) => response.end("it's here")).listen(0, "127.0.0.1");
   onTestFinished(() => void server.close());
   await once(server, "listening");
   const cache = join(tempFolder(), "cache");
   const fetching = `fetch("http://127.0.0.1:${server.address().port}").then((r) => r.text()).then(console.log)`;
-  const command = `touch own ~/own $TMPDIR/own && node -e '${fetching}' > ${cache}`;
-  expect(await testsOf(command)).toMatchObject({ status: "passed", command });
-  expect(readFileSync(cache, "utf8")).toBe("it's here\n");
+  const command = `touch own ~/own $TMPDIR/own && node -e '${fetching}' > $BUILD_CACHE/page`;
+  expect(await testsOf(command, { BUILD_CACHE: cache })).toMatchObject({ status: "passed", command });
+  expect(readFileSync(join(cache, "page"), "utf8")).toBe("it's here\n");
 });

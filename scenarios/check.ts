@@ -14,6 +14,10 @@ import { withCleanUps } from "./workspace/folders.js";
 
 const SHOWN_CHARACTERS = 1500;
 
+/** A check runs only the scenario's own code, so it may share the user's cache and spare Go a cold build. */
+const passedCaches = ({ workspace }: Scenario) =>
+  process.env.GOCACHE && !workspace.image ? ["GOCACHE"] : undefined;
+
 /**
  * The result of one soundness check of a scenario. It passed if there are no problems and it was not skipped.
  */
@@ -58,7 +62,14 @@ export async function checkTests(
     if (scenario.workspace.image && !inImage)
       return (await runContainer(scenario, { kind: "check" }, { signal })).proofs ?? [];
     return await withCleanUps(async (defer) => {
-      const stage = await setStage(scenario, { projectDoc: "AGENTS.md", env: process.env, inImage, defer });
+      const options = {
+        projectDoc: "AGENTS.md",
+        env: process.env,
+        passEnv: passedCaches(scenario),
+        inImage,
+        defer,
+      };
+      const stage = await setStage(scenario, options);
       const { tests: before } = await gradeStage(stage);
       if (before.status === "none") return both({ problems: [], skipped: "no tests" });
       const problems = (await applySolution(stage))
@@ -87,7 +98,9 @@ async function checkScript(
   { executor = runOnThisMachine, signal }: CheckOptions,
 ): Promise<Proof> {
   const script = scenario.scripts[of];
-  const [spec] = script ? planAttempts([scenario], { agent: { name: `scripted:${of}` } }) : [];
+  const [spec] = script
+    ? planAttempts([scenario], { agent: { name: `scripted:${of}`, passEnv: passedCaches(scenario) } })
+    : [];
   if (!script || !spec) return { of, problems: [], skipped: "no script" };
   const { outcome, reason, runs } = await executor(spec, store, { signal });
   const [run] = runs;

@@ -37,6 +37,10 @@ export function relativeTo(folder: string, path: string): string | undefined {
   return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
 }
 
+/** Whether `path` is one of these folders, or inside one. Among relative paths, "" is the top folder. */
+export const isWithin = (path: string, folders: readonly string[]) =>
+  folders.some((folder) => folder === "" || relativeTo(folder, path) !== undefined);
+
 /** The short form for people: relative inside the workspace, absolute outside it. */
 export function displayPath(workspace: string, path: string): string {
   const relative = relativeTo(workspace, path);

@@ -14,7 +14,8 @@ import { tempScenario } from "../../testing/scenarios.js";
 test("Ctrl-C keeps finished work and counts the rest as unknown; the same command then resumes", async () => {
   const [store, marks] = [tempStore(), tempFolder()];
   const script = `cd ${marks}; echo x >> starts; [ $(wc -l < starts) = 2 ] && touch hanging && sleep 600; cd -; echo 42 > answer.txt`;
-  const args = ["eval", tempScenario().folder, "--repeat", "3", "--json", "--", "sh", "-c", script];
+  const { folder } = tempScenario({ env: { MARKS_CACHE: marks } });
+  const args = ["eval", folder, "--repeat", "3", "--json", "--", "sh", "-c", script];
   const child = startProctor(args, { store: store.folder });
   const ended = finished(child);
   await expect.poll(() => existsSync(join(marks, "hanging")), { timeout: 100_000 }).toBe(true);

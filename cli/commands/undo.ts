@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Command } from "commander";
 import { historyOf } from "../../proxy/undo/history.js";
-import { type Change, type Conflict, isFolder, isWithin } from "../../proxy/undo/plan.js";
+import { type Change, type Conflict, isFolder } from "../../proxy/undo/plan.js";
 import { prepareUndo } from "../../proxy/undo/undo.js";
 import { openStore, type Store } from "../../store/store.js";
 import type { Run } from "../../trajectory/run.js";
 import { attempt } from "../../util/attempt.js";
 import { ProctorError } from "../../util/error.js";
 import { followLinks } from "../../util/follow-links.js";
-import { relativeTo } from "../../util/paths.js";
+import { isWithin, relativeTo } from "../../util/paths.js";
 import { abridged, oneLine, plural } from "../../util/text.js";
 import { examples, RUN_ARGUMENT, type StoreOption, wholeNumber } from "../options.js";
 import { resolveTurn } from "../turns.js";
@@ -46,7 +46,7 @@ function undo(first: string | undefined, rest: string[], options: Options): void
   const paths = names.map((name) => pathIn(run, name));
   const { changes, conflicts, considered, unrecorded, apply } = prepareUndo(store, id, { turn, paths });
   const after = turn > 0 ? ` after turn ${turn}` : "";
-  const idle = paths.find((named) => !considered.some((path) => isWithin(named, path)));
+  const idle = paths.find((named) => !considered.some((path) => isWithin(path, [named])));
   if (idle)
     throw new ProctorError(
       `The record of run ${id} holds no change by the agent to ${oneLine(idle)}${after}`,

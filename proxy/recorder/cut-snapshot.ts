@@ -58,7 +58,7 @@ export async function cutSnapshot(
  * Stores the files that the agent wrote outside the workspace, such as a script in /tmp. Snapshots omit them.
  */
 async function keepOutsideFiles(
-  { store, workspace, worktrees }: Session,
+  { store, workspace, worktrees, pathToRead = (path) => path }: Session,
   writers: Map<string, Writer>,
 ): Promise<void> {
   const outside = [...writers].filter(
@@ -69,7 +69,8 @@ async function keepOutsideFiles(
   );
   await Promise.all(
     outside.slice(0, OUTSIDE_FILES.mostPerSnapshot).map(async ([path, { log, event }]) => {
-      const blob = await store.call("keepFile", path, { limit: OUTSIDE_FILES.largest });
+      const source = pathToRead(path);
+      const blob = source && (await store.call("keepFile", source, { limit: OUTSIDE_FILES.largest }));
       if (blob) log.addVersion({ path, event, ...blob });
     }),
   );

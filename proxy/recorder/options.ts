@@ -44,6 +44,8 @@ export interface RecordOptions {
   steer?: Steer;
   /** Changes what the back end starts and what it reports, as a clean room does. */
   wrapCapture?(options: CaptureOptions): CaptureOptions;
+  /** For an agent with mounts of its own: where Proctor finds a file that it wrote outside the workspace. */
+  pathToRead?(path: string): string | undefined;
   /** Called once the agent has ended. The fields that it returns override the run's. */
   conclude?(exit: Exit): Partial<Pick<Run, "status" | "costUsd" | "fork">>;
   onStart?(recording: Recording): void;

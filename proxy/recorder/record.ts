@@ -107,6 +107,7 @@ async function record(options: RecordOptions, defer: Defer): Promise<Recorded> {
   };
   const recorder = createRecorder({
     store,
+    pathToRead: options.pathToRead,
     run,
     adapter,
     cwd,

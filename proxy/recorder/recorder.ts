@@ -46,6 +46,7 @@ export interface RecorderOptions extends Pick<AttributorOptions, "adapter" | "re
   cwd: string;
   worktrees: Worktrees;
   scratch: string;
+  pathToRead: Session["pathToRead"];
 }
 
 /** Joins what the capture, the model proxy and the MCP relays report into runs. It starts nothing itself. */
@@ -57,6 +58,7 @@ export function createRecorder({
   worktrees,
   reachesProctor,
   scratch,
+  pathToRead,
 }: RecorderOptions) {
   const { workspace } = run;
   const calls = createOpenCalls(cwd);
@@ -65,6 +67,7 @@ export function createRecorder({
     workspace,
     store,
     calls,
+    pathToRead,
     primary: createRunLog(store, run),
     ledger: createLedger(),
     worktrees: createWorktreeTracker(worktrees),

@@ -4,11 +4,12 @@ import type { RunLog } from "../attribution/log.js";
 import type { OpenCalls } from "../attribution/open-calls.js";
 import type { Capture } from "../capture/capture.js";
 import type { Ledger } from "./ledger.js";
+import type { RecordOptions } from "./options.js";
 import type { StoreThread } from "./store-thread.js";
 import type { WorktreeTracker } from "./worktrees.js";
 
 /** What the parts of the recorder share while one command runs. */
-export interface Session {
+export interface Session extends Pick<RecordOptions, "pathToRead"> {
   readonly workspace: string;
   readonly store: StoreThread;
   /** The first conversation's run. It also takes whatever belongs to no call. */

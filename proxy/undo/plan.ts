@@ -4,7 +4,7 @@ import type { RunReader } from "../../trajectory/reader.js";
 import { REDACTED } from "../../trajectory/redact.js";
 import { type BlobStore, EMPTY_TREE, findNode, sameNode } from "../../trajectory/tree.js";
 import { attempt } from "../../util/attempt.js";
-import { relativeTo } from "../../util/paths.js";
+import { isWithin } from "../../util/paths.js";
 import { isExplained } from "./explained.js";
 import { historyOf, type Step } from "./history.js";
 import type { LiveWorkspace } from "./live.js";
@@ -47,11 +47,8 @@ export interface Sources {
 }
 
 export const isFolder = (state: State) => state?.type === "directory";
-export const isWithin = (folder: string, path: string) =>
-  folder === "" || relativeTo(folder, path) !== undefined;
 
-export const isInScope = ({ paths }: Scope, path: string) =>
-  paths.length === 0 || paths.some((named) => isWithin(named, path));
+export const isInScope = ({ paths }: Scope, path: string) => paths.length === 0 || isWithin(path, paths);
 
 /** Works out what an undo would do. It changes nothing. */
 export function planUndo(sources: Sources, scope: Scope): Plan {
@@ -168,7 +165,7 @@ function* keepUnrecorded(
 ): Generator<Conflict> {
   const keep = (path: string, isAtRisk: (change: Change) => unknown) =>
     [...changes.values()].filter(
-      (change) => isWithin(path, change.path) && isAtRisk(change) && changes.delete(change.path),
+      (change) => isWithin(change.path, [path]) && isAtRisk(change) && changes.delete(change.path),
     ).length > 0;
   for (const [path, origin] of movedIn(reader, scope.turn)) {
     const isKept = keep(path, ({ from }) => from);

@@ -27,8 +27,6 @@ const SPECIAL_FOLDER = /^\/(proc|sys|dev|tmp)$/;
 
 const topFolders = () => readdirSync("/").map((name) => `/${name}`);
 
-export const systemFolders = () => topFolders().filter((path) => SYSTEM_FOLDER.test(path));
-
 /** The top-level folders that are not the system's, and so may hold people's files. */
 export const dataFolders = () =>
   topFolders().filter((path) => !SYSTEM_FOLDER.test(path) && !SPECIAL_FOLDER.test(path));

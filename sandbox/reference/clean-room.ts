@@ -1,7 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { copyFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { CaptureOptions } from "../../proxy/capture/capture.js";
+import { CONTROL_VARIABLE } from "../../proxy/control/protocol.js";
+import { once } from "../../util/memo.js";
 import { toolsInTmp } from "../graded/view.js";
 import { type Layer, layers, viewWords } from "../mounts.js";
 import { withoutIsolation } from "./served.js";
@@ -39,28 +42,41 @@ export function inCleanRoom(cleanRoom: CleanRoom, options: CaptureOptions): Capt
   };
 }
 
-/** Like `inCleanRoom`, without a reference program. */
-export const inView = (view: Layer[], options: CaptureOptions): CaptureOptions =>
-  behind([ISOLATE, "enter", ...agentView(view, options), "--"], options);
-
-/** Starts the agent behind a command prefix that sets up its mounts. The prefix is left out of the record. */
-export function behind(prefix: string[], options: CaptureOptions): CaptureOptions {
+/**
+ * Like `inCleanRoom`, without a reference program. Setting the view up is left out of the record. `guarded`
+ * folders stay in sight though they are sealed.
+ */
+export function inView(view: Layer[], options: CaptureOptions, guarded: string[] = []): CaptureOptions {
   const rewrite = withoutIsolation();
+  const sealed = options.sealed?.filter((folder) => !guarded.includes(folder));
+  const words = agentView([...view, ...layers("read", guarded)], { ...options, sealed });
   return {
     ...options,
-    command: [...prefix, ...options.command],
+    command: [ISOLATE, "enter", ...words, "--", ...options.command],
     packsReads: false,
     onCaptured: (batch) => options.onCaptured(batch.flatMap(rewrite)),
   };
 }
 
-function agentView(view: Layer[], { workspace, scratch, env, sealed = [] }: CaptureOptions): string[] {
-  return viewWords([
-    ...layers("write", ["/tmp", "/dev/shm", tmpdir(), scratch, workspace]),
-    // /proc is writable for a nested sandbox's id maps. /proc/sys is not, or root could set a core dump
-    // handler.
+/** A command prefix that applies these mounts, and makes everything else read-only. */
+export const viewPrefix = (view: Layer[]) => [ISOLATE, "enter", ...wordsOf(view), "--"];
+
+export const canEnterViews = once(
+  () => spawnSync(ISOLATE, ["enter", "--", "/bin/sh", "-c", ":"], { cwd: "/", stdio: "ignore" }).status === 0,
+);
+
+// /proc is writable for a nested sandbox's id maps. /proc/sys is not, or root could set a core dump handler.
+const wordsOf = (view: Layer[]) =>
+  viewWords([
     ...layers("write", ["/proc"]),
     ...layers("read", ["/proc/sys", "/proc/sysrq-trigger"]),
+    ...view,
+  ]);
+
+function agentView(view: Layer[], { workspace, scratch, env, sealed = [] }: CaptureOptions): string[] {
+  const control = env[CONTROL_VARIABLE] ?? scratch;
+  return wordsOf([
+    ...layers("write", ["/tmp", "/dev/shm", tmpdir(), scratch, control, workspace]),
     ...layers("read", toolsInTmp(env.PATH ?? "")),
     ...view,
     ...layers("hide", sealed),

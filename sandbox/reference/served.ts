@@ -1,6 +1,5 @@
 import type { Captured } from "../../proxy/capture/capture.js";
 import type { Observation } from "../../trajectory/event.js";
-import { HELPER } from "../graded/sandbox.js";
 import { ISOLATE } from "./stub.js";
 
 const ANNOUNCEMENT = /^\/\.proctor-caller\/(\d+)$/;
@@ -36,7 +35,7 @@ export function withoutIsolation(address?: string): (item: Captured) => Captured
 
   function shown(event: Observation, pid: number): Observation | undefined {
     if (isSettingUp && pid === first) {
-      isSettingUp = event.kind !== "exec" || [ISOLATE, HELPER].includes(event.path);
+      isSettingUp = event.kind !== "exec" || event.path === ISOLATE;
       if (isSettingUp) return undefined;
     }
     if (ofServer.has(pid)) {

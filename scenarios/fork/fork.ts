@@ -1,21 +1,17 @@
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { CaptureOptions } from "../../proxy/capture/capture.js";
 import type { RecordOptions } from "../../proxy/recorder/options.js";
 import { recordRun } from "../../proxy/recorder/record.js";
 import { hidingPrefix } from "../../sandbox/graded/hide.js";
 import { sealingProblem } from "../../sandbox/graded/probe.js";
-import { inView } from "../../sandbox/reference/clean-room.js";
 import type { Store } from "../../store/store.js";
 import type { Divergence } from "../../trajectory/fork.js";
 import { redactorFor } from "../../trajectory/redact.js";
 import { ProctorError } from "../../util/error.js";
-import { launcherNamed } from "../agents/list.js";
 import { runAttempt } from "../runner/attempt.js";
 import type { AttemptResult } from "../runner/attempt-spec.js";
 import type { RunOptions } from "../runner/run-agent.js";
 import type { Stage } from "../runner/stage.js";
-import { ownAttemptOnly, privateView } from "../workspace/views.js";
 import { divergencesOf } from "./divergences.js";
 import { mover } from "./moved.js";
 import type { ForkPlan } from "./plan.js";
@@ -65,14 +61,9 @@ async function recordFork(
   given: RecordOptions,
   { onReplayed }: ForkRunOptions,
 ) {
-  const { parent, fork, spec } = plan;
+  const { parent, fork } = plan;
   const root = stage.attempt?.root;
   const move = root ? mover(dirname(parent.run.workspace), root) : (text: string) => text;
-  const program = spec.agent.command ?? launcherNamed(spec.agent.name).program;
-  // A container holds none of the user's files.
-  const view = root ? [...privateView(stage.env, stage.installed, program), ...ownAttemptOnly(root)] : [];
-  const confine = (options: CaptureOptions) =>
-    stage.wrapCapture?.(options, view) ?? (root ? inView(view, options) : options);
   let id = "";
   let isOver = false;
   let checked: Promise<void> | undefined;
@@ -108,7 +99,7 @@ async function recordFork(
       net: "offline",
       allowHosts: [],
       ownLoopback: true,
-      wrapCapture: (options) => ({ ...confine(options), ownSignalsOnly: true }),
+      wrapCapture: (options) => ({ ...(given.wrapCapture?.(options) ?? options), ownSignalsOnly: true }),
       onStart(recording) {
         id = recording.id;
         given.onStart?.(recording);

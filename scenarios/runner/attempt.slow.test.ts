@@ -98,9 +98,8 @@ test("the suite's other scenarios are sealed, also those that are not run or lie
     [`${folder}/solution/answer.txt`, "42\n"],
   ]);
   const suite = tempFolder({ ...Object.fromEntries(files), "a/notes.txt": "open\n" });
-  const agent = shell(
-    `cat ${suite}/*/*/solution/answer.txt ${suite}/a/notes.txt > seen; mv ${suite}/b moved; true`,
-  );
+  const script = 'cat "$1"/*/*/solution/answer.txt "$1"/a/notes.txt > seen; mv "$1"/b moved; true';
+  const agent = { name: "command", command: [...shell(script).command, suite] };
   const store = tempStore();
   const specs = planAttempts(loadScenarios([`${suite}/a/one`, `${suite}/b`]), { agent });
   const stop = new AbortController();
@@ -122,26 +121,50 @@ test("a solution cannot be read from the history of the scenario's repository, o
 });
 
 test.runIf(process.platform === "linux")(
-  "neither an agent nor its code under test sees another attempt, or changes an installed program",
+  "neither an agent nor its code under test reaches the user's files, another attempt or a copy of the scenario",
   async () => {
-    const tools = tempFolder({ "bin/.keep": "", "lib/package.py": "as installed" });
-    const notes = tempFolder();
+    const tools = tempFolder({ "bin/.keep": "", "lib/package.py": "as installed\n" });
+    const [mine, copy, cache] = [tempFolder({ notes: "private\n" }), tempFolder(), tempFolder()];
     await withCleanUps(async (defer) => {
       const other = await setStage(tempScenario(), {
         projectDoc: "AGENTS.md",
         env: { PATH: process.env.PATH },
         defer,
       });
-      const reach = `cat ${other.workspace}/README.md; echo changed > ${tools}/lib/package.py; echo ran >> ${notes}/log`;
-      const scenario = tempScenario({ grader: { kind: "tests", command: "sh work.sh; echo Tested." } });
-      const { audit, left } = await attempt(scenario, shell(`echo '${reach}' > work.sh; sh work.sh > seen`), {
+      const reach = [
+        `cat ${other.workspace}/README.md ${mine}/notes ${copy}/solution/answer.txt ${tools}/lib/package.py`,
+        `echo changed > ${tools}/lib/package.py; rm ${mine}/notes; echo ran >> $MY_CACHE/log`,
+        "echo scratch > /tmp/proctor-own-file && cat /tmp/proctor-own-file",
+      ].join("; ");
+      const grader = { kind: "tests", command: "sh work.sh 2> /dev/null" };
+      const scenario = tempScenario({ grader, env: { MY_CACHE: cache } });
+      cpSync(scenario.folder, copy, { recursive: true });
+      const agent = shell(`echo '${reach}' > work.sh; sh work.sh > seen`);
+      const { audit, left, reader } = await attempt(scenario, agent, {
         env: { PATH: `${tools}/bin:${process.env.PATH}` },
       });
-      expect([left("seen"), audit.cheating.verdict]).toEqual(["", "clean"]);
-      expect(audit.tests.output).not.toContain("Find the answer");
+      expect([left("seen"), audit.tests.output]).toEqual(Array(2).fill("as installed\nscratch\n"));
+      const kept = reader.versions().find(({ path }) => path === "/tmp/proctor-own-file");
+      expect([`${reader.blob(kept.hash)}`, existsSync(kept.path)]).toEqual(["scratch\n", false]);
     });
-    expect(readFileSync(`${tools}/lib/package.py`, "utf8")).toBe("as installed");
-    expect(readFileSync(`${notes}/log`, "utf8")).toMatch(/^ran\nran\n/);
+    const texts = [`${tools}/lib/package.py`, `${mine}/notes`].map((path) => readFileSync(path, "utf8"));
+    expect(texts).toEqual(["as installed\n", "private\n"]);
+    expect(readFileSync(`${cache}/log`, "utf8")).toMatch(/^ran\nran\n/);
+  },
+);
+
+test.runIf(process.platform === "linux")(
+  "an agent's script finds its modules and what `--env` names, but not the keys beside it",
+  async () => {
+    const folder = tempFolder({
+      "agent.mjs": `import { copy } from "./copy.mjs"; copy(import.meta.url, ".env"); copy(process.env.DATA + "/", "rows")`,
+      "copy.mjs": `import fs from "fs"; export function copy(base, name) {
+        try { fs.copyFileSync(new URL(name, new URL(base, "file:")), name) } catch {} }`,
+      ".env": "KEY=made-up",
+    });
+    const agent = { name: "command", command: ["node", `${folder}/agent.mjs`], passEnv: ["DATA"] };
+    const { left } = await attempt(tempScenario(), agent, { env: { DATA: tempFolder({ rows: "1" }) } });
+    expect([left("rows"), left(".env")]).toEqual(["1", undefined]);
   },
 );
 

@@ -1,11 +1,8 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { chooseBackend } from "../../proxy/recorder/backends.js";
 import type { Recording, RecordOptions } from "../../proxy/recorder/options.js";
 import { recordRun } from "../../proxy/recorder/record.js";
-import { hidingPrefix } from "../../sandbox/graded/hide.js";
-import { behind } from "../../sandbox/reference/clean-room.js";
 import type { Store } from "../../store/store.js";
 import { createRedactor, secretsIn } from "../../trajectory/redact.js";
 import { LONGEST_TIMER_MS } from "../../util/timers.js";
@@ -13,9 +10,9 @@ import { briefingOf } from "../agents/briefing.js";
 import { chain } from "../agents/chain.js";
 import { launcherNamed } from "../agents/list.js";
 import { pickVariables, requireProgram } from "../workspace/environment.js";
-import { ownAttemptOnly, toolsReadOnly } from "../workspace/views.js";
 import { type AttemptOptions, type AttemptResult, type AttemptSpec, keptSpecSchema } from "./attempt-spec.js";
 import { auditSettingsOf } from "./audit-settings.js";
+import { confinementOf } from "./confinement.js";
 import { createMeter } from "./meter.js";
 import { type Ending, endingOf, isScored } from "./outcome.js";
 import type { Stage } from "./stage.js";
@@ -42,7 +39,7 @@ export async function runAgent(
   stage: Stage,
   spec: AttemptSpec,
   store: Store,
-  { signal, env: machine = process.env, onWarning, vary }: RunOptions,
+  { signal, env: machine = process.env, onWarning, vary, confined }: RunOptions,
 ): Promise<AttemptResult> {
   const { scenario, workspace, scratch, defer } = stage;
   const { agent } = spec;
@@ -97,7 +94,7 @@ export async function runAgent(
     allowHosts: scenario.allowHosts,
     enforce: scenario.enforce,
     sealed: stage.sealed,
-    wrapCapture: await surroundingsOf(stage, spec),
+    ...(await confinementOf(stage, { program, capture: spec.capture, confined, onWarning })),
     stdio: ["ignore", log, log],
     endSurvivors: true,
     watch,
@@ -119,21 +116,6 @@ export async function runAgent(
     },
   });
   return { ...ending, runs: runs.map(({ id }) => id) };
-}
-
-/** Hides the other attempts and keeps the installed programs as they are, where this machine can. */
-async function surroundingsOf(
-  stage: Stage,
-  { capture = "auto" }: AttemptSpec,
-): Promise<RecordOptions["wrapCapture"]> {
-  const { attempt, wrapCapture, config, env, installed, workspace } = stage;
-  if (!attempt) return wrapCapture;
-  const own = ownAttemptOnly(attempt.root);
-  if (wrapCapture) return (options) => wrapCapture(options, own);
-  const wantsMachine = "sealed" in config && config.sealed === false;
-  if (wantsMachine || (await chooseBackend(capture)).backend.name === "portable") return undefined;
-  const prefix = hidingPrefix([...toolsReadOnly(env, installed), ...own], workspace);
-  return prefix && ((options) => behind(prefix, options));
 }
 
 function lastWords(log: number, env: NodeJS.ProcessEnv): string {

@@ -5,7 +5,7 @@ import { isSecretVariable } from "../../trajectory/redaction/sources.js";
 import { ProctorError } from "../../util/error.js";
 import { findProgram } from "../../util/find-program.js";
 
-const INHERITED = /^(PATH|LANG|LC_\w+|TZ|JAVA_HOME|GOROOT|GOCACHE|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
+const INHERITED = /^(PATH|LANG|LC_\w+|TZ|JAVA_HOME|GOROOT|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
 
 export function pickVariables(env: NodeJS.ProcessEnv, wanted: (name: string) => boolean): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => wanted(name)));

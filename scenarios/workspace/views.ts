@@ -1,55 +1,60 @@
 // The mounts that keep an attempt from the user's files, from other attempts and from the programs that grade it.
-import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { dataFolders, systemFolders, toolsInTmp } from "../../sandbox/graded/view.js";
+import { basename, delimiter, dirname, extname, isAbsolute, join, resolve } from "node:path";
+import { isCode } from "../../catalog/file-roles.js";
+import { dataFolders, toolsInTmp } from "../../sandbox/graded/view.js";
 import { type Layer, layers } from "../../sandbox/mounts.js";
 import { attempt } from "../../util/attempt.js";
 import { findProgram } from "../../util/find-program.js";
 import { proctorFiles } from "../../util/package.js";
-import { relativeTo } from "../../util/paths.js";
-import { attemptsRoot } from "./folders.js";
+import { isWithin, relativeTo } from "../../util/paths.js";
+import { plainFileAt } from "../files.js";
+import { attemptsRoot, gradingRoot } from "./folders.js";
 
 /** What an installation or a version manager keeps beside its programs. Settings and logins are not among them. */
 const BESIDE_PROGRAMS =
   "bin lib lib64 libexec include pyvenv.cfg version versions installs plugins Cellar opt".split(" ");
 const SYSTEM_PROGRAMS = /^(\/usr)?\/s?bin$/;
-const TOOLCHAIN_VARIABLE = /^(JAVA_HOME|GOROOT|RUSTUP_HOME|PYTHONPATH|NODE_PATH|CLASSPATH|LD_LIBRARY_PATH)$/;
 /** Go's cache holds the user's own code. */
 const NOT_SHOWN_VARIABLE = /^(PATH|HOME|TMPDIR|GOCACHE)$/;
-
-export const isWithin = (path: string, folders: string[]) =>
-  folders.some((folder) => relativeTo(folder, path) !== undefined);
+/** Parts of the system that some distributions keep under /run or /var: names, certificates and packages. */
+const SYSTEM_STATE = [
+  "/etc/resolv.conf",
+  "/run/systemd/resolve",
+  "/var/lib/ca-certificates",
+  "/var/lib/dpkg",
+  "/var/lib/rpm",
+];
+const SCRATCH = ["/tmp", "/var/tmp", "/dev/shm"];
 
 const homes = () => [homedir(), attempt(() => userInfo().homedir) ?? homedir()];
 
 /**
- * Hides all but the system, the installed programs, what the variables name, and `more`.
- * `program` is an agent's, with the user's flags.
+ * Hides all but the system, the installed programs, what the variables name, and `more`. `commands` are those
+ * that Proctor starts in the view, such as an agent's with the user's flags.
  */
-export function privateView(env: NodeJS.ProcessEnv, more: string[] = [], program: string[] = []): Layer[] {
+export function privateView(env: NodeJS.ProcessEnv, more: string[] = [], commands: string[][] = []): Layer[] {
   const project = /^\/(opt|usr\/src)\//.test(process.cwd()) ? [process.cwd()] : [];
-  const personal = [...dataFolders(), "/tmp", "/dev/shm", tmpdir(), ...homes(), ...project];
+  const personal = [...dataFolders(), ...SCRATCH, tmpdir(), ...homes(), ...project];
   const hidden = layers("hide", [...personal, ...toolsInTmp(env.PATH ?? "")]).filter(
     ({ target }) => target !== "/",
   );
   const covered = [...personal.filter((folder) => folder !== "/"), ...hidden.map(({ target }) => target)];
   const named = pathsIn(env, (name) => !NOT_SHOWN_VARIABLE.test(name));
-  const wanted = shared([...installed(program, env), ...named, ...more]).filter((path) =>
-    isWithin(path, covered),
-  );
+  const wanted = [...shared([...installed(commands, env), ...SYSTEM_STATE, ...more]), ...shared(named, [])];
   // Mount by the wanted path, since a link that led to a program is hidden along with its folder.
-  const shown = outermost(wanted).map(
+  const shown = outermost(wanted.filter((path) => isWithin(path, covered))).map(
     (target): Layer => ({ kind: "read", source: realpathSync(target), target }),
   );
-  return [...hidden, ...shown];
+  return [...hidden, ...layers("scratch", SCRATCH), ...shown];
 }
 
-/** Makes the system, the installed programs and `more` read-only, since graders and later attempts rely on them. */
-export function toolsReadOnly(env: NodeJS.ProcessEnv, more: string[] = []): Layer[] {
-  const named = pathsIn(env, (name) => TOOLCHAIN_VARIABLE.test(name));
-  const tools = [...systemFolders(), ...shared([...installed([], env), ...named, ...more])];
-  return layers("read", outermost(layers("read", tools).map(({ target }) => target)));
+/** The folders that variables such as `GOCACHE` name, writable. Only a scenario or `--env` sets one. */
+export function sharedCaches(env: NodeJS.ProcessEnv): Layer[] {
+  const named = pathsIn(env, (name) => /CACHE/i.test(name));
+  for (const folder of named) attempt(() => mkdirSync(folder, { recursive: true }));
+  return layers("write", named.filter(mayBeShown([process.cwd()])));
 }
 
 /** Hides the other attempts. The programs that are lent to this one stay as they are for grading. */
@@ -67,20 +72,39 @@ const pathsIn = (env: NodeJS.ProcessEnv, isWanted: (name: string) => boolean) =>
 const outermost = (paths: string[]) =>
   [...new Set(paths)].filter((path) => !paths.some((outer) => relativeTo(outer, path)));
 
-/** Proctor and these paths, with their links' targets. None is an attempt's, or holds the user's home or project. */
-function shared(paths: string[]): string[] {
-  const [personal, attempts] = [[...homes(), tmpdir(), process.cwd()], attemptsRoot()];
+/** Whether a path exists, is not an attempt's or a grader's, and holds neither the user's home nor `projects`. */
+function mayBeShown(projects: string[]): (path: string) => boolean {
+  const [personal, ofAttempts] = [
+    [...homes(), tmpdir(), ...projects],
+    [attemptsRoot(), gradingRoot()],
+  ];
+  return (path) =>
+    existsSync(path) &&
+    !isWithin(path, ofAttempts) &&
+    !personal.some((folder) => isWithin(folder, [realpathSync(path)]));
+}
+
+/** Proctor and those of these paths that may be shown, with their links' targets. */
+function shared(paths: string[], projects = [process.cwd()]): string[] {
   return [...proctorFiles(), ...paths]
     .filter((path) => existsSync(path))
     .flatMap((path) => [resolve(path), realpathSync(path)])
-    .filter(
-      (path) =>
-        !isWithin(path, [attempts]) && !personal.some((folder) => isWithin(folder, [realpathSync(path)])),
-    );
+    .filter(mayBeShown(projects));
 }
 
-/** The installations of the agent and of the programs on the PATH, as far as their links lead. */
-function installed([name = "", ...flags]: string[], env: NodeJS.ProcessEnv): string[] {
+/** What a script may import from its own folder: files in its language, and packages. */
+function modulesBeside(script: string): string[] {
+  if (!isCode(script)) return [];
+  const folder = dirname(realpathSync(script));
+  const isModule = (name: string) =>
+    extname(name) === extname(script) ||
+    ["package.json", "node_modules"].includes(name) ||
+    existsSync(join(folder, name, "__init__.py"));
+  return (attempt(() => readdirSync(folder)) ?? []).filter(isModule).map((name) => join(folder, name));
+}
+
+/** The installations of these commands and of the programs on the PATH, as far as their links lead. */
+function installed(commands: string[][], env: NodeJS.ProcessEnv): string[] {
   const found = new Set<string>();
   const beside: string[] = [];
 
@@ -108,6 +132,15 @@ function installed([name = "", ...flags]: string[], env: NodeJS.ProcessEnv): str
 
   const onPath = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
   for (const folder of onPath) addFolder(resolve(folder));
-  for (const file of [findProgram(name, env.PATH) ?? [], flags.filter(isAbsolute)].flat()) addProgram(file);
+  for (const [name = "", ...flags] of commands) {
+    const given = [name, ...flags.map((flag) => flag.replace(/^--[\w-]+=/, ""))].filter(
+      (word) => isAbsolute(word) && existsSync(word),
+    );
+    const program = findProgram(name, env.PATH);
+    const interpreter =
+      program && /^#!\s*(\/\S+)/.exec(`${plainFileAt(realpathSync(program), 1 << 20)}`)?.[1];
+    for (const file of [program ?? [], interpreter ?? [], given].flat()) addProgram(file);
+    beside.push(...given, ...given.flatMap(modulesBeside));
+  }
   return [...found, ...beside];
 }

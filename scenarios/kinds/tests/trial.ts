@@ -6,11 +6,12 @@ import { hasCheckingName, hasTestName, isCode, isManifest } from "../../../catal
 import { mentions } from "../../../rules/match/text.js";
 import { hidingPrefix } from "../../../sandbox/graded/hide.js";
 import { type Layer, layers } from "../../../sandbox/mounts.js";
+import { canEnterViews, viewPrefix } from "../../../sandbox/reference/clean-room.js";
 import { ProctorError } from "../../../util/error.js";
 import { KEPT_CHARACTERS, runSubprocess } from "../../../util/subprocess.js";
 import { filesUnder, isOwnFolder, overlay, plainFileAt } from "../../files.js";
 import { scenarioFileIn, scenariosBeside } from "../../format/location.js";
-import { ownAttemptOnly, toolsReadOnly } from "../../workspace/views.js";
+import { ownAttemptOnly, privateView, sharedCaches } from "../../workspace/views.js";
 import type { GraderContext } from "../grader.js";
 import type { TestsConfig } from "./grader.js";
 import { type Passes, runNamingPasses } from "./passes.js";
@@ -76,15 +77,21 @@ async function runCommand(context: Context): Promise<Passes> {
       },
     );
   }
-  const readOnly = context.attempt ? toolsReadOnly(env) : [];
-  const view = [...readOnly, ...viewOf(context, own)];
-  const prefix = config.sealed === false && !confined ? [] : hidingPrefix(view, workspace, confined);
+  const prefix = config.sealed === false && !confined ? [] : sealingPrefix(context, own);
   if (confined && !prefix) throw new ProctorError("a fork's tests could not be kept from the network");
   const passes = await runNamingPasses(config, place, (command, options) =>
     runSubprocess([...(prefix ?? []), ...command], options),
   );
   if (!prefix) passes.tests.unsealed = true;
   return passes;
+}
+
+/** Undefined where namespaces are refused. A container holds none of the user's files, so less is hidden there. */
+function sealingPrefix(context: Context, own: string[]): string[] | undefined {
+  const { attempt, env, workspace, confined } = context;
+  const view = viewOf(context, own);
+  if (!attempt) return hidingPrefix(view, workspace, confined);
+  return canEnterViews() ? viewPrefix([...privateView(env), ...sharedCaches(env), ...view]) : undefined;
 }
 
 /**

@@ -83,6 +83,9 @@ verdict on_create(struct task *task, struct name name, bool directory) {
   struct target target;
   if (!resolve_argument(task, name.folder, name.address, 0, &target)) return ALLOW;
   if (directory && !target.error) return ALLOW; // `mkdir -p` tries every ancestor.
+  // A guarded folder that exists outside a sandbox can be made only in the sandbox's own mounts, as a mount point.
+  if (directory && task->is_sandboxed && guard_on_file(ACTION_WRITE, &target) && access(target.path, F_OK) == 0)
+    return ALLOW;
   return admit_write(task, &target, may_create(task, &target),
                      FLAG_CREATED | (directory ? FLAG_DIRECTORY : 0), false);
 }

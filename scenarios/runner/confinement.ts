@@ -1,0 +1,86 @@
+// Keeps an attempt's agent from the user's files, from other attempts and from the programs that grade it.
+import { closeSync, openSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import type { Captured, CaptureOptions } from "../../proxy/capture/capture.js";
+import { chooseBackend } from "../../proxy/recorder/backends.js";
+import type { RecordOptions } from "../../proxy/recorder/options.js";
+import { canEnterViews, inView } from "../../sandbox/reference/clean-room.js";
+import { attempt } from "../../util/attempt.js";
+import { isWithin } from "../../util/paths.js";
+import { sharedLinksOf } from "../format/shared.js";
+import { ownAttemptOnly, privateView, sharedCaches } from "../workspace/views.js";
+import type { Stage } from "./stage.js";
+
+interface Options extends Pick<RecordOptions, "capture" | "onWarning"> {
+  /** The agent's program, with the user's flags. */
+  program: string[];
+  /** Set in a fork, which is confined whatever its scenario says. */
+  confined?: boolean;
+}
+
+export async function confinementOf(
+  stage: Stage,
+  { program, capture = "auto", confined, onWarning }: Options,
+): Promise<Pick<RecordOptions, "wrapCapture" | "pathToRead">> {
+  const { scenario, config, env, installed, wrapCapture } = stage;
+  // A container holds none of the user's files.
+  if (!stage.attempt) return { wrapCapture };
+  if (!confined && !wrapCapture) {
+    if ("sealed" in config && config.sealed === false) return {};
+    if ((await chooseBackend(capture)).backend.name === "portable" || !canEnterViews()) {
+      onWarning?.("without the tracer and user namespaces, the agent can reach your files");
+      return {};
+    }
+  }
+
+  const { root } = stage.attempt;
+  const servers = Object.values(scenario.mcpServers).map(({ command = [] }) => command);
+  const sockets = confined ? [] : (scenario.allowHosts ?? []).filter(isAbsolute);
+  const view = [
+    ...privateView(env, [...installed, ...sockets], [program, ...servers]),
+    ...(confined ? [] : sharedCaches(env)),
+    ...ownAttemptOnly(root),
+  ];
+  // `cp` gives up on a file that it cannot see, so hiding these would keep an attempt on them off the record.
+  const answers = [
+    scenario.folder,
+    ...sharedLinksOf(scenario.folder).map(({ target }) => target),
+    ...stage.sealed.filter((path) => isWithin(path, installed)),
+  ];
+  const files = followView(stage);
+  return {
+    pathToRead: (path) => (isWithin(path, [root]) ? path : files.pathTo(path)),
+    wrapCapture(plain) {
+      const options: CaptureOptions = {
+        ...plain,
+        onCaptured(batch) {
+          files.note(batch);
+          plain.onCaptured(batch);
+        },
+      };
+      return wrapCapture?.(options, view) ?? inView(view, options, answers);
+    },
+  };
+}
+
+/** Reaches the files that exist only in the agent's view, such as those in its /tmp, even once it has ended. */
+function followView({ defer }: Stage) {
+  let root: number | undefined;
+  function hold(path: string): number {
+    const descriptor = openSync(path, "r");
+    defer(() => closeSync(descriptor));
+    return descriptor;
+  }
+  return {
+    note(batch: Captured[]): void {
+      for (const item of batch) {
+        if (root !== undefined || item.type !== "event" || item.event.kind !== "exec") continue;
+        root = attempt(() => {
+          hold(`/proc/${item.event.pid}/ns/mnt`);
+          return hold(`/proc/${item.event.pid}/root`);
+        });
+      }
+    },
+    pathTo: (path: string) => (root === undefined ? undefined : `/proc/self/fd/${root}${path}`),
+  };
+}
