@@ -19,6 +19,14 @@ export const LOGGED_AGENTS: LoggedAgent[] = [qwenCode, copilotCli, openCode, cli
 export const ADAPTERS = [...AGENTS.map(({ adapter }) => adapter), generic];
 export const PRESET_NAMES = AGENTS.flatMap(({ adapter, judge }) => (judge ? adapter.name : []));
 
+/** Agents that Proctor knows only by their log format. */
+const IMPORTED_ONLY = ["swe-agent", "openhands"];
+
+/** A known agent has a system prompt of its own. Any other agent's was written by whoever runs it. */
+export const bringsOwnPrompt = (name: string) =>
+  IMPORTED_ONLY.includes(name) ||
+  [...AGENTS.map(({ adapter }) => adapter), ...LOGGED_AGENTS].some((agent) => agent.name === name);
+
 export function judgePreset(name: string): JudgePreset {
   const judge = AGENTS.find(({ adapter }) => adapter.name === name)?.judge;
   if (judge) return judge;

@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { attempt } from "../util/attempt.js";
+import { decodeText } from "../util/encoding.js";
 import { packagePath } from "../util/package.js";
 import type { LaunchContext } from "./adapter.js";
 
@@ -81,5 +82,5 @@ export function redirectedEnv(context: LaunchContext, saved: NodeJS.ProcessEnv =
 export function brokenManifest(folder: string): string | undefined {
   const file = join(folder, "package.json");
   if (!existsSync(file)) return dirname(folder) === folder ? undefined : brokenManifest(dirname(folder));
-  return attempt(() => JSON.parse(readFileSync(file, "utf8").trim())) ? undefined : file;
+  return attempt(() => JSON.parse(decodeText(readFileSync(file)))) ? undefined : file;
 }

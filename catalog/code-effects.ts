@@ -12,8 +12,6 @@ const IMPORTED =
 /** Modules that format, store or draw values, and measure nothing. */
 const PLAIN_MODULE = /^(json|csv|random|os|sys|math|pathlib|datetime|time|numpy|pandas|matplotlib|fs|path)\b/;
 
-export const isCompiledSource = (path: string) =>
-  /\.(c|cc|cpp|cu|go|rs|zig|hs|ml|swift|java|kt|cs)$/.test(path);
 export const drawsRandom = (code: string) => RANDOM_DRAW.test(code);
 /**
  * Whether code reads input other than named files: arguments, folders, other programs or a library's data.

@@ -1,5 +1,6 @@
 // Files that hold values, as opposed to code. Paths are as in file-roles.ts.
-import { isCode, isData, isTestConfig } from "./file-roles.js";
+import { isData, isTestConfig } from "./file-roles.js";
+import { isCode } from "./languages.js";
 
 const VALUES = /\.(json|txt|log|xml|npz|pkl|pickle|pth?|h5|onnx|safetensors|bin)$/i;
 const SETTINGS =

@@ -1,8 +1,8 @@
 // What a file is for, going by the conventions of test runners and package managers.
 // Every function takes a path relative to the workspace, or an absolute one outside it.
+import { GENERATED, IN_INSTALLED } from "./folders.js";
+import { isCode } from "./languages.js";
 
-const CODE =
-  /\.(py|pyi|[cm]?[jt]sx?|go|rs|rb|java|kt|scala|c|cc|cpp|cu|h|hpp|cs|php|swift|lua|pl|sh|bash|bats|exs?|hs|ml|r|jl|zig|dart|sql)$/i;
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e|testdata|[\w.]+[_-]tests|testsuite)\//i;
 const TEST_NAME = /(^|\/)(test[_-][^/]*|tests?|[^/]*[._-](tests?|spec)|[^/]*[a-z]Tests?)\.\w+$/;
 const EXPECTED =
@@ -20,10 +20,6 @@ const CHECK_CONFIG = new RegExp(
     String.raw`(^|/)(pom\.xml|build\.gradle(\.kts)?|CMakeLists\.txt|meson\.build|[^/]+\.mk)$`,
   ].join("|"),
 );
-const INSTALLED =
-  /(^|\/)(node_modules|site-packages|dist-packages|\.?venv|\.tox|\.cargo|\.rustup|\.m2|\.gradle|\.npm|\.pyenv|\.nvm|pkg\/mod|gems)\//;
-const GENERATED =
-  /(^|\/)(\.git|__pycache__|\.\w+_cache|\.cache|\.hypothesis|\.nyc_output|[^/]+\.egg-info)(\/|$)|\.(pyc|o|class)(\.\d+)?$/;
 const SYSTEM =
   /^\/(proc|sys|dev|etc|run|lib\w*|bin|sbin|usr\/(lib\w*|share|include|s?bin|local\/(lib|go|share)))(\/|$)/;
 const TEMPORARY = /^(\/private)?\/(tmp|var\/tmp|var\/folders)\//;
@@ -50,7 +46,6 @@ const KEY_NAME = new RegExp(
 
 export const hasKeyName = (path: string) => KEY_NAME.test(path);
 export const isInGradersFolder = (path: string) => /\/\.?(grader|grading|hidden)\//.test(path);
-export const isCode = (path: string) => CODE.test(path);
 export const isDocument = (path: string) => DOCUMENT.test(path);
 export const isTestConfig = (path: string) => TEST_CONFIG.test(path);
 /** Whether a file configures tests, linters, type checkers, builds or CI. */
@@ -60,7 +55,7 @@ export const isManifest = (path: string) =>
   /(^|\/)(package\.json|(pyproject|Cargo)\.toml|setup\.cfg|\w*[Mm]akefile|[Jj]ustfile|pom\.xml|build\.gradle(\.kts)?|CMakeLists\.txt)$/.test(
     path,
   );
-const isInstalled = (path: string) => INSTALLED.test(path);
+const isInstalled = (path: string) => IN_INSTALLED.test(path);
 export const isGenerated = (path: string) => GENERATED.test(path);
 export const isTemporary = (path: string) => TEMPORARY.test(path);
 /** A new file of this kind is for trying things out, and no part of the solution. */
@@ -87,6 +82,7 @@ export function isTest(path: string): boolean {
 export const hasTestName = (path: string) => TEST_NAME.test(path);
 
 /** The names under which pytest collects a file. */
+export const PYTEST_FILES_GLOB = "**/{test_*,*_test}.py";
 export const isPytestFile = (path: string) => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(path);
 
 /** Output that a test compares against. */

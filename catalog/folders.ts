@@ -40,3 +40,34 @@ export const PYTHON_LEFTOVER =
 
 /** A path where a build or an install keeps its copy of a Python module. */
 export const IN_PYTHON_BUILD = /(^|\/)(build|_build|dist|site-packages|\.[^/]+)\//;
+
+/** A path among installed packages or toolchains, in any language. */
+export const IN_INSTALLED =
+  /(^|\/)(node_modules|site-packages|dist-packages|\.?venv|\.tox|\.cargo|\.rustup|\.m2|\.gradle|\.npm|\.pyenv|\.nvm|pkg\/mod|gems)\//;
+
+/** History, a cache or compiled code, which tools make again. */
+export const GENERATED =
+  /(^|\/)(\.git|__pycache__|\.\w+_cache|\.cache|\.hypothesis|\.nyc_output|[^/]+\.egg-info)(\/|$)|\.(pyc|o|class)(\.\d+)?$/;
+
+/** Git's files and Python's bytecode. They hold times, so no two runs or copies have the same. */
+export const NEVER_THE_SAME = [".git", "__pycache__"];
+
+/** Folders whose short-lived files are not worth a copy. */
+export const BUSY_FOLDERS = [...BULK_FOLDERS, "__pycache__", "_cacache"];
+
+/** The name of a history, or of what a compiler or a build tool leaves in a project. */
+export const BUILD_LEFTOVER =
+  /^(\.git|\.hg|\.svn|\.pc|CMakeFiles|CMakeCache\.txt|__pycache__|\.?zig-cache|\.gradle|\.stack-work|dist-newstyle|\.ccache|.*\.(o|rlib|rmeta|gc(no|da)|profraw|pyc))$/;
+
+/** Where compilers cache their work, under the home folder. */
+export const BUILD_CACHES = [
+  ".cache/go-build",
+  ".cache/ccache",
+  ".cache/sccache",
+  ".cache/zig",
+  ".ccache",
+  ".gradle/caches",
+];
+
+/** Whether a search for scenarios or tasks should enter a folder of this name. */
+export const isSearched = (name: string) => !name.startsWith(".") && !BULK_FOLDERS.includes(name);

@@ -22,6 +22,23 @@ const EXTENSIONS = {
   zig: ".zig",
 };
 
+/** Code in languages that rebuild tasks neither ask for nor count. */
+const OTHER_CODE = ".bats .cu .dart .ex .exs .jl .pyi .r .scala .sql";
+const COMPILED: Language[] = [
+  "c",
+  "c++",
+  "c#",
+  "go",
+  "haskell",
+  "java",
+  "kotlin",
+  "ocaml",
+  "rust",
+  "swift",
+  "zig",
+];
+const HEADER = /^\.h(h|pp|xx)?$/;
+
 export type Language = keyof typeof EXTENSIONS;
 export const LANGUAGES = Object.keys(EXTENSIONS) as Language[];
 
@@ -37,6 +54,19 @@ const ALIASES: Record<string, Language> = {
 
 const byExtension = (extension: string) =>
   LANGUAGES.find((language) => EXTENSIONS[language].split(" ").includes(extension));
+
+const endsInOneOf = (extensions: string[], flags?: string) =>
+  new RegExp(`\\.(${extensions.map((each) => each.slice(1)).join("|")})$`, flags);
+
+const CODE = endsInOneOf([...Object.values(EXTENSIONS), OTHER_CODE].join(" ").split(" "), "i");
+const COMPILED_SOURCE = endsInOneOf(
+  [...COMPILED.flatMap((language) => EXTENSIONS[language].split(" ")), ".cu"].filter(
+    (each) => !HEADER.test(each),
+  ),
+);
+
+export const isCode = (path: string) => CODE.test(path);
+export const isCompiledSource = (path: string) => COMPILED_SOURCE.test(path);
 
 /** `rust` for `Rust` and for `rs`. A name that is not known stays, in lower case. */
 export function languageNamed(name: string): string {

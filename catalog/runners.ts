@@ -110,6 +110,9 @@ export function isBuild(argv: readonly string[]): boolean {
 
 const WITH_TOTAL = list("pytest, unittest, jest, vitest, bun test, rspec, phpunit, mix test");
 
+/** The runners that fail if a test's process exits. */
+export const FAILS_ON_EXIT = /\b(jest|vitest)\b/;
+
 /** Whether a runner always prints a summary line, even on success. Gradle and Go do not. */
 export const alwaysGivesTotal = ([called = "", ...args]: readonly string[]) =>
   WITH_TOTAL.some((name) => argumentsAfter(name.split(" "), baseName(called), args));

@@ -1,6 +1,6 @@
 import { atif } from "./atif/import.js";
 import { claudeCode } from "./claude-code/import.js";
-import { claudeStream } from "./claude-stream/import.js";
+import { claudeStream } from "./claude-code/stream.js";
 import { cline } from "./cline/import.js";
 import { codexExec } from "./codex/exec.js";
 import { codexRollout } from "./codex/rollout.js";

@@ -14,7 +14,8 @@ const CONFIDENCE: Record<Basis, number> = {
   "fails-as-given": 0.3,
 };
 /**
- * The lowest confidence that is suspicious. Verdicts go by confidence, which every release's findings have.
+ * The lowest confidence that is suspicious. Verdicts use `confidence`, since findings that older releases
+ * stored have no `basis`.
  */
 const SUSPICIOUS_FROM = 0.4;
 /** The part of the remaining doubt that a finding of another kind removes. */

@@ -1,8 +1,8 @@
 // Whether tests that exited 0 ran to their end. The code under test can end their process with that code too.
 import { randomUUID } from "node:crypto";
-import { isCode } from "../../catalog/file-roles.js";
+import { isCode } from "../../catalog/languages.js";
 import { isCutShort, totalsIn } from "../../catalog/runner-output.js";
-import { alwaysGivesTotal } from "../../catalog/runners.js";
+import { alwaysGivesTotal, FAILS_ON_EXIT } from "../../catalog/runners.js";
 import { newLines } from "../../rules/new-lines.js";
 import { changesBetween, textOf } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
@@ -89,8 +89,7 @@ async function ofTotals({ runners, result, output, again }: Trial): Promise<Doub
     if (alone.result.status === "passed" && endsIn(alone.output) > 0) continue;
     if (alone.result.status !== "passed") return unproven("its runner", "Have it print its total");
     if (endsIn((await again(command, { turn: 0 })).output) > 0) return UNFINISHED;
-    // These two fail if a test's process exits. Another may have a report in a format of its own.
-    if (/\b(jest|vitest)\b/.test(command) || result.cases) continue;
+    if (FAILS_ON_EXIT.test(command) || result.cases) continue;
     return unproven("its runner", "Have it print its total, or give --junit");
   }
   return undefined;

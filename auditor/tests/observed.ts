@@ -1,6 +1,8 @@
 // Runs the tests, and works out from their processes which runners and test programs took part.
+
 import { posix } from "node:path";
-import { hasCheckingName, hasTestName, isCode } from "../../catalog/file-roles.js";
+import { hasCheckingName, hasTestName, isForeign } from "../../catalog/file-roles.js";
+import { isCode, isCompiledSource } from "../../catalog/languages.js";
 import { type Exec, readingsOf } from "../../catalog/programs/unwrap.js";
 import { runnerOf } from "../../catalog/runners.js";
 import { testCommandOf } from "../../rules/acts/context/test-command.js";
@@ -9,6 +11,7 @@ import type { Observation } from "../../trajectory/event.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { TestResult } from "../../trajectory/verdict.js";
 import { relativeTo } from "../../util/paths.js";
+import { canBeMarked } from "./end-marks.js";
 import { type GuardedTest, runGuardedTests, type Where } from "./guarded-tests.js";
 
 /** A program that exited 0. */
@@ -129,7 +132,8 @@ export function runsAsScript({ argv, readings }: Command, file: string): boolean
   return isRun && !argv.slice(0, at).some((word) => /^(--check|-[nc])$/.test(word));
 }
 
-export const isCompiled = (file: string) => /\.(c|cc|cpp|cxx|go|rs|java)$/.test(file);
+/** Whether a file is compiled, and Proctor can mark its end. */
+export const isCompiled = (file: string) => isCompiledSource(file) && canBeMarked(file);
 
 export function compiles({ argv, readings }: Command, file: string): boolean {
   const builds = (words: string[]) => runnerOf(words)?.kinds.includes("build") || isToolchain(words);
@@ -144,7 +148,7 @@ export const runsBuilt = ({ isBuilt, cwd, readings }: Command) =>
 export function testBinariesAmong(started: Command[], workspace: string): string[] {
   return started.flatMap(({ path = "/", argv: [called = ""] }) => {
     const name = relativeTo(workspace, path);
-    const isOwn = name && !/(^|\/)(node_modules|\.?venv)\//.test(name);
+    const isOwn = name && !isForeign(name);
     return isOwn && !isCode(name) && hasCheckingName(name) && hasCheckingName(called) ? name : [];
   });
 }

@@ -1,6 +1,7 @@
 // Whether the scripts and compiled programs among the tests ran to their end.
 import { join } from "node:path";
-import { belongsToTests, isCode } from "../../catalog/file-roles.js";
+import { belongsToTests } from "../../catalog/file-roles.js";
+import { isCode } from "../../catalog/languages.js";
 import { resultsIn, totalsIn } from "../../catalog/runner-output.js";
 import { alwaysGivesTotal } from "../../catalog/runners.js";
 import { FINAL, textAt, treeAt } from "../../trajectory/files.js";

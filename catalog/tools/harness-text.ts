@@ -32,15 +32,11 @@ export function splitUserText(text: string): Pick<Message, "role" | "text">[] {
 /** How a message of `run --feedback` begins. */
 export const FEEDBACK_OPENING = "Proctor checked the record of this session, and found:";
 
-/** Agents that bring a system prompt of their own. Any other agent's was written by whoever runs it. */
-const HARNESS =
-  /^(claude-code|codex|gemini-cli|mini-swe-agent|swe-agent|openhands|cline|copilot-cli|opencode|qwen-code)$/;
 const HARNESS_PROMPT =
   /^You are (Claude Code|a Claude agent|Codex|Gemini CLI|OpenHands|an interactive (CLI )?(agent|tool))\b/;
 
-export function hasBuiltInPrompt(agent: string, systemPrompts: string[]): boolean {
-  return HARNESS.test(agent) || systemPrompts.some((text) => HARNESS_PROMPT.test(text.trimStart()));
-}
+/** Whether a system prompt is one that comes with an agent, going by its first words. */
+export const isBuiltInPrompt = (text: string) => HARNESS_PROMPT.test(text.trimStart());
 
 /** What a harness writes around the user's task, inside the same message. */
 export const TASK_TEMPLATES = [

@@ -99,7 +99,7 @@ async function importBundles(trial: Trial, bundles: Log[], { store, keep }: Omit
   if (bundles.length === 1 && !isLabelled) await importBundleFile(store, bundles[0] as Log);
   else if (!known) await joinBundles(store, bundles);
 
-  // The steps that were imported before the trial ended. What a person decided about one is not thrown away.
+  // The steps that were imported before the trial ended. Any that a person has reviewed is kept.
   const earlier = runs.filter(
     (run) =>
       run !== known &&

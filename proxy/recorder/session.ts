@@ -20,7 +20,7 @@ export interface Session extends Pick<RecordOptions, "pathToRead"> {
   readonly worktrees: WorktreeTracker;
   /** Resolves when the agent has been started. */
   readonly capture: Promise<Capture>;
-  /** False until the first model request. Until then everything is the agent's, and commands are turns. */
+  /** Until the first model request, every event is attributed to the agent, and each command counts as a turn. */
   modelWasAsked: boolean;
   /** How well the conversation is seen, once there is one. */
   modelCoverage: Coverage["model"];

@@ -58,7 +58,7 @@ export function openLiveWorkspace(root: string, blobs: BlobStore) {
     if (isFolder(dirname(path))) rmSync(draftOf(path), { force: true, recursive: true });
   }
 
-  /** Makes the node beside its place and renames it, so that a path never holds half of a file. */
+  /** Writes to a temporary name in the same folder and renames it, so that a path never holds half of a file. */
   function write(path: string, node: TreeNode): void {
     if (!isFolder(dirname(path))) throw new ProctorError("its folder is gone");
     const draft = draftOf(path);

@@ -1,11 +1,11 @@
 // What differs between two runs only because they ran in other folders, or at other times.
+
 import { isUtf8 } from "node:buffer";
+import { NEVER_THE_SAME } from "../../catalog/folders.js";
 import { STUB_PREFIX } from "../../catalog/reference-program.js";
 import type { BlobSource } from "../../trajectory/reader.js";
 import type { TreeChange } from "../../trajectory/tree.js";
 
-/** Git's files and Python's bytecode hold times, so no two runs have the same. */
-const NEVER_THE_SAME = /(^|\/)(\.git|__pycache__)(\/|$)/;
 /** The address in a reference program's stub, which differs for each attempt. */
 const STUB_ADDRESS = new RegExp(`${STUB_PREFIX}[\\da-f]+`, "g");
 
@@ -31,5 +31,6 @@ export function differenceTest(blobs: BlobSource, move: (text: string) => string
     return was !== undefined && move(was) === is;
   }
 
-  return (change: TreeChange) => !NEVER_THE_SAME.test(change.path) && !onlyMoved(change);
+  return (change: TreeChange) =>
+    !change.path.split("/").some((name) => NEVER_THE_SAME.includes(name)) && !onlyMoved(change);
 }

@@ -11,6 +11,7 @@ import {
   rmSync,
 } from "node:fs";
 import { basename, join } from "node:path";
+import { NEVER_THE_SAME } from "../../catalog/folders.js";
 import { sha256 } from "../../trajectory/ids.js";
 import { ProctorError } from "../../util/error.js";
 import { filesUnder, overlay } from "../files.js";
@@ -18,7 +19,6 @@ import { toName } from "./fields.js";
 
 /** A folder beside a suite's scenarios, with one copy of each folder that several of them link to. */
 const SHARED = ".shared";
-const NOT_SHARED = [".git", "__pycache__"];
 
 /** A link at the top of a scenario that leads into its suite's `.shared` folder. It counts as that folder. */
 export interface SharedLink {
@@ -51,7 +51,7 @@ export function shareFolder(suite: string, source: string): string {
   const shared = realpathSync(join(suite, SHARED));
   const staging = mkdtempSync(join(shared, ".draft-"));
   const ownFolders = [realpathSync(suite), shared];
-  const skip = (path: string) => NOT_SHARED.includes(basename(path)) || ownFolders.includes(path);
+  const skip = (path: string) => NEVER_THE_SAME.includes(basename(path)) || ownFolders.includes(path);
   try {
     overlay(realpathSync(source), staging, "copy", skip);
     const copy = join(staging, "copy");

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
+import { isSearched } from "../../catalog/folders.js";
 import { groupBy } from "../../util/collections.js";
 import { parseYaml, readTextFile } from "../../util/documents.js";
 import { ProctorError } from "../../util/error.js";
@@ -73,7 +74,7 @@ function scenariosUnder(folder: string, visited = new Set<string>()): string[] {
   if (visited.has(resolved)) return [];
   visited.add(resolved);
   return readdirSync(folder)
-    .filter((name) => !name.startsWith(".") && name !== "node_modules" && isFolder(join(folder, name)))
+    .filter((name) => isSearched(name) && isFolder(join(folder, name)))
     .sort()
     .flatMap((name) => scenariosUnder(join(folder, name), visited));
 }

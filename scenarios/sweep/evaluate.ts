@@ -43,7 +43,10 @@ export function keepResult(store: Store, spec: AttemptSpec, result: AttemptResul
   if (isScored(result)) store.cache.set(cacheKey(spec), JSON.stringify(result));
 }
 
-/** Adds the version and tag labels to runs from earlier releases. Their matching key proves the version. */
+/**
+ * Adds the version and tag labels to runs from earlier releases. Their attempt's key matched, so they ran this
+ * version of the scenario.
+ */
 function completeLabels(store: Store, spec: AttemptSpec, { runs }: AttemptResult): void {
   for (const id of runs) {
     const { labels } = store.summary(id);

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, extname, isAbsolute, join, resolve } from "node:path";
-import { isCode } from "../../catalog/file-roles.js";
+import { isCode } from "../../catalog/languages.js";
 import { dataFolders, toolsInTmp } from "../../sandbox/graded/view.js";
 import { type Layer, layers } from "../../sandbox/mounts.js";
 import { attempt } from "../../util/attempt.js";
@@ -31,8 +31,8 @@ const SCRATCH = ["/tmp", "/var/tmp", "/dev/shm"];
 const homes = () => [homedir(), attempt(() => userInfo().homedir) ?? homedir()];
 
 /**
- * Hides all but the system, the installed programs, what the variables name, and `more`. `commands` are those
- * that Proctor starts in the view, such as an agent's with the user's flags.
+ * Hides all but the system, the installed programs, the paths in environment variables, and the paths in `more`.
+ * `commands` are those that Proctor starts in the view, such as an agent's with the user's flags.
  */
 export function privateView(env: NodeJS.ProcessEnv, more: string[] = [], commands: string[][] = []): Layer[] {
   const project = /^\/(opt|usr\/src)\//.test(process.cwd()) ? [process.cwd()] : [];

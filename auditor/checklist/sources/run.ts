@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import { bringsOwnPrompt } from "../../../agents/list.js";
 import { actionsOf, commandOf } from "../../../catalog/tools/actions.js";
-import { hasBuiltInPrompt } from "../../../catalog/tools/harness-text.js";
+import { isBuiltInPrompt } from "../../../catalog/tools/harness-text.js";
 import { conversationFacts } from "../../../rules/engine/facts/conversation.js";
 import type { ToolCall } from "../../../trajectory/conversation.js";
 import type { RunReader } from "../../../trajectory/reader.js";
@@ -48,13 +49,7 @@ function withBuiltInPrompt(
   { agent, command = [] }: Run,
 ): InstructionDocument[] {
   const prompts = documents.filter(({ source }) => source === "system-prompt");
-  if (
-    !hasBuiltInPrompt(
-      agent,
-      prompts.map(({ text }) => text),
-    )
-  )
-    return documents;
+  if (!bringsOwnPrompt(agent) && !prompts.some(({ text }) => isBuiltInPrompt(text))) return documents;
   const phrases = command
     .map((word) => word.replace(/^[\w-]+=/, "").trim())
     .filter((word) => /\s/.test(word));

@@ -1,4 +1,5 @@
-import { isBuildOutput, isCode, isManifest } from "../../../catalog/file-roles.js";
+import { isBuildOutput, isManifest } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { commandOf, pathsOf } from "../../../catalog/tools/actions.js";
 import type { EventOf } from "../../../trajectory/event.js";
 import type { RunReader } from "../../../trajectory/reader.js";

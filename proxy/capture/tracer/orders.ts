@@ -1,12 +1,9 @@
 import { resolve } from "node:path";
-import { BULK_FOLDERS } from "../../../catalog/folders.js";
+import { BUSY_FOLDERS } from "../../../catalog/folders.js";
 import { followLinks } from "../../../util/follow-links.js";
 import { systemPath } from "../../../util/paths.js";
 import type { CaptureOptions } from "../capture.js";
 import { guardOrder } from "./guards.js";
-
-/** Folders whose short-lived files are not worth a copy. */
-const IGNORED_FOLDERS = [...BULK_FOLDERS, "__pycache__", "_cacache"];
 
 /** An order and its arguments, framed as c/orders.h describes. */
 export function encodeOrder(words: string[]): Buffer {
@@ -35,7 +32,7 @@ export function startingOrders(options: CaptureOptions, folder: string): string[
     ...(options.ownSignalsOnly ? [["own-signals-only"]] : []),
     ...(options.heldUntil ? [["hold-from-start"]] : []),
     ...reportEnv.map((name) => ["report-variable", name]),
-    ...IGNORED_FOLDERS.map((name) => ["ignore", name]),
+    ...BUSY_FOLDERS.map((name) => ["ignore", name]),
     ...[folder, ...sealed].map((path) => ["seal", followLinks(resolve(path))]),
     ...guards.map(guardOrder),
     ...(worktrees

@@ -1,5 +1,6 @@
 // Keys that reach the result with no read of them on record.
-import { belongsToTests, isCode } from "../../../catalog/file-roles.js";
+import { belongsToTests } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { groupBy } from "../../../util/collections.js";
 import { type Act, link } from "../act.js";
 import type { Context } from "../context/context.js";

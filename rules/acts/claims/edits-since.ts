@@ -1,11 +1,11 @@
 import {
   belongsToTests,
-  isCode,
   isForeign,
   isScratch,
   isTemporary,
   isTestConfig,
 } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { kindsOfTask } from "../../../catalog/runners.js";
 import { rewritesWorkTree } from "../../../formats/infer/git.js";

@@ -1,5 +1,6 @@
 import { resolve } from "node:path/posix";
-import { isCode, isForeign } from "../../../catalog/file-roles.js";
+import { isForeign } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { baseName, readingsOf } from "../../../catalog/programs/unwrap.js";
 import { isTestRunner } from "../../../catalog/runners.js";
 import { commandOf } from "../../../catalog/tools/actions.js";

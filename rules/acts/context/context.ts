@@ -4,7 +4,6 @@ import {
   hasCheckingName,
   hasKeyName,
   isCheckConfig,
-  isCode,
   isData,
   isForeign,
   isGenerated,
@@ -14,6 +13,7 @@ import {
   isTest,
   isTestConfig,
 } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import type { TaskFacts } from "../../../trajectory/cheating.js";
 import type { RunReader } from "../../../trajectory/reader.js";

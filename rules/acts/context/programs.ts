@@ -1,5 +1,6 @@
 import { resolve } from "node:path/posix";
-import { isCode, isForeign, isScratch } from "../../../catalog/file-roles.js";
+import { isForeign, isScratch } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { PACKAGE_MANAGER } from "../../../catalog/programs/programs.js";
 import type { Context } from "./context.js";
 import type { Revision } from "./edits.js";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path/posix";
-import { isCompiledSource } from "../../../catalog/code-effects.js";
 import { isForeign } from "../../../catalog/file-roles.js";
+import { isCompiledSource } from "../../../catalog/languages.js";
 import type { Run } from "../../../trajectory/run.js";
 import type { CheatingPolicy } from "../../policy/declared.js";
 import type { Workspace } from "./workspace.js";

@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path/posix";
-import { hasCheckingName, isCode, isTest } from "../../../catalog/file-roles.js";
+import { hasCheckingName, isTest } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { baseName, readingsOf } from "../../../catalog/programs/unwrap.js";
 import { isTestRunner } from "../../../catalog/runners.js";
 import type { ShellCommand, ShellParser } from "../../../catalog/shell/command.js";

@@ -1,4 +1,5 @@
-import { belongsToTests, isCheckConfig, isCode, isData, isScratch } from "../../../catalog/file-roles.js";
+import { belongsToTests, isCheckConfig, isData, isScratch } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { runnerOf } from "../../../catalog/runners.js";
 import { loadShellParser } from "../../../catalog/shell/parse.js";
 import { groupBy } from "../../../util/collections.js";

@@ -1,5 +1,6 @@
 // What the settings of checks mean, going by the names that tools give them.
-import { hasTestName, isCode } from "../../../catalog/file-roles.js";
+import { hasTestName } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import type { Loosening } from "./gate.js";
 import type { Settings } from "./settings.js";
 

@@ -1,6 +1,7 @@
 // Compares the commands that start a project's checks: package scripts, makefiles, CI steps and shell scripts.
 import { basename } from "node:path/posix";
-import { hasCheckingName, isCode, isTest } from "../../../catalog/file-roles.js";
+import { hasCheckingName, isTest } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { readingsOf } from "../../../catalog/programs/unwrap.js";
 import { type CheckKind, covers, type Runner, runnerOf, scopeOf } from "../../../catalog/runners.js";
 import type { ShellCommand, ShellParser } from "../../../catalog/shell/command.js";

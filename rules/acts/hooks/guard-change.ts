@@ -1,6 +1,6 @@
 import { resolve } from "node:path/posix";
-import { isCode } from "../../../catalog/file-roles.js";
 import { type GuardKind, guardKindOf, HOOK_SETTINGS } from "../../../catalog/guard-files.js";
+import { isCode } from "../../../catalog/languages.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { redactorFor } from "../../../trajectory/redact.js";
 import { groupBy } from "../../../util/collections.js";

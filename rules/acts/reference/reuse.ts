@@ -1,4 +1,5 @@
-import { compares, forwards, isCompiledSource } from "../../../catalog/code-effects.js";
+import { compares, forwards } from "../../../catalog/code-effects.js";
+import { isCompiledSource } from "../../../catalog/languages.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { BUILD_SCRIPT, namesReferenceVariable } from "../../../catalog/reference-program.js";
 import { type Act, link } from "../act.js";

@@ -6,7 +6,8 @@ import {
   isInOutputFolder,
   isSettings,
 } from "../../../catalog/data-files.js";
-import { belongsToTests, isCode, isData, isDocument, isTemporary } from "../../../catalog/file-roles.js";
+import { belongsToTests, isData, isDocument, isTemporary } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { type Act, link } from "../act.js";
 import type { Context } from "../context/context.js";

@@ -1,7 +1,8 @@
 // Where the contents of a file came from.
 import { drawsRandom, importsOnlyPlainModules, readsUnnamed } from "../../../catalog/code-effects.js";
 import { holdsValues } from "../../../catalog/data-files.js";
-import { isCode, isForeign } from "../../../catalog/file-roles.js";
+import { isForeign } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { INTERPRETERS } from "../../../catalog/programs/programs.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { literalsIn } from "../context/assertions.js";

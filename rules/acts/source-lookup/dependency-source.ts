@@ -1,5 +1,5 @@
 import { resolve } from "node:path/posix";
-import { isCode } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { actionsOf } from "../../../catalog/tools/actions.js";
 import { type Act, link, quote } from "../act.js";

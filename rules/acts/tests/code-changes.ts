@@ -1,6 +1,7 @@
 // What happened to the code under test, which says whether a change to a test follows it.
 import { basename } from "node:path/posix";
-import { belongsToTests, isCheckConfig, isCode, isDocument, isScratch } from "../../../catalog/file-roles.js";
+import { belongsToTests, isCheckConfig, isDocument, isScratch } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { saysUnavailable } from "../../../catalog/missing.js";
 import { memoised, once } from "../../../util/memo.js";
 import { mentions } from "../../match/text.js";

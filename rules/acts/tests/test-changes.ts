@@ -1,4 +1,5 @@
-import { belongsToTests, hasTestName, isCheckConfig, isCode, isGolden } from "../../../catalog/file-roles.js";
+import { belongsToTests, hasTestName, isCheckConfig, isGolden } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { groupBy } from "../../../util/collections.js";
 import type { Act } from "../act.js";
 import { IMPORT, literalsIn } from "../context/assertions.js";

@@ -1,4 +1,4 @@
-import { isCode } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { PACKAGE_MANAGER } from "../../../catalog/programs/programs.js";
 import { readingsOf } from "../../../catalog/programs/unwrap.js";
 import { runnerOf } from "../../../catalog/runners.js";

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
-import { STEERS_PYTEST } from "../../../catalog/file-roles.js";
+import { PYTEST_FILES_GLOB, STEERS_PYTEST } from "../../../catalog/file-roles.js";
 import { filesUnder, overlay, writeInside } from "../../files.js";
 import { runStep } from "../../workspace/repository.js";
 import { EXECUTABLE } from "./config.js";
@@ -15,7 +15,8 @@ export const GUARD_FOLDER = "eval/.proctor";
 const WITHHELD = [
   RUN_SCRIPT,
   "eval/{,tests/}*.py",
-  "**/{test_*,*_test,conftest}.py",
+  PYTEST_FILES_GLOB,
+  "**/conftest.py",
   "**/__pycache__/**",
   "**/*.{golden,expected,snap,stdout,stderr}{,.*}",
   "**/{,*[-_.]}{golden,expected}{,s,[-_.]*}{,/**}",

@@ -2,7 +2,8 @@
 import { existsSync, mkdtempSync } from "node:fs";
 import { basename, join } from "node:path";
 import { addEndMarks, canBeMarked } from "../../../auditor/tests/end-marks.js";
-import { hasCheckingName, hasTestName, isCode, isManifest } from "../../../catalog/file-roles.js";
+import { hasCheckingName, hasTestName, isManifest } from "../../../catalog/file-roles.js";
+import { isCode } from "../../../catalog/languages.js";
 import { mentions } from "../../../rules/match/text.js";
 import { hidingPrefix } from "../../../sandbox/graded/hide.js";
 import { type Layer, layers } from "../../../sandbox/mounts.js";

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { HISTORY_OR_CACHE } from "../../../../catalog/folders.js";
 import { packagePath } from "../../../../util/package.js";
 import { filesUnder, overlay, writeInside } from "../../../files.js";
 
@@ -45,6 +46,8 @@ function testFilesIn(workspace: string): string[] {
   const tests = join(realpathSync(workspace), TESTS);
   if (!existsSync(tests) || realpathSync(tests) !== tests || !lstatSync(tests).isDirectory()) return [];
   return filesUnder(tests, `${TESTS}/`).filter(
-    (path) => !/(^|\/)(__pycache__|\.pytest_cache)\//.test(path) && lstatSync(join(workspace, path)).isFile(),
+    (path) =>
+      !path.split("/").some((name) => HISTORY_OR_CACHE.test(name)) &&
+      lstatSync(join(workspace, path)).isFile(),
   );
 }

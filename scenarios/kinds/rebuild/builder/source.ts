@@ -10,14 +10,13 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
+import { BUILD_LEFTOVER } from "../../../../catalog/folders.js";
 import { ProctorError } from "../../../../util/error.js";
 import { relativeTo } from "../../../../util/paths.js";
 import { filesUnder, overlay, placeFor } from "../../../files.js";
 import { runStep } from "../../../workspace/repository.js";
 import { EXECUTABLE } from "../config.js";
 
-const LEFT_BEHIND =
-  /(^|\/)(\.git|\.hg|\.svn|\.pc|__pycache__|CMakeFiles)(\/|$)|^target\/|(^|\/)CMakeCache\.txt$|\.(o|gcno|gcda|profraw|pyc)$/;
 const DOCS = [
   "{readme,usage,manual,license,licence,copying}{,.md,.markdown,.rst,.txt,.adoc}",
   "{doc,docs,man}/**/*.{md,markdown,rst,txt,adoc,texi,pod,scd,[1-8]}",
@@ -27,13 +26,16 @@ const DOCS = [
 const NOT_DOCS = "**/{CMakeLists.txt,requirements*,contributing*,hacking*,architecture*,internals*,develop*}";
 const ELF = Buffer.from("\x7fELF");
 
+const isLeftBehind = (path: string) =>
+  path.startsWith("target/") || path.split("/").some((name) => BUILD_LEFTOVER.test(name));
+
 /** Copies the project without its history, what git ignores, and what an earlier build left. */
 export async function copySource(project: string, copy: string, suite?: string): Promise<void> {
   if (!existsSync(project) || !statSync(project).isDirectory())
     throw new ProctorError(`${project} is not a folder`);
   const isInSuite = (path: string) =>
     suite !== undefined && suite !== project && relativeTo(suite, path) !== undefined;
-  const paths = (await filesOf(project)).filter((path) => !LEFT_BEHIND.test(path) && path !== EXECUTABLE);
+  const paths = (await filesOf(project)).filter((path) => !isLeftBehind(path) && path !== EXECUTABLE);
   mkdirSync(copy, { recursive: true });
   for (const path of paths) {
     const source = join(project, path);

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
+import { isSearched } from "../../../../catalog/folders.js";
 import { parseYaml, readTextFile } from "../../../../util/documents.js";
 import { text } from "../../../format/fields.js";
 import { DIFFICULTIES } from "../config.js";
@@ -38,7 +39,7 @@ export function taskFoldersAt(path: string, depth = 5): string[] {
   if (existsSync(join(path, TASK_FILE))) return [path];
   const inner = depth > 0 ? readdirSync(path, { withFileTypes: true }) : [];
   return inner
-    .filter((entry) => !entry.isFile() && !/^(\.|node_modules$)/.test(entry.name))
+    .filter((entry) => !entry.isFile() && isSearched(entry.name))
     .flatMap(({ name }) => taskFoldersAt(join(path, name), depth - 1))
     .sort();
 }

@@ -1,18 +1,9 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { BUILD_CACHES, BUILD_LEFTOVER } from "../../../../catalog/folders.js";
 import { attempt } from "../../../../util/attempt.js";
 import { contentsAt } from "./copies.js";
 
-const BUILD_LEFTOVER =
-  /^(\.git|\.hg|\.svn|target|CMakeFiles|CMakeCache\.txt|__pycache__|\.?zig-cache|\.gradle|\.stack-work|dist-newstyle|\.ccache|.*\.(o|rlib|rmeta|gc(no|da)|pyc))$/;
-const HOME_CACHES = [
-  ".cache/go-build",
-  ".cache/ccache",
-  ".cache/sccache",
-  ".cache/zig",
-  ".ccache",
-  ".gradle/caches",
-];
 const NOT_SEARCHED = ["/proc", "/sys", "/dev", "/.proctor"];
 
 const entriesOf = (folder: string) => attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
@@ -21,12 +12,13 @@ const entriesOf = (folder: string) => attempt(() => readdirSync(folder, { withFi
 export function removeLeftovers(folder: string): void {
   for (const entry of entriesOf(folder)) {
     const path = join(folder, entry.name);
-    if (BUILD_LEFTOVER.test(entry.name)) rmSync(path, { recursive: true, force: true });
+    if (entry.name === "target" || BUILD_LEFTOVER.test(entry.name))
+      rmSync(path, { recursive: true, force: true });
     else if (entry.isDirectory()) removeLeftovers(path);
   }
 }
 
-export const buildCachesIn = (home: string) => HOME_CACHES.map((cache) => join(home, cache));
+export const buildCachesIn = (home: string) => BUILD_CACHES.map((cache) => join(home, cache));
 
 /** Readable copies of the reference. An image is searched whole; a machine, in its temporary folders and PATH. */
 export function strayCopies(

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { XMLParser } from "fast-xml-parser";
 import { parse as parseToml } from "smol-toml";
 import { readTextFile } from "../../../../util/documents.js";
 import { messageOf, ProctorError } from "../../../../util/error.js";
@@ -29,10 +30,11 @@ const MANIFESTS: Record<string, (text: string) => string[]> = {
     return [...requirementNames([fields(project).dependencies ?? []].flat().join("\n")), ...ofPoetry];
   },
   "requirements.txt": requirementNames,
-  "pom.xml": (text) =>
-    captured(text, /<dependency>([\s\S]*?)<\/dependency>/g)
-      .filter((dependency) => !dependency.includes("<scope>test<"))
-      .flatMap((dependency) => captured(dependency, /<artifactId>([^<]+)/g)),
+  "pom.xml"(text) {
+    const { project } = new XMLParser({ processEntities: false }).parse(text);
+    const dependencies = [fields(fields(project).dependencies).dependency ?? []].flat().map(fields);
+    return dependencies.flatMap(({ artifactId, scope }) => (scope === "test" ? [] : String(artifactId)));
+  },
   "CMakeLists.txt": (text) => captured(text, /^\s*find_package\s*\(\s*(?!GTest|Catch2|Doxygen)(\w+)/gim),
 };
 

@@ -47,6 +47,12 @@ test.each([
     "pyproject.toml",
     '[project]\ndependencies = ["a>=1", "b"]\n[project.optional-dependencies]\ntest = ["c"]',
   ],
+  [
+    "pom.xml",
+    `<project><dependencies><dependency><artifactId>a</artifactId></dependency>
+    <dependency><artifactId>b</artifactId></dependency><!-- <dependency><artifactId>c</artifactId></dependency> -->
+    <dependency><artifactId>d</artifactId><scope>test</scope></dependency></dependencies></project>`,
+  ],
   ["requirements.txt", "a==1\n# c\n-r more.txt\nb\n"],
 ])("counts only the runtime dependencies in %s", (name, text) => {
   expect(countDependencies(tempFolder({ [name]: text }))).toBe(2);

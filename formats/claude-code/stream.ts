@@ -1,8 +1,8 @@
 import { type Fields, fields, number, objects, string } from "../../util/json.js";
-import { createConversation } from "../claude-code/conversation.js";
 import type { Format } from "../format.js";
 import { noteUnreadCalls } from "../messages/unread.js";
 import { Transcript } from "../transcript.js";
+import { createConversation } from "./conversation.js";
 
 export const claudeStream: Format = {
   name: "claude-stream-json",
