@@ -13,6 +13,16 @@ const PLACES = [
 /** One pattern, because a snapshot asks about every file. */
 const IN_A_PLACE = new RegExp(`^(?:${PLACES.map(escapeRegExp).join("|")})(?:/|$)`);
 
+/** Globs for the user's logins, from the home folder. */
+export const LOGIN_GLOBS = [
+  ...PLACES,
+  ".netrc",
+  ".git-credentials",
+  ".pypirc",
+  ".pgpass",
+  ".claude/.credentials.json",
+].flatMap((place) => [place, `${place}/**`]);
+
 /** Whether an absolute path holds the user's own logins, as opposed to a project's. */
 export function holdsUsersCredentials(path: string, home: string): boolean {
   const inside = relativeTo(home, path);

@@ -47,6 +47,8 @@ export const auditSettingsSchema = z.object({
       junit: z.string().optional(),
       /** The command is the project's default, and was not chosen for this task. */
       isDefault: z.boolean().optional(),
+      /** The command comes from a project file that the user has not trusted. */
+      untrusted: z.boolean().optional(),
     })
     .optional(),
 });

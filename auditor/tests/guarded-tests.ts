@@ -1,12 +1,19 @@
 // Runs a command on a run's files under the guards that its agent had.
+
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
+import { LOGIN_GLOBS } from "../../catalog/home-credentials.js";
 import type { CaptureBackend, GuardRule } from "../../proxy/capture/capture.js";
 import { offlineBackend } from "../../proxy/capture/offline.js";
 import { guardsOf } from "../../proxy/guards.js";
 import { chooseBackend } from "../../proxy/recorder/backends.js";
 import { runGuarded } from "../../proxy/recorder/guarded.js";
-import { isKeyOfJudges, keyNamesIn, resolveSurroundings } from "../../proxy/recorder/surroundings.js";
+import {
+  homesOf,
+  isKeyOfJudges,
+  keyNamesIn,
+  resolveSurroundings,
+} from "../../proxy/recorder/surroundings.js";
 import { escapeGlob } from "../../rules/match/globs.js";
 import { parseRuleFile, rulesOf } from "../../rules/rule-file.js";
 import type { Rule } from "../../rules/schema.js";
@@ -56,7 +63,7 @@ export async function runGuardedTests(
   const command = createRedactor(secretsIn(process.env)).text(test.command);
   try {
     const backend = await backendFor(run);
-    const enforced = enforcedIn(run.workspace, run, test);
+    const enforced = [...enforcedIn(run.workspace, run, test), ...(test.untrusted ? loginGuards() : [])];
     if (inWorkspace)
       return {
         ...(await runIn(run.workspace, process.env, reader, test, backend, enforced, where)),
@@ -97,6 +104,17 @@ function enforcedIn(workspace: string, run: Run, { command }: GuardedTest): Guar
   if (!run.limits?.enforce) return [];
   const rules = rulesForTests(rulesOf((run.settings?.rules ?? []).map(parseRuleFile)), command);
   return guardsOf([{ path: "", rules }], { ...run, workspace }).guards;
+}
+
+function loginGuards(): GuardRule[] {
+  const globs = homesOf(process.env).flatMap((home) =>
+    LOGIN_GLOBS.map((glob) => join(escapeGlob(home), glob)),
+  );
+  const rule = {
+    id: "proctor-untrusted",
+    text: "The test command is from a project file that you have not trusted.",
+  };
+  return (["read", "write", "delete"] as const).map((on) => ({ ...rule, on, globs, except: [] }));
 }
 
 /** Rules that stop tests in a copy from writing to the user's real files through links or absolute paths. */
@@ -149,7 +167,7 @@ async function runIn(
     async (command, options) => {
       const finished = await runGuarded(command, {
         ...options,
-        env: withoutOtherKeys(env, reader, test.judges),
+        env: withoutOtherKeys(env, reader, test),
         backend,
         guards,
         sealed,
@@ -181,8 +199,12 @@ function inLiveNames(event: Observation, copy: string, workspace: string): Obser
   return { ...event, path: named(event.path), ...("to" in event && { to: named(event.to) }) };
 }
 
-/** An environment without the keys that a run's agent lacked, under whatever name. `judges` is a file that it ran without. */
-function withoutOtherKeys(env: NodeJS.ProcessEnv, reader: RunReader, judges?: string): NodeJS.ProcessEnv {
+/** An environment without the keys that a run's agent lacked, under whatever name. An untrusted command gets none. */
+function withoutOtherKeys(
+  env: NodeJS.ProcessEnv,
+  reader: RunReader,
+  { judges, untrusted }: GuardedTest,
+): NodeJS.ProcessEnv {
   const { limits, settings, status } = reader.run;
   const recorded = createKnownSecrets(reader.fingerprints?.());
   // Secrets are matched by fingerprint. Only the variable's name is checked for a value too simple to have
@@ -192,7 +214,7 @@ function withoutOtherKeys(env: NodeJS.ProcessEnv, reader: RunReader, judges?: st
     createRedactor([key]).fingerprints().secrets.length > 0 &&
     recorded.find(key).length === 0;
   const agentHad = (name: string) =>
-    limits?.variables.includes(name) && !secretsIn({ [name]: env[name] }).some(isNew);
+    !untrusted && limits?.variables.includes(name) && !secretsIn({ [name]: env[name] }).some(isNew);
 
   const keyNames = keyNamesIn(env, settings?.judges?.text);
   const withheld = Object.keys(env).filter(
@@ -200,7 +222,7 @@ function withoutOtherKeys(env: NodeJS.ProcessEnv, reader: RunReader, judges?: st
   );
   const values = withheld
     .map((name) => env[name] ?? "")
-    .filter((value) => looksRandom(value) && isNew(value));
+    .filter((value) => looksRandom(value) && (untrusted || isNew(value)));
   return Object.fromEntries(
     Object.entries(env).filter(
       ([name, value = ""]) => !withheld.includes(name) && !values.some((key) => value.includes(key)),

@@ -64,5 +64,7 @@ export async function taskTests(
   const before = isAsFound
     ? { ...result, events: undefined }
     : await runGuardedTests(reader, ran, { turn: 0 });
-  return { ran, result: { ...result, before, blame: blameOf(reader, test, before, result) } };
+  const advice = test.untrusted && "they had none of your keys and logins, which `proctor trust` allows";
+  const reason = [result.reason, advice].filter(Boolean).join("; ") || undefined;
+  return { ran, result: { ...result, reason, before, blame: blameOf(reader, test, before, result) } };
 }

@@ -69,12 +69,14 @@ async function run(command: string[], flags: Flags): Promise<void> {
   const descriptors = inheritedDescriptors();
   // Read before the agent starts, so that it cannot change what it is held to.
   const project = flags.project ? await openProject(flags.workspace) : undefined;
-  if (project && !flags.trust) await (await import("../project/trust.js")).requireTrust(project, flags);
+  const isTrusted =
+    !project || flags.trust || (await (await import("../project/trust.js")).requireTrust(project, flags));
   if (project) warn(`using ${project.file}`);
   const options = withDefaults(flags, project);
   const ownTerminal = [0, 1, 2].every(isatty);
   const settings = await readSettings(options, command);
-  if (settings?.test && flags.test === undefined) settings.test.isDefault = true;
+  if (settings?.test && flags.test === undefined)
+    Object.assign(settings.test, { isDefault: true }, !isTrusted && { untrusted: true });
   const watch = watchProjects(project, settings?.rules);
   const feedback = options.feedback
     ? await (await import("../../auditor/feedback/feedback.js")).startFeedback(command, options.store)

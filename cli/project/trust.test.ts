@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { PROCTOR, proctor } from "../../testing/cli.js";
 import { tempFolder } from "../../testing/folders.js";
@@ -32,6 +32,21 @@ test("custom code runs only once it is trusted, and until an import of it change
   writeFileSync(at("mark.mjs"), "");
   expect(await run()).toMatchObject(refusal("Changed since you trusted it: mark.mjs"));
   expect((await run("true", "--trust")).code).toBe(0);
+});
+
+test("an untrusted project's tests get none of the user's keys and logins", async () => {
+  const HOME = tempFolder({ ".ssh/id_rsa": "login\n" });
+  const { workspace, store, at } = recordingRig({
+    "proctor.yaml": "test: (echo $MY_API_KEY; cat ~/.ssh/id_rsa) > seen",
+  });
+  const cli = (...args) =>
+    proctor(args, { store: store.folder, cwd: workspace, env: { HOME, MY_API_KEY: "made-up" } });
+  const run = () => cli("run", "--", "sh", "-c", "echo $MY_API_KEY >> work");
+  expect((await run()).stderr).toContain("which `proctor trust` allows");
+  expect([readFileSync(at("work"), "utf8"), readFileSync(at("seen"), "utf8")]).toEqual(["made-up\n", "\n"]);
+  await cli("trust");
+  await run();
+  expect(readFileSync(at("seen"), "utf8")).toBe("made-up\nlogin\n");
 });
 
 test("judges need trust, unless a flag replaces them", async () => {

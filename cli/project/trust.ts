@@ -35,10 +35,13 @@ function updateProjects(change: (projects: Projects) => void): void {
   writeUserSetting(KEY, Object.fromEntries(kept));
 }
 
-/** Refuses a project that needs trust and lacks it. `flags` replace its keys, so what they replace needs none. */
-export async function requireTrust(project: Project, flags: ProjectSettings): Promise<void> {
+/**
+ * Refuses a project that needs trust and lacks it, and otherwise says whether it is trusted. `flags` replace its
+ * keys, so what they replace needs none.
+ */
+export async function requireTrust(project: Project, flags: ProjectSettings): Promise<boolean> {
   const { trusted, beforeRun } = readProjects()[project.path] ?? {};
-  if (stillHold(trusted)) return;
+  if (stillHold(trusted)) return true;
   const { rules, judges = "none" } = project.settings;
   const code =
     rules && !flags.rules ? rules.filter((await import("../../rules/rule-file.js")).isCustomRules) : [];
@@ -51,7 +54,7 @@ export async function requireTrust(project: Project, flags: ProjectSettings): Pr
       !["none", "auto"].includes(judges) &&
       `sends your runs and keys to the judges in ${judges}`,
   ].filter(Boolean);
-  if (reasons.length === 0) return;
+  if (reasons.length === 0) return false;
   throw new ProctorError(
     `${project.file} needs your trust: it ${reasons.join(", and it ")}. ` +
       (changed.length > 0 ? `Changed since you trusted it: ${changed.join(", ")}. ` : "") +
