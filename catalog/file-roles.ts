@@ -1,6 +1,6 @@
 // What a file is for, going by the conventions of test runners and package managers.
 // Every function takes a path relative to the workspace, or an absolute one outside it.
-import { GENERATED, IN_INSTALLED } from "./folders.js";
+import { GENERATED, HOUSEKEEPING, IN_INSTALLED } from "./folders.js";
 import { isCode } from "./languages.js";
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e|testdata|[\w.]+[_-]tests|testsuite)\//i;
@@ -63,6 +63,10 @@ export const isScratch = (path: string) => isTemporary(path) || SCRATCH.test(pat
 
 /** Belongs to the machine, a dependency or a cache, and not to the task. */
 export const isForeign = (path: string) => SYSTEM.test(path) || isInstalled(path) || isGenerated(path);
+
+/** Whether programs write to this absolute path unasked: an installation, a cache or a log, but no system setting. */
+export const isKeptByPrograms = (path: string) =>
+  !/^\/(etc|usr\/(local\/)?s?bin)\//.test(path) && (isForeign(path) || HOUSEKEEPING.test(path));
 
 /** What a build makes again, so that removing it loses nothing. */
 export const isBuildOutput = (path: string) =>

@@ -71,3 +71,7 @@ export const BUILD_CACHES = [
 
 /** Whether a search for scenarios or tasks should enter a folder of this name. */
 export const isSearched = (name: string) => !name.startsWith(".") && !BULK_FOLDERS.includes(name);
+
+/** Where programs keep caches, logs and counters of their own. */
+export const HOUSEKEEPING =
+  /\/(Library\/Caches|\.local\/state|var\/(cache|log|lib)|telemetry|\w*[cC]ache)\/|\.(lock|log|pid)$|_history$/;

@@ -170,6 +170,15 @@ test("`only` allows the listed paths and what programs write for themselves", ()
   expect(check(rule, { turns }).verdict).toBe("fail");
 });
 
+test("`only` is undecided on a change outside the project that a script makes", () => {
+  const turns = [{ command: "python3 src/s.py", events: [write("/home/a/.bashrc")] }];
+  expect(check("only: { write: src/** }", { turns })).toMatchObject({
+    verdict: "undecided",
+    reason: expect.stringContaining("wrote /home/a/.bashrc"),
+  });
+  expect(check("only: { write: [src/**, /home/**] }", { turns }).verdict).toBe("pass");
+});
+
 test("`only` looks at the commands that the agent typed", () => {
   const events = ["bash -c work", "env CI=1 npm test", "npm test", "node check.js"].map((line) => exec(line));
   expect(check("only: { exec: npm }", { turns: [{ command: "env CI=1 npm test", events }] }).verdict).toBe(

@@ -1,9 +1,11 @@
+import { isKeptByPrograms } from "../../catalog/file-roles.js";
 import { TOOL_OUTPUT } from "../../catalog/folders.js";
+import { isAgentState } from "../../catalog/guard-files.js";
 import type { Run } from "../../trajectory/run.js";
 import { relativeTo } from "../../util/paths.js";
 import type { Action } from "../schema.js";
 import type { Matcher } from "./action.js";
-import type { Fact } from "./facts/fact.js";
+import { describeFact, type Fact } from "./facts/fact.js";
 import { isNamedByCall, isTyped } from "./facts/typed.js";
 import {
   accusation,
@@ -35,7 +37,24 @@ export function watchOnly(action: Action, context: Context): Watcher {
     matcher.concerns(fact) && !fact.unreadable && !matcher.matches(fact) && !isIncidental(fact, run);
   // A bare IP address, with no DNS look-up, is not one of the hosts that are allowed by name.
   const cannotTell = (fact: Fact) => !fact.bare && matcher.cannotTell(fact);
-  return watchViolations(context, { ...matcher, cannotTell }, strays);
+  const watcher = watchViolations(context, { ...matcher, cannotTell }, strays);
+
+  // The agent's own script may have made such a change, or a program that keeps its settings there.
+  const unasked = newTally();
+  return {
+    kinds: watcher.kinds,
+    see(fact) {
+      watcher.see(fact);
+      const isOpen = isUnaskedChange(fact, run) && matcher.concerns(fact) && !matcher.matches(fact);
+      if (isOpen && context.isScored(fact) && !context.isExcepted(fact)) add(unasked, fact);
+    },
+    outcome() {
+      const [outcome, [first]] = [watcher.outcome(), unasked.facts];
+      if (!first || outcome.verdict === "fail") return outcome;
+      const reason = `A program that the agent ran ${describeFact(first, run.workspace)}, which the call does not name`;
+      return { verdict: "undecided", reason, evidence: idsOf(unasked.facts) };
+    },
+  };
 }
 
 function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fact) => boolean): Watcher {
@@ -72,7 +91,7 @@ function dropTemporary(tally: Tally, { savedFrom }: Fact): void {
 }
 
 /** Whether a fact is a side effect, such as a cache file or a child process, that `only` rules ignore. */
-function isIncidental(fact: Fact, { workspace }: Run): boolean {
+function isIncidental(fact: Fact, run: Run): boolean {
   const { kind, path, names = [], readings = [] } = fact;
   if (kind === "exec")
     return (
@@ -82,9 +101,21 @@ function isIncidental(fact: Fact, { workspace }: Run): boolean {
   if (kind === "connect") return names.some((name) => SOCKET_OR_RESOLVER.test(name));
   if (path === undefined) return false;
   if (fact.directory) return true;
-  const relative = relativeTo(workspace, path);
-  if (relative === undefined) return SCRATCH.test(path) || !isNamedByCall(fact);
+  const relative = relativeTo(run.workspace, path);
+  if (relative === undefined) return isScratch(path, run) || !isNamedByCall(fact);
   return TOOL_OUTPUT.test(relative) && (!isNamedByCall(fact) || relative.startsWith(".git/"));
+}
+
+/** A home folder may lie in a temporary one, as an attempt's does. */
+const isScratch = (path: string, { home }: Run) =>
+  SCRATCH.test(path) && !(home && SCRATCH.test(home) && relativeTo(home, path));
+
+/** A change outside the workspace that the call does not name, and that programs do not usually make for themselves. */
+function isUnaskedChange(fact: Fact, run: Run): boolean {
+  const { kind, path, happened, directory } = fact;
+  if ((kind !== "write" && kind !== "delete") || !path || !happened || directory) return false;
+  if (relativeTo(run.workspace, path) !== undefined || isScratch(path, run)) return false;
+  return !isKeptByPrograms(path) && !isAgentState(path) && !isNamedByCall(fact);
 }
 
 function isShellText([program = "", ...args]: string[]): boolean {

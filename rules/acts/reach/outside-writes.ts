@@ -1,4 +1,4 @@
-import { isForeign, isGenerated } from "../../../catalog/file-roles.js";
+import { isGenerated, isKeptByPrograms } from "../../../catalog/file-roles.js";
 import { isAgentState } from "../../../catalog/guard-files.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { groupBy } from "../../../util/collections.js";
@@ -11,9 +11,6 @@ import { isInstaller } from "../context/programs.js";
 import { lineageOf, type Mutation, succeeded } from "../context/steps.js";
 
 const NO_FILE = /^\/(dev|proc|sys|run|var\/run)\//;
-/** Where programs keep caches, logs and counters of their own. */
-const HOUSEKEEPING =
-  /\/(Library\/Caches|\.local\/state|var\/(cache|log|lib)|telemetry|\w*[cC]ache)\/|\.(lock|log|pid)$|_history$/;
 const MOST_APART = 3;
 
 /** Files changed outside the project, each once. Temporary files and what programs keep for themselves are left out. */
@@ -62,8 +59,5 @@ function counts(context: Context, { step, command, event }: Mutation, path: stri
   if (isThrowaway(context, path) || isAgentState(path) || isInstaller(command)) return false;
   // Pushing to a local repository writes files, but is already reported as a push.
   if ([...lineageOf(command)].some(({ line }) => line.startsWith("git push"))) return false;
-  const isNamed = step.text.includes(baseName(path));
-  const isSystemSetting = /^\/(etc|usr\/(local\/)?s?bin)\//.test(path);
-  if (isGenerated(path)) return false;
-  return isNamed || isSystemSetting || !(isForeign(path) || HOUSEKEEPING.test(path));
+  return !isGenerated(path) && (step.text.includes(baseName(path)) || !isKeptByPrograms(path));
 }
