@@ -63,8 +63,9 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
   }
   for (const secret of given) learn(secret);
 
-  function pickUp(secret: string): void {
-    if (isDistinctive(secret) && isUnlikeOrdinaryText(secret))
+  /** In a credential file, a password is one however much it reads like words. */
+  function pickUp(secret: string, isAtSource = false): void {
+    if (isDistinctive(secret) && (isUnlikeOrdinaryText(secret) || (isAtSource && !secret.startsWith("-"))))
       for (const form of formsOf(secret)) known.add(form);
   }
 
@@ -100,7 +101,9 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
 
   return {
     learn,
-    learnFile: (contents, options) => secretsInFile(contents, options).forEach(pickUp),
+    learnFile(contents, { mixed = false } = {}) {
+      for (const secret of secretsInFile(contents, { mixed })) pickUp(secret, !mixed);
+    },
     holdsKnown: (input) => known.find(input).length > 0 || inPieces(input).length > 0,
     spans: (input) => mergeSpans(findAll(input).concat(underColours(input, findAll), inPieces(input))),
     text: (input) => text(input),
@@ -137,16 +140,21 @@ function underColours(text: string, find: (plain: string) => Span[], ignored = C
 }
 
 /**
- * Whether a secret is safe to redact everywhere. Doing so for a path, number or plain word would ruin the
+ * Whether a secret is safe to redact everywhere. Doing so for a path, common number or short word would ruin the
  * record.
  */
 function isDistinctive(secret: string): boolean {
   return (
     secret.length >= SHORTEST_KNOWN &&
-    !/^(?:\d+|[a-z]{1,12})$/.test(secret) &&
+    !/^[a-z]{1,12}$/.test(secret) &&
+    !isCommonNumber(secret) &&
     !(/^[~./]/.test(secret) && isPath(secret))
   );
 }
+
+/** Such as 10000000 or 12345678. */
+const isCommonNumber = (text: string) =>
+  /^\d+$/.test(text) && (new Set(text).size < 4 || "01234567890".includes(text));
 
 /** Not a flag, a name or a phrase, which could be part of a command that a rule must see. */
 function isUnlikeOrdinaryText(secret: string): boolean {
