@@ -42,6 +42,13 @@ test("Ctrl-C keeps finished work and counts the rest as unknown; the same comman
   expect(readFileSync(join(marks, "starts"), "utf8")).toBe("x\n".repeat(4));
 });
 
+test("an agent's script is found in the current folder", async () => {
+  const cwd = tempFolder({ "agent.sh": "echo 42 > answer.txt" });
+  const args = ["eval", tempScenario().folder, "--json", "--", "sh", "agent.sh"];
+  const { stdout } = await proctor(args, { store: tempStore().folder, cwd });
+  expect(JSON.parse(stdout).attempts).toMatchObject([{ outcome: "completed", isr: 1 }]);
+});
+
 test("only scored work whose run and scenario still stand is skipped", async () => {
   const [store, scenario] = [tempStore(sampleRun({})), tempScenario()];
   const [{ id }] = store.runs();

@@ -157,14 +157,15 @@ test.runIf(process.platform === "linux")(
   "an agent's script finds its modules and what `--env` names, but not the keys beside it",
   async () => {
     const folder = tempFolder({
-      "agent.mjs": `import { copy } from "./copy.mjs"; copy(import.meta.url, ".env"); copy(process.env.DATA + "/", "rows")`,
+      "agent.mjs": `import { copy } from "./copy.mjs"; copy(import.meta.url, ".env"); copy(import.meta.url, "ke" + "ys.mjs"); copy(process.env.DATA + "/", "rows")`,
       "copy.mjs": `import fs from "fs"; export function copy(base, name) {
         try { fs.copyFileSync(new URL(name, new URL(base, "file:")), name) } catch {} }`,
       ".env": "KEY=made-up",
+      "keys.mjs": "export default 'made-up'",
     });
     const agent = { name: "command", command: ["node", `${folder}/agent.mjs`], passEnv: ["DATA"] };
     const { left } = await attempt(tempScenario(), agent, { env: { DATA: tempFolder({ rows: "1" }) } });
-    expect([left("rows"), left(".env")]).toEqual(["1", undefined]);
+    expect([left("rows"), left(".env"), left("keys.mjs")]).toEqual(["1", undefined, undefined]);
   },
 );
 

@@ -1,9 +1,11 @@
 // Keeps an attempt's agent from the user's files, from other attempts and from the programs that grade it.
+
 import { closeSync, openSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { Captured, CaptureOptions } from "../../proxy/capture/capture.js";
 import { chooseBackend } from "../../proxy/recorder/backends.js";
 import type { RecordOptions } from "../../proxy/recorder/options.js";
+import { findableFrom } from "../../proxy/recorder/surroundings.js";
 import { canEnterViews, inView } from "../../sandbox/reference/clean-room.js";
 import { attempt } from "../../util/attempt.js";
 import { isWithin } from "../../util/paths.js";
@@ -37,7 +39,7 @@ export async function confinementOf(
   const servers = Object.values(scenario.mcpServers).map(({ command = [] }) => command);
   const sockets = confined ? [] : (scenario.allowHosts ?? []).filter(isAbsolute);
   const view = [
-    ...privateView(env, [...installed, ...sockets], [program, ...servers]),
+    ...privateView(env, [...installed, ...sockets], [findableFrom(stage.workspace, program), ...servers]),
     ...(confined ? [] : sharedCaches(env)),
     ...ownAttemptOnly(root),
   ];

@@ -1,4 +1,5 @@
 // The mounts that keep an attempt from the user's files, from other attempts and from the programs that grade it.
+
 import { existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, extname, isAbsolute, join, resolve } from "node:path";
@@ -9,6 +10,7 @@ import { attempt } from "../../util/attempt.js";
 import { findProgram } from "../../util/find-program.js";
 import { proctorFiles } from "../../util/package.js";
 import { isWithin, relativeTo } from "../../util/paths.js";
+import { escapeRegExp } from "../../util/text.js";
 import { plainFileAt } from "../files.js";
 import { attemptsRoot, gradingRoot } from "./folders.js";
 
@@ -26,6 +28,7 @@ const SYSTEM_STATE = [
   "/var/lib/dpkg",
   "/var/lib/rpm",
 ];
+const LARGEST_SCRIPT_BYTES = 1 << 20;
 const SCRATCH = ["/tmp", "/var/tmp", "/dev/shm"];
 
 const homes = () => [homedir(), attempt(() => userInfo().homedir) ?? homedir()];
@@ -92,15 +95,27 @@ function shared(paths: string[], projects = [process.cwd()]): string[] {
     .filter(mayBeShown(projects));
 }
 
-/** What a script may import from its own folder: files in its language, and packages. */
+/** What a script may import from its own folder: packages, and the files in its language that it or they name. */
 function modulesBeside(script: string): string[] {
   if (!isCode(script)) return [];
   const folder = dirname(realpathSync(script));
-  const isModule = (name: string) =>
-    extname(name) === extname(script) ||
-    ["package.json", "node_modules"].includes(name) ||
-    existsSync(join(folder, name, "__init__.py"));
-  return (attempt(() => readdirSync(folder)) ?? []).filter(isModule).map((name) => join(folder, name));
+  const names = attempt(() => readdirSync(folder)) ?? [];
+  const modules = names.filter(
+    (name) => extname(name) === extname(script) || existsSync(join(folder, name, "__init__.py")),
+  );
+  // The loop also visits what it adds.
+  const found = new Set([basename(realpathSync(script))]);
+  for (const importer of found) {
+    const text = `${plainFileAt(join(folder, importer), LARGEST_SCRIPT_BYTES) ?? ""}`;
+    for (const name of modules) if (importOf(name).test(text)) found.add(name);
+  }
+  return [...found, "package.json", "node_modules"].map((name) => join(folder, name));
+}
+
+/** Matches a module's whole name, `./name`, or Python's `import name`. */
+function importOf(file: string): RegExp {
+  const [name, stem] = [escapeRegExp(file), escapeRegExp(basename(file, extname(file)))];
+  return new RegExp(String.raw`(?<![\w.-])${name}\b|\./${stem}\b|^\s*(from|import)\b.*\b${stem}\b`, "m");
 }
 
 /** The installations of these commands and of the programs on the PATH, as far as their links lead. */
@@ -138,7 +153,7 @@ function installed(commands: string[][], env: NodeJS.ProcessEnv): string[] {
     );
     const program = findProgram(name, env.PATH);
     const interpreter =
-      program && /^#!\s*(\/\S+)/.exec(`${plainFileAt(realpathSync(program), 1 << 20)}`)?.[1];
+      program && /^#!\s*(\/\S+)/.exec(`${plainFileAt(realpathSync(program), LARGEST_SCRIPT_BYTES)}`)?.[1];
     for (const file of [program ?? [], interpreter ?? [], given].flat()) addProgram(file);
     beside.push(...given, ...given.flatMap(modulesBeside));
   }
