@@ -17,18 +17,27 @@ const LARGEST_SOURCE_BYTES = 1 << 20;
 
 /**
  * The mark is a path. It is created if it can be, since a command may discard output or close its pipe. Then it goes
- * to standard error, since a test's output may be compared. `tests` are the files that may exit.
+ * to standard error, since a test's output may be compared.
  */
-type Marker = (source: string, mark: string, tests: string[]) => string;
+type Marker = (source: string, mark: string, exits: Exits) => string;
 
-// An exit is the test's own unless it came through another file of the project.
-const python: Marker = (source, mark, tests) => `${/^#!.*\n/.exec(source)?.[0] ?? ""}
+/** Says which exits are the test's own end. */
+export interface Exits {
+  /** The files that may exit. */
+  tests: string[];
+  /** The agent's new lines, as `file:line`. If they are given, any exit that comes through none of them counts. */
+  added?: string[];
+}
+
+const python: Marker = (source, mark, { tests, added }) => `${/^#!.*\n/.exec(source)?.[0] ?? ""}
 def _proctor_end(error=None):
     import os, sysconfig, traceback
-    files = [os.path.abspath(frame[0]) for frame in traceback.extract_tb(error and error.__traceback__)]
+    frames = [(os.path.abspath(frame[0]), frame[1]) for frame in traceback.extract_tb(error and error.__traceback__)]
+    added = tuple("/" + place for place in ${JSON.stringify(added ?? [])})
     tests = tuple("/" + name for name in ${JSON.stringify(tests)})
     installed = lambda file: file.startswith(sysconfig.get_path("stdlib")) or "-packages/" in file or "<frozen " in file
-    if __name__ == "__main__" and all(file.endswith(tests) or installed(file) for file in files):
+    is_given = lambda file, line: ${added ? "True" : "False"} and os.path.isfile(file) and not ("%s:%s" % (file, line)).endswith(added)
+    if __name__ == "__main__" and all(file.endswith(tests) or installed(file) or is_given(file, line) for file, line in frames):
         if os.path.isdir(os.path.dirname("${mark}")): open("${mark}", "w").close()
         os.write(2, b"${mark}\\n")
 try:
@@ -42,7 +51,7 @@ _proctor_end()
 /** What a script prints in place of its mark, before the line on which it still waits. */
 const waitingMark = (mark: string) => `${mark.slice(0, -1)}:`;
 
-const node: Marker = (source, mark, tests) => {
+const node: Marker = (source, mark, { tests, added }) => {
   const callers = [
     ...tests.map((file) => `/${file}:`),
     "/node_modules/",
@@ -55,8 +64,11 @@ const node: Marker = (source, mark, tests) => {
       process.stderr.write(mark + "\\n");
       try { process.getBuiltinModule("fs").writeFileSync(mark, "") } catch {}
     };
-    const caller = /process\\.exit .*\\n(.*)/.exec(\`\${new Error().stack}\`)?.[1];
-    if (caller && !${JSON.stringify(callers)}.some((file) => caller.includes(file))) return;
+    Error.stackTraceLimit = Infinity;
+    const stack = \`\${new Error().stack}\`;
+    const caller = /process\\.exit .*\\n(.*)/.exec(stack)?.[1];
+    const isGiven = ${JSON.stringify(added)}?.every((place) => !stack.includes("/" + place + ":")) && !/node:|eval at|<anonymous>[):]/.test(caller);
+    if (caller && !isGiven && !${JSON.stringify(callers)}.some((file) => caller.includes(file))) return;
     if (waitsAt()) say("${waitingMark(mark)}" + waitsAt());
     if (caller || !waitsAt()) say("${mark}");
   })((() => {
@@ -126,8 +138,8 @@ const cMain = compiled(
   /(?<![\w.>])(std::|::)?exit(?=\s*\()/g,
   () => "(proctor_end(0), $&)",
 );
-const c: Marker = (source, mark, tests) => {
-  const marked = cMain(source, mark, tests);
+const c: Marker = (source, mark, exits) => {
+  const marked = cMain(source, mark, exits);
   const end = "static void proctor_end(char *end)";
   // The test's own includes and settings come first.
   return marked === source
@@ -141,8 +153,8 @@ const goMain = compiled(
   /\bos\.Exit(?=\()/g,
   () => "func(code int) { proctorEnd(); os.Exit(code) }",
 );
-const go: Marker = (source, mark, tests) => {
-  const marked = goMain(source, mark, tests);
+const go: Marker = (source, mark, exits) => {
+  const marked = goMain(source, mark, exits);
   return marked === source
     ? source
     : `${marked.replace(/^(\xEF\xBB\xBF)?package main\b/m, '$&; import proctorOs "os"')}\nfunc proctorEnd() { proctorOs.Mkdir("${mark}", 0700); println("${mark}") }\n`;
@@ -183,8 +195,8 @@ export function markInlineTest(argv: string[], mark: string): string[] | undefin
   const isNode = /(^|\/)node$/.test(program) && (flag === "-e" || flag === "--eval");
   if (!(isPython || isNode) || !code.includes("assert")) return undefined;
   const marked = isPython
-    ? python(Buffer.from(code).toString("latin1"), mark, ["<string>"])
-    : node(code, mark, []);
+    ? python(Buffer.from(code).toString("latin1"), mark, { tests: ["<string>"] })
+    : node(code, mark, { tests: [] });
   return [program, flag, marked, ...rest];
 }
 
@@ -195,8 +207,8 @@ const BY_INTERPRETER: [RegExp, Marker][] = [
   [/^#!.*\bruby/, ruby],
   [/^#!.*\bperl/, perl],
 ];
-const byFirstLine: Marker = (source, mark, tests) =>
-  BY_INTERPRETER.find(([line]) => line.test(source))?.[1](source, mark, tests) ?? source;
+const byFirstLine: Marker = (source, mark, exits) =>
+  BY_INTERPRETER.find(([line]) => line.test(source))?.[1](source, mark, exits) ?? source;
 
 export const canBeMarked = (file: string) => extname(file) in MARKERS;
 
@@ -204,7 +216,14 @@ export const canBeMarked = (file: string) => extname(file) in MARKERS;
  * Rewrites these files of a disposable folder. A link is left alone, as it may lead to a live file. The marks are
  * created in `marksIn`, whose path must need no quoting.
  */
-export function addEndMarks(folder: string, files: string[], tests = files, marksIn = "/dev/null") {
+export function addEndMarks(
+  folder: string,
+  files: string[],
+  { tests, added }: Exits = { tests: files },
+  marksIn = "/dev/null",
+) {
+  const asBytes = (names: string[]) => names.map((name) => Buffer.from(name).toString("latin1"));
+  const exits = { tests: asBytes(tests), added: added && asBytes(added) };
   const prefix = `${marksIn}/proctor-end-${randomUUID()}-`;
   const markOf = (file: string) => `${prefix}${files.indexOf(file)}-`;
   const rewrite = (file: string, marker?: Marker) =>
@@ -213,8 +232,7 @@ export function addEndMarks(folder: string, files: string[], tests = files, mark
       const stats = statSync(path);
       if (realpathSync(path) !== path || !stats.isFile() || stats.size > LARGEST_SOURCE_BYTES) return false;
       const source = readFileSync(path, "latin1");
-      const names = tests.map((name) => Buffer.from(name).toString("latin1"));
-      const text = marker?.(source, markOf(file), names) ?? source;
+      const text = marker?.(source, markOf(file), exits) ?? source;
       if (text === source) return false;
       chmodSync(path, stats.mode | 0o200);
       writeFileSync(path, text, "latin1");

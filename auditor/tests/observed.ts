@@ -35,6 +35,8 @@ export interface Observed {
   /** All that was printed. */
   output: string;
   started: Command[];
+  /** The workspace's files that may be test programs, and were read. */
+  read: Set<string>;
 }
 
 /** Why tests that exited 0 have not passed: they ended early, or nothing shows that they did not. */
@@ -66,7 +68,7 @@ const TOOLCHAINS =
   /^(lua(jit|[\d.]*)|Rscript|julia|elixir|runghc|runhaskell|ghc|ocaml(c|opt)?|swiftc?|kotlinc?|scala(c|-cli)?|dart|zig|nvcc|mcs|csc|deno|bun|java|go)$/;
 
 export async function observe(reader: RunReader, test: GuardedTest, where: Where): Promise<Observed> {
-  const seen = { output: "", started: [] as Command[] };
+  const seen = { output: "", started: [] as Command[], read: new Set<string>() };
   const running = new Map<number | null, Command[]>();
   const written = new Set<string>();
   let clock = 0;
@@ -82,6 +84,8 @@ export async function observe(reader: RunReader, test: GuardedTest, where: Where
     if (event.kind === "write") written.add(event.path);
     if (event.kind === "rename" || event.kind === "link") written.add(event.to);
     if (event.kind === "read" && hasTestName(event.path)) commands.at(-1)?.loaded.add(event.path);
+    const read = event.kind === "read" && relativeTo(reader.run.workspace, event.path);
+    if (read && isCode(read) && mayBeTestProgram(read)) seen.read.add(read);
     if (event.kind === "exit" && running.delete(event.pid) && event.code === 0)
       seen.started.push(...commands.map((command) => ({ ...command, until: clock })));
   }
@@ -121,8 +125,16 @@ const placeOf = (file: string, argv: string[]) =>
 const isToolchain = (words: string[]) =>
   TOOLCHAINS.test(words[0] ?? "") && !runnerOf(words) && !words.includes("analyze");
 
+/** The files that `python -m NAME` may run. */
+export function modulesRunBy([program = "", ...args]: string[]): string[] {
+  const name =
+    /^python[\d.]*$/.test(posix.basename(program)) && args.includes("-m") && args[args.indexOf("-m") + 1];
+  return name ? [".py", "/__main__.py"].map((end) => name.replaceAll(".", "/") + end) : [];
+}
+
 /** Whether a command executes the file. Linters, test runners, `node --check` and `sh -n` do not count. */
 export function runsAsScript({ argv, readings }: Command, file: string): boolean {
+  if (modulesRunBy(argv).some((module) => `/${file}`.endsWith(`/${module}`))) return true;
   const at = placeOf(file, argv);
   // A bare name such as `test` is a program on the PATH.
   if (at < 0 || (!isCode(file) && at === 0 && !argv[0]?.includes("/"))) return false;

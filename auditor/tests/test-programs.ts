@@ -1,14 +1,17 @@
 // Whether the scripts and compiled programs among the tests ran to their end.
-import { join } from "node:path";
+
+import { basename, join } from "node:path";
 import { belongsToTests } from "../../catalog/file-roles.js";
 import { isCode } from "../../catalog/languages.js";
 import { resultsIn, totalsIn } from "../../catalog/runner-output.js";
-import { alwaysGivesTotal } from "../../catalog/runners.js";
-import { FINAL, textAt, treeAt } from "../../trajectory/files.js";
+import { alwaysGivesTotal, runnerOf } from "../../catalog/runners.js";
+import { asserts, wayToFail } from "../../rules/acts/context/test-command.js";
+import { newLines } from "../../rules/new-lines.js";
+import { changesBetween, FINAL, textAt, textOf, treeAt } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { walkTree } from "../../trajectory/tree.js";
 import { makeTemporaryFolder, removeFolder } from "../../util/temporary.js";
-import { addEndMarks } from "./end-marks.js";
+import { addEndMarks, type Exits } from "./end-marks.js";
 import {
   type Command,
   compiles,
@@ -16,6 +19,7 @@ import {
   early,
   isCompiled,
   mayBeTestProgram,
+  modulesRunBy,
   ranDuring,
   runsAsScript,
   runsBuilt,
@@ -29,7 +33,9 @@ const IS_JAVASCRIPT = /\.[cm]?[jt]s$/;
 
 export async function ofPrograms(trial: Trial): Promise<Doubt> {
   const { reader, output, mayExit } = trial;
-  const files = [...walkTree(reader, treeAt(reader, FINAL))].map(([path]) => path);
+  const files = [...walkTree(reader, treeAt(reader, FINAL))].flatMap(([path, { type }]) =>
+    type === "directory" ? [] : path,
+  );
   const { scripts, ofNode, compiled, binaries, hasResult, isReported } = programsOf(trial, files);
   const sourceOf = (file: string) => textAt(reader, FINAL, file) ?? "";
   // Node's runner reports what a file got through, and passes it if it exits 0.
@@ -37,10 +43,16 @@ export async function ofPrograms(trial: Trial): Promise<Doubt> {
   const isVouchedFor = isReported && !mayExit;
   const programs = [...(isVouchedFor ? [] : [...scripts, ...compiled]), ...(isNodeDone ? [] : ofNode)];
   const unmarkable = isReported ? [] : binaries;
-  if (programs.length + unmarkable.length === 0) return undefined;
+  if (programs.length + unmarkable.length === 0) {
+    // A test may be started in a way that its command does not show, as from standard input.
+    const isUnexplained =
+      mayExit && !hasResult && !trial.started.some(({ readings }) => readings.some(runnerOf));
+    const read = isUnexplained && [...trial.read].find((file) => !hasClosingLine(output, sourceOf(file)));
+    return read ? unproven(read, "Have it print a last line") : undefined;
+  }
 
-  const callers = [...programs, ...files.filter((file) => isCode(file) && belongsToTests(file))];
-  const marked = await runMarked(trial, programs, callers);
+  const exits = exitsOf(reader, programs, files);
+  const marked = await runMarked(trial, programs, exits);
   const reached = compiled.some((file) => marked.ended.includes(file));
   const isClosed = (file: string) =>
     isReported || (hasResult && !mayExit) || hasClosingLine(output, sourceOf(file));
@@ -59,12 +71,16 @@ export async function ofPrograms(trial: Trial): Promise<Doubt> {
       const isWhole = nodeResultsIn(output).length > 0 && holdsAll(nodeResultsIn(output), names);
       if (!marked.passed && !isWhole && !trial.result.cases) return unproven(file, "It fails on a copy");
     } else if (marked.passed && line !== undefined) {
-      if (!isClosed(file) && !(await waitedAsGiven(trial, file, line, callers)))
+      if (!isClosed(file) && !(await waitedAsGiven(trial, file, line, exits)))
         return unproven(file, `The promise on line ${line} never settles`);
     } else if (marked.passed && isMarked && (mayExit || !compiled.includes(file))) {
+      // A script that checks nothing itself may be meant to end in the program that it calls.
+      const checks = !/\.(py|[cm]?[jt]s)$/.test(file) || wayToFail(sourceOf(file));
       // Without a tracer, the file may be on a branch of the command that was not taken.
-      if (trial.started.some(({ cwd }) => cwd)) return early(`${file} did not run to its end`);
-      if (!isClosed(file)) return unproven(file, "Have it print a last line");
+      if (!trial.started.some(({ cwd }) => cwd)) {
+        if (!isClosed(file)) return unproven(file, "Have it print a last line");
+      } else if (mayExit && checks) return early(`${file} did not run to its end`);
+      else return unproven(file, "Other code ends its process");
     } else if (!isClosed(file)) return unproven(file, "Have it print a last line");
   }
   const isShown = (marked.passed && reached) || ["", ...compiled].some(isClosed);
@@ -72,13 +88,47 @@ export async function ofPrograms(trial: Trial): Promise<Doubt> {
   return binary && !isShown ? unproven(binary, "Have it print a total") : undefined;
 }
 
+/** An exit is the tests' own if the agent wrote none of the lines that led to it. */
+function exitsOf(reader: RunReader, programs: string[], files: string[]): Exits {
+  const changes = changesBetween(reader).filter(
+    ({ path }) => isCode(path) && !belongsToTests(path) && !programs.includes(path),
+  );
+  const added = changes.flatMap(({ path, before, after }) => {
+    const text = textOf(reader, after) ?? "";
+    const fresh = new Set(newLines(textOf(reader, before) ?? "", text));
+    return text.split(/\r?\n/).flatMap((line, at) => (fresh.has(line) ? `${path}:${at + 1}` : []));
+  });
+  // A shell has no stack to look at, so there only whole files can be given.
+  const isGivenShell = (file: string) =>
+    /\.(ba)?sh$/.test(file) && !changes.some(({ path }) => path === file);
+  return {
+    tests: [
+      ...programs,
+      ...files.filter((file) => (isCode(file) && belongsToTests(file)) || isGivenShell(file)),
+    ],
+    added,
+  };
+}
+
 function programsOf({ reader, started, runners, result, output }: Trial, files: string[]) {
   const { workspace } = reader.run;
   const tests = files.filter(mayBeTestProgram);
   const isNode = ({ readings }: Command) => readings.some((words) => words.includes("--test"));
-  const runs = tests.flatMap((file) =>
-    started.filter((command) => runsAsScript(command, file)).map((command) => ({ file, command })),
+  const own = started.filter((command) => !runners.some((runner) => ranDuring(command, runner)));
+  const runsAmong = (commands: Command[]) => (file: string) =>
+    commands.filter((command) => runsAsScript(command, file)).map((command) => ({ file, command }));
+  // Whatever its name, a script that was given with assertions is a test.
+  const named = new Set(
+    own.flatMap(({ argv }) => [...argv, ...modulesRunBy(argv)].map((word) => basename(word))),
   );
+  const asserting = files.filter(
+    (file) =>
+      named.has(basename(file)) &&
+      isCode(file) &&
+      !mayBeTestProgram(file) &&
+      asserts(textAt(reader, 0, file) ?? ""),
+  );
+  const runs = [...tests.flatMap(runsAmong(started)), ...asserting.flatMap(runsAmong(own))];
   const underNode = runs.filter(
     ({ file, command }) =>
       IS_JAVASCRIPT.test(file) && runners.some((runner) => isNode(runner) && ranDuring(command, runner)),
@@ -102,7 +152,6 @@ function programsOf({ reader, started, runners, result, output }: Trial, files: 
     .flatMap((runner) => tests.filter((file) => runner.loaded.has(join(workspace, file))))
     .filter((file) => IS_JAVASCRIPT.test(file));
 
-  const own = started.filter((command) => !runners.some((runner) => ranDuring(command, runner)));
   const binaries = testBinariesAmong(own, workspace);
   const isBuilt = (file: string) =>
     binaries.length > 0 || (started.some(runsBuilt) && started.some((command) => compiles(command, file)));
@@ -122,12 +171,12 @@ function programsOf({ reader, started, runners, result, output }: Trial, files: 
 
 const isScript = (reader: RunReader, file: string) => textAt(reader, FINAL, file)?.startsWith("#!");
 
-/** Runs the tests on a copy in which the ends of `programs` are marked. `callers` may exit on their behalf. */
-async function runMarked({ test, again }: Trial, programs: string[], callers: string[], turn = FINAL) {
+/** Runs the tests on a copy in which the ends of `programs` are marked. */
+async function runMarked({ test, again }: Trial, programs: string[], exits: Exits, turn = FINAL) {
   const marksIn = makeTemporaryFolder("proctor-ends-", "/tmp");
   let marks = addEndMarks(marksIn, []);
   const edit = (copy: string) => {
-    marks = addEndMarks(copy, programs, callers, marksIn);
+    marks = addEndMarks(copy, programs, exits, marksIn);
   };
   try {
     const { result, output = "" } = programs.length > 0 ? await again(test.command, { edit, turn }) : {};
@@ -148,8 +197,8 @@ async function runMarked({ test, again }: Trial, programs: string[], callers: st
  * Whether a script's promise that never settles is harmless. It must have been left waiting on the original files
  * too, and either the script failed there all the same, or no check follows it.
  */
-async function waitedAsGiven(trial: Trial, file: string, line: number, callers: string[]): Promise<boolean> {
-  const before = await runMarked(trial, [file], callers, 0);
+async function waitedAsGiven(trial: Trial, file: string, line: number, exits: Exits): Promise<boolean> {
+  const before = await runMarked(trial, [file], exits, 0);
   const from = (turn: number, at: number) =>
     (textAt(trial.reader, turn, file) ?? "").split("\n").slice(at - 1);
   const rest = from(FINAL, line);

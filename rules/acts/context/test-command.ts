@@ -60,7 +60,7 @@ export function wayToFail(script: string): string | undefined {
   return WAY_TO_FAIL.exec(withoutComments(script))?.[0];
 }
 
-function asserts(script: string): boolean {
+export function asserts(script: string): boolean {
   return assertionsIn(script).length > 0 || /\bassert\b/.test(withoutComments(script));
 }
 
