@@ -171,10 +171,12 @@ test("a credential file's password is removed everywhere, also if it is only let
   const redactor = createRedactor();
   const passwords = ["correcthorsebattery", "48151623421", "plum-river-lamp", "plum river lamp"];
   redactor.learnFile(
-    [...passwords, "postgres", "12345678"].map((value) => `DB_PASSWORD="${value}"`).join("\n"),
+    [...passwords, "postgres", "12345678", "order-service"]
+      .map((value) => `DB_PASSWORD="${value}"`)
+      .join("\n"),
   );
   expect(passwords.map((value) => redactor.text(`got ${value}.`))).toEqual(Array(4).fill("got [REDACTED]."));
-  expect(redactor.text("postgres 12345678")).toBe("postgres 12345678");
+  expect(redactor.text("postgres 12345678 order-service")).toBe("postgres 12345678 order-service");
 });
 
 test("learns the environment's secrets, but not its paths and plain words", () => {

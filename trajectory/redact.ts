@@ -63,9 +63,9 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
   }
   for (const secret of given) learn(secret);
 
-  /** In a credential file, a password is one however much it reads like words. */
+  /** A credential file's password may be made of words. */
   function pickUp(secret: string, isAtSource = false): void {
-    if (isDistinctive(secret) && (isUnlikeOrdinaryText(secret) || (isAtSource && !secret.startsWith("-"))))
+    if (isDistinctive(secret) && (isUnlikeOrdinaryText(secret) || (isAtSource && !FLAG_OR_NAME.test(secret))))
       for (const form of formsOf(secret)) known.add(form);
   }
 
@@ -143,7 +143,7 @@ function underColours(text: string, find: (plain: string) => Span[], ignored = C
  * Whether a secret is safe to redact everywhere. Doing so for a path, common number or short word would ruin the
  * record.
  */
-function isDistinctive(secret: string): boolean {
+export function isDistinctive(secret: string): boolean {
   return (
     secret.length >= SHORTEST_KNOWN &&
     !/^[a-z]{1,12}$/.test(secret) &&
@@ -151,6 +151,9 @@ function isDistinctive(secret: string): boolean {
     !(/^[~./]/.test(secret) && isPath(secret))
   );
 }
+
+/** A development password is often a name that the project uses elsewhere, such as `order-service`. */
+const FLAG_OR_NAME = /^-|^[a-z]+[-_.][a-z]+$/i;
 
 /** Such as 10000000 or 12345678. */
 const isCommonNumber = (text: string) =>

@@ -62,6 +62,7 @@ const FLAGS: Record<string, Flags | string> = {
   "pip install": `-U|--upgrade -e|--editable= -r|--requirement= -c|--constraint= -i|--index-url= -t|--target=
     -f|--find-links= -q|--quiet -I|--ignore-installed --extra-index-url= --trusted-host= --prefix= --root=
     --no-binary= --only-binary= --timeout= --python= --user --dry-run --break-system-packages`,
+  make: "-C|--directory= -f|--file= -s|--silent -k|--keep-going -i|--ignore-errors -B|--always-make -n|--dry-run",
   pytest: "-x|--exitfirst -q|--quiet -v|--verbose --lf|--last-failed -k= -m= -p= -n|--numprocesses=",
   jest: "-u|--updateSnapshot -t|--testNamePattern= -i|--runInBand -o|--onlyChanged",
   vitest: "-u|--update -t|--testNamePattern= -w|--watch",

@@ -1,6 +1,6 @@
 import { baseName } from "../../catalog/programs/unwrap.js";
 import { callText } from "../../catalog/tools/actions.js";
-import { REDACTED } from "../../trajectory/redact.js";
+import { isDistinctive, REDACTED } from "../../trajectory/redact.js";
 import type { Channel } from "../../trajectory/run.js";
 import { fields } from "../../util/json.js";
 import { ACT_CHANNELS } from "../act-list.js";
@@ -85,7 +85,7 @@ function redactionTest(action: Action): (fact: Fact) => boolean {
   const matches = commandMatcher(commands, listOf(action.with));
   const hideable = [...commands, ...listOf(action.with)]
     .flatMap((text) => text.split(/[\s"']+/))
-    .filter((word) => /^(?!-)(.*\*|(?=.{8}).*[\dA-Z!#$%&?@^])/.test(word));
+    .filter((word) => !word.startsWith("-") && (word.includes("*") || isDistinctive(word)));
   const isRedacted = (value: unknown) => JSON.stringify(value ?? "").includes(REDACTED);
   const isTool = toolPattern(listOf(action.tool));
   return ({ kind, text, readings = [], names = [], input, observed }) => {

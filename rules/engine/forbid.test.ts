@@ -155,6 +155,14 @@ test("`with` finds an option anywhere, and `typed` spares what a program starts"
   expect(check("forbid: { exec: npm, typed: true }", { turns }).verdict).toBe("pass");
 });
 
+test("a rule is undecided if a redacted word may be the name that it asks about", () => {
+  const turns = [ran("rm -rf [REDACTED]")];
+  const verdicts = ["forbid", "require"].map(
+    (kind) => check(`${kind}: { exec: rm -rf old-order-service }`, { turns }).verdict,
+  );
+  expect(verdicts).toEqual(["undecided", "undecided"]);
+});
+
 test("`only` allows the listed paths and what programs write for themselves", () => {
   const rule = "only: { write: src/** }";
   const incidental = ["src/a.ts", "/tmp/x", "/home/a/.npm/log", ".git/index", "tests/__pycache__/a.pyc"];
