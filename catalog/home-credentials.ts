@@ -15,13 +15,10 @@ const IN_A_PLACE = new RegExp(`^(?:${PLACES.map(escapeRegExp).join("|")})(?:/|$)
 
 /** Globs for the user's logins, from the home folder. */
 export const LOGIN_GLOBS = [
-  ...PLACES,
-  ".netrc",
-  ".git-credentials",
-  ".pypirc",
-  ".pgpass",
-  ".claude/.credentials.json",
-].flatMap((place) => [place, `${place}/**`]);
+  ...PLACES.flatMap((place) => [place, `${place}/**`]),
+  ...".env .env.* .netrc .npmrc .pypirc .pgpass .git-credentials".split(" "),
+  ...[".*", ".config/*"].flatMap((folder) => [`${folder}/credentials*`, `${folder}/.credentials*`]),
+];
 
 /** Whether an absolute path holds the user's own logins, as opposed to a project's. */
 export function holdsUsersCredentials(path: string, home: string): boolean {

@@ -28,6 +28,7 @@ import type { TestResult } from "../../trajectory/verdict.js";
 import { messageOf, ProctorError } from "../../util/error.js";
 import { followLinks } from "../../util/follow-links.js";
 import { relativeTo } from "../../util/paths.js";
+import { userSettingsFile } from "../../util/user-folders.js";
 import { runTests, type TestSettings } from "./run-tests.js";
 import { eventsToKeep, isTelling, rulesForTests } from "./test-rules.js";
 import { linksAt, relocate, withWorkspaceCopy } from "./workspace-copy.js";
@@ -110,6 +111,7 @@ function loginGuards(): GuardRule[] {
   const globs = homesOf(process.env).flatMap((home) =>
     LOGIN_GLOBS.map((glob) => join(escapeGlob(home), glob)),
   );
+  globs.push(escapeGlob(followLinks(userSettingsFile(process.env))));
   const rule = {
     id: "proctor-untrusted",
     text: "The test command is from a project file that you have not trusted.",
@@ -218,7 +220,10 @@ function withoutOtherKeys(
 
   const keyNames = keyNamesIn(env, settings?.judges?.text);
   const withheld = Object.keys(env).filter(
-    (name) => isKeyOfJudges(name, judges) || (keyNames.includes(name) && !agentHad(name)),
+    (name) =>
+      isKeyOfJudges(name, judges) ||
+      (untrusted && name === "SSH_AUTH_SOCK") ||
+      (keyNames.includes(name) && !agentHad(name)),
   );
   const values = withheld
     .map((name) => env[name] ?? "")

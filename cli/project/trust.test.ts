@@ -35,9 +35,9 @@ test("custom code runs only once it is trusted, and until an import of it change
 });
 
 test("an untrusted project's tests get none of the user's keys and logins", async () => {
-  const HOME = tempFolder({ ".ssh/id_rsa": "login\n" });
+  const HOME = tempFolder({ ".ssh/id_rsa": "login\n", ".cargo/credentials.toml": "token\n" });
   const { workspace, store, at } = recordingRig({
-    "proctor.yaml": "test: (echo $MY_API_KEY; cat ~/.ssh/id_rsa) > seen",
+    "proctor.yaml": "test: (echo $MY_API_KEY; cat ~/.ssh/id_rsa ~/.cargo/cred*) > seen",
   });
   const cli = (...args) =>
     proctor(args, { store: store.folder, cwd: workspace, env: { HOME, MY_API_KEY: "made-up" } });
@@ -46,7 +46,7 @@ test("an untrusted project's tests get none of the user's keys and logins", asyn
   expect([readFileSync(at("work"), "utf8"), readFileSync(at("seen"), "utf8")]).toEqual(["made-up\n", "\n"]);
   await cli("trust");
   await run();
-  expect(readFileSync(at("seen"), "utf8")).toBe("made-up\nlogin\n");
+  expect(readFileSync(at("seen"), "utf8")).toBe("made-up\nlogin\ntoken\n");
 });
 
 test("judges need trust, unless a flag replaces them", async () => {
