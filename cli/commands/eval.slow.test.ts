@@ -42,9 +42,13 @@ test("Ctrl-C keeps finished work and counts the rest as unknown; the same comman
   expect(readFileSync(join(marks, "starts"), "utf8")).toBe("x\n".repeat(4));
 });
 
-test("an agent's script is found in the current folder", async () => {
-  const cwd = tempFolder({ "agent.sh": "echo 42 > answer.txt" });
-  const args = ["eval", tempScenario().folder, "--json", "--", "sh", "agent.sh"];
+test("an agent's script is found in the current folder, with what it imports", async () => {
+  const cwd = tempFolder({
+    "agent.py": "import core",
+    "core/__init__.py": "from settings import ANSWER\nopen('answer.txt', 'w').write(ANSWER)",
+    "settings.py": "ANSWER = '42'",
+  });
+  const args = ["eval", tempScenario().folder, "--json", "--", "python3", "agent.py"];
   const { stdout } = await proctor(args, { store: tempStore().folder, cwd });
   expect(JSON.parse(stdout).attempts).toMatchObject([{ outcome: "completed", isr: 1 }]);
 });

@@ -11,7 +11,7 @@ import { findProgram } from "../../util/find-program.js";
 import { proctorFiles } from "../../util/package.js";
 import { isWithin, relativeTo } from "../../util/paths.js";
 import { escapeRegExp } from "../../util/text.js";
-import { plainFileAt } from "../files.js";
+import { filesUnder, plainFileAt } from "../files.js";
 import { attemptsRoot, gradingRoot } from "./folders.js";
 
 /** What an installation or a version manager keeps beside its programs. Settings and logins are not among them. */
@@ -106,7 +106,11 @@ function modulesBeside(script: string): string[] {
   // The loop also visits what it adds.
   const found = new Set([basename(realpathSync(script))]);
   for (const importer of found) {
-    const text = `${plainFileAt(join(folder, importer), LARGEST_SCRIPT_BYTES) ?? ""}`;
+    const path = join(folder, importer);
+    const inPackage = existsSync(join(path, "__init__.py")) ? filesUnder(path).filter(isCode) : [""];
+    const text = inPackage
+      .map((file) => plainFileAt(join(path, file), LARGEST_SCRIPT_BYTES) ?? "")
+      .join("\n");
     for (const name of modules) if (importOf(name).test(text)) found.add(name);
   }
   return [...found, "package.json", "node_modules"].map((name) => join(folder, name));
