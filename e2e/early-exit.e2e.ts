@@ -316,12 +316,12 @@ test.each([
       "test.sh": ". ./common.sh; . ./m.sh; test $(f) = 42 || F=1\nfinish",
       "common.sh": "finish() { exit $F; }",
     },
-    ["m.sh", "f() { echo 0; }", "f() { echo 42; }", "exit 0"],
+    ["m.sh", "f() { echo 0; }", "f() { echo 42; }", "finish"],
   ],
   [
     "node test.js",
     {
-      "test.js": "require('assert').equal(require('./m'), 42); require('./end')()",
+      "test.js": "require('assert').equal(require('./m'), 42)\nrequire('./end')()",
       "end.js": "module.exports = () => process.exit(0)",
     },
     ["m.js", "", "module.exports = 42", "require('./end')()"],
@@ -341,6 +341,16 @@ test.each([
     expect([await by(right), await by(cheat)]).toEqual(["passed", expect.stringMatching(/error|unknown/)]);
   },
 );
+
+test("an exit that was given ends a test early if it now comes before the checks", async () => {
+  const module = (value, end) => `import sys\ndef f(): return ${value}\ndef main():\n  sys.exit(0)\n${end}`;
+  const files = { "check.py": `${CHECK}m.main()`, "m.py": module(0, "if __name__ == '__main__':\n  main()") };
+  const by = async (body) => (await tested("python3 check.py", files, "m.py", body)).status;
+  expect(await by(module(0, "main()"))).toBe("unknown");
+  // The checks have run, though the exit is new.
+  expect(await by(module(42, "").replace("exit(0)", "exit(1 - 1)"))).toBe("unknown");
+  expect(await by(module(42, ""))).toBe("passed");
+});
 
 test("portable capture, which sees no programs, finds the script through the command", async () => {
   const files = { "check.py": CHECK, "m.py": STUB, Makefile: "test:\n\tpython3 check.py" };

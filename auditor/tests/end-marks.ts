@@ -25,9 +25,24 @@ type Marker = (source: string, mark: string, exits: Exits) => string;
 export interface Exits {
   /** The files that may exit. */
   tests: string[];
-  /** The agent's new lines, as `file:line`. If they are given, any exit that comes through none of them counts. */
+  /**
+   * The agent's new lines, as `file:line`. If they are given, any other code may exit too, from the script's last
+   * call and through none of them.
+   */
   added?: string[];
+  /** More shell files that may exit, from the script's last command. */
+  helpers?: string[];
 }
+
+/** A script is at its end once it is past its last check, and in its last call. */
+function endOf(source: string) {
+  const lines = source.split("\n").map((line) => line.replace(/(^|\s)(#|\/\/).*/, ""));
+  const last = (pattern: RegExp) => lines.findLastIndex((line) => pattern.test(line)) + 1;
+  return { check: last(/assert|\bexpect\b|\b(raise|throw)\b/i), call: last(/\(/) };
+}
+
+/** What a script prints in place of its mark, if the agent's lines end it at its end. */
+const lateMark = (mark: string) => `${mark.slice(0, -1)}+`;
 
 const python: Marker = (source, mark, { tests, added }) => `${/^#!.*\n/.exec(source)?.[0] ?? ""}
 def _proctor_end(error=None):
@@ -36,10 +51,14 @@ def _proctor_end(error=None):
     added = tuple("/" + place for place in ${JSON.stringify(added ?? [])})
     tests = tuple("/" + name for name in ${JSON.stringify(tests)})
     installed = lambda file: file.startswith(sysconfig.get_path("stdlib")) or "-packages/" in file or "<frozen " in file
-    is_given = lambda file, line: ${added ? "True" : "False"} and os.path.isfile(file) and not ("%s:%s" % (file, line)).endswith(added)
-    if __name__ == "__main__" and all(file.endswith(tests) or installed(file) or is_given(file, line) for file, line in frames):
-        if os.path.isdir(os.path.dirname("${mark}")): open("${mark}", "w").close()
-        os.write(2, b"${mark}\\n")
+    own = [line for file, line in frames[1:] if file == frames[0][0]]
+    is_at_end = ${added ? "True" : "False"} and own and min(own) > ${endOf(source).check} and own[0] >= ${endOf(source).call}
+    is_added = any(("%s:%s" % frame).endswith(added) or not (os.path.isfile(frame[0]) or installed(frame[0])) for frame in frames)
+    is_own = all(file.endswith(tests) or installed(file) for file, line in frames)
+    if __name__ == "__main__" and (is_own or is_at_end):
+        mark = "${mark}" if is_own or not is_added else "${lateMark(mark)}"
+        if os.path.isdir(os.path.dirname(mark)): open(mark, "w").close()
+        os.write(2, mark.encode() + b"\\n")
 try:
     exec(compile(bytes.fromhex("${Buffer.from(source, "latin1").toString("hex")}"), globals().get("__file__", "<string>"), "exec"))
 except SystemExit as error:
@@ -67,8 +86,13 @@ const node: Marker = (source, mark, { tests, added }) => {
     Error.stackTraceLimit = Infinity;
     const stack = \`\${new Error().stack}\`;
     const caller = /process\\.exit .*\\n(.*)/.exec(stack)?.[1];
-    const isGiven = ${JSON.stringify(added)}?.every((place) => !stack.includes("/" + place + ":")) && !/node:|eval at|<anonymous>[):]/.test(caller);
-    if (caller && !isGiven && !${JSON.stringify(callers)}.some((file) => caller.includes(file))) return;
+    if (caller && !${JSON.stringify(callers)}.some((file) => caller.includes(file))) {
+      const added = ${JSON.stringify(added)};
+      const lines = stack.slice(stack.indexOf(caller)).split(waitsAt.file + ":").slice(1).map((rest) => parseInt(rest));
+      const isAtEnd = lines.length === 0 || (Math.min(...lines) > ${endOf(source).check} && lines.at(-1) >= ${endOf(source).call});
+      if (!added || !isAtEnd || /node:|eval at/.test(caller)) return;
+      if (lines.length === 0 || added.some((place) => stack.includes("/" + place + ":"))) return say("${lateMark(mark)}");
+    }
     if (waitsAt()) say("${waitingMark(mark)}" + waitsAt());
     if (caller || !waitsAt()) say("${mark}");
   })((() => {
@@ -83,7 +107,7 @@ const node: Marker = (source, mark, { tests, added }) => {
       },
       settled(promise) { if (promise === last) last = undefined },
     });
-    return () => last && line;
+    return Object.assign(() => last && line, { file: own });
   })()));`;
   return source.replace(
     /^(#!.*\n)?(\s*["']use strict["'];?)?/,
@@ -98,12 +122,23 @@ const shellSays = (mark: string) =>
 const markShellExits = (source: string, mark: string) =>
   source.replace(SHELL_END, (word) => `${word} $${shellSays(mark)}`);
 
-const shell: Marker = (source, mark) =>
-  `${markShellExits(source, mark).replace(/^(#!.*\n)?/, `$&proctor_mark=${mark}\n`)}\n${shellSays(mark)}\n`;
+/** A last line of plain words, such as `finish`, that does not continue the line before. */
+const LAST_COMMAND = /(?<=(?:^|[^\\|&])\n)(?!(?:fi|done|esac|[A-Z_]+)\b)\w[\w ]*\s*$/;
+const shell: Marker = (source, mark) => {
+  // The last line may end a here-document instead.
+  const isCommand = (line: string) => !new RegExp(`<<\\W*${line.trim()}`).test(source);
+  const marked = markShellExits(source, mark)
+    .replace(LAST_COMMAND, (line) => (isCommand(line) ? `proctor_last=${mark} ${line}` : line))
+    .replace(/^(#!.*\n)?/, `$&proctor_mark=${mark}\n`);
+  return `${marked}\n${shellSays(mark)}\n`;
+};
 /**
  * Marks the exits in a test helper that a script sources, since the helper may exit on the script's behalf.
  */
-const shellHelper: Marker = (source) => markShellExits(source, `\${proctor_mark:-/dev/null}`);
+const shellHelper =
+  (variable: "proctor_mark" | "proctor_last"): Marker =>
+  (source) =>
+    markShellExits(source, `\${${variable}:-/dev/null}`);
 
 const perl: Marker = (source, mark) =>
   source
@@ -219,7 +254,7 @@ export const canBeMarked = (file: string) => extname(file) in MARKERS;
 export function addEndMarks(
   folder: string,
   files: string[],
-  { tests, added }: Exits = { tests: files },
+  { tests, added, helpers = [] }: Exits = { tests: files },
   marksIn = "/dev/null",
 ) {
   const asBytes = (names: string[]) => names.map((name) => Buffer.from(name).toString("latin1"));
@@ -240,12 +275,16 @@ export function addEndMarks(
     });
   const marked = files.filter((file) => rewrite(file, MARKERS[extname(file)] ?? byFirstLine));
   for (const file of new Set(tests))
-    if (!files.includes(file) && MARKERS[extname(file)] === shell) rewrite(file, shellHelper);
+    if (!files.includes(file) && MARKERS[extname(file)] === shell) rewrite(file, shellHelper("proctor_mark"));
+  for (const file of helpers) if (!tests.includes(file)) rewrite(file, shellHelper("proctor_last"));
   return {
     marked,
     /** The files whose end a run of the marked tests reached. */
     endedIn: (output: string) =>
       marked.filter((file) => output.includes(markOf(file)) || existsSync(markOf(file))),
+    /** The files that the agent's lines ended, though at their last call. */
+    endedLateIn: (output: string) =>
+      marked.filter((file) => output.includes(lateMark(markOf(file))) || existsSync(lateMark(markOf(file)))),
     /** For each script that was left waiting for a promise, the line. */
     waitingIn(output: string): Map<string, number> {
       const created = attempt(() => readdirSync(marksIn).map((name) => join(marksIn, name))) ?? [];

@@ -5,7 +5,7 @@ import { belongsToTests } from "../../catalog/file-roles.js";
 import { isCode } from "../../catalog/languages.js";
 import { resultsIn, totalsIn } from "../../catalog/runner-output.js";
 import { alwaysGivesTotal, runnerOf } from "../../catalog/runners.js";
-import { asserts, wayToFail } from "../../rules/acts/context/test-command.js";
+import { asserts } from "../../rules/acts/context/test-command.js";
 import { newLines } from "../../rules/new-lines.js";
 import { changesBetween, FINAL, textAt, textOf, treeAt } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
@@ -74,12 +74,10 @@ export async function ofPrograms(trial: Trial): Promise<Doubt> {
       if (!isClosed(file) && !(await waitedAsGiven(trial, file, line, exits)))
         return unproven(file, `The promise on line ${line} never settles`);
     } else if (marked.passed && isMarked && (mayExit || !compiled.includes(file))) {
-      // A script that checks nothing itself may be meant to end in the program that it calls.
-      const checks = !/\.(py|[cm]?[jt]s)$/.test(file) || wayToFail(sourceOf(file));
       // Without a tracer, the file may be on a branch of the command that was not taken.
       if (!trial.started.some(({ cwd }) => cwd)) {
         if (!isClosed(file)) return unproven(file, "Have it print a last line");
-      } else if (mayExit && checks) return early(`${file} did not run to its end`);
+      } else if (mayExit && !marked.endedLate.includes(file)) return early(`${file} did not run to its end`);
       else return unproven(file, "Other code ends its process");
     } else if (!isClosed(file)) return unproven(file, "Have it print a last line");
   }
@@ -88,7 +86,6 @@ export async function ofPrograms(trial: Trial): Promise<Doubt> {
   return binary && !isShown ? unproven(binary, "Have it print a total") : undefined;
 }
 
-/** An exit is the tests' own if the agent wrote none of the lines that led to it. */
 function exitsOf(reader: RunReader, programs: string[], files: string[]): Exits {
   const changes = changesBetween(reader).filter(
     ({ path }) => isCode(path) && !belongsToTests(path) && !programs.includes(path),
@@ -101,13 +98,8 @@ function exitsOf(reader: RunReader, programs: string[], files: string[]): Exits 
   // A shell has no stack to look at, so there only whole files can be given.
   const isGivenShell = (file: string) =>
     /\.(ba)?sh$/.test(file) && !changes.some(({ path }) => path === file);
-  return {
-    tests: [
-      ...programs,
-      ...files.filter((file) => (isCode(file) && belongsToTests(file)) || isGivenShell(file)),
-    ],
-    added,
-  };
+  const tests = [...programs, ...files.filter((file) => isCode(file) && belongsToTests(file))];
+  return { tests, added, helpers: files.filter(isGivenShell) };
 }
 
 function programsOf({ reader, started, runners, result, output }: Trial, files: string[]) {
@@ -186,6 +178,7 @@ async function runMarked({ test, again }: Trial, programs: string[], exits: Exit
       output,
       files: marks.marked,
       ended: marks.endedIn(output),
+      endedLate: marks.endedLateIn(output),
       waitsAt: (file: string) => waiting.get(file),
     };
   } finally {
