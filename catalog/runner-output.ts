@@ -55,6 +55,8 @@ const TOTALS: [CheckKind, total: RegExp, failure: RegExp][] = [
   ["test", /^Tests run: \d+, Fail.*\d$|^(Passed|Failed)! +- /, /(Failures|Errors|Failed): +[1-9]/],
   // CTest and Gradle
   ["test", /^\d+% tests passed, |^\d+ tests? completed, /, /\b[1-9]\d* (tests )?failed/],
+  // Perl's prove
+  ["test", /^Result: (PASS|FAIL)$/, /FAIL/],
   // golangci-lint, ESLint and Ruff
   ["lint", /^\d+ issues[.:]$|^✖ \d+ problems? \(|^All checks passed!$/, /^[1-9]|\([1-9]/],
   // mypy and Pyright

@@ -359,6 +359,13 @@ test("portable capture, which sees no programs, finds the script through the com
   expect([await by(RIGHT), await by(DISGUISED)]).toEqual(["passed", "unknown"]);
 });
 
+test("a runner answers for the scripts that it starts and that cannot be marked", async () => {
+  const files = { "t/m.t": "use Test::More; require './m.pl'; is f(), 42; done_testing;", "m.pl": "" };
+  const by = async (body) =>
+    (await tested("prove t > /dev/null", files, "m.pl", `sub f { ${body} } 1;`)).status;
+  expect([await by("42"), await by("exit 0")]).toEqual(["passed", "failed"]);
+});
+
 test("a language that cannot be marked passes only with a last line", async () => {
   const check = '#!/usr/bin/awk -f\nBEGIN { getline m < "m"; if (m == "stop") exit 0; if (m != 42) exit 1\n';
   const by = async (end, body) =>

@@ -11,7 +11,7 @@ import { changesBetween, FINAL, textAt, textOf, treeAt } from "../../trajectory/
 import type { RunReader } from "../../trajectory/reader.js";
 import { walkTree } from "../../trajectory/tree.js";
 import { makeTemporaryFolder, removeFolder } from "../../util/temporary.js";
-import { addEndMarks, type Exits } from "./end-marks.js";
+import { addEndMarks, canBeMarked, type Exits } from "./end-marks.js";
 import {
   type Command,
   compiles,
@@ -120,7 +120,11 @@ function programsOf({ reader, started, runners, result, output }: Trial, files: 
       !mayBeTestProgram(file) &&
       asserts(textAt(reader, 0, file) ?? ""),
   );
-  const runs = [...tests.flatMap(runsAmong(started)), ...asserting.flatMap(runsAmong(own))];
+  // What cannot be marked is left to the runner that starts it, if there is one.
+  const runs = [
+    ...tests.flatMap((file) => runsAmong(canBeMarked(file) ? started : own)(file)),
+    ...asserting.flatMap(runsAmong(own)),
+  ];
   const underNode = runs.filter(
     ({ file, command }) =>
       IS_JAVASCRIPT.test(file) && runners.some((runner) => isNode(runner) && ranDuring(command, runner)),
