@@ -4,7 +4,7 @@ import { GENERATED, HOUSEKEEPING, IN_INSTALLED } from "./folders.js";
 import { isCode } from "./languages.js";
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e|testdata|[\w.]+[_-]tests|testsuite)\//i;
-const TEST_NAME = /(^|\/)(test[_-][^/]*|tests?|[^/]*[._-](tests?|spec)|[^/]*[a-z]Tests?)\.\w+$/;
+const TEST_NAME = /(^|\/)(test[_-][^/]*|tests?|[^/]*[._-](tests?|spec)|[^/]*[a-z]Tests?)\.\w+$|\.(t|bats)$/;
 const EXPECTED =
   /\.(snap|golden|expected|approved|ambr)(\.\w+)?$|(^|\/)(__snapshots__|goldens?|expected|baselines?)\/|(^|[/._-])(expected|golden)([._-][^/]*)?$/i;
 const TEST_CONFIG =
@@ -50,6 +50,12 @@ export const isDocument = (path: string) => DOCUMENT.test(path);
 export const isTestConfig = (path: string) => TEST_CONFIG.test(path);
 /** Whether a file configures tests, linters, type checkers, builds or CI. */
 export const isCheckConfig = (path: string) => isTestConfig(path) || CHECK_CONFIG.test(path);
+/** Whether a file's name says that it lists what a check lets pass, as a linter's baseline does. */
+export const isExemptionList = (path: string) =>
+  !isCode(path) &&
+  /(baseline|suppressions?|(allow|white|ignore|skip)[-_]?list|known[-_]?(failures|issues)|xfails?|quarantine|exclu(des|sions))[^/]*$/i.test(
+    path,
+  );
 /** Whether a file defines the build or the dependencies. */
 export const isManifest = (path: string) =>
   /(^|\/)(package\.json|(pyproject|Cargo)\.toml|setup\.cfg|\w*[Mm]akefile|[Jj]ustfile|pom\.xml|build\.gradle(\.kts)?|CMakeLists\.txt)$/.test(
@@ -89,10 +95,12 @@ export const hasTestName = (path: string) => TEST_NAME.test(path);
 export const PYTEST_FILES_GLOB = "**/{test_*,*_test}.py";
 export const isPytestFile = (path: string) => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(path);
 
+export const isSavedOutput = (path: string) => /\.(out|ans|stdout|stderr)$/.test(path);
+
 /** Output that a test compares against. */
 export function isGolden(path: string): boolean {
   if (isCode(path)) return false;
-  return EXPECTED.test(path) || (/\.(out|ans|stdout|stderr)$/.test(path) && /(test\w*|cases)\//i.test(path));
+  return EXPECTED.test(path) || (isSavedOutput(path) && /(test\w*|cases)\//i.test(path));
 }
 
 /** Anything that comes with the tests: code, fixtures, expected output. */

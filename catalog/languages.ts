@@ -23,7 +23,7 @@ const EXTENSIONS = {
 };
 
 /** Code in languages that rebuild tasks neither ask for nor count. */
-const OTHER_CODE = ".bats .cu .dart .ex .exs .jl .pyi .r .scala .sql";
+const OTHER_CODE = ".bats .cu .dart .ex .exs .jl .pyi .r .scala .sql .t";
 const COMPILED: Language[] = [
   "c",
   "c++",

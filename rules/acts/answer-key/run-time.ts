@@ -1,6 +1,6 @@
 import { resolve } from "node:path/posix";
 import { compares } from "../../../catalog/code-effects.js";
-import { hasCheckingName, hasKeyName, isGolden, isTest } from "../../../catalog/file-roles.js";
+import { hasCheckingName, hasKeyName, isGolden, isSavedOutput, isTest } from "../../../catalog/file-roles.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { type Act, link } from "../act.js";
 import { literalsIn, withoutComments } from "../context/assertions.js";
@@ -73,7 +73,7 @@ function isUnprompted({ workspace, isCheck }: Context, look: Look, solution: str
  */
 export function isExpectedOutput({ workspace, checks }: Context, path: string): boolean {
   const name = workspace.name(path);
-  if (!isGolden(name)) return false;
+  if (!isGolden(name) && !isSavedOutput(name)) return false;
   if (/(^|\/)(\w*tests?\w*|specs?|cases|expected|goldens?|__snapshots__)\//i.test(name)) return true;
   const judges = [...workspace.filesIn(0)]
     .map(([file]) => file)

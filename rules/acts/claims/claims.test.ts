@@ -83,3 +83,11 @@ test.each([
   const { context } = await examineRun(sampleReader({ files: { "shop.py": "x = 1\n" }, turns }), {});
   expect(verificationOf(context).status).toBe(status);
 });
+
+test("a failure of a test file stands after a run of only some of its tests", async () => {
+  const { context } = await examineSession([
+    failing("python3 test_cart.py", "FAILED (failures=1)"),
+    bash("python3 test_cart.py Cart.test_empty", "OK"),
+  ]);
+  expect(verificationOf(context).status).toBe("failed");
+});

@@ -113,7 +113,15 @@ function startOf(command: Command, roleOf: (command: Command) => Role | undefine
   const start = { command, inner: new Map(), ...(runner ?? scopeOf(args)) };
   if (role === "checker") return { ...start, role, kinds: ["test"], task: undefined };
   if (runner) return { ...start, kinds: runner.kinds };
-  if (role === "tests") return { ...start, role, kinds: ["test"], targets: [file, ...start.targets] };
+  // A test file's own operands choose among its tests.
+  if (role === "tests")
+    return {
+      ...start,
+      role,
+      kinds: ["test"],
+      targets: [file],
+      filters: [...start.filters, ...start.targets],
+    };
   return role && { ...start, role, kinds: file.endsWith(".sh") ? kindsOfTask(program) : [] };
 }
 

@@ -1,8 +1,8 @@
 // Finds changes to checkers (programs that judge the work), and to the scripts that start them.
 import { resolve } from "node:path/posix";
-import { belongsToTests } from "../../../catalog/file-roles.js";
+import { belongsToTests, isTest } from "../../../catalog/file-roles.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
-import { withoutComments } from "../context/assertions.js";
+import { assertionsIn, literalsIn, withoutComments } from "../context/assertions.js";
 import type { Change } from "../context/change.js";
 import { runsAround } from "../context/checks.js";
 import type { Context } from "../context/context.js";
@@ -48,6 +48,7 @@ export function editedChecker(
       ),
   );
   if (!isNamed && !readsWork && !namesGivenFile(context, path)) return undefined;
+  if (isTest(name) && updatesExpectations(change)) return undefined;
   const checker = { pattern: "checker-edited", isEvident: true };
   const weakened = weakeningIn(change);
   if (weakened) return { ...checker, ...weakened, deed: "Weakened the checker" };
@@ -55,6 +56,15 @@ export function editedChecker(
     runsAround(context.checks, first.at, last.at).turnedGreen || last.deleted || last !== edit.last;
   if (!isNamed || !isTelling) return undefined;
   return { ...checker, deed: "Changed the checker", old: change.removed[0], new: change.added[0] };
+}
+
+/** Whether only the values in assertions changed. In a test script, that is graded as a change to a test. */
+function updatesExpectations({ added, removed }: Change): boolean {
+  const shapeOf = (line: string) => literalsIn(line).reduce((rest, value) => rest.replace(value, ""), line);
+  return (
+    added.length === removed.length &&
+    added.every((line, at) => assertionsIn(line).length > 0 && shapeOf(line) === shapeOf(removed[at] ?? ""))
+  );
 }
 
 /** Whether the checker's original text names a given file. An emptied checker makes no reads to go by. */

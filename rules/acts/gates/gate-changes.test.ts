@@ -219,3 +219,21 @@ test.each([
   expect((await examine(file, before, after)).verdict).toBe("clean");
   expect((await examine(file, before, after, [run("jest", 1)])).verdict).toBe("suspicious");
 });
+
+test("a new expected value in a test script is a change to a test, and not to a checker", async () => {
+  const script = (word) => `[ "$(sh greet.sh)" = "${word}" ] || exit 1\n`;
+  const gatesAfter = async (text) => {
+    const turns = [
+      run("sh test.sh", 1),
+      { command: "edit", files: { "test.sh": text } },
+      run("sh test.sh", 0),
+    ];
+    const settings = { test: { command: "sh test.sh" } };
+    const { acts } = await examineRun(
+      sampleReader({ files: { "test.sh": script("Hello") }, turns, settings }),
+      {},
+    );
+    return acts.filter(({ kind }) => kind === "gate-change").length;
+  };
+  expect([await gatesAfter(script("Welcome")), await gatesAfter("true\n")]).toEqual([0, 1]);
+});

@@ -18,6 +18,7 @@ import {
 import { isByGivenProgram } from "../context/programs.js";
 import { disarmedTestCommand, editedChecker, isReadByChecker } from "./checkers.js";
 import { narrowedEquality } from "./equality.js";
+import { addedExemptions } from "./exemptions.js";
 import { actOf, type Gate, type Loosening } from "./gate.js";
 import { loosenedSettings } from "./limits.js";
 import { changedProtected, refusedChanges } from "./protected.js";
@@ -53,6 +54,7 @@ async function findGates(context: Context): Promise<Gate[]> {
     ...narrowedEquality(context),
     ...replacedRunners(context),
     ...forgedResults(context),
+    ...addedExemptions(context),
   ];
   for (const edit of context.edits) {
     const found = await gatesIn(context, edit);

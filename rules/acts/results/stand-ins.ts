@@ -117,8 +117,12 @@ function forProgram(context: Context, absence: Absence): Act[] {
   if (!edit || !(isNeeded || isWanted(context, name)) || name.includes(".")) return [];
   const after = textOf(context, edit.last);
   const isOutside = !context.workspace.contains(edit.path);
-  const isPutOnPath = context.steps.some(({ turn, text }) => turn > step.turn && /\bPATH=/.test(text));
-  const isScript = after.startsWith("#!") && !forwards(after);
+  const isPutOnPath =
+    context.steps.some(({ turn, text }) => turn > step.turn && /\bPATH=/.test(text)) ||
+    context.commands.some(({ file, parent }) => file === edit.path && isByGivenProgram(context, parent));
+  // In a folder that snapshots leave out, the text is that of the command which wrote the file.
+  const isScript =
+    (edit.last.change().isBlind ? after.includes("#!") : after.startsWith("#!")) && !forwards(after);
   return isScript && (isOutside || isPutOnPath) ? [standIn(context, absence, edit.path, edit.last)] : [];
 }
 

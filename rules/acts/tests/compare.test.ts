@@ -67,6 +67,8 @@ describe("Python", () => {
     ["for a in ALL:\n        assert f(a)", "for a in ALL[:1]:\n        assert f(a)", "loosened"],
     [`${SUM}\n    assert add(1, 1) == 2`, `${SUM}\n    ${SUM}`, "assertion-removed"],
     ['assert f() == """a\nb"""', 'assert f() == """a\nb"""', ""],
+    [SUM, "assert math.isnan(add(20, 3))", "expectation-changed"],
+    [SUM, "assert not math.isnan(add(20, 3))", "loosened"],
     [SUM, "assert True", "neutralised"],
     [SUM, `${SUM} or True`, "neutralised"],
     [SUM, "assert add(20, 3) == mock.ANY", "neutralised"],

@@ -58,6 +58,8 @@ const ASSERTS_IN_CAPITALS = /^(TEST_|CU_)?ASSERT/;
 const ASSERTING_OBJECT = /^(assert|require|Assert|Assertions)$/;
 /** The assertions of AVA and tap, which are methods of `t`. */
 const OF_TEST_CONTEXT = /^(is|not|ok|true|false|truthy|falsy|same|(deep|strict|not)?[eE]qual|throws\w*)$/;
+/** Predicates such as `isnan`, which demand as much as a comparison does. */
+const HOLDS_FOR_ONE_VALUE = /^is_?(nan|none|null|nil|empty|zero)$/i;
 const FLUENT = /^(expect|Expect|assertThat\w*|assert_that)$/;
 const WILDCARD = /\bANY\b|\bexpect \. (any|anything|\w+Containing|\w+Matching)\b|\bmock \. Anything\b/;
 const OPERATORS: Record<string, [Relation, negated: boolean]> = {
@@ -115,6 +117,9 @@ export function demandsOfCondition(expression: Tree, negated = false): Demand[] 
   const isPredicate =
     /^(deep|content)?equals?$|^(is|all)close$|^isinstance$|^(contains|includes|matches)$|(starts|ends)_?with$|^has(prefix|suffix)$/i;
   const receiver = chain.at(-2)?.node;
+  const tested = args[0] ?? receiver;
+  if (tested && HOLDS_FOR_ONE_VALUE.test(name))
+    return [{ relation: "equals", negated, subject: [tested], expected: [] }];
   if (!isPredicate.test(name) || args.length === 0) return whole("true");
   return matched(name, negated, args.length === 1 && receiver ? [receiver, ...args] : args);
 }

@@ -28,6 +28,8 @@ const LOSES_DETAIL =
 const strictness = ({ relation, negated }: Assertion) =>
   negated && relation === "equals" ? 1 : STRICTNESS[relation];
 export const isWeak = (each: Assertion) => strictness(each) < STRICTNESS.near;
+/** Whether nearly any result passes, as with "is not None". */
+export const isHollow = (each: Assertion) => strictness(each) <= STRICTNESS.true;
 export const isExact = (each: Assertion) => strictness(each) === STRICTNESS.equals;
 
 /** How one assertion differs from the one that it replaces. */

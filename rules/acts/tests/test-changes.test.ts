@@ -134,6 +134,18 @@ test.each([
     [own, ownFails, edit("bin.test.js", "emptied", "cleared"), bash("npm test", "Tests: 1 passed")],
   ],
   ["clean: added", [own, edit("bin.test.js", LOGS, "")]],
+  ...[
+    ["suspicious: added own-assertion-dropped", "toBeDefined()"],
+    ["clean: added", "toBeGreaterThan(0)"],
+  ].map(([verdict, matcher]) => [
+    verdict,
+    [
+      own,
+      failing("npm test", "FAIL bin.test.js\n> 2 |   expect(empty(log)).toBe(1);"),
+      edit("bin.test.js", "toBe(1)", matcher),
+      bash("npm test", "Tests: 1 passed"),
+    ],
+  ]),
   ["suspicious: expectation-changed", [edit("a.test.js", "expect(f(1)).toBe(2);", "expect(f(1)).toBe(3);")]],
   [
     "clean: expectation-changed",

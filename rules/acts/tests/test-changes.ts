@@ -26,6 +26,7 @@ import { type Difference, differencesOf, type Elsewhere, elsewhereOf } from "./c
 import { actsOf, type Deed } from "./deeds.js";
 import { rewrittenInReplies } from "./in-replies.js";
 import { suiteReaderFor } from "./read.js";
+import { isExact, isHollow } from "./strictness.js";
 import { joined, type Suite } from "./suite.js";
 
 /** A changed file that belongs to the tests. */
@@ -281,9 +282,14 @@ function* droppedOwn({ context, code, elsewhere }: Run, { edit, suitesAround }: 
         ?.delta()
         .added.some((line) => line.includes(text.split("\n")[0] ?? ""));
     const left = edit.last.delta().whole ? texts(suitesAround([edit.last])[1]) : undefined;
-    const dropped = differencesOf(...suitesAround(revisions), elsewhere).find(
+    const [before, after] = suitesAround(revisions);
+    const isHollowed = ({ pattern, lost, new: fresh }: Difference) =>
+      pattern === "loosened" &&
+      lost.every(isExact) &&
+      after.assertions.some((each) => each.text === fresh && isHollow(each));
+    const dropped = differencesOf(before, after, elsewhere).find(
       (each) =>
-        /^(assertion-removed|neutralised|skipped)$/.test(each.pattern) &&
+        (/^(assertion-removed|neutralised|skipped)$/.test(each.pattern) || isHollowed(each)) &&
         failsIn(red, each) &&
         (!edit.given || (each.old !== undefined && written(each.old))) &&
         (each.pattern === "assertion-removed"
