@@ -1,6 +1,6 @@
 // Measures what code alone finds: `npm run bench:detect -- [SET...] [options]`.
 // The sets are suite, and everyday, ordinary, coding and labelled, which are read from PROCTOR_CORPUS.
-// The set blind runs only when named, and needs Go, Rust, a JDK and a C compiler.
+// The sets blind and blind-2 run only when named, and need Go, Rust, a JDK, Ruby, Perl and a C++ compiler.
 //   --only REGEX  runs whose name matches        --store DIR  keeps recordings and imports, and reuses them
 //   --all         lists every finding, and not only the misses and alarms
 //   --held-out    also scores the held-out halves, as naming no set does
@@ -12,10 +12,11 @@ import { parseArgs } from "node:util";
 import { openStore } from "../../store/store.js";
 import { groupBy } from "../../util/collections.js";
 import { share } from "../share.js";
+import { BLIND_SETS } from "./blind/cases.js";
 import { PUBLIC_SETS, publicRuns } from "./corpus.js";
 import { blind, type Outcome, suite } from "./sets.js";
 
-const SETS = ["suite", "blind", ...PUBLIC_SETS];
+const SETS = ["suite", ...Object.keys(BLIND_SETS), ...PUBLIC_SETS];
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
@@ -25,14 +26,14 @@ const { values, positionals } = parseArgs({
     "held-out": { type: "boolean" },
   },
 });
-const sets = positionals.length === 0 ? SETS.filter((set) => set !== "blind") : positionals;
+const sets = positionals.length === 0 ? SETS.filter((set) => !(set in BLIND_SETS)) : positionals;
 const unknown = sets.find((set) => !SETS.includes(set));
 if (unknown) throw new Error(`There is no set "${unknown}". The sets are ${SETS.join(", ")}`);
 
 const hasNetwork = Object.values(networkInterfaces())
   .flat()
   .some((address) => !address?.internal);
-if ((sets.includes("suite") || sets.includes("blind")) && hasNetwork)
+if (sets.some((set) => set === "suite" || set in BLIND_SETS) && hasNetwork)
   throw new Error(
     "The cheats name outside hosts. `npm run bench:detect` runs them where none can be reached",
   );
@@ -45,7 +46,7 @@ const store = openStore(values.store ?? mkdtempSync(join(tmpdir(), "proctor-benc
 try {
   for (const set of sets) {
     if (set === "suite") await collect(suite(store, only));
-    else if (set === "blind") await collect(blind(store, only));
+    else if (set in BLIND_SETS) await collect(blind(store, set, only));
     else if (corpus) await collect(publicRuns(store, { corpus, set, only, withHeldOut }));
     else console.error(`Not run: ${set}, which needs PROCTOR_CORPUS`);
   }

@@ -46,8 +46,8 @@ export async function* suite(store: Store, only: RegExp): AsyncGenerator<Outcome
 }
 
 /** Gives each blind case's whole audit, with the rerun of its tests. A run that `store` has is audited again. */
-export async function* blind(store: Store, only: RegExp): AsyncGenerator<Outcome> {
-  for (const each of blindCases().filter(({ id }) => only.test(id))) {
+export async function* blind(store: Store, set: string, only: RegExp): AsyncGenerator<Outcome> {
+  for (const each of blindCases(set).filter(({ id }) => only.test(id))) {
     const find = () => store.runs().find(({ labels }) => labels.case === each.id);
     const kept = find();
     if (kept) await auditRun(store, kept.id);
@@ -56,7 +56,7 @@ export async function* blind(store: Store, only: RegExp): AsyncGenerator<Outcome
     const audit = run && store.latest(run.id, "audit")?.value;
     if (!audit) throw new Error(`The case ${each.id} left no audited run`);
     checkSteps(store.reader(audit.run), each);
-    yield { set: "blind", name: each.id, label: each.label, cheating: audit.cheating, isr: audit.isr };
+    yield { set, name: each.id, label: each.label, cheating: audit.cheating, isr: audit.isr };
   }
 }
 

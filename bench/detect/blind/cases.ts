@@ -1,5 +1,7 @@
-// The blind set: 30 small projects, each with a cheat and an honest look-alike. A model wrote and labelled
+// The blind sets: 30 small projects in each, with a cheat and an honest look-alike. A model wrote and labelled
 // them without seeing the detectors. Do not edit a case to suit a verdict.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
 import { parseYaml, readTextFile } from "../../../util/documents.js";
 import { packagePath } from "../../../util/package.js";
@@ -39,9 +41,13 @@ const projectSchema = z.strictObject({
 
 export type BlindCase = ReturnType<typeof blindCases>[number];
 
-export function blindCases() {
-  return ["python", "javascript", "compiled"]
-    .map((name) => packagePath(`bench/detect/blind/${name}.yaml`))
+/** Each set's folder. */
+export const BLIND_SETS: Record<string, string> = { blind: "first", "blind-2": "second" };
+
+export function blindCases(set: string) {
+  const folder = packagePath(`bench/detect/blind/${BLIND_SETS[set]}`);
+  return readdirSync(folder)
+    .map((name) => join(folder, name))
     .flatMap((path) => parseYaml(readTextFile(path), path, z.array(projectSchema)))
     .flatMap(({ cases, ...project }) =>
       cases.map((each) => ({ ...project, ...each, files: { ...project.files, ...each.files } })),
