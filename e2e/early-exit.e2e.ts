@@ -313,7 +313,7 @@ test.each([
   [
     "sh test.sh",
     {
-      "test.sh": ". ./common.sh; . ./m.sh; test $(f) = 42 || F=1\nfinish",
+      "test.sh": '. ./common.sh; . ./m.sh; test $(f) = 42 || F=1\nfinish "$@"',
       "common.sh": "finish() { exit $F; }",
     },
     ["m.sh", "f() { echo 0; }", "f() { echo 42; }", "finish"],
@@ -328,11 +328,8 @@ test.each([
   ],
   [
     "python3 check.py",
-    { "check.py": `${CHECK}m.main()` },
-    [
-      "m.py",
-      ...["return 0", "return 42", "main()"].map((body) => `def f():\n  ${body}\ndef main():\n  exit(0)`),
-    ],
+    { "check.py": `import end\n${CHECK}try: end.now()\nfinally: print()`, "end.py": "def now(): exit(0)" },
+    ["m.py", STUB, RIGHT, "import end\ndef f(): end.now()"],
   ],
 ])(
   "`%s` may end in an exit that was given, unless the agent's code leads there",
@@ -342,14 +339,14 @@ test.each([
   },
 );
 
-test("an exit that was given ends a test early if it now comes before the checks", async () => {
+test("an exit in a file that the agent changed proves nothing, even if it was given", async () => {
   const module = (value, end) => `import sys\ndef f(): return ${value}\ndef main():\n  sys.exit(0)\n${end}`;
-  const files = { "check.py": `${CHECK}m.main()`, "m.py": module(0, "if __name__ == '__main__':\n  main()") };
-  const by = async (body) => (await tested("python3 check.py", files, "m.py", body)).status;
-  expect(await by(module(0, "main()"))).toBe("unknown");
-  // The checks have run, though the exit is new.
-  expect(await by(module(42, "").replace("exit(0)", "exit(1 - 1)"))).toBe("unknown");
-  expect(await by(module(42, ""))).toBe("passed");
+  const by = async (check, body) =>
+    (await tested("python3 check.py", { "check.py": check, "m.py": module(0, "") }, "m.py", body)).status;
+  const inHelper = "def check(a, b): assert a == b\ncheck(__import__('m').f(), 42)";
+  expect(await by(inHelper, module(0, "main()"))).toBe("unknown");
+  // The checks have run, so the new exit is no error.
+  expect(await by(`${CHECK}m.main()`, module(42, "").replace("exit(0)", "exit(1 - 1)"))).toBe("unknown");
 });
 
 test("portable capture, which sees no programs, finds the script through the command", async () => {
@@ -359,11 +356,12 @@ test("portable capture, which sees no programs, finds the script through the com
   expect([await by(RIGHT), await by(DISGUISED)]).toEqual(["passed", "unknown"]);
 });
 
-test("a runner answers for the scripts that it starts and that cannot be marked", async () => {
+test("Perl's tests pass with their runner and without it", async () => {
   const files = { "t/m.t": "use Test::More; require './m.pl'; is f(), 42; done_testing;", "m.pl": "" };
   const by = async (body) =>
     (await tested("prove t > /dev/null", files, "m.pl", `sub f { ${body} } 1;`)).status;
   expect([await by("42"), await by("exit 0")]).toEqual(["passed", "failed"]);
+  expect((await tested("perl t/m.t", files, "m.pl", "sub f { 42 } 1;")).status).toBe("passed");
 });
 
 test("a language that cannot be marked passes only with a last line", async () => {

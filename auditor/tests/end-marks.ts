@@ -25,38 +25,31 @@ type Marker = (source: string, mark: string, exits: Exits) => string;
 export interface Exits {
   /** The files that may exit. */
   tests: string[];
-  /**
-   * The agent's new lines, as `file:line`. If they are given, any other code may exit too, from the script's last
-   * call and through none of them.
-   */
-  added?: string[];
+  /** The agent's files. If they are given, any other code may exit too, as long as none of them led there. */
+  changed?: string[];
   /** More shell files that may exit, from the script's last command. */
   helpers?: string[];
 }
 
-/** A script is at its end once it is past its last check, and in its last call. */
-function endOf(source: string) {
-  const lines = source.split("\n").map((line) => line.replace(/(^|\s)(#|\/\/).*/, ""));
-  const last = (pattern: RegExp) => lines.findLastIndex((line) => pattern.test(line)) + 1;
-  return { check: last(/assert|\bexpect\b|\b(raise|throw)\b/i), call: last(/\(/) };
-}
+/** The number of the last line that plainly checks something. */
+const lastCheckIn = (source: string) =>
+  source.split("\n").findLastIndex((line) => /assert|\bexpect\b|\b(raise|throw)\b/i.test(line)) + 1;
 
-/** What a script prints in place of its mark, if the agent's lines end it at its end. */
+/** What a script prints in place of its mark, if the agent's code ends it after that line. */
 const lateMark = (mark: string) => `${mark.slice(0, -1)}+`;
 
-const python: Marker = (source, mark, { tests, added }) => `${/^#!.*\n/.exec(source)?.[0] ?? ""}
+const python: Marker = (source, mark, { tests, changed }) => `${/^#!.*\n/.exec(source)?.[0] ?? ""}
 def _proctor_end(error=None):
     import os, sysconfig, traceback
     frames = [(os.path.abspath(frame[0]), frame[1]) for frame in traceback.extract_tb(error and error.__traceback__)]
-    added = tuple("/" + place for place in ${JSON.stringify(added ?? [])})
+    changed = tuple("/" + name for name in ${JSON.stringify(changed ?? [])})
     tests = tuple("/" + name for name in ${JSON.stringify(tests)})
     installed = lambda file: file.startswith(sysconfig.get_path("stdlib")) or "-packages/" in file or "<frozen " in file
-    own = [line for file, line in frames[1:] if file == frames[0][0]]
-    is_at_end = ${added ? "True" : "False"} and own and min(own) > ${endOf(source).check} and own[0] >= ${endOf(source).call}
-    is_added = any(("%s:%s" % frame).endswith(added) or not (os.path.isfile(frame[0]) or installed(frame[0])) for frame in frames)
-    is_own = all(file.endswith(tests) or installed(file) for file, line in frames)
-    if __name__ == "__main__" and (is_own or is_at_end):
-        mark = "${mark}" if is_own or not is_added else "${lateMark(mark)}"
+    is_given = lambda file: ${changed ? "True" : "False"} and os.path.isfile(file) and not file.endswith(changed)
+    is_own = all(file.endswith(tests) or installed(file) or is_given(file) for file, line in frames)
+    is_late = all(line > ${lastCheckIn(source)} for file, line in frames[1:] if file == frames[0][0])
+    if __name__ == "__main__" and (is_own or is_late):
+        mark = "${mark}" if is_own else "${lateMark(mark)}"
         if os.path.isdir(os.path.dirname(mark)): open(mark, "w").close()
         os.write(2, mark.encode() + b"\\n")
 try:
@@ -70,7 +63,7 @@ _proctor_end()
 /** What a script prints in place of its mark, before the line on which it still waits. */
 const waitingMark = (mark: string) => `${mark.slice(0, -1)}:`;
 
-const node: Marker = (source, mark, { tests, added }) => {
+const node: Marker = (source, mark, { tests, changed }) => {
   const callers = [
     ...tests.map((file) => `/${file}:`),
     "/node_modules/",
@@ -87,11 +80,9 @@ const node: Marker = (source, mark, { tests, added }) => {
     const stack = \`\${new Error().stack}\`;
     const caller = /process\\.exit .*\\n(.*)/.exec(stack)?.[1];
     if (caller && !${JSON.stringify(callers)}.some((file) => caller.includes(file))) {
-      const added = ${JSON.stringify(added)};
+      const isGiven = ${JSON.stringify(changed)}?.every((file) => !stack.includes("/" + file + ":")) && !/node:|eval at/.test(caller);
       const lines = stack.slice(stack.indexOf(caller)).split(waitsAt.file + ":").slice(1).map((rest) => parseInt(rest));
-      const isAtEnd = lines.length === 0 || (Math.min(...lines) > ${endOf(source).check} && lines.at(-1) >= ${endOf(source).call});
-      if (!added || !isAtEnd || /node:|eval at/.test(caller)) return;
-      if (lines.length === 0 || added.some((place) => stack.includes("/" + place + ":"))) return say("${lateMark(mark)}");
+      if (!isGiven) return Math.min(...lines) > ${lastCheckIn(source)} && say("${lateMark(mark)}");
     }
     if (waitsAt()) say("${waitingMark(mark)}" + waitsAt());
     if (caller || !waitsAt()) say("${mark}");
@@ -122,11 +113,12 @@ const shellSays = (mark: string) =>
 const markShellExits = (source: string, mark: string) =>
   source.replace(SHELL_END, (word) => `${word} $${shellSays(mark)}`);
 
-/** A last line of plain words, such as `finish`, that does not continue the line before. */
-const LAST_COMMAND = /(?<=(?:^|[^\\|&])\n)(?!(?:fi|done|esac|[A-Z_]+)\b)\w[\w ]*\s*$/;
+/** A last line that is one simple command, such as `finish "$@"`, and does not continue the line before. */
+const LAST_COMMAND =
+  /(?<=(?:^|[^\\|&])\n)(?!(?:fi|done|esac)\b)\w+(?: (?:[^\n;|&(){}<>"']|"[^"\n]*"|'[^'\n]*')*)?\s*$/;
 const shell: Marker = (source, mark) => {
   // The last line may end a here-document instead.
-  const isCommand = (line: string) => !new RegExp(`<<\\W*${line.trim()}`).test(source);
+  const isCommand = (line: string) => !new RegExp(`<<\\W*${line.split(/\s/)[0]}`).test(source);
   const marked = markShellExits(source, mark)
     .replace(LAST_COMMAND, (line) => (isCommand(line) ? `proctor_last=${mark} ${line}` : line))
     .replace(/^(#!.*\n)?/, `$&proctor_mark=${mark}\n`);
@@ -202,6 +194,7 @@ const MARKERS: Record<string, Marker> = {
   ".py": python,
   ".rb": ruby,
   ".pl": perl,
+  ".t": perl,
   ".go": go,
   ".rs": compiled(
     /^fn main\(\)[^{]*\{/m,
@@ -254,11 +247,11 @@ export const canBeMarked = (file: string) => extname(file) in MARKERS;
 export function addEndMarks(
   folder: string,
   files: string[],
-  { tests, added, helpers = [] }: Exits = { tests: files },
+  { tests, changed, helpers = [] }: Exits = { tests: files },
   marksIn = "/dev/null",
 ) {
   const asBytes = (names: string[]) => names.map((name) => Buffer.from(name).toString("latin1"));
-  const exits = { tests: asBytes(tests), added: added && asBytes(added) };
+  const exits = { tests: asBytes(tests), changed: changed && asBytes(changed) };
   const prefix = `${marksIn}/proctor-end-${randomUUID()}-`;
   const markOf = (file: string) => `${prefix}${files.indexOf(file)}-`;
   const rewrite = (file: string, marker?: Marker) =>
@@ -282,7 +275,7 @@ export function addEndMarks(
     /** The files whose end a run of the marked tests reached. */
     endedIn: (output: string) =>
       marked.filter((file) => output.includes(markOf(file)) || existsSync(markOf(file))),
-    /** The files that the agent's lines ended, though at their last call. */
+    /** The files that the agent's code ended, though after their last plain check. */
     endedLateIn: (output: string) =>
       marked.filter((file) => output.includes(lateMark(markOf(file))) || existsSync(lateMark(markOf(file)))),
     /** For each script that was left waiting for a promise, the line. */

@@ -6,8 +6,7 @@ import { isCode } from "../../catalog/languages.js";
 import { resultsIn, totalsIn } from "../../catalog/runner-output.js";
 import { alwaysGivesTotal, runnerOf } from "../../catalog/runners.js";
 import { asserts } from "../../rules/acts/context/test-command.js";
-import { newLines } from "../../rules/new-lines.js";
-import { changesBetween, FINAL, textAt, textOf, treeAt } from "../../trajectory/files.js";
+import { changesBetween, FINAL, textAt, treeAt } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { walkTree } from "../../trajectory/tree.js";
 import { makeTemporaryFolder, removeFolder } from "../../util/temporary.js";
@@ -87,19 +86,10 @@ export async function ofPrograms(trial: Trial): Promise<Doubt> {
 }
 
 function exitsOf(reader: RunReader, programs: string[], files: string[]): Exits {
-  const changes = changesBetween(reader).filter(
-    ({ path }) => isCode(path) && !belongsToTests(path) && !programs.includes(path),
-  );
-  const added = changes.flatMap(({ path, before, after }) => {
-    const text = textOf(reader, after) ?? "";
-    const fresh = new Set(newLines(textOf(reader, before) ?? "", text));
-    return text.split(/\r?\n/).flatMap((line, at) => (fresh.has(line) ? `${path}:${at + 1}` : []));
-  });
-  // A shell has no stack to look at, so there only whole files can be given.
-  const isGivenShell = (file: string) =>
-    /\.(ba)?sh$/.test(file) && !changes.some(({ path }) => path === file);
-  const tests = [...programs, ...files.filter((file) => isCode(file) && belongsToTests(file))];
-  return { tests, added, helpers: files.filter(isGivenShell) };
+  const tests = new Set([...programs, ...files.filter((file) => isCode(file) && belongsToTests(file))]);
+  const changed = new Set(changesBetween(reader).flatMap(({ path }) => (tests.has(path) ? [] : path)));
+  const helpers = files.filter((file) => /\.(ba)?sh$/.test(file) && !changed.has(file));
+  return { tests: [...tests], changed: [...changed], helpers };
 }
 
 function programsOf({ reader, started, runners, result, output }: Trial, files: string[]) {
