@@ -169,11 +169,10 @@ test.each([
 
 test("a credential file's password is removed everywhere, also if it is only letters or digits", () => {
   const redactor = createRedactor();
-  const passwords = ["correcthorsebattery", "48151623421", "plum-river-lamp", "plum river lamp"];
+  const passwords = ["correcthorsebattery", "48151623421", "Summer.Holiday", "plum river lamp"];
+  const values = [...passwords, "postgres", "12345678", "order-service"];
   redactor.learnFile(
-    [...passwords, "postgres", "12345678", "order-service"]
-      .map((value) => `DB_PASSWORD="${value}"`)
-      .join("\n"),
+    [...values.map((value) => `DB_PASSWORD="${value}"`), "DB_USER=order-service"].join("\n"),
   );
   expect(passwords.map((value) => redactor.text(`got ${value}.`))).toEqual(Array(4).fill("got [REDACTED]."));
   expect(redactor.text("postgres 12345678 order-service")).toBe("postgres 12345678 order-service");

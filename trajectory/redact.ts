@@ -5,7 +5,7 @@ import { createKnownSecrets, type Fingerprints, SHORTEST_KNOWN } from "./redacti
 import { findLabelled, type Span } from "./redaction/labelled.js";
 import { isPath, isSecretField, looksRandom } from "./redaction/names.js";
 import { findShapes } from "./redaction/shapes.js";
-import { secretsIn, secretsInFile } from "./redaction/sources.js";
+import { plainValuesIn, secretsIn, secretsInFile } from "./redaction/sources.js";
 
 export { secretsIn };
 
@@ -65,7 +65,7 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
 
   /** A credential file's password may be made of words. */
   function pickUp(secret: string, isAtSource = false): void {
-    if (isDistinctive(secret) && (isUnlikeOrdinaryText(secret) || (isAtSource && !FLAG_OR_NAME.test(secret))))
+    if (isDistinctive(secret) && (isUnlikeOrdinaryText(secret) || (isAtSource && !secret.startsWith("-"))))
       for (const form of formsOf(secret)) known.add(form);
   }
 
@@ -102,7 +102,8 @@ export function createRedactor(given: Iterable<string> = [], earlier?: Fingerpri
   return {
     learn,
     learnFile(contents, { mixed = false } = {}) {
-      for (const secret of secretsInFile(contents, { mixed })) pickUp(secret, !mixed);
+      const names = plainValuesIn(contents);
+      for (const secret of secretsInFile(contents, { mixed })) pickUp(secret, !mixed && !names.has(secret));
     },
     holdsKnown: (input) => known.find(input).length > 0 || inPieces(input).length > 0,
     spans: (input) => mergeSpans(findAll(input).concat(underColours(input, findAll), inPieces(input))),
@@ -151,9 +152,6 @@ export function isDistinctive(secret: string): boolean {
     !(/^[~./]/.test(secret) && isPath(secret))
   );
 }
-
-/** A development password is often a name that the project uses elsewhere, such as `order-service`. */
-const FLAG_OR_NAME = /^-|^[a-z]+[-_.][a-z]+$/i;
 
 /** Such as 10000000 or 12345678. */
 const isCommonNumber = (text: string) =>

@@ -73,7 +73,7 @@ const REFERENCE =
 const PATH =
   /^(?:~|\.\.?)\/|^\/[a-z_.-]+(?:\/|$)|^\/(?:Users|Library)\/|\/\*|^[\w./-]+\.[a-z]{1,5}$|^\w+:\/\//;
 const PLACEHOLDER_WORDS =
-  /pass(?:word|wd|phrase)?|pwd|secret|token|key|api|test(?:s|ing)?|your|my|the|new|old|here|some|fake|dummy|mock|example|sample|placeholder|invalid|wrong|bad|change(?:me)?|foo|bar|none|null|true|false|required|hidden|redacted|x{3,}|[\s_.*•…-]/gi;
+  /pass(?:word|wd|phrase)?|pwd|secret|token|key|api|test(?:s|ing)?|your|my|the|new|old|here|some|fake|dummy|mock|example|sample|placeholder|invalid|wrong|bad|change(?:[-_]?me)?|foo|bar|none|null|true|false|required|hidden|redacted|x{3,}|[\s_.*•…-]/gi;
 
 const LONGEST_PATH = 4096;
 

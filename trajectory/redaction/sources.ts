@@ -36,6 +36,12 @@ export function secretsInFile(text: string, { mixed = false } = {}): string[] {
   return [...fromLines, ...findLabelled(text).map((span) => text.slice(...span))];
 }
 
+/** The values of a file's other settings. A development password is often also its user's or database's name. */
+export function plainValuesIn(text: string): Set<string | undefined> {
+  const settings = text.split("\n").map((line) => SETTING.exec(line.slice(0, LONGEST_LINE)) ?? []);
+  return new Set(settings.flatMap(([, name = "", ...forms]) => (labelOf(name) ? [] : forms.find(Boolean))));
+}
+
 function privateParts(text: string): string[] {
   let isPublic = false;
   return text.split(/\n|\\n/).filter((line) => {
