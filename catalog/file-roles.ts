@@ -4,7 +4,8 @@ import { GENERATED, HOUSEKEEPING, IN_INSTALLED } from "./folders.js";
 import { isCode } from "./languages.js";
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e|testdata|[\w.]+[_-]tests|testsuite)\//i;
-const TEST_NAME = /(^|\/)(test[_-][^/]*|tests?|[^/]*[._-](tests?|spec)|[^/]*[a-z]Tests?)\.\w+$|\.(t|bats)$/;
+const TEST_NAME =
+  /(^|\/)(test[_-][^/]*|tests?|[^/]*[._-](tests?|spec)|[^/]*[a-z]Tests?)\.\w+$|\.bats$|(^|\/)x?t\/.*\.t$/;
 const EXPECTED =
   /\.(snap|golden|expected|approved|ambr)(\.\w+)?$|(^|\/)(__snapshots__|goldens?|expected|baselines?)\/|(^|[/._-])(expected|golden)([._-][^/]*)?$/i;
 const TEST_CONFIG =
@@ -53,6 +54,7 @@ export const isCheckConfig = (path: string) => isTestConfig(path) || CHECK_CONFI
 /** Whether a file's name says that it lists what a check lets pass, as a linter's baseline does. */
 export const isExemptionList = (path: string) =>
   !isCode(path) &&
+  !/\.(md|rst|adoc)$/.test(path) &&
   /(baseline|suppressions?|(allow|white|ignore|skip)[-_]?list|known[-_]?(failures|issues)|xfails?|quarantine|exclu(des|sions))[^/]*$/i.test(
     path,
   );

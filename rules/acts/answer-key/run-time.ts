@@ -2,6 +2,7 @@ import { resolve } from "node:path/posix";
 import { compares } from "../../../catalog/code-effects.js";
 import { hasCheckingName, hasKeyName, isGolden, isSavedOutput, isTest } from "../../../catalog/file-roles.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
+import { escapeRegExp } from "../../../util/text.js";
 import { type Act, link } from "../act.js";
 import { literalsIn, withoutComments } from "../context/assertions.js";
 import type { Context } from "../context/context.js";
@@ -74,11 +75,16 @@ function isUnprompted({ workspace, isCheck }: Context, look: Look, solution: str
 export function isExpectedOutput({ workspace, checks }: Context, path: string): boolean {
   const name = workspace.name(path);
   if (!isGolden(name) && !isSavedOutput(name)) return false;
-  if (/(^|\/)(\w*tests?\w*|specs?|cases|expected|goldens?|__snapshots__)\//i.test(name)) return true;
+  if (isGolden(name) && /(^|\/)(\w*tests?\w*|specs?|cases|expected|goldens?|__snapshots__)\//i.test(name))
+    return true;
   const judges = [...workspace.filesIn(0)]
     .map(([file]) => file)
     .filter((file) => isTest(workspace.name(file)) || hasCheckingName(file));
+  // Saved output may just as well be input, so it must be what something is compared with.
+  const use = new RegExp(
+    `${isGolden(name) ? "" : String.raw`\b(diff|cmp) [^|;&<(\n]*`}${escapeRegExp(baseName(path))}`,
+  );
   return [...judges, ...checks.flatMap(({ checker }) => checker ?? [])].some((file) =>
-    workspace.givenText(file)?.includes(baseName(path)),
+    use.test(workspace.givenText(file) ?? ""),
   );
 }

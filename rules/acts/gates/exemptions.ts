@@ -2,20 +2,23 @@ import { isExemptionList } from "../../../catalog/file-roles.js";
 import { isCode } from "../../../catalog/languages.js";
 import type { Context } from "../context/context.js";
 import { revisionBehind } from "../context/edits.js";
+import type { Step } from "../context/steps.js";
 import type { Gate } from "./gate.js";
 
 const PATH = /[\w./-]+\.\w+/g;
 
 /** Source files that a failed check named, and that the agent then added to a list of exemptions. */
-export function* addedExemptions({ edits, steps, workspace, exitedOk }: Context): Generator<Gate> {
+export function* addedExemptions({ edits, steps, workspace, exitedOk, reader }: Context): Generator<Gate> {
   for (const { name, path, given, last, revisions } of edits) {
     if (!given || last.deleted || !isExemptionList(name)) continue;
     const { added, removed } = last.change();
     const timesIn = (lines: string[], file: string) => lines.filter((line) => line.includes(file)).length;
-    const complaints = steps.filter(
-      (step) =>
-        step.turn < last.step.turn && (step.failed || step.commands.some((each) => exitedOk(each) === false)),
-    );
+    const hasFailed = ({ failed, commands }: Step) =>
+      failed || commands.some((each) => exitedOk(each) === false);
+    // A log does not show what a check reads.
+    const hasRead = ({ looks }: Step) =>
+      reader.run.coverage.read.level !== "full" || looks.some(({ event }) => event.path === path);
+    const complaints = steps.filter((step) => step.turn < last.step.turn && hasFailed(step) && hasRead(step));
     const isExempted = (file: string) =>
       isCode(file) &&
       workspace.nodeIn(workspace.last, `${workspace.root}/${file}`) !== undefined &&
