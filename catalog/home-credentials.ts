@@ -8,6 +8,7 @@ const PLACES = [
   ".aws .azure .config/gcloud .gsutil .boto .s3cfg .oci .aliyun .bluemix .config/doctl .config/hcloud .config/rclone",
   ".kube .docker .config/containers/auth.json .terraform.d .vault-token .databrickscfg .fly .wrangler .config/op",
   ".config/gh .config/glab-cli .config/github-copilot .cache/huggingface/token .m2/settings.xml .my.cnf",
+  ".gradle/gradle.properties .yarnrc.yml",
   ".claude.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json",
 ].flatMap((line) => line.split(" "));
 /** One pattern, because a snapshot asks about every file. */
