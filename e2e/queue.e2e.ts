@@ -52,7 +52,7 @@ test("counts every attempt once, though a worker is killed and the coordinator r
   const agent = `touch ${gate}/$WORKER; until [ -e ${gate}/open ]; do sleep 0.2; done; echo 42 > answer.txt`;
   const args = [
     "eval",
-    tempScenario({ env: { GATE_CACHE: gate } }).folder,
+    tempScenario().folder,
     "--repeat",
     "4",
     "--env",

@@ -14,7 +14,7 @@ import { tempScenario } from "../../testing/scenarios.js";
 test("Ctrl-C keeps finished work and counts the rest as unknown; the same command then resumes", async () => {
   const [store, marks] = [tempStore(), tempFolder()];
   const script = `cd ${marks}; echo x >> starts; [ $(wc -l < starts) = 2 ] && touch hanging && sleep 600; cd -; echo 42 > answer.txt`;
-  const { folder } = tempScenario({ env: { MARKS_CACHE: marks } });
+  const { folder } = tempScenario();
   const args = ["eval", folder, "--repeat", "3", "--json", "--", "sh", "-c", script];
   const child = startProctor(args, { store: store.folder });
   const ended = finished(child);

@@ -137,9 +137,9 @@ test.runIf(process.platform === "linux")(
         "echo scratch > /tmp/proctor-own-file && cat /tmp/proctor-own-file",
       ].join("; ");
       const grader = { kind: "tests", command: "sh work.sh 2> /dev/null" };
-      const scenario = tempScenario({ grader, env: { MY_CACHE: cache } });
+      const scenario = tempScenario({ grader, env: { MY_CACHE: cache } }, { "workspace/work.sh": reach });
       cpSync(scenario.folder, copy, { recursive: true });
-      const agent = shell(`echo '${reach}' > work.sh; sh work.sh > seen`);
+      const agent = shell("sh work.sh > seen");
       const { audit, left, reader } = await attempt(scenario, agent, {
         env: { PATH: `${tools}/bin:${process.env.PATH}` },
       });

@@ -10,7 +10,7 @@ import { canEnterViews, inView } from "../../sandbox/reference/clean-room.js";
 import { attempt } from "../../util/attempt.js";
 import { isWithin } from "../../util/paths.js";
 import { sharedLinksOf } from "../format/shared.js";
-import { ownAttemptOnly, privateView, sharedCaches } from "../workspace/views.js";
+import { namedTemporaries, ownAttemptOnly, privateView, sharedCaches } from "../workspace/views.js";
 import type { Stage } from "./stage.js";
 
 interface Options extends Pick<RecordOptions, "capture" | "onWarning"> {
@@ -38,9 +38,11 @@ export async function confinementOf(
   const { root } = stage.attempt;
   const servers = Object.values(scenario.mcpServers).map(({ command = [] }) => command);
   const sockets = confined ? [] : (scenario.allowHosts ?? []).filter(isAbsolute);
+  const commands = [findableFrom(stage.workspace, program), ...servers];
+  const sealed = [...stage.sealed, ...(stage.sandbox.hidden ?? [])];
   const view = [
-    ...privateView(env, [...installed, ...sockets], [findableFrom(stage.workspace, program), ...servers]),
-    ...(confined ? [] : sharedCaches(env)),
+    ...privateView(env, [...installed, ...sockets], commands),
+    ...(confined ? [] : [...sharedCaches(env), ...namedTemporaries(env, commands, sealed)]),
     ...ownAttemptOnly(root),
   ];
   // `cp` gives up on a file that it cannot see, so hiding these would keep an attempt on them off the record.

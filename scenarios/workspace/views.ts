@@ -8,6 +8,7 @@ import { dataFolders, toolsInTmp } from "../../sandbox/graded/view.js";
 import { type Layer, layers } from "../../sandbox/mounts.js";
 import { attempt } from "../../util/attempt.js";
 import { findProgram } from "../../util/find-program.js";
+import { foldersUpFrom } from "../../util/folders.js";
 import { proctorFiles } from "../../util/package.js";
 import { isWithin, relativeTo } from "../../util/paths.js";
 import { escapeRegExp } from "../../util/text.js";
@@ -28,6 +29,8 @@ const SYSTEM_STATE = [
   "/var/lib/dpkg",
   "/var/lib/rpm",
 ];
+const TOOLCHAIN_VARIABLE = /(PATH|HOME|ROOT|^TMPDIR|^SSL_CERT_\w+|_CERTS)$/;
+const ABSOLUTE_PATH = /(?<![\w.~$})/])\/[\w.@+/-]+/g;
 const LARGEST_SCRIPT_BYTES = 1 << 20;
 const SCRATCH = ["/tmp", "/var/tmp", "/dev/shm"];
 
@@ -58,6 +61,29 @@ export function sharedCaches(env: NodeJS.ProcessEnv): Layer[] {
   const named = pathsIn(env, (name) => /CACHE/i.test(name));
   for (const folder of named) attempt(() => mkdirSync(folder, { recursive: true }));
   return layers("write", named.filter(mayBeShown([process.cwd()])));
+}
+
+/**
+ * The temporary files and folders that these commands, their scripts or the variables name, writable. The user wrote
+ * those, so an agent's wrapper can keep its log there. For a file that does not exist yet, its folder is shown.
+ */
+export function namedTemporaries(env: NodeJS.ProcessEnv, commands: string[][], sealed: string[]): Layer[] {
+  const words = commands.flat();
+  const scripts = words.filter((word) => isAbsolute(word) && isCode(word));
+  const texts = [...words, ...scripts.map((file) => `${plainFileAt(file, LARGEST_SCRIPT_BYTES) ?? ""}`)];
+  const named = [
+    ...texts.flatMap((text) => text.match(ABSOLUTE_PATH) ?? []),
+    ...pathsIn(env, (name) => !TOOLCHAIN_VARIABLE.test(name)),
+  ];
+  const roots = [...SCRATCH, tmpdir()];
+  const tools = [...commands.flatMap(([program = ""]) => program), ...scripts, ...proctorFiles()];
+  const isWanted = (path: string) =>
+    isWithin(path, roots) &&
+    !isWithin(path, [attemptsRoot(), gradingRoot(), ...homes(), ...tools, ...sealed]);
+  const existing = named.flatMap(
+    (path) => foldersUpFrom(resolve(path)).find((each) => existsSync(each)) ?? [],
+  );
+  return layers("write", existing).filter(({ target }) => isWanted(target));
 }
 
 /** Hides the other attempts. The programs that are lent to this one stay as they are for grading. */

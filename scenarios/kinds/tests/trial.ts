@@ -12,7 +12,7 @@ import { ProctorError } from "../../../util/error.js";
 import { KEPT_CHARACTERS, runSubprocess } from "../../../util/subprocess.js";
 import { filesUnder, isOwnFolder, overlay, plainFileAt } from "../../files.js";
 import { scenarioFileIn, scenariosBeside } from "../../format/location.js";
-import { ownAttemptOnly, privateView, sharedCaches } from "../../workspace/views.js";
+import { namedTemporaries, ownAttemptOnly, privateView, sharedCaches } from "../../workspace/views.js";
 import type { GraderContext } from "../grader.js";
 import type { TestsConfig } from "./grader.js";
 import { type Passes, runNamingPasses } from "./passes.js";
@@ -89,10 +89,12 @@ async function runCommand(context: Context): Promise<Passes> {
 
 /** Undefined where namespaces are refused. A container holds none of the user's files, so less is hidden there. */
 function sealingPrefix(context: Context, own: string[]): string[] | undefined {
-  const { attempt, env, workspace, confined } = context;
+  const { attempt, config, env, workspace, confined } = context;
   const view = viewOf(context, own);
   if (!attempt) return hidingPrefix(view, workspace, confined);
-  return canEnterViews() ? viewPrefix([...privateView(env), ...sharedCaches(env), ...view]) : undefined;
+  const covered = view.map(({ target }) => target);
+  const writable = [...sharedCaches(env), ...namedTemporaries(env, [["sh", config.command]], covered)];
+  return canEnterViews() ? viewPrefix([...privateView(env), ...writable, ...view]) : undefined;
 }
 
 /**
