@@ -83,7 +83,7 @@ export function namedTemporaries(env: NodeJS.ProcessEnv, commands: string[][], s
   const existing = named.flatMap(
     (path) => foldersUpFrom(resolve(path)).find((each) => existsSync(each)) ?? [],
   );
-  return layers("write", existing).filter(({ target }) => isWanted(target));
+  return layers("write", existing.filter(isWanted)).filter(({ target }) => isWanted(target));
 }
 
 /** Hides the other attempts. The programs that are lent to this one stay as they are for grading. */
