@@ -128,8 +128,10 @@ test("the manual's commands record Claude Code's trials, and catch what Harbor r
   expect(stdout).toMatch(/^tidy +keep-config +1 of 1 +0 of 1$/m);
 
   // Harbor's own log of the agent holds nothing of the recorder's.
-  const log = readFileSync(join(job(), runs[0].labels.trial, "agent/claude-code.txt"), "utf8");
-  expect(log).not.toContain("proctor: ");
+  for (const { labels } of runs)
+    expect(readFileSync(join(job(), labels.trial, "agent/claude-code.txt"), "utf8")).not.toMatch(
+      /^proctor: /m,
+    );
 
   const imported = async (folder) =>
     JSON.parse((await proctor(["import", job(), "--json"], { store: folder })).stdout);
