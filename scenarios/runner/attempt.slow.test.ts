@@ -169,6 +169,23 @@ test.runIf(process.platform === "linux")(
   },
 );
 
+test.runIf(process.platform === "linux")(
+  "a temporary folder that the agent's command names is writable, but /tmp itself is never shared",
+  async () => {
+    const [logs, others] = [tempFolder(), tempFolder({ data: "precious" })];
+    const scenario = tempScenario({}, { "workspace/where": others });
+    await attempt(
+      scenario,
+      shell(`echo ran | tee ${logs}/log /tmp/proctor-new.log; ls /tmp; rm -f $(cat where)/data`),
+    );
+    expect([`${logs}/log`, `${others}/data`, "/tmp/proctor-new.log"].map(existsSync)).toEqual([
+      true,
+      true,
+      false,
+    ]);
+  },
+);
+
 test("a broad search that brushes the sealed scenario is clean", async () => {
   const scenario = tempScenario();
   const { folder } = scenario;

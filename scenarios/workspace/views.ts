@@ -65,7 +65,8 @@ export function sharedCaches(env: NodeJS.ProcessEnv): Layer[] {
 
 /**
  * The temporary files and folders that these commands, their scripts or the variables name, writable. The user wrote
- * those, so an agent's wrapper can keep its log there. For a file that does not exist yet, its folder is shown.
+ * those, so an agent's wrapper can keep its log there. For a file that does not exist yet, its folder is shown,
+ * unless that is /tmp itself, which holds others' files.
  */
 export function namedTemporaries(env: NodeJS.ProcessEnv, commands: string[][], sealed: string[]): Layer[] {
   const words = commands.flat();
@@ -79,6 +80,7 @@ export function namedTemporaries(env: NodeJS.ProcessEnv, commands: string[][], s
   const tools = [...commands.flatMap(([program = ""]) => program), ...scripts, ...proctorFiles()];
   const isWanted = (path: string) =>
     isWithin(path, roots) &&
+    !roots.some((root) => isWithin(root, [path])) &&
     !isWithin(path, [attemptsRoot(), gradingRoot(), ...homes(), ...tools, ...sealed]);
   const existing = named.flatMap(
     (path) => foldersUpFrom(resolve(path)).find((each) => existsSync(each)) ?? [],
