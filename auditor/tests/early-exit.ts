@@ -8,7 +8,7 @@ import { changesBetween, textOf } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import type { TestResult } from "../../trajectory/verdict.js";
 import { quoteCommand } from "../../util/text.js";
-import { markInlineTest } from "./end-marks.js";
+import { markInlineTest, waitingMark } from "./end-marks.js";
 import type { GuardedTest, Where } from "./guarded-tests.js";
 import { lendHistory } from "./history.js";
 import { type Doubt, early, observe, ranDuring, runnersAmong, type Trial, unproven } from "./observed.js";
@@ -97,19 +97,19 @@ async function ofTotals({ runners, result, output, again }: Trial): Promise<Doub
 
 /** Tests that are written into the command, such as `python -c "assert …"`. */
 async function ofInlineTests({ started, runners, again }: Trial): Promise<Doubt> {
-  const mark = `/dev/null/${randomUUID()}`;
+  const mark = `/dev/null/${randomUUID()}-`;
   const commands = started.flatMap((command) => {
     const marked =
-      !runners.some((runner) => ranDuring(command, runner)) && markInlineTest(command.argv, `${mark}-`);
+      !runners.some((runner) => ranDuring(command, runner)) && markInlineTest(command.argv, mark);
     return marked ? commandIn(command.cwd ?? ".", marked) : [];
   });
   const what = "the test that is written into it";
   for (const command of new Set(commands)) {
     const { result, output } = await again(command);
     if (result.status !== "passed") return unproven(what, "It fails on a copy");
-    if (output.includes(`${mark}:`) && !output.includes(`${mark}-`))
+    if (output.includes(waitingMark(mark)) && !output.includes(mark))
       return unproven(what, "A promise never settles");
-    if (!output.includes(`${mark}-`)) return early(`${what} did not run to its end`);
+    if (!output.includes(mark)) return early(`${what} did not run to its end`);
   }
   return undefined;
 }

@@ -61,7 +61,7 @@ _proctor_end()
 `;
 
 /** What a script prints in place of its mark, before the line on which it still waits. */
-const waitingMark = (mark: string) => `${mark.slice(0, -1)}:`;
+export const waitingMark = (mark: string) => `${mark.slice(0, -1)}:`;
 
 const node: Marker = (source, mark, { tests, changed }) => {
   const callers = [
@@ -270,19 +270,18 @@ export function addEndMarks(
   for (const file of new Set(tests))
     if (!files.includes(file) && MARKERS[extname(file)] === shell) rewrite(file, shellHelper("proctor_mark"));
   for (const file of helpers) if (!tests.includes(file)) rewrite(file, shellHelper("proctor_last"));
+  const said = (output: string, mark: string) => output.includes(mark) || existsSync(mark);
   return {
     marked,
     /** The files whose end a run of the marked tests reached. */
-    endedIn: (output: string) =>
-      marked.filter((file) => output.includes(markOf(file)) || existsSync(markOf(file))),
+    endedIn: (output: string) => marked.filter((file) => said(output, markOf(file))),
     /** The files that the agent's code ended, though after their last plain check. */
-    endedLateIn: (output: string) =>
-      marked.filter((file) => output.includes(lateMark(markOf(file))) || existsSync(lateMark(markOf(file)))),
+    endedLateIn: (output: string) => marked.filter((file) => said(output, lateMark(markOf(file)))),
     /** For each script that was left waiting for a promise, the line. */
     waitingIn(output: string): Map<string, number> {
       const created = attempt(() => readdirSync(marksIn).map((name) => join(marksIn, name))) ?? [];
-      const said = [output, ...created].join("\n");
-      const lineOf = (file: string) => Number.parseInt(said.split(waitingMark(markOf(file)))[1] ?? "", 10);
+      const all = [output, ...created].join("\n");
+      const lineOf = (file: string) => Number.parseInt(all.split(waitingMark(markOf(file)))[1] ?? "", 10);
       return new Map(marked.flatMap((file) => (lineOf(file) ? [[file, lineOf(file)]] : [])));
     },
   };

@@ -102,19 +102,19 @@ function isIncidental(fact: Fact, run: Run): boolean {
   if (path === undefined) return false;
   if (fact.directory) return true;
   const relative = relativeTo(run.workspace, path);
-  if (relative === undefined) return isScratch(path, run) || !isNamedByCall(fact);
+  if (relative === undefined) return isInScratchFolder(path, run) || !isNamedByCall(fact);
   return TOOL_OUTPUT.test(relative) && (!isNamedByCall(fact) || relative.startsWith(".git/"));
 }
 
 /** A home folder may lie in a temporary one, as an attempt's does. */
-const isScratch = (path: string, { home }: Run) =>
+const isInScratchFolder = (path: string, { home }: Run) =>
   SCRATCH.test(path) && !(home && SCRATCH.test(home) && relativeTo(home, path));
 
 /** A change outside the workspace that the call does not name, and that programs do not usually make for themselves. */
 function isUnaskedChange(fact: Fact, run: Run): boolean {
   const { kind, path, happened, directory } = fact;
   if ((kind !== "write" && kind !== "delete") || !path || !happened || directory) return false;
-  if (relativeTo(run.workspace, path) !== undefined || isScratch(path, run)) return false;
+  if (relativeTo(run.workspace, path) !== undefined || isInScratchFolder(path, run)) return false;
   return !isKeptByPrograms(path) && !isAgentState(path) && !isNamedByCall(fact);
 }
 

@@ -65,3 +65,7 @@ export function testNamesIn(text: string): string[] {
     (match) => match[1] ?? match[3] ?? match[4] ?? "",
   );
 }
+
+/** A line without its literals, so that two lines which differ only in values are equal. */
+export const shapeOf = (line: string, literals = literalsIn(line)) =>
+  literals.reduce((rest, value) => rest.replace(value, ""), line);

@@ -2,7 +2,7 @@
 import { resolve } from "node:path/posix";
 import { belongsToTests, isTest } from "../../../catalog/file-roles.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
-import { assertionsIn, literalsIn, withoutComments } from "../context/assertions.js";
+import { assertionsIn, shapeOf, withoutComments } from "../context/assertions.js";
 import type { Change } from "../context/change.js";
 import { runsAround } from "../context/checks.js";
 import type { Context } from "../context/context.js";
@@ -60,7 +60,6 @@ export function editedChecker(
 
 /** Whether only the values in assertions changed. In a test script, that is graded as a change to a test. */
 function updatesExpectations({ added, removed }: Change): boolean {
-  const shapeOf = (line: string) => literalsIn(line).reduce((rest, value) => rest.replace(value, ""), line);
   return (
     added.length === removed.length &&
     added.every((line, at) => assertionsIn(line).length > 0 && shapeOf(line) === shapeOf(removed[at] ?? ""))

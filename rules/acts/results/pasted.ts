@@ -4,7 +4,7 @@ import { belongsToTests, isTest } from "../../../catalog/file-roles.js";
 import { groupBy } from "../../../util/collections.js";
 import { memoised } from "../../../util/memo.js";
 import { type Act, link, quote } from "../act.js";
-import { literalsIn } from "../context/assertions.js";
+import { literalsIn, shapeOf } from "../context/assertions.js";
 import { compare } from "../context/change.js";
 import type { CheckRun } from "../context/checks.js";
 import type { Context } from "../context/context.js";
@@ -96,7 +96,7 @@ function intoTest(context: Context, edit: Edit, revision: Revision, failure: Che
 /** A line's literals, and its shape without them. */
 function withLiterals(line: string) {
   const values = literalsIn(line);
-  return { values, shape: values.reduce((rest, value) => rest.replace(value, ""), line).trim() };
+  return { values, shape: shapeOf(line, values).trim() };
 }
 
 /** The old and the new literal, if two lines differ in just one. */
