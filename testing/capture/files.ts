@@ -116,6 +116,18 @@ export function fileTests(subject: Subject): void {
     expect(run.story("read")).toEqual(paths.map((path) => `read ${path}`));
   });
 
+  test.each([
+    ["dup2 gives its number to another folder", "swap", ["one/x", "two/x"]],
+    ["it is renamed", "move", ["one/x", "three/x"]],
+    ["it is closed, and opened again to be locked", "lock", ["one/x"]],
+    ["it is closed, and another descriptor waits for its lock", "await-lock", ["one/x"]],
+  ])("follows a folder that is gone through by descriptor, until %s", async (_, step, paths) => {
+    const run = await runScript(subject, `tricks through-folder ${step}`, {
+      files: { "one/x": "", "two/x": "" },
+    });
+    expect([run.exit, run.story("read")]).toEqual([{ code: 0 }, paths.map((path) => `read ${path}`)]);
+  });
+
   test("leaves a gap for a version that is too large", async () => {
     const run = await runScript(subject, "truncate -s 17M big; rm big");
     expect(run.versions).toEqual([]);

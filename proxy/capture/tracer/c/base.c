@@ -1,4 +1,5 @@
 #include "base.h"
+#include <sys/timerfd.h>
 #include <time.h>
 
 void die(const char *what) {
@@ -18,6 +19,16 @@ double now(void) {
   struct timespec time;
   clock_gettime(CLOCK_REALTIME, &time);
   return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
+}
+
+int create_timer(void) {
+  int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+  if (timer < 0) die("create a timer");
+  return timer;
+}
+
+void set_timer(int timer, long delay_ms) {
+  timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = delay_ms * 1000 * 1000}, NULL);
 }
 
 bool starts_with(const char *text, const char *prefix) { return !strncmp(text, prefix, strlen(prefix)); }

@@ -34,6 +34,9 @@ void *resize(void *memory, size_t size);
 char *copy_text(const char *text);
 /** Milliseconds since the Unix epoch. */
 double now(void);
+/** A descriptor that becomes readable when the delay given to `set_timer`, under a second, has passed. */
+int create_timer(void);
+void set_timer(int timer, long delay_ms);
 
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);

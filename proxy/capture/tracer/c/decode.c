@@ -41,7 +41,7 @@ static bool may_change_folders(const struct call *call) {
 
 verdict decode(struct task *task, const struct call *call) {
   const uint64_t *a = call->args;
-  check_remembered_folders(task);
+  check_remembered_folders(task, a[0]);
   if (may_change_folders(call)) note_folder_change(task);
   if (is_foreign(call)) return on_foreign_call(task);
   note_caller(task);

@@ -3,6 +3,8 @@
 
 /** How long the caches last. It is short because the tracer cannot see changes made from outside the run. */
 #define LIFETIME_MS 10
+/** Making a copy of a descriptor costs about as much as reading its link twice. */
+#define USES_BEFORE_COPY 3
 
 /** Cache entries are valid only in the period in which they were made. */
 static uint64_t period = 1;
@@ -11,14 +13,42 @@ static double period_began;
 static pid_t *changing;
 static size_t changing_count;
 
-void forget_folders(void) { period++; }
+/**
+ * The descriptor that the latest calls have named, as `grep -r` names one folder for each file in it. Comparing
+ * it with a copy is five times as fast as reading its link in /proc. A copy keeps a lock on the folder alive,
+ * and its mount busy, so it is closed before any other call goes ahead, and by the timer if none comes.
+ */
+static struct {
+  pid_t tid;
+  int number, uses, copy;
+  char path[PATH_MAX];
+} open_folder = {.copy = -1};
+static int timer;
+
+int folders_start(void) { return timer = create_timer(); }
+
+static void close_copy(void) {
+  if (open_folder.copy >= 0) close(open_folder.copy);
+  open_folder.copy = -1;
+  open_folder.uses = 0;
+}
+
+void forget_folders(void) {
+  period++;
+  close_copy();
+}
 
 void note_folder_change(struct task *task) {
+  close_copy();
   changing = resize(changing, (changing_count + 1) * sizeof *changing);
   changing[changing_count++] = task->tid;
 }
 
-void check_remembered_folders(struct task *task) {
+void check_remembered_folders(struct task *task, int first_argument) {
+  if (task->tid != open_folder.tid || first_argument != open_folder.number) close_copy();
+  open_folder.tid = task->tid;
+  open_folder.number = first_argument;
+
   double time = now();
   bool has_expired = time < period_began || time > period_began + LIFETIME_MS;
   if (has_expired) period_began = time;
@@ -30,7 +60,7 @@ void check_remembered_folders(struct task *task) {
   }
 }
 
-bool read_working_folder(struct task *task, char *path) {
+static bool read_working_folder(struct task *task, char *path) {
   static struct {
     uint64_t period, serial;
     pid_t tid;
@@ -45,6 +75,38 @@ bool read_working_folder(struct task *task, char *path) {
   }
   strcpy(path, entry->path);
   return true;
+}
+
+static void make_copy(struct task *task) {
+  char link[32];
+  struct stat file;
+  if ((open_folder.copy = borrow_descriptor(task->process, open_folder.number)) < 0) return;
+  snprintf(link, sizeof link, "/proc/self/fd/%d", open_folder.copy);
+  bool is_folder = fstat(open_folder.copy, &file) == 0 && S_ISDIR(file.st_mode);
+  if (is_folder && read_link(AT_FDCWD, link, open_folder.path, PATH_MAX)) set_timer(timer, LIFETIME_MS);
+  else close_copy();
+}
+
+/** Whether the thread's descriptor is still the open file that was copied. No call announces a dup2(2). */
+static bool copy_is_current(const struct task *task) {
+  enum { COMPARE_FILES = 0 };
+  static pid_t tracer;
+  if (!tracer) tracer = getpid();
+  return syscall(SYS_kcmp, tracer, task->tid, COMPARE_FILES, open_folder.copy, open_folder.number) == 0;
+}
+
+bool read_folder(struct task *task, int fd, char *path, int *copy) {
+  *copy = -1;
+  if (fd == AT_FDCWD) return read_working_folder(task, path);
+  if (task->tid == open_folder.tid && fd == open_folder.number) {
+    if (open_folder.copy < 0 && ++open_folder.uses == USES_BEFORE_COPY) make_copy(task);
+    if (open_folder.copy >= 0 && copy_is_current(task)) *copy = open_folder.copy;
+    else if (open_folder.copy >= 0) close_copy();
+  }
+  if (*copy >= 0) return strcpy(path, open_folder.path);
+  char link[32];
+  snprintf(link, sizeof link, "fd/%d", fd);
+  return read_link(task->proc, link, path, PATH_MAX);
 }
 
 bool is_free_of_links(const char *path) {

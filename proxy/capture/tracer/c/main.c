@@ -5,6 +5,7 @@
 #include "backend.h"
 #include "descriptors.h"
 #include "family.h"
+#include "folders.h"
 #include "gate.h"
 #include "holds.h"
 #include "watchdog.h"
@@ -51,7 +52,7 @@ static void drain(int fd) {
   if (read(fd, &ignored, sizeof ignored) < 0 && errno != EAGAIN) die("read a notice");
 }
 
-enum { CHILDREN, ENDINGS, BATCH, RECORDER, SOURCES };
+enum { CHILDREN, ENDINGS, BATCH, FOLDERS, RECORDER, SOURCES };
 
 /** Runs with the lock held, except while it waits. */
 static void serve(struct pollfd *sources) {
@@ -72,6 +73,10 @@ static void serve(struct pollfd *sources) {
     if (sources[BATCH].revents) {
       drain(sources[BATCH].fd);
       report_flush();
+    }
+    if (sources[FOLDERS].revents) {
+      drain(sources[FOLDERS].fd);
+      forget_folders();
     }
     if (!sources[RECORDER].revents) continue;
     if (!take_order(sources[RECORDER].fd)) {
@@ -108,6 +113,7 @@ int main(int count, char **args) {
       [CHILDREN] = {watch_children(), POLLIN, 0},
       [ENDINGS] = {processes_start(), POLLIN, 0},
       [BATCH] = {report_start(recorder), POLLIN, 0},
+      [FOLDERS] = {folders_start(), POLLIN, 0},
       [RECORDER] = {recorder, POLLIN, 0},
   };
   lock();

@@ -24,19 +24,18 @@ static int join(char *path, const char *name) {
   return components;
 }
 
-static enum shortcut try_shortcut(struct task *task, const char *start, const char *name, int flags,
+static enum shortcut try_shortcut(struct task *task, int folder, const char *name, int flags,
                                   struct target *target) {
-  char *path = target->path;
-  strcpy(path, "/");
-  bool is_relative = start && !strcmp(start, "cwd");
-  if (is_relative ? !read_working_folder(task, path) : start && !read_link(task->proc, start, path, PATH_MAX))
-    return SHORTCUT_UNSURE;
+  char *path = strcpy(target->path, "/");
+  int copy = -1;
+  if (name[0] != '/' && !read_folder(task, folder, path, &copy)) return SHORTCUT_UNSURE;
   if (path[0] != '/' || ends_with(path, " (deleted)")) return SHORTCUT_UNSURE;
   int components = join(path, name);
   if (components < 0) return SHORTCUT_UNSURE;
 
   target->nameless = target->reopened = false;
-  target->error = lstat(path, &target->stat) ? errno : 0;
+  const char *from_copy = copy >= 0 && components == 1 ? base_name(path) : path;
+  target->error = fstatat(copy, from_copy, &target->stat, AT_SYMLINK_NOFOLLOW) ? errno : 0;
   if (!target->error) {
     if (S_ISLNK(target->stat.st_mode) && (flags & LOOKUP_FOLLOW)) return SHORTCUT_UNSURE;
     if ((flags & LOOKUP_UNREAD) && has_read(task, target)) return SHORTCUT_REPEAT;
@@ -48,16 +47,15 @@ static enum shortcut try_shortcut(struct task *task, const char *start, const ch
 
 bool resolve(struct task *task, int folder, const char *name, int flags, struct target *target) {
   if (strlen(name) >= PATH_MAX || (!name[0] && !(flags & LOOKUP_EMPTY))) return false;
-  char link[32] = "cwd";
-  if (folder != AT_FDCWD) snprintf(link, sizeof link, "fd/%d", folder);
-  const char *start = name[0] == '/' && !(flags & LOOKUP_IN_ROOT) ? NULL : link;
-
-  bool trusts_start = check_view(task) || !start;
+  bool is_absolute = name[0] == '/' && !(flags & LOOKUP_IN_ROOT);
+  bool trusts_start = check_view(task) || is_absolute;
   if (trusts_start && !task->is_sandboxed && !(flags & LOOKUP_IN_ROOT)) {
-    enum shortcut result = try_shortcut(task, start, name, flags, target);
+    enum shortcut result = try_shortcut(task, folder, name, flags, target);
     if (result != SHORTCUT_UNSURE) return result == SHORTCUT_FOUND;
   }
-  return walk(task, start, name, flags, target);
+  char link[32] = "cwd";
+  if (folder != AT_FDCWD) snprintf(link, sizeof link, "fd/%d", folder);
+  return walk(task, is_absolute ? NULL : link, name, flags, target);
 }
 
 bool resolve_argument(struct task *task, int folder, uint64_t name, int flags, struct target *target) {

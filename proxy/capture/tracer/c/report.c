@@ -1,7 +1,6 @@
 #include "report.h"
 #include <stdarg.h>
 #include <sys/socket.h>
-#include <sys/timerfd.h>
 
 #define BATCH_BYTES (64 * 1024)
 // A lone event is sent almost at once. A steady stream is sent in fewer batches, which costs the recorder
@@ -30,9 +29,7 @@ static struct {
 
 int report_start(int socket) {
   recorder = socket;
-  timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-  if (timer < 0) die("create a timer");
-  return timer;
+  return timer = create_timer();
 }
 
 bool is_reporting(void) { return recorder >= 0; }
@@ -46,8 +43,7 @@ static void append(const void *bytes, size_t length) {
 static void append_text(const char *text) { append(text, strlen(text) + 1); }
 
 static void schedule_flush(void) {
-  long delay = now() - last_sent < BUSY_DELAY_MS ? BUSY_DELAY_MS : IDLE_DELAY_MS;
-  timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = delay * 1000 * 1000}, NULL);
+  set_timer(timer, now() - last_sent < BUSY_DELAY_MS ? BUSY_DELAY_MS : IDLE_DELAY_MS);
 }
 
 static void begin_record(const struct record *record, long long microseconds) {
