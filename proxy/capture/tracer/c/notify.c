@@ -62,7 +62,18 @@ static bool send_answer(const struct call *call, verdict result) {
   return ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response) == 0;
 }
 
-static void answer(const struct call *call, verdict result) { send_answer(call, result); }
+/**
+ * SYNC_WAKE_UP moves the caller to this thread's core. That is fastest for a thread that makes call after call,
+ * but would crowd a parallel build onto one core, so threads that take turns are woken in the usual way.
+ */
+static void answer(const struct call *call, verdict result) {
+  static pid_t last_caller;
+  bool takes_turns = call->tid != last_caller;
+  last_caller = call->tid;
+  if (takes_turns) ioctl(listener, SET_FLAGS, 0);
+  send_answer(call, result);
+  if (takes_turns) ioctl(listener, SET_FLAGS, SYNC_WAKE_UP);
+}
 
 static bool is_waiting(const struct call *call) {
   return ioctl(listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &call->id) == 0;
