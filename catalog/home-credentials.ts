@@ -28,3 +28,10 @@ export function holdsUsersCredentials(path: string, home: string): boolean {
   if (IN_A_PLACE.test(inside)) return true;
   return inside.startsWith(".") && isCredentialFile(inside);
 }
+
+/** Whether anything in a folder could be one of the user's logins. In most projects nothing can. */
+export function mayHoldUsersCredentials(folder: string, home: string): boolean {
+  const inside = relativeTo(home, folder);
+  if (!inside) return relativeTo(folder, home) !== undefined;
+  return inside.startsWith(".") || PLACES.some((place) => place.split("/")[0] === inside.split("/")[0]);
+}

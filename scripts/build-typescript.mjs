@@ -32,6 +32,18 @@ const GRAPHS = [
   ["proxy/recorder/store-worker"],
   ["store/verify-worker"],
 ];
+/**
+ * Each of these modules' files also holds what it imports, and what it is sure to load later. Reading a chunk
+ * takes about as long as running it, and `run` needs seventy. A chunk goes in the first file that needs it.
+ * @type {Record<string, string[]>}
+ */
+const PACKS = {
+  "cli/main": [],
+  "cli/program": [],
+  "cli/commands/run": ["proxy/recorder/recorder", "proxy/recorder/proxies", "proxy/capture/tracer/session"],
+  "proxy/model/service": [],
+  "proxy/recorder/store-worker": [],
+};
 /** Libraries that most commands need, and those that CommonJS cannot load. The rest stay in node_modules. */
 const BUNDLED = [
   "@hono/node-server",
@@ -68,8 +80,10 @@ const chunks = (await Promise.all(GRAPHS.map(bundle))).flat();
 
 mkdirSync(BUNDLE);
 copyFileSync(join(root, "scripts/load-chunk.cjs"), join(BUNDLE, "load-chunk.cjs"));
-for (const { fileName, code, name, isEntry } of chunks) {
-  writeChunk(join(BUNDLE, fileName), code);
+const packs = packsOf(chunks);
+for (const chunk of chunks) {
+  const { fileName, name, isEntry } = chunk;
+  writeChunks(join(BUNDLE, fileName), packs.get(chunk) ?? [chunk]);
   if (isEntry) writeFileSync(join(BUNDLE, `${name}.cjs`), `require("./load-chunk.cjs")("./${fileName}");\n`);
 }
 
@@ -122,10 +136,36 @@ async function bundle(entries) {
   return output.filter((file) => file.type === "chunk");
 }
 
-/** In the form that load-chunk.cjs reads. @type {(file: string, code: string) => void} */
-function writeChunk(file, code) {
+/** @typedef {import("rolldown").OutputChunk} Chunk */
+
+/** For the chunk of each module in `PACKS`, the chunks that go in its file. @param {Chunk[]} all */
+function packsOf(all) {
+  /** @param {string} module */
+  function chunkOf(module) {
+    const chunk = all.find(({ moduleIds }) => moduleIds.includes(join(root, `${module}.ts`)));
+    if (!chunk) throw new Error(`${module} is in PACKS, but in no bundle`);
+    return chunk;
+  }
+  /** @type {Set<Chunk>} */
+  const packed = new Set();
+  return new Map(
+    Object.entries(PACKS).map(([module, later]) => {
+      const pack = new Set([module, ...later].map(chunkOf));
+      for (const { imports } of pack)
+        for (const chunk of all) if (imports.includes(chunk.fileName) && !packed.has(chunk)) pack.add(chunk);
+      for (const chunk of pack) packed.add(chunk);
+      return [chunkOf(module), [...pack]];
+    }),
+  );
+}
+
+/** In the form that load-chunk.cjs reads. @type {(file: string, chunks: Chunk[]) => void} */
+function writeChunks(file, chunks) {
   const parameters = "exports, require, module, __filename, __dirname, importModule";
-  let source = `(function (${parameters}) {${code.replace(/^#!.*/, "")}\n})`;
+  const functions = chunks.map(
+    ({ fileName, code }) => `"./${fileName}": function (${parameters}) {${code.replace(/^#!.*/, "")}\n}`,
+  );
+  let source = `({${functions.join(",\n")}})`;
   for (const at of importCallsIn(source).reverse())
     source = `${source.slice(0, at)}importModule${source.slice(at + "import".length)}`;
   writeFileSync(file, source);

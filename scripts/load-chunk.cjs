@@ -5,6 +5,8 @@ const { Script } = require("node:vm");
 
 /** @type {Map<string, { exports: unknown }>} */
 const loaded = new Map();
+/** The code of each chunk that has been read. One file may hold many. @type {Record<string, Function>} */
+const code = {};
 
 /** Code that V8 has cached cannot call import() itself. @param {string} name */
 const importModule = (name) => import(name);
@@ -16,12 +18,15 @@ function load(name) {
   if (known) return known.exports;
   const chunk = { exports: {} };
   const filename = `${__dirname}/${name.slice(2)}`;
-  // V8 ignores a cache that another version of it made.
-  const cachedData = readFileSync(`${filename}.cache`);
-  const run = new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext();
+  if (!code[name]) {
+    // V8 ignores a cache that another version of it made.
+    const cachedData = readFileSync(`${filename}.cache`);
+    const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
+    Object.assign(code, script.runInThisContext());
+  }
   loaded.set(name, chunk);
   try {
-    run(chunk.exports, load, chunk, filename, __dirname, importModule);
+    code[name]?.(chunk.exports, load, chunk, filename, __dirname, importModule);
   } catch (error) {
     loaded.delete(name);
     throw error;

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { drizzle } from "drizzle-orm/better-sqlite3";
+import type { drizzle } from "drizzle-orm/better-sqlite3";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import { codeOf, messageOf, ProctorError } from "../util/error.js";
 import { explainNativeError } from "../util/native.js";
@@ -10,8 +10,10 @@ import { packagePath } from "../util/package.js";
 const BUSY_TIMEOUT_MS = 60_000;
 
 export type Database = ReturnType<typeof drizzle<Record<string, never>>>;
+/** A database without its query builder. */
+export type Connection = Pick<Database, "$client">;
 
-export function openDatabase(folder: string): Database {
+export function openConnection(folder: string): Connection {
   const file = join(folder, "proctor.db");
   let sqlite: Sqlite.Database | undefined;
   try {
@@ -21,7 +23,7 @@ export function openDatabase(folder: string): Database {
     sqlite = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
     migrate(sqlite);
     sqlite.pragma("synchronous = NORMAL");
-    return drizzle(sqlite);
+    return { $client: sqlite };
   } catch (error) {
     sqlite?.close();
     const reason = explainNativeError(error, "better-sqlite3");
@@ -80,6 +82,6 @@ function enableWal(sqlite: Sqlite.Database): void {
 }
 
 /** Takes the write lock up front, so that concurrent writers wait for each other and never deadlock. */
-export function inTransaction<Result>(db: Database, work: () => Result): Result {
+export function inTransaction<Result>(db: Connection, work: () => Result): Result {
   return db.$client.inTransaction ? work() : db.$client.transaction(work).immediate();
 }

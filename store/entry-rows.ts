@@ -1,9 +1,7 @@
 // Recording runs these statements all the time, so they are plain SQL.
-import { getTableName } from "drizzle-orm";
 import type { EntryType } from "../trajectory/entry.js";
-import type { Database } from "./database.js";
+import type { Connection } from "./database.js";
 import { preparedOnce } from "./prepared.js";
-import { entryTables } from "./schema.js";
 import { FEWEST_PACKED, MOST_PACKED, packBodies, segmentBody } from "./segments.js";
 
 interface Row {
@@ -13,22 +11,28 @@ interface Row {
   body: string;
 }
 
-const tableOf = (type: EntryType) => getTableName(entryTables[type]);
+/** The tables of schema.ts that are not named by their type's plural. */
+const TABLES: { [Type in EntryType]?: string } = {
+  run: "run_notes",
+  sideRequest: "side_requests",
+  terminal: "terminal",
+};
+const tableOf = (type: EntryType) => TABLES[type] ?? `${type}s`;
 
-const insertRow = preparedOnce((db, type: EntryType) =>
+const insertRow = preparedOnce((db: Connection, type: EntryType) =>
   db.$client.prepare(`insert into ${tableOf(type)} (run, n, seq, hash, body) values (?, ?, ?, unhex(?), ?)`),
 );
 
-const insertSegment = preparedOnce((db) =>
+const insertSegment = preparedOnce((db: Connection) =>
   db.$client.prepare("insert into events (run, n, seq, hash, body, packed) values (?, ?, ?, unhex(?), ?, ?)"),
 );
 
-const countRows = preparedOnce((db, type: EntryType) =>
+const countRows = preparedOnce((db: Connection, type: EntryType) =>
   db.$client.prepare<[number], number | null>(`select max(n) from ${tableOf(type)} where run = ?`).pluck(),
 );
 
 /** Writes one run's rows within one transaction, which must call `finish`. */
-export function createRowWriter(db: Database, run: number) {
+export function createRowWriter(db: Connection, run: number) {
   const counts = new Map<EntryType, number>();
   /** Events that may become a segment, and their cause. */
   let series: Row[] = [];

@@ -11,9 +11,10 @@ import { diffTrees, EMPTY_TREE, type TreeChange } from "../trajectory/tree.js";
 import { ProctorError } from "../util/error.js";
 import { blobsOf } from "./references.js";
 import { fingerprintsOf, joinFingerprints, keepFingerprints } from "./run-secrets.js";
-import { findRunRow, insertRun, type RunSummary } from "./runs.js";
+import { findRunRow, type RunSummary } from "./runs.js";
 import { eventEntries } from "./save.js";
 import type { Store } from "./store.js";
+import { insertRun } from "./writer.js";
 
 const LEVELS_FROM_WORST = ["none", "inferred", "partial", "full"] as const;
 const STATUSES_FROM_WORST = ["interrupted", "crashed", "finished"] as const;

@@ -1,9 +1,8 @@
 // The secrets of a run's files. Snapshots are exact, so what leaves the store has to be redacted on its way out.
-import { randomBytes } from "node:crypto";
 import { inArray, sql } from "drizzle-orm";
 import { holdsCredentials, isCredentialFile } from "../catalog/credential-files.js";
 import { blobText } from "../trajectory/files.js";
-import { createRedactor, findSecrets, type Redactor } from "../trajectory/redact.js";
+import { findSecrets, type Redactor } from "../trajectory/redact.js";
 import { createKnownSecrets, type Fingerprints } from "../trajectory/redaction/known.js";
 import type { Run } from "../trajectory/run.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
@@ -19,19 +18,6 @@ import type { Store } from "./store.js";
 const keyOf = (run: string) => `secrets:${run}`;
 const IN_WORKSPACE = "secrets-in:";
 const MOST_IN_WORKSPACE = 1000;
-
-/** A store's runs share a salt, so that a secret that thousands of them know has one fingerprint. */
-function saltOf(store: Store): string {
-  const salt = store.cache.get("salt");
-  if (salt) return salt;
-  const value = randomBytes(16).toString("hex");
-  store.db.insert(cache).values({ key: "salt", value }).onConflictDoNothing().run();
-  return saltOf(store);
-}
-
-/** A redactor for a new run, whose fingerprints can serve the other runs of its workspace. */
-export const newRunRedactor = (store: Store, secrets: string[] = []): Redactor =>
-  createRedactor(secrets, { salt: saltOf(store), secrets: [] });
 
 /** What the runs of a workspace have learned, newest first. */
 export function fingerprintsInWorkspace(store: Store, workspace: string): Fingerprints | undefined {

@@ -2,7 +2,6 @@ import { and, desc, eq, getTableColumns, sql } from "drizzle-orm";
 import type { Run } from "../trajectory/run.js";
 import { ProctorError } from "../util/error.js";
 import { oneLine } from "../util/text.js";
-import { chainStart } from "./chain.js";
 import { type Database, folderOf } from "./database.js";
 import { preparedOnce } from "./prepared.js";
 import { mayBeRecording } from "./recorder-liveness.js";
@@ -16,16 +15,6 @@ export interface RunSummary extends Run {
   events: number;
   /** The head of the run's hash chain. */
   hash: string;
-}
-
-/** A run whose record is still empty. */
-export function insertRun(
-  db: Database,
-  run: Pick<typeof runs.$inferInsert, "id" | "recorder" | "importedFrom">,
-): void {
-  db.insert(runs)
-    .values({ ...run, info: "{}", length: 0, head: chainStart(run.id, "record") })
-    .run();
 }
 
 const selectById = preparedOnce((db) =>

@@ -2,7 +2,8 @@ import type { Entry } from "../trajectory/entry.js";
 import type { RunEvent } from "../trajectory/event.js";
 import type { Redactor } from "../trajectory/redact.js";
 import type { Trajectory } from "../trajectory/trajectory.js";
-import { keepFingerprints, learnFromLog, newRunRedactor } from "./run-secrets.js";
+import { newRunRedactor } from "./recording.js";
+import { keepFingerprints, learnFromLog } from "./run-secrets.js";
 import type { Store } from "./store.js";
 
 /** Redacts and stores a whole run in one transaction. */

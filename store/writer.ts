@@ -1,7 +1,7 @@
 import type { Entry, EntryType } from "../trajectory/entry.js";
 import { ProctorError } from "../util/error.js";
-import { canonicalJson, chainNext } from "./chain.js";
-import { type Database, inTransaction } from "./database.js";
+import { canonicalJson, chainNext, chainStart } from "./chain.js";
+import { type Connection, inTransaction } from "./database.js";
 import { createRowWriter } from "./entry-rows.js";
 import { preparedOnce } from "./prepared.js";
 import type { runs } from "./schema.js";
@@ -13,13 +13,24 @@ export type Appender = (runId: string, entries: Iterable<Entry | ReadSeries>) =>
 
 type ChainEnd = Pick<typeof runs.$inferSelect, "key" | "info" | "length" | "head">;
 
-const statementsOf = preparedOnce(({ $client: sqlite }) => ({
+const statementsOf = preparedOnce(({ $client: sqlite }: Connection) => ({
+  insert: sqlite.prepare(
+    "insert into runs (id, recorder, imported_from, info, length, head) values (?, ?, ?, '{}', 0, ?)",
+  ),
   findEnd: sqlite.prepare<[string], ChainEnd>("select key, info, length, head from runs where id = ?"),
   moveEnd: sqlite.prepare("update runs set length = ?, head = ? where key = ?"),
   setInfo: sqlite.prepare("update runs set info = ? where key = ?"),
 }));
 
-export function appendEntries(db: Database, runId: string, entries: Iterable<Entry | ReadSeries>): string {
+/** Adds a run whose record is still empty. */
+export function insertRun(
+  db: Connection,
+  { id, recorder, importedFrom }: { id: string; recorder?: string; importedFrom?: string },
+): void {
+  statementsOf(db).insert.run(id, recorder, importedFrom, chainStart(id, "record"));
+}
+
+export function appendEntries(db: Connection, runId: string, entries: Iterable<Entry | ReadSeries>): string {
   const { findEnd, moveEnd, setInfo } = statementsOf(db);
   return inTransaction(db, () => {
     const run = findEnd.get(runId);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { extendTrajectory } from "../../store/extend.js";
-import { newRunRedactor } from "../../store/run-secrets.js";
+import { newRunRedactor } from "../../store/recording.js";
 import type { RunSummary } from "../../store/runs.js";
 import { saveTrajectory } from "../../store/save.js";
 import type { Store } from "../../store/store.js";

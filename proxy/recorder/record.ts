@@ -133,6 +133,7 @@ async function record(options: RecordOptions, defer: Defer): Promise<Recorded> {
     worktrees.commonDir,
   ]);
   for (const work of [workspaceIsRead, heldOnlyIn]) store.track(work, 1);
+  store.post();
 
   // 3. Point the agent at the proxies.
   const sinks = options.watch?.(recorder.sinks) ?? recorder.sinks;

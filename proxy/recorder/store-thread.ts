@@ -17,6 +17,8 @@ export interface StoreThread {
   ): Promise<Awaited<ReturnType<Methods[Method]>>>;
   /** A call whose answer is not needed. A failure is reported through `failed`. */
   send<Method extends keyof Methods>(method: Method, ...args: Parameters<Methods[Method]>): void;
+  /** Hands over the calls made so far, which otherwise wait until this thread is idle. */
+  post(): void;
   /** Counts work that is waiting, so that the queue stays bounded. */
   track(work: Promise<unknown>, weight: number): void;
   onPressure(listener: (full: boolean) => void): void;
@@ -62,7 +64,7 @@ function createThread(): StoreThread {
 
   function post(): void {
     try {
-      worker.postMessage(unsent.splice(0));
+      if (unsent.length > 0) worker.postMessage(unsent.splice(0));
     } catch (error) {
       fail(messageOf(error));
     }
@@ -91,6 +93,7 @@ function createThread(): StoreThread {
         waiting.push({ resolve, reject });
       }),
     send: (method, ...args) => thread.track(thread.call(method, ...args), 1),
+    post,
     track(work, weight) {
       addLoad(weight);
       // A failure is reported through `failed`.

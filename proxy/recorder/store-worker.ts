@@ -6,10 +6,8 @@ import { parentPort } from "node:worker_threads";
 import { holdsCredentials } from "../../catalog/credential-files.js";
 import { holdsUsersCredentials } from "../../catalog/home-credentials.js";
 import { explainCorruption } from "../../store/database.js";
-import { keepFingerprints, newRunRedactor } from "../../store/run-secrets.js";
-import { scrubRun } from "../../store/scrub.js";
+import { newRunRedactor, openForRecording } from "../../store/recording.js";
 import type { ReadSeries } from "../../store/series.js";
-import { openStore, type Store } from "../../store/store.js";
 import type { TerminalChunk } from "../../trajectory/conversation.js";
 import type { Entry } from "../../trajectory/entry.js";
 import { isBinary } from "../../trajectory/files.js";
@@ -18,11 +16,13 @@ import type { Run } from "../../trajectory/run.js";
 import { diffTrees } from "../../trajectory/tree.js";
 import { attempt } from "../../util/attempt.js";
 import { messageOf } from "../../util/error.js";
+import { once } from "../../util/memo.js";
 import type { Checkout } from "../../util/repository.js";
 import { readRegularFile } from "../snapshots/contents.js";
 import { createSnapshotter, type SnapshotterOptions } from "../snapshots/snapshotter.js";
 import type { Span } from "../snapshots/watcher.js";
 import { createStreamRedactor } from "../terminal/redact-stream.js";
+import { watchLateSecrets } from "./late-secrets.js";
 
 export interface StoreWorkerOptions extends SnapshotterOptions {
   store: string;
@@ -35,12 +35,13 @@ export interface StoreWorkerOptions extends SnapshotterOptions {
 export type SentSeries = Omit<ReadSeries, "texts"> & { joined: string };
 
 function createService(options: StoreWorkerOptions) {
-  const store = openStore(options.store);
+  const store = openForRecording(options.store);
+  const wholeStore = once(async () => (await import("../../store/store.js")).withReaders(store));
   const redactor = newRunRedactor(store, options.secrets);
   learnCredentialFilesIn(redactor, options.workspace);
   const terminal = createStreamRedactor(redactor);
   const snapshotter = createSnapshotter(store, options);
-  const removeLateSecrets = watchLateSecrets(store, redactor);
+  const removeLateSecrets = watchLateSecrets(wholeStore, redactor);
   const lastTrees = new Map<string, string>();
   const appendTerminal = (run: string, chunks: TerminalChunk[]) =>
     store.append(
@@ -61,7 +62,7 @@ function createService(options: StoreWorkerOptions) {
       if (redacted.settings) redacted.settings.rules = run.settings?.rules;
       store.createRun(redacted);
     },
-    append(run: string, entries: (Entry | SentSeries)[]) {
+    async append(run: string, entries: (Entry | SentSeries)[]) {
       const series = entries.map((entry) => (entry.type === "reads" ? redactSeries(entry) : undefined));
       const others = redactor.value(entries.map((entry) => (entry.type === "reads" ? undefined : entry)));
       const head = store.append(
@@ -69,7 +70,7 @@ function createService(options: StoreWorkerOptions) {
         others.map((entry, at) => entry ?? (series[at] as ReadSeries)),
       );
       const isLast = entries.some((entry) => entry.type === "run" && entry.value.endedAt !== undefined);
-      return removeLateSecrets(run, { isLast }) ?? head;
+      return (await removeLateSecrets(run, { isLast })) ?? head;
     },
     learnFile: (path: string) => learnCredentialFile(redactor, path),
     learnSecret: (secret: string) => redactor.learn(secret),
@@ -81,7 +82,7 @@ function createService(options: StoreWorkerOptions) {
       const changes = [...diffTrees(store.blobs, lastTrees.get(run) ?? tree, tree)];
       lastTrees.set(run, tree);
       for (const { path } of changes) learnCredentialFile(redactor, `${options.workspace}/${path}`);
-      return { tree: snapshotter.withWorktrees(tree, dirty, checkouts), changes };
+      return { tree: await snapshotter.withWorktrees(tree, dirty, checkouts), changes };
     },
     changedOutside: (spans: [path: string, spans: Span[]][]) =>
       spans.filter(([path, span]) => snapshotter.changedOutside(path, span)).map(([path]) => path),
@@ -105,8 +106,8 @@ function createService(options: StoreWorkerOptions) {
      */
     readAgentLogs: async (agent: string, root: string, paths: string[]) =>
       (await import("./log-reading.js")).readAgentLogs(agent, root, paths).catch(messageOf),
-    earlierRun: (conversationId: string, run: string) =>
-      store.runs({ conversationId }).findLast(({ id }) => id !== run)?.id,
+    earlierRun: async (conversationId: string, run: string) =>
+      (await wholeStore()).runs({ conversationId }).findLast(({ id }) => id !== run)?.id,
     close() {
       snapshotter.close();
       store.close();
@@ -158,31 +159,4 @@ function learnCredentialFile(redactor: Redactor, path: string): void {
 function learnCredentialFilesIn(redactor: Redactor, folder: string): void {
   for (const name of attempt(() => readdirSync(folder)) ?? [])
     learnCredentialFile(redactor, join(folder, name));
-}
-
-/** After a scan for secrets, wait this many times its duration, so that scans take about 2% of the time. */
-const REST_FACTOR = 50;
-
-/**
- * Handles secrets that become known partway through a run. Call the returned function after each append. It
- * stores their fingerprints, removes them from earlier entries (at the latest when the run ends), and returns
- * the record's hash if that changed.
- */
-function watchLateSecrets(store: Store, redactor: Redactor) {
-  const counts = new Map<string, { kept: number; scrubbed: number }>();
-  const atStart = redactor.fingerprints().secrets.length;
-  let restsUntil = 0;
-  return (run: string, { isLast }: { isLast: boolean }): string | undefined => {
-    const fingerprints = redactor.fingerprints();
-    const known = fingerprints.secrets.length;
-    const { kept, scrubbed } = counts.get(run) ?? { kept: 0, scrubbed: atStart };
-    if (kept !== known) keepFingerprints(store, run, fingerprints);
-    const start = performance.now();
-    const isDue = scrubbed !== known && (isLast || start > restsUntil);
-    counts.set(run, { kept: known, scrubbed: isDue ? known : scrubbed });
-    if (!isDue) return undefined;
-    const head = scrubRun(store, run, redactor);
-    restsUntil = start + (performance.now() - start) * REST_FACTOR;
-    return head;
-  };
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { holdsUsersCredentials } from "../../catalog/home-credentials.js";
+import { holdsUsersCredentials, mayHoldUsersCredentials } from "../../catalog/home-credentials.js";
 import { attempt } from "../../util/attempt.js";
 import { foldersUpFrom } from "../../util/folders.js";
 import { relativeTo, systemPath } from "../../util/paths.js";
@@ -32,6 +32,7 @@ export function createExclusions(workspace: string, ownFolders: string[], homes:
   const rules = new Map<string, Ignore>();
   let tracked: Set<string> | undefined;
   const prefix = join(workspace, "/");
+  const nearHomes = homes.filter((home) => mayHoldUsersCredentials(workspace, home));
   let frozen = false;
   /**
    * Folders that a marker file excluded at the start. They stay excluded, or all their files would look new.
@@ -62,7 +63,7 @@ export function createExclusions(workspace: string, ownFolders: string[], homes:
   }
 
   return {
-    isPrivate: (path) => homes.some((home) => holdsUsersCredentials(prefix + path, home)),
+    isPrivate: (path) => nearHomes.some((home) => holdsUsersCredentials(prefix + path, home)),
     reasonFor(path, checkout) {
       if (ownFolders.includes(prefix + path)) return "Proctor's own folder";
       if (worktrees.length > 0 && worktrees.includes(join(checkout, path))) return "a git worktree";
@@ -101,10 +102,10 @@ function rulesAbove(workspace: string): (path: string) => boolean {
   const layers = [
     ...above.slice(1).map((folder) => ({ folder, rules: rulesIn(join(folder, ".gitignore")) })),
     { folder: root, rules: rulesIn(join(commonDir, "info/exclude")) },
-  ];
+  ].map(({ folder, rules }) => ({ rules, prefix: folder === workspace ? "" : `${relative(folder, workspace)}/` }));
   const isIgnored = (path: string) =>
     layers
-      .map(({ folder, rules }) => rules.test(`${relative(folder, join(workspace, path))}/`))
+      .map(({ rules, prefix }) => rules.test(prefix + (path && `${path}/`)))
       .find(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
   // A workspace that is itself ignored is no part of that repository.
   return workspace !== root && isIgnored("") ? () => false : isIgnored;

@@ -1,12 +1,12 @@
 import { setImmediate } from "node:timers/promises";
-import type { Store } from "../../store/store.js";
+import type { RecordingStore } from "../../store/recording.js";
 import { relativeTo } from "../../util/paths.js";
 import type { Checkout } from "../../util/repository.js";
 import { createExclusions } from "./exclusions.js";
 import { createScanner } from "./scanner.js";
 import { createStamps } from "./stamps.js";
 import { CLOCK_TICK_MS, createFolderWatcher, type Span, timesOf } from "./watcher.js";
-import { createWorktreeOverlay } from "./worktrees.js";
+import type { WorktreeOverlay } from "./worktrees.js";
 
 /** Some file systems keep times only to the second, or to two. */
 const COARSE_TICK_MS = 2000;
@@ -31,7 +31,7 @@ export interface Snapshotter {
    */
   changedOutside(path: string, spans: Span[]): boolean;
   /** Returns `tree` with the agent's changes in the current git worktrees laid over it. */
-  withWorktrees(tree: string, dirty: string[], checkouts: Checkout[]): string;
+  withWorktrees(tree: string, dirty: string[], checkouts: Checkout[]): Promise<string>;
   worktreesInUse(): string[];
   excluded(): { path: string; reason: string }[];
   /** Groups of absolute paths that name one file. */
@@ -40,7 +40,7 @@ export interface Snapshotter {
 }
 
 export function createSnapshotter(
-  store: Store,
+  store: RecordingStore,
   { workspace, ownFolders, homes, traced, worktrees }: SnapshotterOptions,
 ): Snapshotter {
   const stamps = createStamps(store, workspace);
@@ -50,15 +50,7 @@ export function createSnapshotter(
   const excluded = new Map<string, string>();
   const shared = { blobs, exclusions, excluded };
   const scanner = createScanner({ ...shared, workspace, stamps, onFolder: watcher.add });
-  const overlay =
-    worktrees &&
-    createWorktreeOverlay({
-      ...worktrees,
-      blobs,
-      prefix: relativeTo(worktrees.root, workspace) ?? "",
-      scannerOf: (folder) =>
-        createScanner({ ...shared, workspace: folder, stamps: createStamps(store, folder), onFolder() {} }),
-    });
+  let overlay: WorktreeOverlay | undefined;
   let tree: string | undefined;
   let [previousEnd, latestEnd] = [0, 0];
   if (!traced) watcher.close();
@@ -87,7 +79,21 @@ export function createSnapshotter(
         return !spans.some(({ from, until }) => changed >= from - tick && written <= until + 1);
       });
     },
-    withWorktrees(own, dirty, checkouts) {
+    async withWorktrees(own, dirty, checkouts) {
+      // Most runs have none, and need not load the code that merges.
+      if (worktrees && worktrees.linked.length + checkouts.length > 0)
+        overlay ??= (await import("./worktrees.js")).createWorktreeOverlay({
+          ...worktrees,
+          blobs,
+          prefix: relativeTo(worktrees.root, workspace) ?? "",
+          scannerOf: (folder) =>
+            createScanner({
+              ...shared,
+              workspace: folder,
+              stamps: createStamps(store, folder),
+              onFolder() {},
+            }),
+        });
       const whole = overlay?.layOver(own, checkouts, dirty) ?? own;
       blobs.commit();
       return whole;

@@ -1,7 +1,7 @@
 // What each file of a workspace looked like when it was last stored, so that an unchanged one is not read again.
 import type { Stats } from "node:fs";
 import { MOST_CHECKED } from "../../store/blobs/blobs.js";
-import type { Store } from "../../store/store.js";
+import type { RecordingStore } from "../../store/recording.js";
 import { sha256 } from "../../trajectory/ids.js";
 import type { BlobStore } from "../../trajectory/tree.js";
 
@@ -12,7 +12,7 @@ type Group = [checksum: number, stamps: Stamp[]];
 
 export type Stamps = ReturnType<typeof createStamps>;
 
-export function createStamps(store: Store, workspace: string) {
+export function createStamps(store: RecordingStore, workspace: string) {
   const key = `stamps:${workspace}`;
   const byPath = new Map<string, Stamp>();
   let groups: Group[] = [];

@@ -1,15 +1,14 @@
 // File contents by their SHA-256. All but small ones are stored as parts, which are blobs themselves, so that
 // versions of a file share what they have in common. Each part is compressed if that pays.
 import { crc32 } from "node:zlib";
-import { like } from "drizzle-orm";
 import { sha256 } from "../../trajectory/ids.js";
 import type { BlobSource } from "../../trajectory/reader.js";
 import type { BlobStore } from "../../trajectory/tree.js";
 import { attempt } from "../../util/attempt.js";
 import { ProctorError } from "../../util/error.js";
 import { compress, expand } from "../compression.js";
-import { type Database, inTransaction } from "../database.js";
-import { type blobs, cache } from "../schema.js";
+import { type Connection, inTransaction } from "../database.js";
+import type { blobs } from "../schema.js";
 import { blobFiles } from "./files.js";
 import { split } from "./split.js";
 
@@ -56,7 +55,7 @@ export interface StoredBlobs extends BlobStore {
   batch(): BlobStore & { commit(): void };
 }
 
-export function openBlobs(db: Database, storeFolder: string): StoredBlobs {
+export function openBlobs(db: Connection, storeFolder: string): StoredBlobs {
   const sqlite = db.$client;
   const select = sqlite.prepare<[string], Row>("select data, compressed, parts from blobs where hash = ?");
   const selectParts = sqlite
@@ -204,6 +203,6 @@ export function intactBlob(source: BlobSource, hash: string): Buffer | undefined
  * Drops the cached file stamps, so that the next run rereads its workspace and restores damaged or missing
  * blobs.
  */
-export function forgetStamps(db: Database): void {
-  db.delete(cache).where(like(cache.key, "stamps:%")).run();
+export function forgetStamps(db: Connection): void {
+  db.$client.exec("delete from cache where key like 'stamps:%'");
 }

@@ -12,10 +12,11 @@ import { type Assessment, appendAssessment, assessmentRows, nextReviewHash } fro
 import { canonicalJson } from "../chain.js";
 import { keepReserve } from "../disk-space.js";
 import { keepFingerprints } from "../run-secrets.js";
-import { findRunRow, insertRun } from "../runs.js";
+import { findRunRow } from "../runs.js";
 import { runs } from "../schema.js";
 import type { Store } from "../store.js";
 import { verifyRun } from "../verify.js";
+import { insertRun } from "../writer.js";
 import {
   BUNDLE_START,
   BUNDLE_VERSION,
