@@ -6,12 +6,14 @@ export const isPackedKind = (kind: string) => kind === "read" || kind === "list"
 
 const KINDS = ["read", "list"] as const;
 const OUTCOMES = ["ok", "failed", "unknown"] as const;
-const HEAD = /^[01][012][1-9]\d{0,12}(\.\d{0,2}[1-9])?$/;
+const HEAD = /^[01][012][1-9]\d{0,9} [1-9]\d{0,12}(\.\d{0,2}[1-9])?$/;
 
-/** Reads and listings that one process made in a row. The tracer's report.c writes them. */
+/** Reads and listings that were made in a row, by any processes. The tracer's report.c writes them. */
 export interface Reads {
-  pid: number;
-  /** For each, a head and its path. A head is a digit each for the kind and the outcome, then the time as JSON. */
+  /**
+   * For each, a head and its path. A head is a digit each for the kind and the outcome, the pid, a space, and
+   * the time as JSON.
+   */
   texts: string[];
 }
 
@@ -27,11 +29,28 @@ export const arePacked = (texts: string[]) =>
 
 export const pathsIn = ({ texts }: Reads) => texts.filter((_, at) => at % 2 === 1);
 
-export function unpackReads({ pid, texts }: Reads): Observation[] {
-  return pathsIn({ pid, texts }).map((path, at) => {
-    const head = texts[2 * at] as string;
+const pidIn = (head: string) => Number.parseInt(head.slice(2), 10);
+
+export function pidsIn({ texts }: Reads): Set<number> {
+  const pids = new Set<number>();
+  for (let at = 0; at < texts.length; at += 2) pids.add(pidIn(texts[at] as string));
+  return pids;
+}
+
+/** Cuts them wherever the process changes. */
+export function* byProcess({ texts }: Reads): Generator<Reads> {
+  for (let start = 0, end = 2; end <= texts.length; end += 2) {
+    if (pidIn(texts[end] ?? "") === pidIn(texts[start] as string)) continue;
+    yield { texts: texts.slice(start, end) };
+    start = end;
+  }
+}
+
+export function unpackReads(reads: Reads): Observation[] {
+  return pathsIn(reads).map((path, at) => {
+    const head = reads.texts[2 * at] as string;
     const [kind = "read", outcome = "unknown"] = [KINDS[Number(head[0])], OUTCOMES[Number(head[1])]];
-    return { kind, time: Number(head.slice(2)), pid, outcome, path };
+    return { kind, time: Number(head.slice(head.indexOf(" "))), pid: pidIn(head), outcome, path };
   });
 }
 
@@ -41,23 +60,23 @@ export function packRead(event: Observation): Reads | undefined {
   if (event.kind !== "read" && event.kind !== "list") return undefined;
   if (pid === null || time === null || Object.keys(event).length > 5 || event.path.includes("\0"))
     return undefined;
-  return { pid, texts: [`${KINDS.indexOf(event.kind)}${OUTCOMES.indexOf(outcome)}${time}`, event.path] };
+  return { texts: [`${KINDS.indexOf(event.kind)}${OUTCOMES.indexOf(outcome)}${pid} ${time}`, event.path] };
 }
 
-const MIDDLES = KINDS.map((kind) =>
+/** By the two digits of a head, read as a number in base 3. */
+const MIDDLES = KINDS.flatMap((kind) =>
   OUTCOMES.map((outcome) => `","kind":"${kind}","outcome":"${outcome}","path":`),
 );
 
 /** What `canonicalJson` gives for each event. */
-export function bodiesOf({ cause, first, pid, texts }: ReadSeries): string[] {
-  const [start, end] = [`{"cause":${cause},"id":"e`, `,"pid":${pid},"time":`];
+export function bodiesOf({ cause, first, texts }: ReadSeries): string[] {
+  const start = `{"cause":${cause},"id":"e`;
   const bodies: string[] = [];
   for (let at = 0; at < texts.length; at += 2) {
     const head = texts[at] as string;
-    const middle = MIDDLES[Number(head[0])]?.[Number(head[1])];
-    bodies.push(
-      `${start}${first + bodies.length}${middle}${JSON.stringify(texts[at + 1])}${end}${head.slice(2)}}`,
-    );
+    const middle = MIDDLES[Number(head[0]) * 3 + Number(head[1])];
+    const end = head.slice(2).replace(" ", ',"time":');
+    bodies.push(`${start}${first + at / 2}${middle}${JSON.stringify(texts[at + 1])},"pid":${end}}`);
   }
   return bodies;
 }

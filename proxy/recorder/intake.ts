@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { isPackedKind, type Reads } from "../../store/series.js";
+import { isPackedKind, pidsIn, type Reads } from "../../store/series.js";
 import type { Attribution, Observation } from "../../trajectory/event.js";
 import { quoteCommand } from "../../util/text.js";
 import { handoffGap, handoffIn, handoffInScript } from "../attribution/handoffs.js";
@@ -86,12 +86,14 @@ export function createIntake(session: Session) {
   }
 
   /**
-   * Records a batch of reads at once. Returns false, recording nothing, if each path needs its own handling.
+   * Records a batch of reads at once. Returns false, recording nothing, unless all are sure to have one owner.
    */
   function observeReads(reads: Reads): boolean {
-    const reader = worktrees.isEmpty() && attributor.placeRead(reads.pid);
-    if (reader) logOf(reader).recordReads(reads, attributionOf(reader));
-    return Boolean(reader);
+    if (!worktrees.isEmpty()) return false;
+    const [reader, ...others] = Array.from(pidsIn(reads), attributor.placeRead);
+    if (!reader || others.some((other) => other !== reader)) return false;
+    logOf(reader).recordReads(reads, attributionOf(reader));
+    return true;
   }
 
   /** Keeps a copy that the back end made of a file just before it changed again. */

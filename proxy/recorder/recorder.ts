@@ -4,7 +4,7 @@ import { holdsCredentials } from "../../catalog/credential-files.js";
 import { callText } from "../../catalog/tools/actions.js";
 import type { Place } from "../../rules/match/globs.js";
 import { mentions } from "../../rules/match/text.js";
-import { pathsIn, type Reads, unpackReads } from "../../store/series.js";
+import { byProcess, pathsIn, type Reads, unpackReads } from "../../store/series.js";
 import type { Exit, Run } from "../../trajectory/run.js";
 import { MOST_LISTED_EXCLUSIONS } from "../../trajectory/tree.js";
 import { type AttributorOptions, createAttributor } from "../attribution/attributor.js";
@@ -126,6 +126,11 @@ export function createRecorder({
     return intake.observeReads(reads);
   }
 
+  function takeApart(reads: Reads): void {
+    for (const part of byProcess(reads))
+      if (!takeWhole(part)) for (const event of unpackReads(part)) takeInTurn({ type: "event", event });
+  }
+
   function takeInTurn(item: Unpacked): void {
     // An interpreter that loads Proctor's own module is no part of the run.
     const isOwn = item.type === "event" && "path" in item.event && loadsPreload(scratch, item.event);
@@ -180,8 +185,7 @@ export function createRecorder({
     onCaptured(batch: Captured[]): void {
       for (const item of batch) {
         if (item.type !== "reads") takeInTurn(item);
-        else if (!takeWhole(item))
-          for (const event of unpackReads(item)) takeInTurn({ type: "event", event });
+        else if (!takeWhole(item)) takeApart(item);
       }
     },
     modelWasAsked: () => session.modelWasAsked,

@@ -43,10 +43,10 @@ export function createRunLog(store: StoreThread, initial: Run): RunLog {
     noteGrowth();
   }
 
-  function addReads({ pid, texts }: Reads, cause: number): void {
+  function addReads({ texts }: Reads, cause: number): void {
     const [last, joined] = [batch.at(-1), texts.join("\0")];
-    if (last?.type === "reads" && last.cause === cause && last.pid === pid) last.joined += `\0${joined}`;
-    else batch.push({ type: "reads", cause, pid, first: counts.events + 1, joined });
+    if (last?.type === "reads" && last.cause === cause) last.joined += `\0${joined}`;
+    else batch.push({ type: "reads", cause, first: counts.events + 1, joined });
     counts.events += texts.length / 2;
     noteGrowth(texts.length / 2);
   }

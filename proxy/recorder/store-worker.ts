@@ -49,10 +49,10 @@ function createService(options: StoreWorkerOptions) {
       chunks.map((value) => ({ type: "terminal", value })),
     );
 
-  function redactSeries({ joined, ...series }: SentSeries): ReadSeries {
+  function redactSeries({ type, cause, first, joined }: SentSeries): ReadSeries {
     const texts = joined.split("\0");
     for (let at = 1; at < texts.length; at += 2) texts[at] = redactor.path(texts[at] as string);
-    return { ...series, texts };
+    return { type, cause, first, texts };
   }
 
   return {

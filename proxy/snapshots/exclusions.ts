@@ -102,7 +102,10 @@ function rulesAbove(workspace: string): (path: string) => boolean {
   const layers = [
     ...above.slice(1).map((folder) => ({ folder, rules: rulesIn(join(folder, ".gitignore")) })),
     { folder: root, rules: rulesIn(join(commonDir, "info/exclude")) },
-  ].map(({ folder, rules }) => ({ rules, prefix: folder === workspace ? "" : `${relative(folder, workspace)}/` }));
+  ].map(({ folder, rules }) => ({
+    rules,
+    prefix: folder === workspace ? "" : `${relative(folder, workspace)}/`,
+  }));
   const isIgnored = (path: string) =>
     layers
       .map(({ rules, prefix }) => rules.test(prefix + (path && `${path}/`)))

@@ -17,7 +17,7 @@ export function exitOf(status: number): Exit {
 export function capturedFrom(record: TracerRecord): Captured | undefined {
   const { type, pid, number, time, texts } = record;
   if (type === "process") return { type, pid, parent: number || null, time };
-  if (type === "reads") return { type, pid, texts };
+  if (type === "reads") return { type, texts };
   if (type === "version") return { type, path: texts[0] ?? "", copy: texts[1] ?? "" };
   if (type === "held") return { type, openForWriting: [...new Set(texts)] };
 

@@ -47,8 +47,10 @@ test("records survive any cut, with every byte of their text", () => {
 
 test("damaged bytes give valid events or a clear error", () => {
   const damage = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 4 });
-  const texts = ["", "001500000000000.25", "/a", "111500000000001", "/b"].map((text) => Buffer.from(text));
-  const reads = { type: 19, outcome: 0, flags: 0, pid: 7, number: 0, texts };
+  const texts = ["", "007 1500000000000.25", "/a", "118 1500000000001", "/b"].map((text) =>
+    Buffer.from(text),
+  );
+  const reads = { type: 19, outcome: 0, flags: 0, pid: 0, number: 0, texts };
   const property = fc.property(fc.array(fields), damage, (sent, changes) => {
     const bytes = Buffer.concat([reads, ...sent].map(encode));
     for (const [at, byte] of changes) bytes[at % bytes.length] = byte;

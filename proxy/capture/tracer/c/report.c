@@ -58,17 +58,19 @@ static void begin_record(const struct record *record, long long microseconds) {
   append_text(record->rule ? record->rule : "");
 }
 
-/** Joins the process's earlier reads, if nothing came between. */
+/** Joins the earlier reads, if nothing came between. */
 static void append_read(const struct record *read, long long microseconds) {
-  if (!used || last.header.type != RECORD_READS || last.header.pid != read->pid)
-    begin_record(&(struct record){.type = RECORD_READS, .pid = read->pid}, microseconds);
+  if (!used || last.header.type != RECORD_READS)
+    begin_record(&(struct record){.type = RECORD_READS}, microseconds);
   // The time in milliseconds as JSON has it, with no zeros at the end of the fraction.
-  char head[32], *end = head + sizeof head, *start = end;
+  char head[48], *end = head + sizeof head, *start = end;
   *--start = 0;
   for (int digits = 0; microseconds; microseconds /= 10) {
     if (*start || microseconds % 10 || digits >= 3) *--start = '0' + microseconds % 10;
     if (++digits == 3 && *start) *--start = '.';
   }
+  *--start = ' ';
+  for (pid_t pid = read->pid; pid; pid /= 10) *--start = '0' + pid % 10;
   *--start = '0' + read->outcome;
   *--start = '0' + (read->type == RECORD_LIST);
   append(start, end - start);
