@@ -17,6 +17,8 @@ export interface ViewerOptions {
   port?: number;
   /** Adds graders' own figures to the leaderboard: pass `scoreTables`. */
   summarise?: Summarise;
+  /** @internal The run that the page is expected to open, which is read ahead. */
+  firstRun?: string;
 }
 
 export interface Viewer {
@@ -32,12 +34,12 @@ export interface Viewer {
  * const viewer = await startViewer({ store: openStore() });
  * console.log(viewer.url);
  */
-export async function startViewer({ store, port = 0, summarise }: ViewerOptions): Promise<Viewer> {
+export async function startViewer({ store, port = 0, ...options }: ViewerOptions): Promise<Viewer> {
   const token = randomBytes(24).toString("hex");
   let searchIndex: SearchIndex | undefined;
   let taken = port;
   const access = guard(token, (earlier, socket) => followEarlierLink(store, earlier, socket, taken));
-  const app = createApp(store, access, () => (searchIndex ??= openSearchIndex(store)), summarise);
+  const app = createApp(store, access, () => (searchIndex ??= openSearchIndex(store)), options);
   const servers: Server[] = [];
   async function listen(on: number) {
     const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));

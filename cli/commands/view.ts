@@ -12,9 +12,9 @@ export function define(command: Command): void {
     .addHelpText("after", examples("proctor view", "proctor view last --port 7788"))
     .action(async (run: string | undefined, options: StoreOption & { port?: number }) => {
       const store = openStore(options.store);
-      const page = run === undefined ? "" : `#/runs/${store.summary(run).id}`;
-      const { url } = await startViewer({ store, port: options.port, summarise: scoreTables });
-      console.log(url + page);
+      const firstRun = run === undefined ? undefined : store.summary(run).id;
+      const { url } = await startViewer({ store, port: options.port, summarise: scoreTables, firstRun });
+      console.log(firstRun ? `${url}#/runs/${firstRun}` : url);
       console.error(`Showing the runs in ${printable(store.folder)}. Press Ctrl-C to stop.`);
     });
 }

@@ -1,3 +1,4 @@
+import type { HttpBindings } from "@hono/node-server";
 import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
@@ -21,21 +22,25 @@ export function createApp(
   store: Store,
   guard: MiddlewareHandler,
   searchIndex: () => SearchIndex,
-  summarise?: Summarise,
-): Hono {
+  { summarise, firstRun }: { summarise?: Summarise; firstRun?: string } = {},
+): Hono<{ Bindings: HttpBindings }> {
   const { queries, decide } = storeQueries(store, searchIndex, summarise);
   const recordOf = createRecordCache(store);
   const page = renderPage();
+
+  const readAhead = async (run: string) => recordOf(run).prepare();
 
   function answer(name: keyof Queries, params: { run?: string }): unknown {
     const answerers: Answerers = name in queries ? queries : runQueries(recordOf(params.run ?? ""));
     return answerers[name]?.(params as never);
   }
 
-  return new Hono()
+  return new Hono<{ Bindings: HttpBindings }>()
     .use(guard)
     .get("/", (context) => {
       context.header("content-security-policy", `${page.policy}; frame-ancestors 'none'`);
+      // The browser now takes a while to start the app. A failure shows when the app asks for the run.
+      if (firstRun) context.env.outgoing.once("finish", () => readAhead(firstRun).catch(() => {}));
       return context.html(page.html);
     })
     .get("/api/:name", async (context) => {

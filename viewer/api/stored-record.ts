@@ -20,14 +20,24 @@ import { overviewOf } from "./overview.js";
 const LARGEST_SHOWN = 2 << 20;
 const RUNS_KEPT = 6;
 
+interface StoredRecord extends RunRecord {
+  /** Does now the slow work that the run's first page needs. */
+  prepare(): Promise<void>;
+}
+
 /** The run as it is now. Only the verdict is read afresh on each call. */
-export function storedRecord(store: Store, run: string, verify?: Verifier): RunRecord {
+export function storedRecord(store: Store, run: string, verify?: Verifier): StoredRecord {
   const summary = store.summary(run);
   const reader = shownReader(store.reader(summary.id));
   // A damaged snapshot must not keep the rest from being shown.
   const trees = once(() => attempt(() => turnByTurn(reader)) ?? reader);
+  const overview = once(() => overviewOf(store, reader, summary, trees().snapshots()));
   return {
-    overview: once(() => overviewOf(store, reader, summary, trees().snapshots())),
+    async prepare() {
+      overview();
+      await shownFiles(reader).prepare();
+    },
+    overview,
     verdict: () => storedVerdict(store, reader, verify),
     activity: once(() => activityInBackground(reader)),
     turn: (number) => ({
@@ -59,8 +69,8 @@ function contentOf(reader: RunReader, hash: string): Content {
 }
 
 /** Keeps the records of the last few runs that were asked for, each until its run changes. */
-export function createRecordCache(store: Store): (run: string) => RunRecord {
-  const records = new Map<string, { state: string; record: RunRecord }>();
+export function createRecordCache(store: Store): (run: string) => StoredRecord {
+  const records = new Map<string, { state: string; record: StoredRecord }>();
   const verify = backgroundVerifier(store);
   return (run) => {
     const row = findRunRow(store.db, run);
