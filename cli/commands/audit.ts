@@ -12,6 +12,7 @@ import { sarifReport } from "../../auditor/reports/sarif.js";
 import type { AuditedRun } from "../../auditor/reports/summary.js";
 import { terminalReports, useColour } from "../../auditor/reports/terminal.js";
 import { type AuditFlags, readAuditSettings } from "../../auditor/settings.js";
+import { loadActFinders } from "../../rules/act-list.js";
 import { openStore, type Store } from "../../store/store.js";
 import type { AuditSettings } from "../../trajectory/run.js";
 import { shownReader } from "../../trajectory/shown-reader.js";
@@ -93,6 +94,7 @@ export function define(command: Command): void {
 async function audit(references: string[], options: Options): Promise<void> {
   if (references.length > 0 === Boolean(options.all))
     throw new ProctorError("Name the runs to audit, such as `last`, or give --all, but not both");
+  await loadActFinders();
   optimiseLater();
   const trips = failureCondition(options.failOn ?? []);
   const store = openStore(options.store);

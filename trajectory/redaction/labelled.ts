@@ -83,7 +83,7 @@ const after = (source: string, flags = "") => new RegExp(source, `g${flags}`);
  */
 const LEAD_INS: { hint: RegExp; leads: RegExp[]; label: Label }[] = [
   {
-    hint: new RegExp(`(?:${PROGRAM_FLAGS.map(([programs]) => programs).join("|")}) `),
+    hint: new RegExp(`\\b(?:${PROGRAM_FLAGS.map(([programs]) => programs).join("|")}) `),
     leads: PROGRAM_FLAGS.map(([programs, flag]) =>
       after(String.raw`(?<![\w.-])(?:${programs})(?: (?:[^\n|;&]|(?<=\\)\n){0,300}?)? ${flag}`),
     ),
@@ -100,13 +100,20 @@ const LEAD_INS: { hint: RegExp; leads: RegExp[]; label: Label }[] = [
     label: "credential",
   },
   {
-    hint: /sudo -S|-stdin|chpasswd|auth ?[=(]|(?:login|authenticate|credentials?|connection)\(/i,
+    hint: /sudo -S|-stdin|chpasswd/,
     leads: [
       // A password that is piped to a program which asks for one.
       after(
         String.raw`\b(?:echo|printf)(?: -n)? (?=[^\n|]{1,200}\| ?(?:sudo -S|[^\n|]{0,200}--password-stdin))`,
       ),
       after(String.raw`\becho (?<quote>["']?)\w{1,40}:(?=[^\n|]{1,200}\| ?(?:sudo )?chpasswd)`),
+    ],
+    label: "password",
+  },
+  {
+    // Looking back from each bracket is four times as fast as looking for the words.
+    hint: /\((?<=(?:auth ?=? ?|login|authenticate|credentials?|connection)\()/i,
+    leads: [
       // A user and a password as a pair.
       after(String.raw`(?:${TAKES_LOGIN})\(${ARGUMENT}(?=["'])|getConnection\((?:${ARGUMENT}){2}(?=["'])`),
     ],
@@ -177,9 +184,10 @@ export function urlPasswords(text: string): Span[] {
   );
 }
 
+/** Code uses the same few names over and over. */
+const labelOfName = memoised(labelOf, 500);
+
 function findNamed(text: string, spans: Span[]): void {
-  // Code uses the same few names over and over.
-  const labelOfName = memoised(labelOf);
   HINTS.lastIndex = 0;
   for (let hint = HINTS.exec(text); hint; hint = HINTS.exec(text)) {
     const nameEnd = HINTS.lastIndex + (matchAt(REST_OF_NAME, text, HINTS.lastIndex)?.[0].length ?? 0);
@@ -188,7 +196,7 @@ function findNamed(text: string, spans: Span[]): void {
     while (nameStart > hint.index - 60 && /[\w-]/.test(text[nameStart - 1] ?? "")) nameStart--;
     // In JSON text, a line starts after the two characters \n.
     if (text[nameStart - 1] === "\\" && nameStart < hint.index) nameStart++;
-    const label = labelAt(text, nameStart, nameEnd, labelOfName);
+    const label = labelAt(text, nameStart, nameEnd);
     if (!label) continue;
     const span =
       namedValue(text, [nameStart, nameEnd], label) ?? distantValue(text, [nameStart, nameEnd], label);
@@ -198,7 +206,7 @@ function findNamed(text: string, spans: Span[]): void {
   }
 }
 
-function labelAt(text: string, start: number, end: number, labelOfName: typeof labelOf): Label | undefined {
+function labelAt(text: string, start: number, end: number): Label | undefined {
   const name = text.slice(start, end);
   if (!/^key$/i.test(name)) return labelOfName(name);
   // "key" alone says little, but more in "API key", in "Recovery Key" or in a URL's query.

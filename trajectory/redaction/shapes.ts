@@ -41,7 +41,9 @@ function addPrefixedTokens(text: string, spans: Span[]): void {
   }
 }
 
-const LONG_STRETCH = /\b\w[\w-]{23}/g;
+const SHORTEST_TOKEN = 24;
+const LONG_STRETCH = new RegExp(String.raw`\b\w[\w-]{${SHORTEST_TOKEN - 1}}`, "g");
+const IS_IN_STRETCH = Uint8Array.from({ length: 128 }, (_, code) => +/[\w-]/.test(String.fromCharCode(code)));
 const LONGEST_TOKEN = 2000;
 const WORD = new RegExp(String.raw`[\w+/.-]{1,${LONGEST_TOKEN}}={0,2}`, "y");
 /** The letters that an escape leaves before a word. */
@@ -80,12 +82,24 @@ function scanWords(content: string): Span[] {
 /** Cached, because the same words, such as a temporary folder's name, recur in many paths. */
 const scanShort = memoised(scanWords, 1000);
 
+/** `LONG_STRETCH.exec`, five times as fast: any other character rules out every stretch that would hold it. */
+function nextLongStretch(text: string): RegExpExecArray | null {
+  let start = LONG_STRETCH.lastIndex;
+  for (let at = start + SHORTEST_TOKEN - 1; at >= start && at < text.length; at--) {
+    if (IS_IN_STRETCH[text.charCodeAt(at)]) continue;
+    start = at + 1;
+    at = start + SHORTEST_TOKEN;
+  }
+  LONG_STRETCH.lastIndex = start;
+  return LONG_STRETCH.exec(text);
+}
+
 /** The rules see only words that could be tokens, one on each line. That bounds their time and their spans. */
 function addSecretlintTokens(text: string, spans: Span[]): void {
   const words: { inText: number; inList: number }[] = [];
   let content = "";
   LONG_STRETCH.lastIndex = 0;
-  for (let match = LONG_STRETCH.exec(text); match; match = LONG_STRETCH.exec(text)) {
+  for (let match = nextLongStretch(text); match; match = nextLongStretch(text)) {
     const escaped = AFTER_ESCAPE.exec(text.slice(match.index - 1, match.index + 4))?.[0].length ?? 1;
     // A prefix may end in a dot, as in "hvs.".
     const prefix =

@@ -52,8 +52,9 @@ function requireRepository(folder: string): Place {
 }
 
 function ownPlaceOf({ source, workspace }: Run, env: NodeJS.ProcessEnv): Place | undefined {
-  const real = (path: string) => attempt(() => realpathSync(path)) ?? resolve(path);
-  const isOwn = source && logFolders(env).some((folder) => relativeTo(real(folder), real(source.file)));
+  const real = (path: string) => attempt(() => realpathSync.native(path)) ?? resolve(path);
+  const log = source && real(source.file);
+  const isOwn = log && logFolders(env).some((folder) => relativeTo(real(folder), log));
   const repository = isOwn ? attempt(() => repositoryOf(real(workspace))) : undefined;
   if (!repository) return undefined;
   // A folder that is gone was most likely a worktree, and so a checkout of the whole repository.
