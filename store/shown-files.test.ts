@@ -3,8 +3,11 @@ import { expect, test } from "vitest";
 import { proctor } from "../testing/cli.js";
 import { tempFolder } from "../testing/folders.js";
 import { recordingRig } from "../testing/recording.js";
+import { sampleRun, tempStore } from "../testing/runs.js";
+import { findNode } from "../trajectory/tree.js";
 import { storedRecord } from "../viewer/api/stored-record.js";
 import { nodeAt } from "../viewer/record/files.js";
+import { shownFiles } from "./shown-files.js";
 
 const [OLD, NEW, UNREAD, KEY] = ["ol7Kq2mZx9", "nw5Wd4sLp7", "fl3Tn8wBy5Hc1Rd6", "MIIEvQIBADANBgkqhkiG9w0B"];
 
@@ -37,3 +40,29 @@ test("diff, replay and the viewer show files without their secrets, and still sh
     spawnSync("git", ["apply", "--stat"], { input: stdout, cwd: given }).status === 0;
   expect([isPatch(diff), isPatch(exact), exact.stdout.includes(NEW)]).toEqual([false, true, true]);
 });
+
+test.each(["not begun", "under way", "over"])(
+  "a credential file that only a later snapshot holds, beside a damaged folder, counts while the search is %s",
+  async (state) => {
+    const turns = [
+      { "b.txt": "" },
+      { "a/lost/x": "", "z/deep/.env": `MAPS=${UNREAD}\n` },
+      { "z/deep/.env": null },
+    ];
+    const store = tempStore(
+      sampleRun({
+        files: { "notes.txt": UNREAD },
+        turns: turns.map((files) => ({ command: "edit", files })),
+      }),
+    );
+    const reader = store.reader("last");
+    const hashOf = (path) => findNode(reader, reader.snapshots()[2].tree, path).hash;
+    const notes = hashOf("notes.txt");
+    store.db.$client.prepare("delete from blobs where hash = ?").run(hashOf("a/lost"));
+
+    const search = state === "not begun" ? undefined : shownFiles(reader).prepare();
+    if (state === "over") await search;
+    expect(String(shownFiles(reader).blob(notes))).toBe("[REDACTED]");
+    await search;
+  },
+);

@@ -24,14 +24,14 @@ function searchSnapshots(reader: RunReader) {
     redactor.learnFile(attempt(() => blobText(reader, hash)) ?? ""),
   );
   const learnFolder: (hash: string) => void = memoised((hash) => {
-    for (const [name, node] of attempt(() => readFolder(reader, hash)) ?? []) {
-      if (node.type === "directory") learnFolder(node.hash);
+    for (const [name, node] of readFolder(reader, hash)) {
+      if (node.type === "directory") attempt(() => learnFolder(node.hash));
       else if (node.type === "file" && isCredentialFile(name)) learnFile(node.hash);
     }
   });
   function step(): boolean {
     const { done, value } = left.next();
-    if (!done) learnFolder(value.tree);
+    if (!done) attempt(() => learnFolder(value.tree));
     return !done;
   }
   return {
