@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { PROCTOR } from "../testing/cli.js";
+import { PROCTOR, proctor } from "../testing/cli.js";
 import { tempFolder } from "../testing/folders.js";
 import { packagePath } from "../util/package.js";
 
@@ -38,4 +38,23 @@ test("the store's thread starts without the query builder", () => {
     true,
     false,
   ]);
+});
+
+test("a run goes on, and removes a secret that it learns late, after an upgrade has replaced the code", async () => {
+  const [installed, store, secret] = [tempFolder(), tempFolder(), "fl3Tn8wBy5Hc1Rd6"];
+  for (const part of ["package.json", "dist/cli", "dist/bundle"])
+    cpSync(packagePath(part), join(installed, part), { recursive: true });
+  for (const part of ["node_modules", "store", "agents", "dist/native"])
+    symlinkSync(packagePath(part), join(installed, part));
+  const script = `/bin/echo ${secret}; sleep 2; rm -r ${installed}/dist/bundle; cat api/.env`;
+  const { status } = spawnSync(
+    process.execPath,
+    [join(installed, "dist/cli/main.js"), "run", "--store", store, "--no-audit", "--", "sh", "-c", script],
+    {
+      cwd: tempFolder({ "api/.env": `MAPS=${secret}\n` }),
+      env: { PATH: process.env.PATH, HOME: tempFolder() },
+    },
+  );
+  const { stdout } = await proctor(["events", "last", "--kind", "exec"], { store });
+  expect([status, stdout.includes("[REDACTED]"), stdout.includes(secret)]).toEqual([0, true, false]);
 });

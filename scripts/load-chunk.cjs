@@ -26,7 +26,7 @@ function load(name) {
   }
   loaded.set(name, chunk);
   try {
-    code[name]?.(chunk.exports, load, chunk, filename, __dirname, importModule);
+    /** @type {Function} */ (code[name])(chunk.exports, load, chunk, filename, __dirname, importModule);
   } catch (error) {
     loaded.delete(name);
     throw error;

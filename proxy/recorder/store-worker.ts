@@ -22,7 +22,6 @@ import { readRegularFile } from "../snapshots/contents.js";
 import { createSnapshotter, type SnapshotterOptions } from "../snapshots/snapshotter.js";
 import type { Span } from "../snapshots/watcher.js";
 import { createStreamRedactor } from "../terminal/redact-stream.js";
-import { watchLateSecrets } from "./late-secrets.js";
 
 export interface StoreWorkerOptions extends SnapshotterOptions {
   store: string;
@@ -34,14 +33,26 @@ export interface StoreWorkerOptions extends SnapshotterOptions {
  */
 export type SentSeries = Omit<ReadSeries, "texts"> & { joined: string };
 
+/**
+ * The store's readers are loaded once the agent has started. They cannot wait until they are needed, as an upgrade
+ * may have replaced Proctor's files by then.
+ */
+const LOAD_REST_MS = 100;
+
 function createService(options: StoreWorkerOptions) {
   const store = openForRecording(options.store);
-  const wholeStore = once(async () => (await import("../../store/store.js")).withReaders(store));
   const redactor = newRunRedactor(store, options.secrets);
   learnCredentialFilesIn(redactor, options.workspace);
   const terminal = createStreamRedactor(redactor);
   const snapshotter = createSnapshotter(store, options);
-  const removeLateSecrets = watchLateSecrets(wholeStore, redactor);
+  const secretsKnown = () => redactor.fingerprints().secrets.length;
+  const atStart = secretsKnown();
+  const rest = once(async () => {
+    const whole = (await import("../../store/store.js")).withReaders(store);
+    const { watchLateSecrets } = await import("./late-secrets.js");
+    return { whole, removeLateSecrets: watchLateSecrets(whole, redactor, atStart) };
+  });
+  setTimeout(() => rest().catch(() => {}), LOAD_REST_MS);
   const lastTrees = new Map<string, string>();
   const appendTerminal = (run: string, chunks: TerminalChunk[]) =>
     store.append(
@@ -69,8 +80,9 @@ function createService(options: StoreWorkerOptions) {
         run,
         others.map((entry, at) => entry ?? (series[at] as ReadSeries)),
       );
+      if (secretsKnown() === 0) return head;
       const isLast = entries.some((entry) => entry.type === "run" && entry.value.endedAt !== undefined);
-      return (await removeLateSecrets(run, { isLast })) ?? head;
+      return (await rest()).removeLateSecrets(run, { isLast }) ?? head;
     },
     learnFile: (path: string) => learnCredentialFile(redactor, path),
     learnSecret: (secret: string) => redactor.learn(secret),
@@ -82,7 +94,7 @@ function createService(options: StoreWorkerOptions) {
       const changes = [...diffTrees(store.blobs, lastTrees.get(run) ?? tree, tree)];
       lastTrees.set(run, tree);
       for (const { path } of changes) learnCredentialFile(redactor, `${options.workspace}/${path}`);
-      return { tree: await snapshotter.withWorktrees(tree, dirty, checkouts), changes };
+      return { tree: snapshotter.withWorktrees(tree, dirty, checkouts), changes };
     },
     changedOutside: (spans: [path: string, spans: Span[]][]) =>
       spans.filter(([path, span]) => snapshotter.changedOutside(path, span)).map(([path]) => path),
@@ -107,7 +119,7 @@ function createService(options: StoreWorkerOptions) {
     readAgentLogs: async (agent: string, root: string, paths: string[]) =>
       (await import("./log-reading.js")).readAgentLogs(agent, root, paths).catch(messageOf),
     earlierRun: async (conversationId: string, run: string) =>
-      (await wholeStore()).runs({ conversationId }).findLast(({ id }) => id !== run)?.id,
+      (await rest()).whole.runs({ conversationId }).findLast(({ id }) => id !== run)?.id,
     close() {
       snapshotter.close();
       store.close();

@@ -6,7 +6,7 @@ import { createExclusions } from "./exclusions.js";
 import { createScanner } from "./scanner.js";
 import { createStamps } from "./stamps.js";
 import { CLOCK_TICK_MS, createFolderWatcher, type Span, timesOf } from "./watcher.js";
-import type { WorktreeOverlay } from "./worktrees.js";
+import { createWorktreeOverlay } from "./worktrees.js";
 
 /** Some file systems keep times only to the second, or to two. */
 const COARSE_TICK_MS = 2000;
@@ -31,7 +31,7 @@ export interface Snapshotter {
    */
   changedOutside(path: string, spans: Span[]): boolean;
   /** Returns `tree` with the agent's changes in the current git worktrees laid over it. */
-  withWorktrees(tree: string, dirty: string[], checkouts: Checkout[]): Promise<string>;
+  withWorktrees(tree: string, dirty: string[], checkouts: Checkout[]): string;
   worktreesInUse(): string[];
   excluded(): { path: string; reason: string }[];
   /** Groups of absolute paths that name one file. */
@@ -50,7 +50,15 @@ export function createSnapshotter(
   const excluded = new Map<string, string>();
   const shared = { blobs, exclusions, excluded };
   const scanner = createScanner({ ...shared, workspace, stamps, onFolder: watcher.add });
-  let overlay: WorktreeOverlay | undefined;
+  const overlay =
+    worktrees &&
+    createWorktreeOverlay({
+      ...worktrees,
+      blobs,
+      prefix: relativeTo(worktrees.root, workspace) ?? "",
+      scannerOf: (folder) =>
+        createScanner({ ...shared, workspace: folder, stamps: createStamps(store, folder), onFolder() {} }),
+    });
   let tree: string | undefined;
   let [previousEnd, latestEnd] = [0, 0];
   if (!traced) watcher.close();
@@ -79,21 +87,7 @@ export function createSnapshotter(
         return !spans.some(({ from, until }) => changed >= from - tick && written <= until + 1);
       });
     },
-    async withWorktrees(own, dirty, checkouts) {
-      // Most runs have none, and need not load the code that merges.
-      if (worktrees && worktrees.linked.length + checkouts.length > 0)
-        overlay ??= (await import("./worktrees.js")).createWorktreeOverlay({
-          ...worktrees,
-          blobs,
-          prefix: relativeTo(worktrees.root, workspace) ?? "",
-          scannerOf: (folder) =>
-            createScanner({
-              ...shared,
-              workspace: folder,
-              stamps: createStamps(store, folder),
-              onFolder() {},
-            }),
-        });
+    withWorktrees(own, dirty, checkouts) {
       const whole = overlay?.layOver(own, checkouts, dirty) ?? own;
       blobs.commit();
       return whole;

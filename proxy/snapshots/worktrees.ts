@@ -30,8 +30,6 @@ interface Work {
   branch?: string;
 }
 
-export type WorktreeOverlay = ReturnType<typeof createWorktreeOverlay>;
-
 /**
  * Lays what the agent changed in worktrees over the workspace's tree. Only paths that it touched are read, so
  * other people's work in those worktrees stays out. For each path, the latest change counts.

@@ -119,7 +119,7 @@ export function fileTests(subject: Subject): void {
   test.each([
     ["dup2 gives its number to another folder", "swap", ["one/x", "two/x"]],
     ["it is renamed", "move", ["one/x", "three/x"]],
-    ["it is closed, and opened again to be locked", "lock", ["one/x"]],
+    ["it is closed, and another descriptor tries its lock", "lock", ["one/x"]],
     ["it is closed, and another descriptor waits for its lock", "await-lock", ["one/x"]],
   ])("follows a folder that is gone through by descriptor, until %s", async (_, step, paths) => {
     const run = await runScript(subject, `tricks through-folder ${step}`, {

@@ -77,6 +77,7 @@ verdict decode(struct task *task, const struct call *call) {
   case SYS_renameat2: return on_rename(task, at(a[0], a[1]), at(a[2], a[3]), a[4]);
   case SYS_linkat: return on_link(task, at(a[0], a[1]), at(a[2], a[3]), a[4]);
   case SYS_symlinkat: return on_symlink(task, a[0], at(a[1], a[2]));
+  case SYS_flock: forget_folders(); return ALLOW;
 
   case SYS_execve: return on_exec(task, here(a[0]), a[1], a[2], 0);
   case SYS_execveat: return on_exec(task, at(a[0], a[1]), a[2], a[3], a[4]);

@@ -1,6 +1,7 @@
 #include "filter.h"
 #include <linux/filter.h>
 #include <stddef.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 
@@ -8,7 +9,7 @@
 /** The number of a call that a debugger has cancelled. */
 #define CANCELLED (-1)
 
-enum condition { ALWAYS, IF_EQUAL, IF_NONZERO, UNLESS_BITS };
+enum condition { ALWAYS, IF_EQUAL, IF_NONZERO, IF_BITS, UNLESS_BITS };
 
 static const struct trap {
   int number;
@@ -27,6 +28,7 @@ static const struct trap {
     TRAP(NR_OPENAT2), TRAP(SYS_getdents64), TRAP(SYS_mkdirat), TRAP(SYS_mknodat), TRAP(SYS_truncate),
     TRAP(SYS_ftruncate), TRAP(SYS_unlinkat), TRAP(SYS_fchmod), TRAP(SYS_fchmodat), TRAP(NR_FCHMODAT2),
     TRAP(SYS_renameat), TRAP(SYS_renameat2), TRAP(SYS_linkat), TRAP(SYS_symlinkat),
+    {SYS_flock, IF_BITS, 1, LOCK_NB}, // It must not fail for a lock that only folders.c keeps alive.
 
     TRAP(SYS_execve), TRAP(SYS_execveat), TRAP(SYS_exit), TRAP(SYS_exit_group),
     {SYS_rt_sigaction, IF_NONZERO, 1, 0},
@@ -61,6 +63,7 @@ bool is_trapped(const struct call *call) {
     uint32_t arg = call->args[trap->arg];
     if (trap->condition == ALWAYS || (trap->condition == IF_EQUAL && arg == trap->value)) return true;
     if (trap->condition == IF_NONZERO && arg) return true;
+    if (trap->condition == IF_BITS && (arg & trap->value)) return true;
     if (trap->condition == UNLESS_BITS && !(arg & trap->value)) return true;
   }
   return is_foreign(call);
@@ -89,6 +92,7 @@ static void add_trap(const struct trap *trap, uint32_t action) {
   }
   load(offsetof(struct seccomp_data, args) + trap->arg * sizeof(uint64_t)); // The low half.
   if (trap->condition == IF_EQUAL) skip(BPF_JEQ, trap->value, 0, 1);
+  else if (trap->condition == IF_BITS) skip(BPF_JSET, trap->value, 0, 1);
   else skip(trap->condition == IF_NONZERO ? BPF_JEQ : BPF_JSET, trap->value, 1, 0);
   answer(action);
   load(offsetof(struct seccomp_data, nr));

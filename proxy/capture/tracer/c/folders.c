@@ -16,7 +16,7 @@ static size_t changing_count;
 /**
  * The descriptor that the latest calls have named, as `grep -r` names one folder for each file in it. Comparing
  * it with a copy is five times as fast as reading its link in /proc. A copy keeps a lock on the folder alive,
- * and its mount busy, so it is closed before any other call goes ahead, and by the timer if none comes.
+ * and its mount busy, so it is closed at the next trapped call of another kind, or else by the timer.
  */
 static struct {
   pid_t tid;
