@@ -1,4 +1,4 @@
-// Runs a command under a seccomp listener that lets every open go ahead unseen: the least that tracing costs.
+// Runs a command under a seccomp listener that lets every open go ahead unseen, to show what the kernel costs.
 #define _GNU_SOURCE
 #include <linux/filter.h>
 #include <linux/seccomp.h>
