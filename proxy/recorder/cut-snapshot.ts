@@ -5,7 +5,6 @@ import type { Snapshot } from "../../trajectory/snapshot.js";
 import { relativeTo } from "../../util/paths.js";
 import { quoteCommand } from "../../util/text.js";
 import type { RunLog } from "../attribution/log.js";
-import type { Span } from "../snapshots/watcher.js";
 import type { Writer } from "./ledger.js";
 import type { Session } from "./session.js";
 
@@ -27,9 +26,9 @@ export async function cutSnapshot(
 ): Promise<string> {
   const { store, ledger, workspace } = session;
   const time = Date.now();
-  const { dirty, writers, explains, spanOf } = ledger.close(log, openForWriting);
-  const [{ tree, changes }] = await Promise.all([
-    store.call("snapshot", log.run.id, dirty, last, session.worktrees.list()),
+  const { dirty, writers, explains, spans } = ledger.close(log, openForWriting);
+  const [{ tree, changes, changedOutside }] = await Promise.all([
+    store.call("snapshot", log.run.id, { dirty, spans, last, checkouts: session.worktrees.list() }),
     keepOutsideFiles(session, writers),
   ]);
 
@@ -40,14 +39,12 @@ export async function cutSnapshot(
     if (!explains(path))
       log.record(changeEvent(change, path, time), { turn: label.turn, toolCall: null, actor });
   }
-  const spans = changes.flatMap(({ path, after }): [string, Span[]][] => {
-    const span = actor === "external" && after?.type === "file" && spanOf(`${workspace}/${path}`);
-    return span ? [[path, span]] : [];
-  });
-  const shared = spans.length > 0 ? await store.call("changedOutside", spans) : [];
-  const held = spans
-    .filter(([, all]) => all.some(({ from, until }) => Math.min(until, time) - from > HELD_MS))
-    .map(([path]) => path);
+  const wasHeld = (path: string) =>
+    spans.get(`${workspace}/${path}`)?.some(({ from, until }) => Math.min(until, time) - from > HELD_MS);
+  const shared = actor === "external" ? changedOutside : [];
+  const held = changes.flatMap(({ path, after }) =>
+    actor === "external" && after?.type === "file" && wasHeld(path) ? path : [],
+  );
   const doubts = { ...(shared.length > 0 && { shared }), ...(held.length > 0 && { held }) };
   log.append({ type: "snapshot", value: { ...label, time, tree, ...doubts } });
   void log.flush();

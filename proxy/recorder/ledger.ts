@@ -82,9 +82,8 @@ export function createLedger() {
         dirty: [...dirty, ...openForWriting],
         writers,
         explains: coveredBy(touched.get(log)),
-        spanOf: spans.of,
+        spans: spans.close(),
       };
-      spans.close();
       spans = createSpans();
       dirty = new Set(openForWriting);
       writers = new Map();

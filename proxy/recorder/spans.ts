@@ -75,10 +75,10 @@ export function createSpans() {
     },
     /** For a file that was already open at the last snapshot. */
     keepOpen: (path: string) => void add(path, 0, Number.POSITIVE_INFINITY),
-    /** Undefined if the path was not touched itself, or may have come with its folder. */
-    of: (path: string) => (isInTouchedFolder(path) ? undefined : spans.get(path)),
-    close(): void {
+    /** Gives the spans of each path that was touched itself, unless it may have come with its folder. */
+    close(): Map<string, Span[]> {
       for (const { timer } of opened.values()) clearTimeout(timer);
+      return new Map([...spans].filter(([path]) => !isInTouchedFolder(path)));
     },
   };
 }

@@ -33,6 +33,14 @@ export interface StoreWorkerOptions extends SnapshotterOptions {
  */
 export type SentSeries = Omit<ReadSeries, "texts"> & { joined: string };
 
+interface SnapshotRequest {
+  /** Absolute paths, as are the keys of `spans`. */
+  dirty: string[];
+  spans: Map<string, Span[]>;
+  last: boolean;
+  checkouts: Checkout[];
+}
+
 /**
  * The store's readers are loaded once the agent has started. They cannot wait until they are needed, as an upgrade
  * may have replaced Proctor's files by then.
@@ -88,16 +96,21 @@ function createService(options: StoreWorkerOptions) {
     learnSecret: (secret: string) => redactor.learn(secret),
     appendTerminal: (run: string, chunks: TerminalChunk[]) => appendTerminal(run, terminal.push(chunks)),
     endTerminal: (run: string) => appendTerminal(run, terminal.end()),
-    /** The tree now, and how the workspace itself differs from what this run saw last. */
-    async snapshot(run: string, dirty: string[], last: boolean, checkouts: Checkout[]) {
+    /**
+     * The tree now, how the workspace itself differs from what this run saw last, and the files that also changed
+     * outside their spans. Those must be found here, before another snapshot is taken.
+     */
+    async snapshot(run: string, { dirty, spans, last, checkouts }: SnapshotRequest) {
       const tree = await snapshotter.take(dirty, { last, checkouts });
       const changes = [...diffTrees(store.blobs, lastTrees.get(run) ?? tree, tree)];
       lastTrees.set(run, tree);
       for (const { path } of changes) learnCredentialFile(redactor, `${options.workspace}/${path}`);
-      return { tree: snapshotter.withWorktrees(tree, dirty, checkouts), changes };
+      const changedOutside = changes.flatMap(({ path, after }) => {
+        const own = after?.type === "file" && spans.get(`${options.workspace}/${path}`);
+        return own && snapshotter.changedOutside(path, own) ? path : [];
+      });
+      return { tree: snapshotter.withWorktrees(tree, dirty, checkouts), changes, changedOutside };
     },
-    changedOutside: (spans: [path: string, spans: Span[]][]) =>
-      spans.filter(([path, span]) => snapshotter.changedOutside(path, span)).map(([path]) => path),
     excluded: snapshotter.excluded,
     worktreesInUse: snapshotter.worktreesInUse,
     hardLinks: snapshotter.hardLinks,

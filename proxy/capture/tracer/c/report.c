@@ -6,7 +6,7 @@
 // A lone event is sent almost at once. A steady stream is sent in fewer batches, which costs the recorder
 // less.
 #define IDLE_DELAY_MS 2
-#define BUSY_DELAY_MS 50
+#define BUSY_DELAY_MS 25
 
 /** Followed by the rule and the texts, each ended by a zero byte. */
 struct header {
