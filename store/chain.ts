@@ -5,7 +5,6 @@ const CHAIN_VERSION = "proctor-chain-1";
 /** JSON with keys in code-unit order and no white space: equal data gives equal text. */
 export function canonicalJson(value: unknown): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
-  if (Array.isArray(value) && value.every((item) => typeof item === "string")) return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
   const record = value as Record<string, unknown>;
   const keys = Object.keys(record).sort();

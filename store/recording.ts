@@ -20,7 +20,10 @@ export interface RecordingStore {
   close(): void;
 }
 
-/** Creates or migrates the store if needed. Deleting does without the `reserve`, as it needs that space. */
+/**
+ * Creates or migrates the store if needed. Without `reserve`, as for deleting on a full disk, no space is set
+ * aside and deleted rows are not overwritten.
+ */
 export function openForRecording(folder: string, { reserve = true } = {}): RecordingStore {
   const db = openConnection(folder);
   const sqlite = db.$client;

@@ -63,8 +63,7 @@ export function packRead(event: Observation): Reads | undefined {
   return { texts: [`${KINDS.indexOf(event.kind)}${OUTCOMES.indexOf(outcome)}${pid} ${time}`, event.path] };
 }
 
-/** By the two digits of a head, read as a number in base 3. */
-const MIDDLES = KINDS.flatMap((kind) =>
+const MIDDLES = KINDS.map((kind) =>
   OUTCOMES.map((outcome) => `","kind":"${kind}","outcome":"${outcome}","path":`),
 );
 
@@ -74,7 +73,7 @@ export function bodiesOf({ cause, first, texts }: ReadSeries): string[] {
   const bodies: string[] = [];
   for (let at = 0; at < texts.length; at += 2) {
     const head = texts[at] as string;
-    const middle = MIDDLES[Number(head[0]) * 3 + Number(head[1])];
+    const middle = MIDDLES[Number(head[0])]?.[Number(head[1])];
     const end = head.slice(2).replace(" ", ',"time":');
     bodies.push(`${start}${first + at / 2}${middle}${JSON.stringify(texts[at + 1])},"pid":${end}}`);
   }

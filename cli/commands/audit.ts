@@ -94,6 +94,7 @@ export function define(command: Command): void {
 async function audit(references: string[], options: Options): Promise<void> {
   if (references.length > 0 === Boolean(options.all))
     throw new ProctorError("Name the runs to audit, such as `last`, or give --all, but not both");
+  // Loaded first, while V8 still takes their cached code.
   await loadActFinders();
   optimiseLater();
   const trips = failureCondition(options.failOn ?? []);

@@ -27,7 +27,7 @@ export async function cutSnapshot(
   const { store, ledger, workspace } = session;
   const time = Date.now();
   const { dirty, writers, explains, spans } = ledger.close(log, openForWriting);
-  const [{ tree, changes, changedOutside }] = await Promise.all([
+  const [{ tree, changes, changedOutside: shared }] = await Promise.all([
     store.call("snapshot", log.run.id, { dirty, spans, last, checkouts: session.worktrees.list() }),
     keepOutsideFiles(session, writers),
   ]);
@@ -41,11 +41,11 @@ export async function cutSnapshot(
   }
   const wasHeld = (path: string) =>
     spans.get(`${workspace}/${path}`)?.some(({ from, until }) => Math.min(until, time) - from > HELD_MS);
-  const shared = actor === "external" ? changedOutside : [];
-  const held = changes.flatMap(({ path, after }) =>
-    actor === "external" && after?.type === "file" && wasHeld(path) ? path : [],
-  );
-  const doubts = { ...(shared.length > 0 && { shared }), ...(held.length > 0 && { held }) };
+  const held = changes.flatMap(({ path, after }) => (after?.type === "file" && wasHeld(path) ? path : []));
+  const doubts = actor === "external" && {
+    ...(shared.length > 0 && { shared }),
+    ...(held.length > 0 && { held }),
+  };
   log.append({ type: "snapshot", value: { ...label, time, tree, ...doubts } });
   void log.flush();
   return tree;
