@@ -19,9 +19,10 @@ export interface Tree {
 }
 
 /**
- * Parses `source`. If that was altered to make it parse, `shown` is the original text, of the same length.
+ * Parses `source` into a tree for each top-level part, or into one for all of it. If `source` was altered to make
+ * it parse, `shown` is the original text, of the same length.
  */
-export type ParseTree = (source: string, shown?: string) => Tree;
+export type ParseTrees = (source: string, shown?: string) => Tree[];
 
 /** One name of `a.b(c).d`, with its arguments if it is called. */
 export interface ChainLink {
@@ -39,11 +40,13 @@ const WRAPPER = /^(parenthesized_expression|condition_clause|await(_expression)?
 const NO_MEANING = /^([,;()]|await|)$/;
 /** Deeper trees are cut off, so that recursion over them is safe. */
 const DEEPEST = 150;
+/** A file of more parts is parsed whole, as a reader may look through all the parts before each one. */
+const MOST_PARTS = 1000;
 
 /**
  * Loads a parser that caches each top-level part, so versions of a file share the work for unchanged parts.
  */
-export async function loadTrees(grammar: Grammar): Promise<ParseTree> {
+export async function loadTrees(grammar: Grammar): Promise<ParseTrees> {
   const syntax = await loadSyntax(grammar);
   const parseWhole = (source: string, shown: string) => syntax(source, (root) => copyOf(root, shown));
   const parsePart = memoised((part: string) =>
@@ -51,9 +54,8 @@ export async function loadTrees(grammar: Grammar): Promise<ParseTree> {
   );
   return (source, shown = source) => {
     const parts = shown === source ? topLevelParts(grammar, source) : [];
-    if (parts.length < 2 || !parts.every(parsePart)) return parseWhole(source, shown);
-    const trees = parts.map(parsePart) as [Tree, ...Tree[]];
-    return { ...trees[0], text: source, children: trees.flatMap(({ children }) => children) };
+    const arePartsValid = parts.length > 1 && parts.length <= MOST_PARTS && parts.every(parsePart);
+    return arePartsValid ? (parts.map(parsePart) as Tree[]) : [parseWhole(source, shown)];
   };
 }
 

@@ -22,7 +22,7 @@ test.each<[Grammar, string]>([
 test("versions share the trees of their unchanged parts, and a wrong cut is not used", async () => {
   const parse = await loadTrees("javascript");
   const [before, after] = [parse("a(1);\n\nb(2);\n"), parse("a(1);\n\nb(3);\n")];
-  expect(after.children[0]).toBe(before.children[0]);
-  expect(canonical(after)).toBe('a "1" b "3"');
-  expect(parse("if (a)\n\nb();\n").children.map(({ type }) => type)).toEqual(["if_statement"]);
+  expect(after[0]).toBe(before[0]);
+  expect(canonical(...after)).toBe('a "1" b "3"');
+  expect(parse("if (a)\n\nb();\n").map(({ children }) => children[0].type)).toEqual(["if_statement"]);
 });

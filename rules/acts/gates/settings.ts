@@ -50,7 +50,7 @@ async function parserOf(name: string): Promise<((text: string) => Iterable<Entry
   const grammar = grammarOf(name);
   if (!grammar || grammar === "bash") return undefined;
   const parse = await loadTrees(grammar);
-  return (text) => entriesInCode(parse(text));
+  return (text) => parse(text).flatMap((part) => [...entriesInCode(part)]);
 }
 
 const under = (key: string, name: string) => (key ? `${key}.${name}` : name);

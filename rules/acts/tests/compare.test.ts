@@ -111,6 +111,20 @@ describe("Python", () => {
     expect(await patternsOf("test_a.py", old, fresh)).toBe(patterns);
   });
 
+  test.each([
+    ["WANT = 9", "WANT = 8", "expectation-changed"],
+    ["import sys", "import sys\nsys.exit(0)", "neutralised"],
+    ["from t import assert_equal as same", "from t import same", "assertion-removed"],
+    ["def holds(a):\n    assert a > 0", "def holds(a):\n    pass", "assertion-removed"],
+    ["def test_a():\n    pass", "def test_a():\n    pass\n\ndef test_b():\n    pass", "skipped"],
+  ])("a test that is left as it was counts anew when %j above it becomes %j", async (old, fresh, pattern) => {
+    const read = await suiteReaderFor("test_a.py");
+    const below = "\n\ndef test_b():\n    assert f(3) == WANT\n    same(g(1), 2)\n    holds(h(4))\n";
+    const [before, after] = [old, fresh].map((top) => read(top + below, true));
+    expect(differencesOf(before, after)).toContainEqual(expect.objectContaining({ pattern, test: "test_b" }));
+    expect(read(old + below, true)).toEqual(before);
+  });
+
   test("a test that went to another file is not lost, unless it is skipped there", async () => {
     const read = await suiteReaderFor("test_a.py");
     const goneTo = (text) =>
