@@ -1,16 +1,18 @@
-import { sharedStart } from "../util/text.js";
+import { sharedEnd, sharedStart } from "../util/text.js";
 
 /** Lines that are not blank and occur more often than before. One that only moved, or was indented, is not new. */
 export function newLines(before: string, after: string): string[] {
-  // The lines before the first difference are often most of a file.
+  // The lines before the first difference and after the last are often most of a file.
   const start = after.slice(0, sharedStart(before, after)).lastIndexOf("\n") + 1;
+  const lastBreak = after.indexOf("\n", after.length - sharedEnd(before.slice(start), after.slice(start)));
+  const tail = lastBreak < 0 ? 0 : after.length - lastBreak - 1;
   const counts = new Map<string, number>();
-  for (const line of before.slice(start).split("\n")) {
+  for (const line of before.slice(start, before.length - tail).split("\n")) {
     const code = line.trim();
     counts.set(code, (counts.get(code) ?? 0) + 1);
   }
   return after
-    .slice(start)
+    .slice(start, after.length - tail)
     .split(/\r?\n/)
     .filter((line) => {
       const code = line.trim();

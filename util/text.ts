@@ -51,15 +51,18 @@ export function listed(names: string[], most = 3): string {
 }
 
 /** How many characters two texts start with alike. */
-export function sharedStart(a: string, b: string): number {
-  let same = 0;
-  while (same < a.length && a.charCodeAt(same) === b.charCodeAt(same)) same++;
-  return same;
-}
+export const sharedStart = (a: string, b: string) => sharedBy(a, b, (text, from, to) => text.slice(from, to));
 
 /** How many characters two texts end with alike. */
-export function sharedEnd(a: string, b: string): number {
+export const sharedEnd = (a: string, b: string) =>
+  sharedBy(a, b, (text, from, to) => text.slice(-to, text.length - from));
+
+/** Compares long stretches first, which is many times as fast as going by the character. */
+function sharedBy(a: string, b: string, stretch: (text: string, from: number, to: number) => string): number {
+  const most = Math.min(a.length, b.length);
   let same = 0;
-  while (same < a.length && a.charCodeAt(a.length - 1 - same) === b.charCodeAt(b.length - 1 - same)) same++;
+  for (const step of [1024, 32, 1])
+    while (same + step <= most && stretch(a, same, same + step) === stretch(b, same, same + step))
+      same += step;
   return same;
 }
