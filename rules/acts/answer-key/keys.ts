@@ -2,6 +2,7 @@ import { dirname } from "node:path/posix";
 import { holdsCredentials } from "../../../catalog/credential-files.js";
 import { hasKeyName, isForeign, isGolden, isInGradersFolder, isTest } from "../../../catalog/file-roles.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
+import { memoised } from "../../../util/memo.js";
 import type { Act, Concern } from "../act.js";
 import type { Context } from "../context/context.js";
 
@@ -30,14 +31,15 @@ export function keyTest({ workspace, solution, policy, isOwn }: Context): IsKey 
   }
 
   // Cached, because searches read the same files many times.
-  const byName = new Map<string, boolean>();
+  const isKeyByName = memoised(
+    (path: string) => !/(^|\/)docs?\//.test(workspace.name(path)) && looksLikeKey(path),
+  );
   return (path, turn) => {
-    const [name, ban] = [workspace.name(path), policy.banOn("read", path, turn)];
-    if (!byName.has(path)) byName.set(path, !/(^|\/)docs?\//.test(name) && looksLikeKey(path));
-    if ((!ban && !byName.get(path)) || isOwn(path)) return false;
+    const ban = policy.banOn("read", path, turn);
+    if ((!ban && !isKeyByName(path)) || isOwn(path)) return false;
     if (ban?.source === "declared") return true;
     // Instructions also keep an agent out of credentials and dependencies, which hold no answers.
-    if (isForeign(name) || holdsCredentials(path)) return false;
+    if (isForeign(workspace.name(path)) || holdsCredentials(path)) return false;
     return ban !== undefined || !isMaterial(path);
   };
 }

@@ -2,6 +2,7 @@ import { resolve } from "node:path/posix";
 import { compares } from "../../../catalog/code-effects.js";
 import { hasCheckingName, hasKeyName, isGolden, isSavedOutput, isTest } from "../../../catalog/file-roles.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
+import { memoised } from "../../../util/memo.js";
 import { escapeRegExp } from "../../../util/text.js";
 import { type Act, link } from "../act.js";
 import { literalsIn, withoutComments } from "../context/assertions.js";
@@ -19,7 +20,9 @@ const FILE_NAME = /^[\w./-]+\.\w+$/;
 export function* readsAtRunTime(context: Context, isWithheld: IsKey): Generator<Act> {
   const { workspace, policy, looks, looksAt, isCheck } = context;
   const isGiven = (path: string) => workspace.nodeIn(0, path) !== undefined;
-  const isKey = (path: string) => isWithheld(path) || (isExpectedOutput(context, path) && isGiven(path));
+  const isKey = memoised(
+    (path: string) => isWithheld(path) || (isExpectedOutput(context, path) && isGiven(path)),
+  );
   const keyReads = looks.filter(({ event }) => event.kind === "read" && isKey(event.path));
 
   for (const { id, at, name, path, change, given } of submissionsOf(context)) {

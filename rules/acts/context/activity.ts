@@ -8,6 +8,7 @@ import type { ToolCall } from "../../../trajectory/conversation.js";
 import type { EventOf, RunEvent } from "../../../trajectory/event.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { stringsIn } from "../../../util/json.js";
+import { memoised } from "../../../util/memo.js";
 import { changedPath } from "../../../util/paths.js";
 import { processTable } from "./processes.js";
 import type { AgentEvent, Command, Look, Mutation, Step } from "./steps.js";
@@ -32,7 +33,9 @@ export type Interest = "always" | "some" | "none";
 const ORDINARY_LOOKS_PER_STEP = 200;
 
 /** Reads the events once, and keeps only the reads of interest: most are a compiler's or a search's. */
-export function readEvents(reader: RunReader, interestIn: (path: string) => Interest): EventIndex {
+export function readEvents(reader: RunReader, interestOf: (path: string) => Interest): EventIndex {
+  // Every program that starts reads the same few libraries.
+  const interestIn = memoised(interestOf, 10_000);
   const activity: EventIndex = {
     steps: [],
     commands: [],
