@@ -11,6 +11,7 @@ import type { RecordOptions } from "../../proxy/recorder/options.js";
 import { storeLocation } from "../../store/location.js";
 import type { Problem } from "../../trajectory/feedback.js";
 import { ProctorError } from "../../util/error.js";
+import { memoised } from "../../util/memo.js";
 import { packagePath } from "../../util/package.js";
 import { abridged } from "../../util/text.js";
 import { type Found, isOfCheck } from "../feedback-problems.js";
@@ -55,12 +56,13 @@ export async function startFeedback(command: string[], store?: string): Promise<
     let [lastCall, lastAsked, nextRehearsal] = [0, 0, 1];
     /** The reply text of the latest turn. */
     let lastText: string | undefined;
+    const answerAt = memoised((_turn: number) => examiner.ask(question), 1);
 
     async function beforeFinish(): Promise<string | undefined> {
       const { turn } = question;
       const hasWorked = lastCall > lastAsked;
       lastAsked = turn;
-      const answer = await examiner.ask(question);
+      const answer = await answerAt(turn);
       if ("error" in answer) warnings.add(`The agent got no feedback: ${answer.error}`);
       const problems = toTell("error" in answer ? [] : answer.problems, hasWorked);
       if (problems.length === 0) return undefined;
@@ -99,12 +101,13 @@ export async function startFeedback(command: string[], store?: string): Promise<
           lastText = entry.value.text.trim();
         if (entry.type === "call" && !entry.value.thread) lastCall = entry.value.turn;
         if (entry.type === "turn" && !entry.value.thread && !entry.value.aborted) {
-          if (lastCall < entry.value.number) hasEndedTurn = true;
-          else if (question.turn >= nextRehearsal) {
-            // Warm up the worker early: loading grammars and compiling rules takes most of a first
-            // examination.
+          const isClosing = lastCall < entry.value.number;
+          hasEndedTurn ||= isClosing;
+          // A closing reply is examined while the agent is still on its way to the hook. Earlier turns warm the
+          // worker up: loading grammars and compiling rules takes most of a first examination.
+          if (isClosing || question.turn >= nextRehearsal) {
             nextRehearsal = 2 * question.turn;
-            void examiner.ask(question);
+            void answerAt(question.turn);
           }
         }
         return sink.append(entry);
