@@ -1,8 +1,7 @@
-import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import type { drizzle } from "drizzle-orm/better-sqlite3";
-import { readMigrationFiles } from "drizzle-orm/migrator";
 import { codeOf, messageOf, ProctorError } from "../util/error.js";
 import { explainNativeError } from "../util/native.js";
 import { packagePath } from "../util/package.js";
@@ -47,7 +46,10 @@ export function explainCorruption(error: unknown, folder: string): string | unde
 
 // Drizzle's own migrator reads the version outside its transaction, so two first runs would both migrate.
 function migrate(sqlite: Sqlite.Database): void {
-  const migrations = readMigrationFiles({ migrationsFolder: packagePath("store/migrations") });
+  const folder = packagePath("store/migrations");
+  const migrations = readdirSync(folder)
+    .filter((name) => name.endsWith(".sql"))
+    .sort();
   const version = () => sqlite.pragma("user_version", { simple: true }) as number;
   if (version() > migrations.length) {
     throw new Error(
@@ -59,7 +61,7 @@ function migrate(sqlite: Sqlite.Database): void {
   enableWal(sqlite);
   sqlite
     .transaction(() => {
-      for (const migration of migrations.slice(version())) sqlite.exec(migration.sql.join("\n"));
+      for (const name of migrations.slice(version())) sqlite.exec(readFileSync(join(folder, name), "utf8"));
       sqlite.pragma(`user_version = ${migrations.length}`);
     })
     .immediate();
