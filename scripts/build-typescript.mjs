@@ -1,15 +1,7 @@
 // Compiles the API to plain modules, then bundles the programs: loading hundreds of modules would
 // otherwise be most of a command's time. The bundles are CommonJS, which Node loads in half the time.
 import { execFileSync } from "node:child_process";
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { basename, dirname, join, relative } from "node:path";
 import { setFlagsFromString } from "node:v8";
@@ -79,12 +71,12 @@ rmSync(BUNDLE, { recursive: true, force: true });
 const chunks = (await Promise.all(GRAPHS.map(bundle))).flat();
 
 mkdirSync(BUNDLE);
-copyFileSync(join(root, "scripts/load-chunk.cjs"), join(BUNDLE, "load-chunk.cjs"));
+const loader = readFileSync(join(root, "scripts/load-chunk.cjs"), "utf8");
 const packs = packsOf(chunks);
 for (const chunk of chunks) {
   const { fileName, name, isEntry } = chunk;
   writeChunks(join(BUNDLE, fileName), packs.get(chunk) ?? [chunk]);
-  if (isEntry) writeFileSync(join(BUNDLE, `${name}.cjs`), `require("./load-chunk.cjs")("./${fileName}");\n`);
+  if (isEntry) writeFileSync(join(BUNDLE, `${name}.cjs`), `${loader}load("./${fileName}");\n`);
 }
 
 // Nothing imports the modules of cli/, and without them its programs can be CommonJS, which starts sooner.

@@ -1,5 +1,5 @@
-// Ships in dist/bundle, and loads the chunks there. Node's own loader would resolve and compile each afresh,
-// which is a quarter of a short command's time. The build leaves V8's compiled code beside each chunk instead.
+// Begins each entry in dist/bundle, and loads the chunks there. Node's own loader would resolve and compile each
+// afresh, which is a quarter of a short command's time. The build leaves V8's compiled code beside each instead.
 const { readFileSync } = require("node:fs");
 const { Script } = require("node:vm");
 

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { constants, readdirSync, readlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import type { TreeNode } from "../../trajectory/snapshot.js";
 import { type BlobStore, EMPTY_TREE, findNode, writeFolder } from "../../trajectory/tree.js";
@@ -6,6 +6,7 @@ import { codeOf } from "../../util/error.js";
 import { pathFromBytes, systemPath } from "../../util/paths.js";
 import { LARGEST_KEPT_FILE, readRegularFile } from "./contents.js";
 import { type Exclusions, PRIVATE } from "./exclusions.js";
+import { type FileStats, statsOf } from "./file-stats.js";
 import type { Stamps } from "./stamps.js";
 
 interface Item {
@@ -37,8 +38,6 @@ export interface Scanner {
   read(path: string): TreeNode | undefined;
   /** Whether a folder or one of its parents is excluded. A folder that is in `tree` never is. */
   leavesOut(folder: string, tree: string): boolean;
-  /** Whether the latest tree has something at this path. */
-  holds(path: string): boolean;
   /** Files that have more than one name, with their inode. */
   readonly hardLinks: ReadonlyMap<string, number>;
 }
@@ -57,13 +56,14 @@ export function createScanner({
 
   function visit(path: string, previous: Item | undefined, scope: Scope): Item | undefined {
     try {
-      const stats = lstatSync(systemPath(absolute(path)), { throwIfNoEntry: false });
+      const stats = statsOf(absolute(path));
       if (!stats) return undefined;
       if (path === ".git" || path.endsWith("/.git")) return exclude(path, "git's own data");
       if (exclusions.isPrivate(path)) return exclude(path, PRIVATE);
-      if (stats.isDirectory()) return visitFolder(path, stats, previous, scope);
-      if (stats.isFile()) return { node: visitFile(path, stats) };
-      if (!stats.isSymbolicLink()) return { node: unknown(path, "a FIFO, socket or device") };
+      const type = stats.mode & constants.S_IFMT;
+      if (type === constants.S_IFDIR) return visitFolder(path, stats, previous, scope);
+      if (type === constants.S_IFREG) return { node: visitFile(path, stats) };
+      if (type !== constants.S_IFLNK) return { node: unknown(path, "a FIFO, socket or device") };
       return {
         node: { type: "symlink", target: pathFromBytes(readlinkSync(systemPath(absolute(path)), "buffer")) },
       };
@@ -76,7 +76,7 @@ export function createScanner({
     }
   }
 
-  function visitFile(path: string, stats: Stats): TreeNode {
+  function visitFile(path: string, stats: FileStats): TreeNode {
     if (stats.nlink > 1) hardLinks.set(path, stats.ino);
     else hardLinks.delete(path);
     const mode = stats.mode & 0o7777;
@@ -92,7 +92,7 @@ export function createScanner({
 
   function visitFolder(
     path: string,
-    stats: Stats,
+    stats: FileStats,
     previous: Item | undefined,
     scope: Scope,
   ): Item | undefined {
@@ -140,8 +140,6 @@ export function createScanner({
     leavesOut,
     read: (path) => visit(path, undefined, EVERYTHING)?.node,
     hardLinks,
-    holds: (path) =>
-      !path || path.split("/").reduce((item, name) => item?.children?.get(name), root) !== undefined,
     scan(dirty, { everything }) {
       const paths = [...dirty];
       // Force a reread of dirty files, since a write through mmap may leave their size and times unchanged.

@@ -102,7 +102,7 @@ export function createSnapshotter(
     },
     close() {
       watcher.close();
-      stamps.save(scanner.holds);
+      stamps.save();
     },
   };
 }
