@@ -19,7 +19,7 @@ const LARGEST_INLINE = 1 << 20;
 const PART_BITS = { inline: 13, file: 16 };
 const SMALLEST_SPLIT = 32 << 10;
 /** Below this, setting up the compressor costs more than it is worth. */
-const SMALLEST_COMPRESSED = 2 << 10;
+const SMALLEST_COMPRESSED = 4 << 10;
 /** How deep parts can nest: a part of a large file may also be a smaller file, with parts of its own. */
 const DEEPEST = 2;
 const BATCH_BYTES = 16 << 20;
