@@ -49,6 +49,8 @@ export function createLogFollower(
   let timer: NodeJS.Timeout | undefined;
   let polling = Promise.resolve();
   let failure: string | undefined;
+  /** An agent has no calls to make until it has reached a model, or has a log to resume. */
+  let mayHaveCalls = isPortable;
 
   function release(before = Number.POSITIVE_INFINITY): void {
     const count = queue.findIndex(({ time }) => time >= before);
@@ -148,7 +150,9 @@ export function createLogFollower(
     if (!files) schedule(options.notRedirected ? POLL_MS : PROXY_FIRST_MS);
     files ??= createLogFiles(liveLog, options.env);
     const event = item.type === "event" ? item.event : undefined;
-    if (event?.kind === "write") files.add(event.path);
+    const writesLog = event?.kind === "write" && files.add(event.path);
+    mayHaveCalls ||= writesLog || event?.kind === "connect" || event?.kind === "gap";
+    if (!mayHaveCalls) return void take(item);
     // Learn its secrets at once, since the file's contents may be on their way to the terminal.
     if (event?.kind === "read" && event.outcome === "ok" && holdsCredentials(event.path))
       store.send("learnFile", event.path);
@@ -162,7 +166,7 @@ export function createLogFollower(
 
   return {
     onCaptured,
-    holdsEventsBack: () => options !== undefined && attributor.adapter.liveLog !== undefined,
+    holdsEventsBack: () => mayHaveCalls && options !== undefined && attributor.adapter.liveLog !== undefined,
     start(given: FollowOptions): void {
       options = given;
     },
@@ -188,9 +192,11 @@ function createLogFiles({ folder, path: pattern }: LiveLog, env: NodeJS.ProcessE
   /** Sub-agents' files too, with their sizes when they were last read. */
   const sizes = new Map<string, number>();
 
-  function add(path: string): void {
+  /** Returns whether it is a log. */
+  function add(path: string): boolean {
     const isLog = folder ? path.endsWith(".jsonl") && relativeTo(root, path) : pattern.test(path);
     if (isLog && !sizes.has(path)) sizes.set(path, 0);
+    return Boolean(isLog);
   }
 
   return {
