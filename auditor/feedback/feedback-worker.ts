@@ -6,9 +6,11 @@ import { openStore, type Store } from "../../store/store.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { redactorFor } from "../../trajectory/redact.js";
 import { messageOf, ProctorError } from "../../util/error.js";
+import { memoised } from "../../util/memo.js";
 import { earlierRuns } from "../audit.js";
 import { examineByCode } from "../by-code.js";
 import { type Found, problemsIn } from "../feedback-problems.js";
+import { keepingEvents } from "./kept-events.js";
 
 const MOST_WAIT_MS = 10_000;
 
@@ -24,6 +26,8 @@ export type Answer = { problems: Found[] } | { error: string };
 let store: Store | undefined;
 /** Each run's earlier runs, by run id. Cached, since verifying them for every question would be slow. */
 const resumed = new Map<string, RunReader[]>();
+/** Only for the latest run, as a session's earlier conversations are over. */
+const keeperOf = memoised((_run: string) => keepingEvents(), 1);
 
 /**
  * Waits until the store has the turn in question. The recorder writes it just after the agent sees the reply.
@@ -43,7 +47,7 @@ async function problemsAt(question: Question): Promise<Found[]> {
   store ??= openStore(workerData);
   const live = await caughtUp(store, question);
   // Treat the run as finished, since `require` rules stay undecided while it is still recording.
-  const reader: RunReader = { ...live, run: { ...live.run, status: "finished" } };
+  const reader: RunReader = { ...keeperOf(live.run.id)(live), run: { ...live.run, status: "finished" } };
   const { id, settings: { rules = [], instructions } = {} } = reader.run;
   const earlier = resumed.get(id) ?? earlierRuns(store, reader);
   if (earlier.length > 0) resumed.set(id, earlier);
