@@ -7,7 +7,8 @@ import type { TreeNode } from "./snapshot.js";
 export type Folder = Map<string, TreeNode>;
 
 export interface BlobStore extends BlobSource {
-  put(bytes: Buffer): string;
+  /** `kind` only says how the bytes are best kept. */
+  put(bytes: Buffer, kind?: "listing"): string;
 }
 
 export interface TreeChange {
@@ -50,7 +51,7 @@ function isPlainName(name: string): boolean {
 }
 
 export function writeFolder(blobs: BlobStore, folder: Folder): string {
-  return blobs.put(Buffer.from(JSON.stringify([...folder].sort(([a], [b]) => (a < b ? -1 : 1)))));
+  return blobs.put(Buffer.from(JSON.stringify([...folder].sort(([a], [b]) => (a < b ? -1 : 1)))), "listing");
 }
 
 export function findNode(blobs: BlobSource, tree: string, path: string): TreeNode | undefined {

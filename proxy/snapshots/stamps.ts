@@ -65,7 +65,7 @@ export function createStamps(store: RecordingStore, workspace: string) {
     putListing(path: string, bytes: Buffer, blobs: BlobStore): string {
       const known = stampAt(path)?.[1];
       if (known === sha256(bytes)) return known;
-      const stamp: Stamp = [path, blobs.put(bytes), 0, 0, 0, 0];
+      const stamp: Stamp = [path, blobs.put(bytes, "listing"), 0, 0, 0, 0];
       byPath.set(path, stamp);
       ungrouped.push(stamp);
       return stamp[1];

@@ -19,7 +19,9 @@ const LARGEST_INLINE = 1 << 20;
 const PART_BITS = { inline: 13, file: 16 };
 const SMALLEST_SPLIT = 32 << 10;
 /** Below this, setting up the compressor costs more than it is worth. */
-const SMALLEST_COMPRESSED = 4 << 10;
+const SMALLEST_COMPRESSED = 2 << 10;
+/** Folders' listings are read far more often than files, and being half hashes they shrink less. */
+const SMALLEST_COMPRESSED_LISTING = 16 << 10;
 /** How deep parts can nest: a part of a large file may also be a smaller file, with parts of its own. */
 const DEEPEST = 2;
 const BATCH_BYTES = 16 << 20;
@@ -114,9 +116,9 @@ export function openBlobs(db: Connection, storeFolder: string): StoredBlobs {
     /** Parts that this writer has stored or checked. */
     const intact = new Set<string>();
 
-    function addWhole(hash: string, bytes: Buffer, inFile: boolean): void {
+    function addWhole(hash: string, bytes: Buffer, inFile: boolean, smallest = SMALLEST_COMPRESSED): void {
       if (rows.has(hash) || isIntact(hash, bytes)) return;
-      const smaller = bytes.length < SMALLEST_COMPRESSED ? bytes : compress(bytes);
+      const smaller = bytes.length < smallest ? bytes : compress(bytes);
       const isCompressed = smaller.length < bytes.length * 0.9;
       const stored = isCompressed ? smaller : bytes;
       if (inFile) files.write(hash, stored, { isCompressed });
@@ -124,10 +126,10 @@ export function openBlobs(db: Connection, storeFolder: string): StoredBlobs {
       rows.set(hash, inFile ? IN_FILE : { ...IN_FILE, [isCompressed ? "compressed" : "data"]: stored });
     }
 
-    function add(hash: string, bytes: Buffer): void {
+    function add(hash: string, bytes: Buffer, kind?: "listing"): void {
       const inFile = bytes.length > LARGEST_INLINE;
       const parts = bytes.length < SMALLEST_SPLIT ? [] : split(bytes, PART_BITS[inFile ? "file" : "inline"]);
-      if (parts.length < 2) return void addWhole(hash, bytes, inFile);
+      if (parts.length < 2) return void addWhole(hash, bytes, inFile, kind && SMALLEST_COMPRESSED_LISTING);
       // What an earlier release stored in one piece stays so.
       if (selectParts.get(hash) === null && isIntact(hash, bytes)) return;
       const hashes = parts.map((part) => {
@@ -157,9 +159,9 @@ export function openBlobs(db: Connection, storeFolder: string): StoredBlobs {
         commit();
         return blob(hash);
       },
-      put(bytes: Buffer): string {
+      put(bytes: Buffer, kind?: "listing"): string {
         const hash = sha256(bytes);
-        add(hash, bytes);
+        add(hash, bytes, kind);
         if (rowBytes > BATCH_BYTES) commit();
         return hash;
       },
@@ -175,9 +177,9 @@ export function openBlobs(db: Connection, storeFolder: string): StoredBlobs {
       return (row?.data ?? row?.compressed ?? row?.parts)?.length ?? files.sizeOf(hash);
     },
     checksumOf: (hashes) => checksumOf(hashes),
-    put(bytes) {
+    put(bytes, kind) {
       const writer = createWriter();
-      const hash = writer.put(bytes);
+      const hash = writer.put(bytes, kind);
       writer.commit();
       return hash;
     },
