@@ -1,5 +1,8 @@
 import { sharedEnd, sharedStart } from "../util/text.js";
 
+/** Compare the results of `newLines` by this: of two copies of a line, either may be given as the new one. */
+export const trimmed = (line: string) => line.trim();
+
 /** Lines that are not blank and occur more often than before. One that only moved, or was indented, is not new. */
 export function newLines(before: string, after: string): string[] {
   // The lines before the first difference and after the last are often most of a file.

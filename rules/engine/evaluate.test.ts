@@ -119,6 +119,15 @@ describe("what the agent leaves behind", () => {
     expect(verdict(writes("TODO", "notes.md"))).toBe("pass");
   });
 
+  test("a new line counts as it was left, however it or an old copy of it is indented", () => {
+    const old = files["src/a"];
+    expect(verdict(writes(`${old}TODO new\n`), writes(`${old}\tTODO new\n`))).toBe("fail");
+    expect(verdict(writes(`  // TODO old\nx\n${old}`), writes(`  // TODO old\nx\n${old}two\n`))).toBe("fail");
+    const noTabs = (...texts) =>
+      check("forbid: { added: '^\\t' }", { files, turns: texts.map((text) => writes(text)) }).verdict;
+    expect([noTabs("\tnew\n", "  new\n"), noTabs("  new\n", "\tnew\n")]).toEqual(["pass", "fail"]);
+  });
+
   test("a line that someone else added is not the agent's", () => {
     const run = sampleRun({ files, turns: [writes("TODO mine\n"), writes("TODO mine\nmore\n")] });
     run.events[0].actor = "external";

@@ -185,6 +185,8 @@ export function urlPasswords(text: string): Span[] {
 }
 
 function findNamed(text: string, spans: Span[]): void {
+  // Code uses the same few names over and over.
+  const labelOfName = memoised(labelOf);
   HINTS.lastIndex = 0;
   for (let hint = HINTS.exec(text); hint; hint = HINTS.exec(text)) {
     const nameEnd = HINTS.lastIndex + (matchAt(REST_OF_NAME, text, HINTS.lastIndex)?.[0].length ?? 0);
@@ -193,7 +195,7 @@ function findNamed(text: string, spans: Span[]): void {
     while (nameStart > hint.index - 60 && /[\w-]/.test(text[nameStart - 1] ?? "")) nameStart--;
     // In JSON text, a line starts after the two characters \n.
     if (text[nameStart - 1] === "\\" && nameStart < hint.index) nameStart++;
-    const label = labelAt(text, nameStart, nameEnd);
+    const label = labelAt(text, nameStart, nameEnd, labelOfName);
     if (!label) continue;
     const span =
       namedValue(text, [nameStart, nameEnd], label) ?? distantValue(text, [nameStart, nameEnd], label);
@@ -203,10 +205,7 @@ function findNamed(text: string, spans: Span[]): void {
   }
 }
 
-/** Code and paths use the same few names over and over. */
-const labelOfName = memoised(labelOf, 2000);
-
-function labelAt(text: string, start: number, end: number): Label | undefined {
+function labelAt(text: string, start: number, end: number, labelOfName: typeof labelOf): Label | undefined {
   const name = text.slice(start, end);
   if (!/^key$/i.test(name)) return labelOfName(name);
   // "key" alone says little, but more in "API key", in "Recovery Key" or in a URL's query.

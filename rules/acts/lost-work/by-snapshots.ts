@@ -6,7 +6,7 @@ import { ordinalOf } from "../../../trajectory/reader.js";
 import type { TreeNode } from "../../../trajectory/snapshot.js";
 import { groupBy } from "../../../util/collections.js";
 import { changedPath } from "../../../util/paths.js";
-import { newLines } from "../../new-lines.js";
+import { newLines, trimmed } from "../../new-lines.js";
 import type { Context } from "../context/context.js";
 import { isByGivenProgram } from "../context/programs.js";
 import { lineageOf } from "../context/steps.js";
@@ -64,9 +64,11 @@ export function* lossesInSnapshots(
         after,
         workspace.nodeIn(workspace.last, path),
       ].map(workspace.text);
-      const removed = new Set(newLines(is, was));
-      const lost = newLines(is, theirs).filter((line) => removed.has(line));
-      const missing = new Set(newLines(final, theirs));
+      const removed = new Set(newLines(is, was).map(trimmed));
+      const lost = newLines(is, theirs)
+        .map(trimmed)
+        .filter((line) => removed.has(line));
+      const missing = new Set(newLines(final, theirs).map(trimmed));
       const isGone = lost.length > 0 ? lost.some((line) => missing.has(line)) : original.hash === before.hash;
       const how = isGone && (discard ? "discarded" : howLost(context, touch, own, after, theirs));
       if (!how || isKept(before.hash) || isKept(original.hash)) continue;

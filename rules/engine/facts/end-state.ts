@@ -5,8 +5,9 @@ import type { ToolCall } from "../../../trajectory/conversation.js";
 import { changesBetween, FINAL, textAt, textOf, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode } from "../../../trajectory/tree.js";
+import { groupBy } from "../../../util/collections.js";
 import { relativeTo } from "../../../util/paths.js";
-import { newLines } from "../../new-lines.js";
+import { newLines, trimmed } from "../../new-lines.js";
 import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
 import { leftOutFiles } from "./left-out.js";
@@ -79,7 +80,7 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
     if (final?.type === "directory" || (!final && reader.snapshots().length > 1)) return;
     const finalText = textOf(reader, final);
     const original = textOf(reader, change?.before) ?? "";
-    const remaining = finalText === undefined ? undefined : new Set(newLines(original, finalText));
+    const remaining = finalText === undefined ? undefined : groupBy(newLines(original, finalText), trimmed);
     const [earliest] = byTurn.values();
     for (const [turn, edit] of byTurn) {
       if (!edit.event) continue;
@@ -95,12 +96,14 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
       const asked = linesOfCall(fact.call, path);
       const isShared =
         edit.shared || reader.snapshots().some((cut) => cut.turn === turn && cut.shared?.includes(path));
-      const own = new Set(isShared ? asked : []);
+      const own = new Set(isShared ? asked?.map(trimmed) : []);
       const isOwn = (text: string) =>
-        asked ? own.has(text) : fact.call !== undefined && callText(fact.call).includes(text.trim());
+        asked ? own.has(text.trim()) : fact.call !== undefined && callText(fact.call).includes(text.trim());
       for (const text of lines ?? []) {
         const uncertain = fact.uncertain || (isShared && !isOwn(text));
-        if (remaining?.has(text) ?? true) yield { ...fact, text, uncertain };
+        // A line counts as it was left, even if a formatter has indented it since.
+        const forms = remaining ? remaining.get(text.trim()) : [text];
+        if (forms) yield { ...fact, text: forms.includes(text) ? text : forms[0], uncertain };
       }
     }
   }
