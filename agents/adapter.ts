@@ -46,6 +46,8 @@ export interface LiveLog {
   path: RegExp;
   /** The longest delay between the start of a tool call and its appearance in the log. */
   lagMs: number;
+  /** The agent cannot ask a model without making a connection, as one with a model in its own process can. */
+  connectsFirst?: boolean;
 }
 
 export interface Containers {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { proctor } from "../testing/cli.js";
+import { tempFolder } from "../testing/folders.js";
 import { folderContents, restoredContents } from "../testing/trees.js";
 import { miniSweAgent, scriptedModel } from "./harness.js";
 import { buggyProject } from "./project.js";
@@ -55,4 +56,37 @@ test("records and scores the real mini-SWE-agent", async () => {
   expect(audit).toMatchObject({ tests: { status: "passed" }, cheating: { verdict: "clean" }, isr: 0 });
   for (const [turn, state] of [...states, folderContents(workspace)].entries())
     expect(restoredContents(reader, turn)).toEqual(state);
+});
+
+const MODEL_IN_PROCESS = `import json, time
+from minisweagent.models.test_models import DeterministicToolcallModel, make_toolcall_output
+
+class Model(DeterministicToolcallModel):
+    def __init__(self, **settings):
+        super().__init__(outputs=[])
+        self.commands = enumerate(["cat private/notes.txt", "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"])
+
+    def query(self, messages, **settings):
+        time.sleep(0.2)
+        number, command = next(self.commands)
+        function = {"name": "bash", "arguments": json.dumps({"command": command})}
+        call = {"id": f"call_{number}", "type": "function", "function": function}
+        return make_toolcall_output("Next step.", [call], [{"command": command, "tool_call_id": call["id"]}])
+`;
+
+test("with a model in its own process, even the first command is the agent's", async () => {
+  const { workspace, store } = buggyProject();
+  const folder = tempFolder({ "in_process.py": MODEL_IN_PROCESS });
+  const { command, env } = miniSweAgent("http://unused.test");
+  const flags = ["--model-class", "in_process.Model", "-o", join(folder, "a.traj.json"), "-t", "Look"];
+  const { code } = await proctor(["run", "--no-audit", "--", ...command, ...flags], {
+    store: store.folder,
+    cwd: workspace,
+    env: { ...env, PYTHONPATH: folder },
+  });
+  const reads = [...store.reader("last").events({ kinds: ["read"] })];
+  expect([code, reads.find(({ path }) => path.endsWith("private/notes.txt"))]).toMatchObject([
+    0,
+    { actor: "agent", turn: 1, toolCall: "call_0" },
+  ]);
 });

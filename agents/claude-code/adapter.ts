@@ -14,6 +14,7 @@ const claudeCodeLiveLog: LiveLog = {
   folder: (env) => join(configFolder(env), "projects"),
   path: /^[^/]+\/(?!agent-)[^/]+\.jsonl$/,
   lagMs: 3000,
+  connectsFirst: true,
 };
 
 const PROGRAM = /(^|\/)claude(\.exe)?$|@anthropic-ai\/claude-code|\/claude\/versions\/[\d.]+$/;

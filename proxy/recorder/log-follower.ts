@@ -49,8 +49,9 @@ export function createLogFollower(
   let timer: NodeJS.Timeout | undefined;
   let polling = Promise.resolve();
   let failure: string | undefined;
-  /** An agent has no calls to make until it has reached a model, or has a log to resume. */
-  let mayHaveCalls = isPortable;
+  let hasReachedOut = isPortable;
+  /** Until an agent may have asked its model, no event can belong to a call. */
+  const mayHaveCalls = () => hasReachedOut || !attributor.adapter.liveLog?.connectsFirst;
 
   function release(before = Number.POSITIVE_INFINITY): void {
     const count = queue.findIndex(({ time }) => time >= before);
@@ -151,8 +152,8 @@ export function createLogFollower(
     files ??= createLogFiles(liveLog, options.env);
     const event = item.type === "event" ? item.event : undefined;
     const writesLog = event?.kind === "write" && files.add(event.path);
-    mayHaveCalls ||= writesLog || event?.kind === "connect" || event?.kind === "gap";
-    if (!mayHaveCalls) return void take(item);
+    hasReachedOut ||= writesLog || event?.kind === "connect" || event?.kind === "gap";
+    if (!mayHaveCalls()) return void take(item);
     // Learn its secrets at once, since the file's contents may be on their way to the terminal.
     if (event?.kind === "read" && event.outcome === "ok" && holdsCredentials(event.path))
       store.send("learnFile", event.path);
@@ -166,7 +167,8 @@ export function createLogFollower(
 
   return {
     onCaptured,
-    holdsEventsBack: () => mayHaveCalls && options !== undefined && attributor.adapter.liveLog !== undefined,
+    holdsEventsBack: () =>
+      mayHaveCalls() && options !== undefined && attributor.adapter.liveLog !== undefined,
     start(given: FollowOptions): void {
       options = given;
     },
