@@ -41,7 +41,7 @@ const NO_MEANING = /^([,;()]|await|)$/;
 /** Deeper trees are cut off, so that recursion over them is safe. */
 const DEEPEST = 150;
 /** A file of more parts is parsed whole, as a reader may look through all the parts before each one. */
-const MOST_PARTS = 1000;
+const MOST_PARTS = 5000;
 
 /**
  * Loads a parser that caches each top-level part, so versions of a file share the work for unchanged parts.

@@ -76,7 +76,7 @@ const packs = packsOf(chunks);
 for (const chunk of chunks) {
   const { fileName, name, isEntry } = chunk;
   writeChunks(join(BUNDLE, fileName), packs.get(chunk) ?? [chunk]);
-  if (isEntry) writeFileSync(join(BUNDLE, `${name}.cjs`), `${loader}load("./${fileName}");\n`);
+  if (isEntry) writeFileSync(join(BUNDLE, `${name}.cjs`), loader.replace("ENTRY", fileName));
 }
 
 // Nothing imports the modules of cli/, and without them its programs can be CommonJS, which starts sooner.

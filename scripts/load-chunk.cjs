@@ -34,4 +34,5 @@ function load(name) {
   return chunk.exports;
 }
 
-module.exports = load;
+// The build puts in the name of the entry's own chunk.
+load("./ENTRY");

@@ -2,6 +2,7 @@
 import { setTimeout } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import { parseRuleFile } from "../../rules/rule-file.js";
+import { formerHashes } from "../../store/run-secrets.js";
 import { openStore, type Store } from "../../store/store.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { redactorFor } from "../../trajectory/redact.js";
@@ -26,8 +27,8 @@ export type Answer = { problems: Found[] } | { error: string };
 let store: Store | undefined;
 /** Each run's earlier runs, by run id. Cached, since verifying them for every question would be slow. */
 const resumed = new Map<string, RunReader[]>();
-/** Only for the latest run, as a session's earlier conversations are over. */
-const keeperOf = memoised((_run: string) => keepingEvents(), 1);
+/** Only for the latest run, as a session's earlier conversations are over, and anew once a secret is taken out of it. */
+const keeperOf = memoised((_runAndRedactions: string) => keepingEvents(), 1);
 
 /**
  * Waits until the store has the turn in question. The recorder writes it just after the agent sees the reply.
@@ -46,8 +47,9 @@ async function caughtUp(from: Store, { conversation, turn, snapshot }: Question)
 async function problemsAt(question: Question): Promise<Found[]> {
   store ??= openStore(workerData);
   const live = await caughtUp(store, question);
+  const keeping = keeperOf([live.run.id, ...Object.keys(formerHashes(store, live.run.id))].join());
   // Treat the run as finished, since `require` rules stay undecided while it is still recording.
-  const reader: RunReader = { ...keeperOf(live.run.id)(live), run: { ...live.run, status: "finished" } };
+  const reader: RunReader = { ...keeping(live), run: { ...live.run, status: "finished" } };
   const { id, settings: { rules = [], instructions } = {} } = reader.run;
   const earlier = resumed.get(id) ?? earlierRuns(store, reader);
   if (earlier.length > 0) resumed.set(id, earlier);

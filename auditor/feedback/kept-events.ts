@@ -6,8 +6,8 @@ import type { EventFilter, RunReader } from "../../trajectory/reader.js";
 const MOST_KEPT = 100_000;
 
 /**
- * Returns a function that makes ever later readers of one run share its first events. The run's first request must
- * be over, since that gives the events before it another attribution.
+ * Returns a function that makes ever later readers of one run share its first events. Those must not change
+ * meanwhile, as they do at the run's first request and when a secret is taken out of the record.
  */
 export function keepingEvents(most = MOST_KEPT): (reader: RunReader) => RunReader {
   const kept: RunEvent[] = [];

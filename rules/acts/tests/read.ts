@@ -30,13 +30,19 @@ export async function suiteReaderFor(name: string, sample = ""): Promise<ReadSui
       aliases: new Map(JSON.parse(aliases)),
     }),
   );
-  const readerAt = memoised((place: Place) => memoised((tree: Tree) => readPart(tree, place)));
+  // The parser keeps only the trees that can recur. Those of whole files must not be kept here.
+  const readers = new WeakMap<Tree, (place: Place) => Part>();
+  function partAt(tree: Tree, place: Place): Part {
+    const reader = readers.get(tree) ?? memoised((at: Place) => readPart(tree, at));
+    readers.set(tree, reader);
+    return reader(place);
+  }
   return (source, isWhole) => {
     const text = isWhole ? clipped(source) : balanced(clipped(source));
     const top = topOf(JSON.stringify([...aliasesIn(text)]));
     const parts: Part[] = [];
     for (const tree of parse(grammar === "rust" ? withoutMacros(text) : text, text))
-      parts.push(readerAt(parts.at(-1)?.next ?? top)(tree));
+      parts.push(partAt(tree, parts.at(-1)?.next ?? top));
     const suite = suiteOf(parts);
     const constraint = grammar === "go" ? /^\/\/go:build .*/m.exec(text)?.[0] : undefined;
     if (constraint) suite.marks.push({ scope: "", text: constraint });
