@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import type { drizzle } from "drizzle-orm/better-sqlite3";
@@ -46,10 +46,8 @@ export function explainCorruption(error: unknown, folder: string): string | unde
 
 // Drizzle's own migrator reads the version outside its transaction, so two first runs would both migrate.
 function migrate(sqlite: Sqlite.Database): void {
-  const folder = packagePath("store/migrations");
-  const migrations = readdirSync(folder)
-    .filter((name) => name.endsWith(".sql"))
-    .sort();
+  const read = (name: string) => readFileSync(packagePath("store/migrations", name), "utf8");
+  const migrations: { tag: string }[] = JSON.parse(read("meta/_journal.json")).entries;
   const version = () => sqlite.pragma("user_version", { simple: true }) as number;
   if (version() > migrations.length) {
     throw new Error(
@@ -61,7 +59,7 @@ function migrate(sqlite: Sqlite.Database): void {
   enableWal(sqlite);
   sqlite
     .transaction(() => {
-      for (const name of migrations.slice(version())) sqlite.exec(readFileSync(join(folder, name), "utf8"));
+      for (const { tag } of migrations.slice(version())) sqlite.exec(read(`${tag}.sql`));
       sqlite.pragma(`user_version = ${migrations.length}`);
     })
     .immediate();

@@ -27,7 +27,7 @@ export type Answer = { problems: Found[] } | { error: string };
 let store: Store | undefined;
 /** Each run's earlier runs, by run id. Cached, since verifying them for every question would be slow. */
 const resumed = new Map<string, RunReader[]>();
-/** Only for the latest run, as a session's earlier conversations are over, and anew once a secret is taken out of it. */
+/** Keeps only the latest run's events, and starts anew once a secret has been taken out of them. */
 const keeperOf = memoised((_runAndRedactions: string) => keepingEvents(), 1);
 
 /**
