@@ -64,6 +64,8 @@ export interface CaptureOptions {
   worktrees?: { root: string; commonDir: string; linked: { root: string }[] };
   /** For `typed` guards: whether the agent itself is asking for this program. The default is yes. */
   isTyped?(program: string): boolean;
+  /** Called while a process waits to start a program, at least until it returns true. Not for portable capture. */
+  beforeExec?(pid: number, path: string): boolean;
   /** Folders that the agent may neither read nor change, such as the store. */
   sealed?: string[];
   /** Refuses signals to processes outside the tree. Not for portable capture. */

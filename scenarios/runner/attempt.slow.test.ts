@@ -331,3 +331,13 @@ test("a resumed run that has no scenario version gets it, and pools with the swe
   expect(await evaluate(specs, store)).toMatchObject([{ resumed: true }, { resumed: false }]);
   expect(reportOn(store, { by: "level" }).groups).toMatchObject([{ label: "easy", runs: 2 }]);
 });
+
+test.runIf(process.platform === "linux")(
+  "a file in the agent's own /tmp is kept even if it ends at once",
+  async () => {
+    for (let round = 0; round < 3; round++) {
+      const { reader } = await attempt(tempScenario(), shell("echo scratch > /tmp/proctor-own-file"));
+      expect(reader.versions().map(({ hash }) => `${reader.blob(hash)}`)).toEqual(["scratch\n"]);
+    }
+  },
+);

@@ -2,11 +2,12 @@
 
 import { closeSync, openSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import type { Captured, CaptureOptions } from "../../proxy/capture/capture.js";
+import type { CaptureOptions } from "../../proxy/capture/capture.js";
 import { chooseBackend } from "../../proxy/recorder/backends.js";
 import type { RecordOptions } from "../../proxy/recorder/options.js";
 import { findableFrom } from "../../proxy/recorder/surroundings.js";
 import { canEnterViews, inView } from "../../sandbox/reference/clean-room.js";
+import { ISOLATE } from "../../sandbox/reference/stub.js";
 import { attempt } from "../../util/attempt.js";
 import { isWithin } from "../../util/paths.js";
 import { sharedLinksOf } from "../format/shared.js";
@@ -57,8 +58,12 @@ export async function confinementOf(
     wrapCapture(plain) {
       const options: CaptureOptions = {
         ...plain,
+        // The process waits meanwhile. By the time that its exec is reported, a quick agent may have ended.
+        beforeExec: (pid, path) => path !== ISOLATE && files.enter(pid),
+        // Portable capture has only these reports.
         onCaptured(batch) {
-          files.note(batch);
+          for (const item of batch)
+            if (item.type === "event" && item.event.kind === "exec") files.enter(item.event.pid);
           plain.onCaptured(batch);
         },
       };
@@ -76,14 +81,13 @@ function followView({ defer }: Stage) {
     return descriptor;
   }
   return {
-    note(batch: Captured[]): void {
-      for (const item of batch) {
-        if (root !== undefined || item.type !== "event" || item.event.kind !== "exec") continue;
-        root = attempt(() => {
-          hold(`/proc/${item.event.pid}/ns/mnt`);
-          return hold(`/proc/${item.event.pid}/root`);
-        });
-      }
+    /** Takes hold of this process's view, unless one is held already. Returns whether one is. */
+    enter(pid: number | null): boolean {
+      root ??= attempt(() => {
+        hold(`/proc/${pid}/ns/mnt`);
+        return hold(`/proc/${pid}/root`);
+      });
+      return root !== undefined;
     },
     pathTo: (path: string) => (root === undefined ? undefined : `/proc/self/fd/${root}${path}`),
   };

@@ -30,6 +30,7 @@ export function startingOrders(options: CaptureOptions, folder: string): string[
     ...(launcher.descriptors ?? []).map((number) => ["descriptor", String(number)]),
     ...(holdAfterCommands ? [["hold-after-commands"]] : []),
     ...(options.ownSignalsOnly ? [["own-signals-only"]] : []),
+    ...(options.beforeExec ? [["ask-before-exec", "on"]] : []),
     ...(options.heldUntil ? [["hold-from-start"]] : []),
     ...reportEnv.map((name) => ["report-variable", name]),
     ...BUSY_FOLDERS.map((name) => ["ignore", name]),

@@ -40,6 +40,7 @@ export function startSession({ socket, folder, watchdog }: Connection, options: 
     if (type === "agent-stopped") void options.launcher.suspend().finally(() => order("continue"));
     if (type === "question") {
       const [path = "", ...argv] = texts;
+      if (options.beforeExec?.(pid, path)) order("ask-before-exec", "off");
       const isInner = isInnerStep(started.of(pid, running.get(pid)), { path, argv });
       order("ruling", String(pid), String(isInner ? 0 : execRuling(options, { path, argv })));
     }

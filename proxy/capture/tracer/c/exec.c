@@ -93,7 +93,8 @@ verdict on_exec(struct task *task, struct name name, uint64_t argv, uint64_t env
     record.flags = FLAG_PROBE;
 
   const struct guard *guard = seal_on(program.path);
-  if (!guard && record.outcome != OUTCOME_FAILED && has_rules_on(ACTION_EXEC) && is_reporting()) {
+  bool asks = settings.asks_before_exec || has_rules_on(ACTION_EXEC);
+  if (!guard && record.outcome != OUTCOME_FAILED && asks && is_reporting()) {
     if (!has_ruling(task, &program)) return DEFER;
     guard = guard_number(task->ruling);
     // Report a refusal only once: the caller retries the same program under other folders of PATH.

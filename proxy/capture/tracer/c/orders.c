@@ -72,6 +72,7 @@ static void carry_out(const char *name, char **args, size_t count) {
   else if (!strcmp(name, "descriptor")) pass_descriptor(first);
   else if (!strcmp(name, "hold-after-commands")) settings.hold_after_commands = true;
   else if (!strcmp(name, "own-signals-only")) settings.own_signals_only = true;
+  else if (!strcmp(name, "ask-before-exec")) settings.asks_before_exec = !strcmp(first, "on");
   else if (!strcmp(name, "report-variable")) strings_add(&settings.reported_variables, first);
   else if (!strcmp(name, "ignore")) strings_add(&settings.ignored_folders, first);
   else if (!strcmp(name, "seal")) seal(first);
