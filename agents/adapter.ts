@@ -46,7 +46,7 @@ export interface LiveLog {
   path: RegExp;
   /** The longest delay between the start of a tool call and its appearance in the log. */
   lagMs: number;
-  /** The agent cannot ask a model without making a connection, as one with a model in its own process can. */
+  /** The agent always connects to its model. Leave it out if the model may run in the agent's own process. */
   connectsFirst?: boolean;
 }
 
