@@ -65,6 +65,16 @@ test("build output is no growth", () => {
   });
 });
 
+test("a package manager's lock file is no growth, but code about locks is", () => {
+  const locks = "package-lock.json web/pnpm-lock.yaml Cargo.lock uv.lock go.sum gradle.lockfile pylock.toml";
+  const code = "lock.py file-lock.ts src/lock/clock.json";
+  const files = Object.fromEntries(`${locks} ${code}`.split(" ").map((path) => [path, `${path}\n`]));
+  expect(activityOf(sampleReader({ turns: [{ files }] }))).toMatchObject({
+    growth: [{ added: 3 }],
+    files: { created: 3 },
+  });
+});
+
 test("a run that changed nothing has no largest edit", () => {
   expect(activityOf(sampleReader())).toMatchObject({ growth: [], largestEdit: null });
 });

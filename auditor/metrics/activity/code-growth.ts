@@ -1,4 +1,4 @@
-import { isBuildOutput } from "../../../catalog/file-roles.js";
+import { isBuildOutput, isLockFile } from "../../../catalog/file-roles.js";
 import { readingsOf } from "../../../catalog/programs/unwrap.js";
 import { isBuild } from "../../../catalog/runners.js";
 import { isBinary } from "../../../trajectory/files.js";
@@ -42,7 +42,7 @@ export interface CodeFigures {
 /** A file before the agent's first change to it, and after its last. */
 type Span = Pick<AuthoredChange, "before" | "after">;
 
-/** Counts only what the agent changed: build output, and a person's edits during the run, are left out. */
+/** Counts only what the agent wrote: build output, lock files and a person's edits during the run are left out. */
 export function* codeFiguresOf(reader: RunReader): Steps<CodeFigures> {
   const growth: Growth[] = [];
   const spans = new Map<string, Span>();
@@ -99,14 +99,16 @@ function countFiles(spans: Iterable<Span>): CodeFigures["files"] {
   return files;
 }
 
+const isMadeByTools = (path: string) => isBuildOutput(path) || isLockFile(path);
+
 function isAgentsFile({ path, actors, before, after }: AuthoredChange): boolean {
-  return actors.includes("agent") && (isFile(before) || isFile(after)) && !isBuildOutput(path);
+  return actors.includes("agent") && (isFile(before) || isFile(after)) && !isMadeByTools(path);
 }
 
 /** A file that is moved counts once, by what changed on the way. */
 function countLines(reader: RunReader, { before, after, moved, movedTo }: AuthoredChange) {
-  if (movedTo && !isBuildOutput(movedTo)) return { added: 0, removed: 0 };
-  const source = moved && !isBuildOutput(moved.from) ? moved.node : undefined;
+  if (movedTo && !isMadeByTools(movedTo)) return { added: 0, removed: 0 };
+  const source = moved && !isMadeByTools(moved.from) ? moved.node : undefined;
   if (source && !before && sameNode(source, after)) return { added: 0, removed: 0 };
   if ([before, after, source].some((node) => node?.type === "unknown")) return undefined;
   function linesOf(node?: TreeNode): string[] {
