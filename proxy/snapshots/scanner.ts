@@ -1,18 +1,26 @@
 import { constants, readdirSync, readlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import type { TreeNode } from "../../trajectory/snapshot.js";
-import { type BlobStore, EMPTY_TREE, findNode, writeFolder } from "../../trajectory/tree.js";
+import { type BlobStore, EMPTY_TREE, findNode, sameNode, writeFolder } from "../../trajectory/tree.js";
 import { codeOf } from "../../util/error.js";
 import { pathFromBytes, systemPath } from "../../util/paths.js";
 import { LARGEST_KEPT_FILE, readRegularFile } from "./contents.js";
 import { type Exclusions, PRIVATE } from "./exclusions.js";
 import { type FileStats, statsOf } from "./file-stats.js";
-import type { Stamps } from "./stamps.js";
 
-interface Item {
-  node: TreeNode;
-  children?: Map<string, Item>;
+/** A file with what it looked like when it was read. While it looks the same, it is not read again. */
+type Stamp = [hash: string, mode: number, size: number, inode: number, modified: number, changed: number];
+
+/** What a scan found at a path, as plain JSON. A later scan that finds no change there returns the same object. */
+export type Item = Stamp | { node: TreeNode } | Folder;
+
+interface Folder {
+  node: TreeNode & { type: "directory" };
+  children: [name: string, item: Item][];
 }
+
+export const nodeOf = (item: Item): TreeNode =>
+  Array.isArray(item) ? { type: "file", mode: item[1], size: item[2], hash: item[0] } : item.node;
 
 /** The paths to look at, as a tree of names. `whole` covers everything below. */
 interface Scope {
@@ -24,7 +32,6 @@ export interface ScannerOptions {
   workspace: string;
   blobs: BlobStore;
   exclusions: Exclusions;
-  stamps: Stamps;
   /** The scanner adds each path that it leaves out here, with the reason. */
   excluded: Map<string, string>;
   /** Called for each folder before it is listed. */
@@ -32,8 +39,12 @@ export interface ScannerOptions {
 }
 
 export interface Scanner {
-  /** Rescans these relative paths, or all with `everything`, and returns the hash of the workspace's tree. */
-  scan(dirty: Iterable<string>, options: { everything: boolean }): string;
+  /**
+   * Rescans these relative paths, or all with `everything`, and returns the hash of the workspace's tree. The first
+   * scan may start from what an `earlier` run found.
+   */
+  scan(dirty: string[], options: { everything: boolean; earlier?: Item }): string;
+  latest(): Item | undefined;
   /** Reads what is at a path now, without updating the tree. */
   read(path: string): TreeNode | undefined;
   /** Whether a folder or one of its parents is excluded. A folder that is in `tree` never is. */
@@ -42,17 +53,12 @@ export interface Scanner {
   readonly hardLinks: ReadonlyMap<string, number>;
 }
 
-export function createScanner({
-  workspace,
-  blobs,
-  exclusions,
-  stamps,
-  excluded,
-  onFolder,
-}: ScannerOptions): Scanner {
+export function createScanner({ workspace, blobs, exclusions, excluded, onFolder }: ScannerOptions): Scanner {
   const hardLinks = new Map<string, number>();
   const absolute = (path: string) => `${workspace}/${path}`;
   let root: Item | undefined;
+  /** Read whatever they look like, since a write through mmap may leave their size and times unchanged. */
+  let dirty = new Set<string>();
 
   function visit(path: string, previous: Item | undefined, scope: Scope): Item | undefined {
     try {
@@ -61,62 +67,75 @@ export function createScanner({
       if (path === ".git" || path.endsWith("/.git")) return exclude(path, "git's own data");
       if (exclusions.isPrivate(path)) return exclude(path, PRIVATE);
       const type = stats.mode & constants.S_IFMT;
-      if (type === constants.S_IFDIR) return visitFolder(path, stats, previous, scope);
-      if (type === constants.S_IFREG) return { node: visitFile(path, stats) };
-      if (type !== constants.S_IFLNK) return { node: unknown(path, "a FIFO, socket or device") };
-      return {
-        node: { type: "symlink", target: pathFromBytes(readlinkSync(systemPath(absolute(path)), "buffer")) },
-      };
+      if (type === constants.S_IFREG) return visitFile(path, stats, previous);
+      if (type === constants.S_IFDIR)
+        return visitFolder(path, stats, previous && "children" in previous ? previous : undefined, scope);
+      if (type !== constants.S_IFLNK) return itemOf(unknown(path, "a FIFO, socket or device"), previous);
+      const target = pathFromBytes(readlinkSync(systemPath(absolute(path)), "buffer"));
+      return itemOf({ type: "symlink", target }, previous);
     } catch (error) {
       const code = codeOf(error) ?? "";
       if (["ENOENT", "ENOTDIR"].includes(code)) return undefined;
       if (["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "EIO"].includes(code))
-        return { node: unknown(path, `unreadable (${code})`) };
+        return itemOf(unknown(path, `unreadable (${code})`), previous);
       throw error;
     }
   }
 
-  function visitFile(path: string, stats: FileStats): TreeNode {
-    if (stats.nlink > 1) hardLinks.set(path, stats.ino);
-    else hardLinks.delete(path);
+  function visitFile(path: string, stats: FileStats, previous: Item | undefined): Item {
+    const { size, ino, mtimeMs, ctimeMs } = stats;
+    if (stats.nlink > 1) hardLinks.set(path, ino);
+    else if (hardLinks.size > 0) hardLinks.delete(path);
     const mode = stats.mode & 0o7777;
-    const known = stamps.hashOf(path, stats);
-    if (known) return { type: "file", mode, size: stats.size, hash: known };
+    if (Array.isArray(previous) && !(dirty.size > 0 && dirty.has(path))) {
+      const isSameFile = previous[1] === mode && previous[2] === size && previous[3] === ino;
+      if (isSameFile && previous[4] === mtimeMs && previous[5] === ctimeMs) return previous;
+    }
     const time = Date.now();
     const bytes = readRegularFile(absolute(path));
-    if (!bytes) return unknown(path, `${stats.size} bytes, over the limit of ${LARGEST_KEPT_FILE >> 20} MiB`);
+    if (!bytes)
+      return itemOf(
+        unknown(path, `${size} bytes, over the limit of ${LARGEST_KEPT_FILE >> 20} MiB`),
+        previous,
+      );
     const hash = blobs.put(bytes);
-    stamps.note(path, stats, hash, time);
-    return { type: "file", mode, size: bytes.length, hash };
+    // A file that changed within a clock tick gets no stamp, since it could change again and keep the same times.
+    const clockTick = ctimeMs % 1000 === 0 ? 2000 : 20;
+    if (time - ctimeMs < clockTick) return { node: { type: "file", mode, size: bytes.length, hash } };
+    return [hash, mode, bytes.length, ino, mtimeMs, ctimeMs];
   }
 
   function visitFolder(
     path: string,
     stats: FileStats,
-    previous: Item | undefined,
+    previous: Folder | undefined,
     scope: Scope,
   ): Item | undefined {
-    // A folder that a snapshot has held is never dropped: a marker file must not make it vanish.
-    const reason = path && !previous?.children && exclusions.reasonFor(path, workspace);
+    // A folder that a snapshot of this run has held is never dropped: a marker file must not make it vanish.
+    const reason = path && !(root && previous) && exclusions.reasonFor(path, workspace);
     if (reason) return exclude(path, reason);
 
-    const partial = scope.whole ? undefined : previous?.children;
-    if (!partial) onFolder(path);
-    const names = partial ? [...scope.below.keys()] : namesIn(absolute(path));
-    if (!partial) exclusions.enter(path, names);
-    const children = partial ?? new Map<string, Item>();
+    const isPartial = !scope.whole && previous !== undefined;
+    if (!isPartial) onFolder(path);
+    const names = isPartial ? [...scope.below.keys()] : namesIn(absolute(path));
+    if (!isPartial) exclusions.enter(path, names);
+    const before = new Map(previous?.children);
+    const children = isPartial ? before : new Map<string, Item>();
+    const prefix = path && `${path}/`;
+    let hasChanged = false;
     for (const name of names) {
-      const inner = (partial && scope.below.get(name)) || EVERYTHING;
-      const item = visit(path ? `${path}/${name}` : name, previous?.children?.get(name), inner);
+      const old = before.get(name);
+      const item = visit(prefix + name, old, (isPartial && scope.below.get(name)) || EVERYTHING);
       if (item) children.set(name, item);
       else children.delete(name);
+      hasChanged ||= item !== old;
     }
-    const listings = { ...blobs, put: (bytes: Buffer) => stamps.putListing(path, bytes, blobs) };
-    const hash =
-      !partial && previous?.node.type === "directory" && areSame(children, previous.children)
-        ? previous.node.hash
-        : writeFolder(listings, new Map([...children].map(([name, { node }]) => [name, node])));
-    return { node: { type: "directory", mode: stats.mode & 0o7777, hash }, children };
+    const mode = stats.mode & 0o7777;
+    if (!hasChanged && children.size === previous?.children.length && mode === previous.node.mode)
+      return previous;
+    const entries = [...children];
+    const hash = writeFolder(blobs, new Map(entries.map(([name, item]) => [name, nodeOf(item)])));
+    return { node: { type: "directory", mode, hash }, children: entries };
   }
 
   function exclude(path: string, reason: string): undefined {
@@ -138,31 +157,25 @@ export function createScanner({
 
   return {
     leavesOut,
-    read: (path) => visit(path, undefined, EVERYTHING)?.node,
+    read(path) {
+      const item = visit(path, undefined, EVERYTHING);
+      return item && nodeOf(item);
+    },
     hardLinks,
-    scan(dirty, { everything }) {
-      const paths = [...dirty];
-      // Force a reread of dirty files, since a write through mmap may leave their size and times unchanged.
-      for (const path of paths) stamps.forget(path);
+    latest: () => root,
+    scan(paths, { everything, earlier }) {
+      dirty = new Set(paths);
       // Rescan hard links too, since a write through one name changes the others with no event.
       if (everything || paths.length > 0)
-        root = visit("", root, everything ? EVERYTHING : scopeOf([...paths, ...hardLinks.keys()]));
+        root = visit("", root ?? earlier, everything ? EVERYTHING : scopeOf([...paths, ...hardLinks.keys()]));
       exclusions.freeze();
-      return root?.node.type === "directory" ? root.node.hash : EMPTY_TREE;
+      return root && "children" in root ? root.node.hash : EMPTY_TREE;
     },
   };
 }
 
-/** Whether two listings of a folder hold the same files and folders. Links and the like count as changed. */
-function areSame(now: Map<string, Item>, before?: Map<string, Item>): boolean {
-  if (now.size !== before?.size) return false;
-  for (const [name, { node }] of now) {
-    const old = before.get(name)?.node;
-    if (!old || !("hash" in node && "hash" in old)) return false;
-    if (node.type !== old.type || node.hash !== old.hash || node.mode !== old.mode) return false;
-  }
-  return true;
-}
+const itemOf = (node: TreeNode, previous: Item | undefined): Item =>
+  previous && sameNode(nodeOf(previous), node) ? previous : { node };
 
 /** Asking for bytes is slower, and needed only for a name that is not UTF-8. */
 function namesIn(folder: string): string[] {

@@ -167,18 +167,3 @@ test("after any outside changes, the watcher's snapshot equals a full scan", asy
   );
   await fc.assert(property, { seed: 7, numRuns: 60 });
 });
-
-test("a later run remembers the files that are still there, and forgets those that went between the runs", async () => {
-  const [store, workspace] = [tempStore(), tempFolder({ "a/kept": "1", "a/gone": "2", "b/gone": "3" })];
-  async function remembered() {
-    const snapshotter = createSnapshotter(store, { workspace, ownFolders: [], traced: true });
-    await snapshotter.take([]);
-    snapshotter.close();
-    const groups = JSON.parse(store.cache.get(`stamps:${workspace}`));
-    return groups.flatMap(([, stamps]) => stamps.map(([path]) => path)).sort();
-  }
-  // A file that changed a moment ago gets no stamp.
-  await vi.waitUntil(async () => (await remembered()).length === 6, { timeout: 10_000 });
-  for (const path of ["a/gone", "b"]) rmSync(`${workspace}/${path}`, { recursive: true });
-  expect(await remembered()).toEqual(["", "a", "a/kept"]);
-});

@@ -43,21 +43,20 @@ export function createSnapshotter(
   store: RecordingStore,
   { workspace, ownFolders, homes, traced, worktrees }: SnapshotterOptions,
 ): Snapshotter {
-  const stamps = createStamps(store, workspace);
   const blobs = store.blobs.batch();
+  const stamps = createStamps(store, workspace, blobs);
   const watcher = createFolderWatcher(workspace);
   const exclusions = createExclusions(workspace, ownFolders, homes);
   const excluded = new Map<string, string>();
-  const shared = { blobs, exclusions, excluded };
-  const scanner = createScanner({ ...shared, workspace, stamps, onFolder: watcher.add });
+  const shared = { exclusions, excluded };
+  const scanner = createScanner({ ...shared, workspace, blobs: stamps.blobs, onFolder: watcher.add });
   const overlay =
     worktrees &&
     createWorktreeOverlay({
       ...worktrees,
       blobs,
       prefix: relativeTo(worktrees.root, workspace) ?? "",
-      scannerOf: (folder) =>
-        createScanner({ ...shared, workspace: folder, stamps: createStamps(store, folder), onFolder() {} }),
+      scannerOf: (folder) => createScanner({ ...shared, workspace: folder, blobs, onFolder() {} }),
     });
   let tree: string | undefined;
   let [previousEnd, latestEnd] = [0, 0];
@@ -69,11 +68,11 @@ export function createSnapshotter(
       // Two turns of the event loop include a poll, which delivers what the watcher has seen so far.
       await setImmediate();
       await setImmediate();
-      if (!tree) stamps.load();
+      const earlier = tree ? undefined : stamps.load();
       if (last) watcher.close();
       const noticed = watcher.take();
       const reported = dirty.flatMap((path) => relativeTo(workspace, path) ?? []);
-      tree = scanner.scan([...reported, ...(noticed ?? [])], { everything: !tree || !noticed });
+      tree = scanner.scan([...reported, ...(noticed ?? [])], { everything: !tree || !noticed, earlier });
       blobs.commit();
       stamps.checkIn();
       [previousEnd, latestEnd] = [latestEnd, Date.now()];
@@ -102,7 +101,7 @@ export function createSnapshotter(
     },
     close() {
       watcher.close();
-      stamps.save();
+      stamps.save(scanner.latest());
     },
   };
 }

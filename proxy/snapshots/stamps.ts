@@ -1,99 +1,76 @@
-// What each file of a workspace looked like when it was last stored, so that an unchanged one is not read again.
+// Keeps a workspace's last scan for the next run, so that an unchanged file is not read again.
 import { MOST_CHECKED } from "../../store/blobs/blobs.js";
 import type { RecordingStore } from "../../store/recording.js";
-import { sha256 } from "../../trajectory/ids.js";
 import type { BlobStore } from "../../trajectory/tree.js";
-import type { FileStats } from "./file-stats.js";
+import { type Item, nodeOf } from "./scanner.js";
 
-/** `path` is relative to the workspace, and `hash` is that of the contents. A folder's numbers are zero. */
-type Stamp = [path: string, hash: string, inode: number, size: number, modified: number, changed: number];
-/** A batch of stamps with a checksum of their stored contents. On a mismatch the files are stored again. */
-type Group = [checksum: number, stamps: Stamp[]];
+/** Some of the scan's blobs, with a checksum of their stored copies. On a mismatch the files are stored again. */
+type Group = [checksum: number, hashes: string[]];
 
-export type Stamps = ReturnType<typeof createStamps>;
+interface Saved {
+  root?: Item;
+  groups: Group[];
+}
 
-export function createStamps(store: RecordingStore, workspace: string) {
-  const key = `stamps:${workspace}`;
-  const byPath = new Map<string, Stamp>();
-  /** The saved stamps that no scan has come to. Their files are gone. */
-  const unseen = new Set<Stamp | undefined>();
-  let groups: Group[] = [];
-  let ungrouped: Stamp[] = [];
-  let isSaved = true;
-  const checksumOf = (stamps: Stamp[]) => store.blobs.checksumOf(stamps.map((stamp) => stamp[1]));
+const NOTHING: Saved = { groups: [] };
 
-  function stampAt(path: string): Stamp | undefined {
-    const stamp = byPath.get(path);
-    unseen.delete(stamp);
-    return stamp;
+export function createStamps(store: RecordingStore, workspace: string, blobs: BlobStore) {
+  const key = `stamps:tree:${workspace}`;
+  const { checksumOf } = store.blobs;
+  const isIntact = ([checksum, hashes]: Group) => checksumOf(hashes) === checksum;
+  const groups: Group[] = [];
+  const ungrouped = new Set<string>();
+  let loaded: Item | undefined;
+
+  function groupOf(hashes: string[]): Group[] {
+    const checksum = checksumOf(hashes);
+    return checksum === undefined ? [] : [[checksum, hashes]];
   }
 
   return {
-    /**
-     * Loads the saved stamps. Call it after the run is in the store, so that `gc` cannot free their contents.
-     */
-    load(): void {
-      const saved: Group[] = JSON.parse(store.cache.get(key) ?? "[]");
-      // Drop damaged groups, and entries in an earlier release's format, which start with a path.
-      groups = saved.filter(
-        ([checksum, stamps]) => typeof checksum === "number" && checksum === checksumOf(stamps),
-      );
-      for (const stamp of groups.flatMap((group) => group[1])) {
-        byPath.set(stamp[0], stamp);
-        unseen.add(stamp);
-      }
-      isSaved = groups.length === saved.length;
+    /** Where the scanner must put what it reads. */
+    blobs: {
+      blob: blobs.blob,
+      put(bytes, kind) {
+        const hash = blobs.put(bytes, kind);
+        ungrouped.add(hash);
+        return hash;
+      },
+    } satisfies BlobStore,
+    /** The last run's scan. Call it after this run is in the store, so that `gc` cannot free its contents. */
+    load(): Item | undefined {
+      const text = store.cache.get(key);
+      const saved: Saved = text ? JSON.parse(text) : NOTHING;
+      if (!saved.groups.every(isIntact)) return undefined;
+      for (const group of saved.groups) groups.push(group);
+      loaded = saved.root;
+      return loaded;
     },
-    /** The hash of the file's contents, if it has not changed since they were stored. */
-    hashOf(path: string, { ino, size, mtimeMs, ctimeMs }: FileStats): string | undefined {
-      const stamp = stampAt(path);
-      const isSame = stamp?.[2] === ino && stamp[3] === size && stamp[4] === mtimeMs && stamp[5] === ctimeMs;
-      return isSame ? stamp[1] : undefined;
-    },
-    /**
-     * Remembers a file's stamp. `time` is from just before it was read. A file that changed within a clock
-     * tick of that gets no stamp, since it could change again and keep the same times.
-     */
-    note(path: string, { ino, size, mtimeMs, ctimeMs }: FileStats, hash: string, time: number): void {
-      const clockTick = ctimeMs % 1000 === 0 ? 2000 : 20;
-      if (time - ctimeMs < clockTick) return void byPath.delete(path);
-      const stamp: Stamp = [path, hash, ino, size, mtimeMs, ctimeMs];
-      byPath.set(path, stamp);
-      ungrouped.push(stamp);
-    },
-    /** Stores a folder's listing, unless it is as it was. */
-    putListing(path: string, bytes: Buffer, blobs: BlobStore): string {
-      const known = stampAt(path)?.[1];
-      if (known === sha256(bytes)) return known;
-      const stamp: Stamp = [path, blobs.put(bytes, "listing"), 0, 0, 0, 0];
-      byPath.set(path, stamp);
-      ungrouped.push(stamp);
-      return stamp[1];
-    },
-    forget: (path: string) => void byPath.delete(path),
-    /**
-     * Checksums the new stamps' stored contents. Call it as soon as they are stored, to detect later damage.
-     */
+    /** Checksums the new blobs. Call it as soon as they are stored, to detect later damage. */
     checkIn(): void {
-      for (let at = 0; at < ungrouped.length; at += MOST_CHECKED) {
-        const stamps = ungrouped.slice(at, at + MOST_CHECKED);
-        const checksum = checksumOf(stamps);
-        if (checksum !== undefined) groups.push([checksum, stamps]);
-        isSaved = false;
-      }
-      ungrouped = [];
+      const hashes = [...ungrouped];
+      for (let at = 0; at < hashes.length; at += MOST_CHECKED)
+        groups.push(...groupOf(hashes.slice(at, at + MOST_CHECKED)));
+      ungrouped.clear();
     },
-    save(): void {
-      const isCurrent = (stamp: Stamp) => byPath.get(stamp[0]) === stamp && !unseen.has(stamp);
-      const kept = groups.flatMap((group): Group[] => {
-        const current = group[1].filter(isCurrent);
+    save(root: Item | undefined): void {
+      if (!root || root === loaded) return;
+      const wanted = hashesIn(root);
+      const count = wanted.size;
+      const kept = groups.flatMap((group) => {
+        const current = group[1].filter((hash) => wanted.delete(hash));
         if (current.length === group[1].length) return [group];
-        isSaved = false;
-        const checksum =
-          current.length > 0 && checksumOf(group[1]) === group[0] ? checksumOf(current) : undefined;
-        return checksum === undefined ? [] : [[checksum, current]];
+        return current.length > 0 && isIntact(group) ? groupOf(current) : [];
       });
-      if (!isSaved) store.cache.set(key, JSON.stringify(kept));
+      const isAllChecked = kept.flatMap(([, hashes]) => hashes).length === count;
+      store.cache.set(key, JSON.stringify(isAllChecked ? { root, groups: kept } : NOTHING));
     },
   };
+}
+
+function hashesIn(item: Item, found = new Set<string>()): Set<string> {
+  const node = nodeOf(item);
+  if ("hash" in node) found.add(node.hash);
+  if ("children" in item) for (const [, child] of item.children) hashesIn(child, found);
+  return found;
 }
