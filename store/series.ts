@@ -74,8 +74,10 @@ export function bodiesOf({ cause, first, texts }: ReadSeries): string[] {
   for (let at = 0; at < texts.length; at += 2) {
     const head = texts[at] as string;
     const middle = MIDDLES[Number(head[0])]?.[Number(head[1])];
-    const end = head.slice(2).replace(" ", ',"time":');
-    bodies.push(`${start}${first + at / 2}${middle}${JSON.stringify(texts[at + 1])},"pid":${end}}`);
+    const [path, space] = [JSON.stringify(texts[at + 1]), head.indexOf(" ")];
+    const [pid, time] = [head.slice(2, space), head.slice(space + 1)];
+    // A template would leave the body in pieces, to be put together once for its hash and again for its segment.
+    bodies.push([start, first + at / 2, middle, path, ',"pid":', pid, ',"time":', time, "}"].join(""));
   }
   return bodies;
 }
