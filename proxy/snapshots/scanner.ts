@@ -7,20 +7,7 @@ import { pathFromBytes, systemPath } from "../../util/paths.js";
 import { LARGEST_KEPT_FILE, readRegularFile } from "./contents.js";
 import { type Exclusions, PRIVATE } from "./exclusions.js";
 import { type FileStats, statsOf } from "./file-stats.js";
-
-/** A file with what it looked like when it was read. While it looks the same, it is not read again. */
-type Stamp = [hash: string, mode: number, size: number, inode: number, modified: number, changed: number];
-
-/** What a scan found at a path, as plain JSON. A later scan that finds no change there returns the same object. */
-export type Item = Stamp | { node: TreeNode } | Folder;
-
-interface Folder {
-  node: TreeNode & { type: "directory" };
-  children: [name: string, item: Item][];
-}
-
-export const nodeOf = (item: Item): TreeNode =>
-  Array.isArray(item) ? { type: "file", mode: item[1], size: item[2], hash: item[0] } : item.node;
+import { type Folder, type Item, nodeOf } from "./items.js";
 
 /** The paths to look at, as a tree of names. `whole` covers everything below. */
 interface Scope {
@@ -56,9 +43,11 @@ export interface Scanner {
 export function createScanner({ workspace, blobs, exclusions, excluded, onFolder }: ScannerOptions): Scanner {
   const hardLinks = new Map<string, number>();
   const absolute = (path: string) => `${workspace}/${path}`;
+  /** Each folder as it was last seen, for one that is moved away and back. */
+  const lastSeen = new Map<string, Folder>();
   let root: Item | undefined;
-  /** Read whatever they look like, since a write through mmap may leave their size and times unchanged. */
-  let dirty = new Set<string>();
+  /** Files to read again even if they look the same, since a write through mmap may change no size or time. */
+  const dirty = new Set<string>();
 
   function visit(path: string, previous: Item | undefined, scope: Scope): Item | undefined {
     try {
@@ -87,7 +76,8 @@ export function createScanner({ workspace, blobs, exclusions, excluded, onFolder
     if (stats.nlink > 1) hardLinks.set(path, ino);
     else if (hardLinks.size > 0) hardLinks.delete(path);
     const mode = stats.mode & 0o7777;
-    if (Array.isArray(previous) && !(dirty.size > 0 && dirty.has(path))) {
+    const isDirty = dirty.size > 0 && dirty.delete(path);
+    if (Array.isArray(previous) && !isDirty) {
       const isSameFile = previous[1] === mode && previous[2] === size && previous[3] === ino;
       if (isSameFile && previous[4] === mtimeMs && previous[5] === ctimeMs) return previous;
     }
@@ -119,23 +109,26 @@ export function createScanner({ workspace, blobs, exclusions, excluded, onFolder
     if (!isPartial) onFolder(path);
     const names = isPartial ? [...scope.below.keys()] : namesIn(absolute(path));
     if (!isPartial) exclusions.enter(path, names);
-    const before = new Map(previous?.children);
+    const known = previous ?? lastSeen.get(path);
+    const before = new Map(known?.children);
     const children = isPartial ? before : new Map<string, Item>();
-    const prefix = path && `${path}/`;
-    let hasChanged = false;
+    const [prefix, mode] = [path && `${path}/`, stats.mode & 0o7777];
+    let isSame = known?.node.mode === mode && !known.isDamaged;
     for (const name of names) {
       const old = before.get(name);
       const item = visit(prefix + name, old, (isPartial && scope.below.get(name)) || EVERYTHING);
       if (item) children.set(name, item);
       else children.delete(name);
-      hasChanged ||= item !== old;
+      isSame &&= item === old;
     }
-    const mode = stats.mode & 0o7777;
-    if (!hasChanged && children.size === previous?.children.length && mode === previous.node.mode)
-      return previous;
-    const entries = [...children];
-    const hash = writeFolder(blobs, new Map(entries.map(([name, item]) => [name, nodeOf(item)])));
-    return { node: { type: "directory", mode, hash }, children: entries };
+    const folder = isSame && children.size === known?.children.length ? known : stored(mode, [...children]);
+    lastSeen.set(path, folder);
+    return folder;
+  }
+
+  function stored(mode: number, children: Folder["children"]): Folder {
+    const hash = writeFolder(blobs, new Map(children.map(([name, item]) => [name, nodeOf(item)])));
+    return { node: { type: "directory", mode, hash }, children };
   }
 
   function exclude(path: string, reason: string): undefined {
@@ -164,7 +157,7 @@ export function createScanner({ workspace, blobs, exclusions, excluded, onFolder
     hardLinks,
     latest: () => root,
     scan(paths, { everything, earlier }) {
-      dirty = new Set(paths);
+      for (const path of paths) dirty.add(path);
       // Rescan hard links too, since a write through one name changes the others with no event.
       if (everything || paths.length > 0)
         root = visit("", root ?? earlier, everything ? EVERYTHING : scopeOf([...paths, ...hardLinks.keys()]));

@@ -1,31 +1,23 @@
 // Keeps a workspace's last scan for the next run, so that an unchanged file is not read again.
+import { crc32 } from "node:zlib";
 import { MOST_CHECKED } from "../../store/blobs/blobs.js";
 import type { RecordingStore } from "../../store/recording.js";
 import type { BlobStore } from "../../trajectory/tree.js";
-import { type Item, nodeOf } from "./scanner.js";
+import { hashesIn, type Item, withoutStamps } from "./items.js";
 
-/** Some of the scan's blobs, with a checksum of their stored copies. On a mismatch the files are stored again. */
+/** Some of the scan's blobs, with a checksum of their stored copies. On a mismatch they are stored again. */
 type Group = [checksum: number, hashes: string[]];
 
-interface Saved {
-  root?: Item;
-  groups: Group[];
-}
-
-const NOTHING: Saved = { groups: [] };
+/** A checksum that never matches. */
+const DAMAGED = -1;
 
 export function createStamps(store: RecordingStore, workspace: string, blobs: BlobStore) {
   const key = `stamps:tree:${workspace}`;
-  const { checksumOf } = store.blobs;
-  const isIntact = ([checksum, hashes]: Group) => checksumOf(hashes) === checksum;
+  const groupOf = (hashes: string[]): Group => [store.blobs.checksumOf(hashes) ?? DAMAGED, hashes];
+  const isIntact = ([checksum, hashes]: Group) => store.blobs.checksumOf(hashes) === checksum;
   const groups: Group[] = [];
   const ungrouped = new Set<string>();
-  let loaded: Item | undefined;
-
-  function groupOf(hashes: string[]): Group[] {
-    const checksum = checksumOf(hashes);
-    return checksum === undefined ? [] : [[checksum, hashes]];
-  }
+  let saved: Item | undefined;
 
   return {
     /** Where the scanner must put what it reads. */
@@ -39,38 +31,37 @@ export function createStamps(store: RecordingStore, workspace: string, blobs: Bl
     } satisfies BlobStore,
     /** The last run's scan. Call it after this run is in the store, so that `gc` cannot free its contents. */
     load(): Item | undefined {
-      const text = store.cache.get(key);
-      const saved: Saved = text ? JSON.parse(text) : NOTHING;
-      if (!saved.groups.every(isIntact)) return undefined;
-      for (const group of saved.groups) groups.push(group);
-      loaded = saved.root;
-      return loaded;
+      const text = store.cache.get(key) ?? "";
+      const json = text.slice(text.indexOf(" ") + 1);
+      if (Number.parseInt(text, 10) !== crc32(json)) return undefined;
+      const [root, earlier]: [Item, Group[]] = JSON.parse(json);
+      const damaged = new Set<string>();
+      for (const group of earlier) {
+        if (isIntact(group)) groups.push(group);
+        else for (const hash of group[1]) damaged.add(hash);
+      }
+      saved = root;
+      return damaged.size > 0 ? withoutStamps(root, damaged) : root;
     },
     /** Checksums the new blobs. Call it as soon as they are stored, to detect later damage. */
     checkIn(): void {
       const hashes = [...ungrouped];
       for (let at = 0; at < hashes.length; at += MOST_CHECKED)
-        groups.push(...groupOf(hashes.slice(at, at + MOST_CHECKED)));
+        groups.push(groupOf(hashes.slice(at, at + MOST_CHECKED)));
       ungrouped.clear();
     },
     save(root: Item | undefined): void {
-      if (!root || root === loaded) return;
+      // Blobs that were not checked in belong to a snapshot that failed, and may not be in the store.
+      if (!root || root === saved || ungrouped.size > 0) return;
       const wanted = hashesIn(root);
-      const count = wanted.size;
-      const kept = groups.flatMap((group) => {
+      const kept = groups.flatMap((group): Group[] => {
         const current = group[1].filter((hash) => wanted.delete(hash));
         if (current.length === group[1].length) return [group];
-        return current.length > 0 && isIntact(group) ? groupOf(current) : [];
+        if (current.length === 0) return [];
+        return [isIntact(group) ? groupOf(current) : [DAMAGED, current]];
       });
-      const isAllChecked = kept.flatMap(([, hashes]) => hashes).length === count;
-      store.cache.set(key, JSON.stringify(isAllChecked ? { root, groups: kept } : NOTHING));
+      const json = JSON.stringify([root, kept]);
+      store.cache.set(key, `${crc32(json)} ${json}`);
     },
   };
-}
-
-function hashesIn(item: Item, found = new Set<string>()): Set<string> {
-  const node = nodeOf(item);
-  if ("hash" in node) found.add(node.hash);
-  if ("children" in item) for (const [, child] of item.children) hashesIn(child, found);
-  return found;
 }
