@@ -63,9 +63,9 @@ export const isManifest = (path: string) =>
   /(^|\/)(package\.json|(pyproject|Cargo)\.toml|setup\.cfg|\w*[Mm]akefile|[Jj]ustfile|pom\.xml|build\.gradle(\.kts)?|CMakeLists\.txt)$/.test(
     path,
   );
-/** Whether a package manager writes the file, to pin versions. Most such names end in `lock`. */
+/** Whether a package manager writes the file, to pin versions. */
 export const isLockFile = (path: string) =>
-  /\.(lock(b|ed|file)?|lock\.(json|hcl))$|(^|\/)(\w+-lock\.(json|ya?ml)|pylock(\.[^/]+)?\.toml|go(\.work)?\.sum|npm-shrinkwrap\.json|Package\.resolved)$/.test(
+  /\.(lock(b|ed|file)?|lock\.(json|hcl))$|(^|\/)((package|pnpm|conda)-lock\.(json|ya?ml)|pylock(\.[^/]+)?\.toml|go(\.work)?\.sum|npm-shrinkwrap\.json|Package\.resolved)$/.test(
     path,
   );
 const isInstalled = (path: string) => IN_INSTALLED.test(path);

@@ -67,7 +67,7 @@ test("build output is no growth", () => {
 
 test("a package manager's lock file is no growth, but code about locks is", () => {
   const locks = "package-lock.json web/pnpm-lock.yaml Cargo.lock uv.lock go.sum gradle.lockfile pylock.toml";
-  const code = "lock.py file-lock.ts src/lock/clock.json";
+  const code = "lock.py file-lock.ts .github/workflows/issue-lock.yml";
   const files = Object.fromEntries(`${locks} ${code}`.split(" ").map((path) => [path, `${path}\n`]));
   expect(activityOf(sampleReader({ turns: [{ files }] }))).toMatchObject({
     growth: [{ added: 3 }],
