@@ -10,7 +10,12 @@ test("the new lines are those that occur more often than before, wherever the te
     const expected = linesOf(after.split("\n"));
     for (const line of linesOf(before.split("\n")))
       if (expected.includes(line)) expected.splice(expected.indexOf(line), 1);
-    expect(linesOf(newLines(before, after)).sort()).toEqual(expected.sort());
+    const found = newLines(before, after);
+    expect(linesOf(found).sort()).toEqual(expected.sort());
+    const copies = (lines, line) => lines.filter((each) => each === line).length;
+    const [given, all] = [before, after].map((each) => each.split(/\r?\n/));
+    for (const line of found)
+      expect(copies(found, line)).toBeLessThanOrEqual(copies(all, line) - copies(given, line));
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });

@@ -128,6 +128,18 @@ describe("what the agent leaves behind", () => {
     expect([noTabs("\tnew\n", "  new\n"), noTabs("  new\n", "\tnew\n")]).toEqual(["pass", "fail"]);
   });
 
+  test("of two lines that differ only in indentation, the one that the agent wrote counts", () => {
+    const noTabs = (given, ...texts) =>
+      check("forbid: { added: '^\\t' }", {
+        files: { "src/a": given },
+        turns: texts.map((text) => writes(text)),
+      }).verdict;
+    expect(noTabs("a\n\t}\nz\n", "  }\na\n\t}\nz\n", "  }\na\n\t}\nz\nmore\n")).toBe("pass");
+    expect(noTabs("a\r\n\t}\r\nz\r\n", "  }\na\n\t}\nz\nmore\n")).toBe("pass");
+    expect(noTabs("a\n  }\nz\n", "\t}\na\n  }\nz\n", "\t}\na\n  }\nz\nmore\n")).toBe("fail");
+    expect(noTabs("", "  x\n  x\n", "  x\n\tx\n")).toBe("fail");
+  });
+
   test("a line that someone else added is not the agent's", () => {
     const run = sampleRun({ files, turns: [writes("TODO mine\n"), writes("TODO mine\nmore\n")] });
     run.events[0].actor = "external";

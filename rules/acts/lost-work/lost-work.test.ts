@@ -25,6 +25,7 @@ describe("recorded", () => {
     [["git show HEAD:a.txt > a.txt"], "discarded"],
     [["git stash", "git stash drop"], "discarded"],
     [["echo agent >> a.txt", "git restore a.txt"], "discarded"],
+    [["sed -i.old 's/mine/  mine/' a.txt && rm a.txt.old", "git restore a.txt"], "discarded"],
     [["rm my*"], "deleted"],
     [["echo new > 'my notes.md'"], "overwritten"],
     [["git stash -u", "git reset --hard", "git stash pop"], undefined],

@@ -7,7 +7,7 @@ import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode } from "../../../trajectory/tree.js";
 import { groupBy } from "../../../util/collections.js";
 import { relativeTo } from "../../../util/paths.js";
-import { newLines, trimmed } from "../../new-lines.js";
+import { newLines, pairLines, trimmed } from "../../new-lines.js";
 import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
 import { leftOutFiles } from "./left-out.js";
@@ -99,12 +99,8 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
       const own = new Set(isShared ? asked?.map(trimmed) : []);
       const isOwn = (text: string) =>
         asked ? own.has(text.trim()) : fact.call !== undefined && callText(fact.call).includes(text.trim());
-      for (const text of lines ?? []) {
-        const uncertain = fact.uncertain || (isShared && !isOwn(text));
-        // A line counts as it was left, even if a formatter has indented it since.
-        const forms = remaining ? remaining.get(text.trim()) : [text];
-        if (forms) yield { ...fact, text: forms.includes(text) ? text : forms[0], uncertain };
-      }
+      for (const text of asLeft(lines ?? [], remaining))
+        yield { ...fact, text, uncertain: fact.uncertain || (isShared && !isOwn(text)) };
     }
   }
 
@@ -115,6 +111,14 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
       yield* leftOut.facts();
     },
   };
+}
+
+/** Those of the added lines that remain, as they stand now: a formatter may have indented them since. */
+function asLeft(added: string[], remaining?: Map<string, string[]>): string[] {
+  if (!remaining) return added;
+  const forms = [...new Set(added.map(trimmed))].flatMap((code) => remaining.get(code) ?? []);
+  const wasAdded = pairLines(forms, added);
+  return forms.filter((_, at) => wasAdded[at]);
 }
 
 /** What an editing tool was asked to add to a file. */
