@@ -116,7 +116,9 @@ export function createScanner({ workspace, blobs, exclusions, excluded, onFolder
     let isSame = known?.node.mode === mode && !known.isDamaged;
     for (const name of names) {
       const old = before.get(name);
-      const item = visit(prefix + name, old, (isPartial && scope.below.get(name)) || EVERYTHING);
+      // Below a folder that has come back, only the stamps carry over: its folders may be left out again.
+      const held = previous || Array.isArray(old) ? old : undefined;
+      const item = visit(prefix + name, held, (isPartial && scope.below.get(name)) || EVERYTHING);
       if (item) children.set(name, item);
       else children.delete(name);
       isSame &&= item === old;

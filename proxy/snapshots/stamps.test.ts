@@ -137,11 +137,32 @@ test("a saved scan that is itself damaged is not used", async () => {
   expect((await record(store, workspace)).tree).toBe(tree);
 });
 
+test("a scan whose contents could not be stored is not saved", async () => {
+  const [store, workspace] = [tempStore(), tempFolder({ file: "1" })];
+  vi.setSystemTime(Date.now() + 60_000);
+  const snapshotter = createSnapshotter(store, { workspace, ownFolders: [], traced: true });
+  const sqlite = store.db.$client;
+  sqlite.exec("create trigger full before insert on blobs begin select raise(abort, 'no room'); end");
+  await expect(snapshotter.take([])).rejects.toThrow("no room");
+  sqlite.exec("drop trigger full");
+  snapshotter.close();
+  expect((await record(store, workspace)).stored).toEqual(["1", "listing"]);
+});
+
 test("a folder that an earlier run held is left out once it is ignored", async () => {
   const [store, workspace] = [tempStore(), tempFolder({ "out/a": "1", "env/b": "2" })];
   await record(store, workspace);
   writeFiles(workspace, { ".gitignore": "out/\n", "env/pyvenv.cfg": "" });
   expect((await record(store, workspace)).paths).toEqual([".gitignore"]);
+});
+
+test("in a folder that is deleted and made again, what is new may be left out", async () => {
+  const workspace = tempFolder({ "app/env/notes": "1" });
+  const { paths } = await record(tempStore(), workspace, [
+    () => rmSync(`${workspace}/app`, { recursive: true }),
+    () => void writeFiles(workspace, { "app/env/pyvenv.cfg": "", "app/env/bin/python": "" }),
+  ]);
+  expect(paths).toEqual(["app"]);
 });
 
 test("after any changes between runs, a snapshot equals that of a new store", async () => {

@@ -81,7 +81,8 @@ export function createWorktreeOverlay({ blobs, prefix, commonDir, linked, scanne
     const scanner = scannerOf(join(root, prefix));
     const nodes = new Map<string, TreeNode | undefined>();
     for (const path of touched) {
-      if (scanner.leavesOut(dirname(path), tree)) continue;
+      // A path may have been read already, with its folder.
+      if (nodes.has(path) || scanner.leavesOut(dirname(path), tree)) continue;
       const node = scanner.read(path);
       if (node?.type !== "directory") nodes.set(path, node);
       else for (const entry of walkTree(blobs, node.hash, `${path}/`)) nodes.set(...entry);
