@@ -128,16 +128,27 @@ describe("what the agent leaves behind", () => {
     expect([noTabs("\tnew\n", "  new\n"), noTabs("  new\n", "\tnew\n")]).toEqual(["pass", "fail"]);
   });
 
-  test("of two lines that differ only in indentation, the one that the agent wrote counts", () => {
-    const noTabs = (given, ...texts) =>
-      check("forbid: { added: '^\\t' }", {
-        files: { "src/a": given },
-        turns: texts.map((text) => writes(text)),
-      }).verdict;
-    expect(noTabs("a\n\t}\nz\n", "  }\na\n\t}\nz\n", "  }\na\n\t}\nz\nmore\n")).toBe("pass");
-    expect(noTabs("a\r\n\t}\r\nz\r\n", "  }\na\n\t}\nz\nmore\n")).toBe("pass");
-    expect(noTabs("a\n  }\nz\n", "\t}\na\n  }\nz\n", "\t}\na\n  }\nz\nmore\n")).toBe("fail");
-    expect(noTabs("", "  x\n  x\n", "  x\n\tx\n")).toBe("fail");
+  // The file as given and after each turn. A text in brackets is a person's edit.
+  test.each([
+    ["pass", "a\n\t}\nz\n", "  }\na\n\t}\nz\n", "  }\na\n\t}\nz\nmore\n"],
+    ["pass", "a\r\n\t}\r\nz\r\n", "  }\na\n\t}\nz\nmore\n"],
+    ["fail", "a\n  }\nz\n", "\t}\na\n  }\nz\n", "\t}\na\n  }\nz\nmore\n"],
+    ["fail", "", "  x\n  x\n", "  x\n\tx\n"],
+    ["fail", "", "  x\n", "  x\n  x\n", "  x\n\tx\n"],
+    ["fail", "a\n\t}\n", "a\n  }\n", "a\n  }\nb\n\t}\n"],
+    ["pass", "\t}\n", "\t}\na\n\t}\n", "\t}\na\n  }\n"],
+    ["pass", "a\n  }\n", ["a\n\t}\n"], "a\n\t}\nb\n  }\n"],
+    ["pass", "a\n  }\n", "a\n  }\nb\n  }\n", ["a\n\t}\nb\n  }\n"]],
+    ["pass", "a\n", ["a\n\t}\n"], "a\n\t}\n  }\n", "a\n\t}\n"],
+    ["pass", "a\n", "a\n  x\n", ["a\n\tx\n"]],
+    ["pass", "a\n", "a\n\tx\n", ["a\n  x\n"]],
+    ["fail", "a\n", "a\n\tx\n", ["a\n\t\tx\n"]],
+  ])("a ban on tabs judges the agent's own lines, and gives %s after %j, %j", (expected, given, ...texts) => {
+    const run = sampleRun({ files: { "src/a": given }, turns: texts.map((text) => writes(`${text}`)) });
+    for (const event of run.events) if (Array.isArray(texts[event.turn - 1])) event.actor = "external";
+    expect(evaluateRules(readTrajectory(run), [{ id: "a", forbid: { added: "^\\t" } }])[0].verdict).toBe(
+      expected,
+    );
   });
 
   test("a line that someone else added is not the agent's", () => {
@@ -151,12 +162,58 @@ describe("what the agent leaves behind", () => {
     ).toBe("undecided");
   });
 
+  test("a new line still counts after its file is made to look binary", () => {
+    expect(verdict(writes("TODO new\n"), writes("TODO new\n\0"))).toBe("fail");
+  });
+
   test("a moved file adds no lines", () => {
     const move = {
       events: [{ kind: "rename", path: "src/a", to: "src/b" }],
       files: { "src/a": null, "src/b": files["src/a"] },
     };
     expect(verdict(move)).toBe("pass");
+  });
+
+  test("a new line still counts after its file or its folder is moved, and the given ones still do not", () => {
+    const [old, fresh] = [files["src/a"], `${files["src/a"]}TODO new\n`];
+    const move = (text, ...names) => ({
+      events: names.slice(1).map((to, at) => ({ kind: "rename", path: names[at], to })),
+      files: { [names[0]]: null, [names.at(-1)]: text },
+    });
+    expect(verdict(writes(fresh), move(fresh, "src/a", "src/b"))).toBe("fail");
+    expect(verdict(writes(fresh), move(fresh, "src/a", "src/b"), move(fresh, "src/b", "src/c"))).toBe("fail");
+    expect(verdict(writes("TODO\n", "notes"), move("TODO\n", "notes", "src/b"))).toBe("fail");
+    expect(verdict(writes(fresh), move(fresh, "src/a", "src/b"), writes(old, "src/b"))).toBe("pass");
+    expect(verdict(move(old, "src/a", "src/b", "src/c"))).toBe("pass");
+    const saveAndMove = {
+      ...move(old, "src/a.tmp", "src/a", "src/b"),
+      files: { "src/a": null, "src/b": old },
+    };
+    expect(verdict(saveAndMove)).toBe("pass");
+    const thereAndBack = Array(30).fill([move(fresh, "src/a", "src/b"), move(fresh, "src/b", "src/a")]);
+    expect(verdict(writes(fresh), ...thereAndBack.flat())).toBe("fail");
+    const moveFolder = (text, ...names) => ({
+      events: move(text, ...names).events.map((event) => ({ ...event, directory: true })),
+      files: { [`${names[0]}/a`]: null, [`${names.at(-1)}/a`]: text },
+    });
+    expect(verdict(writes(fresh), moveFolder(fresh, "src", "lib"), moveFolder(fresh, "lib", "src/in"))).toBe(
+      "fail",
+    );
+    expect(verdict(moveFolder(old, "src", "lib", "src/in"))).toBe("pass");
+  });
+
+  test("in a turn that someone else shares, only the copy that the call asked for is surely the agent's", () => {
+    const turn = {
+      call: {
+        name: "Edit",
+        input: { file_path: "/project/src/a", old_string: "a\n", new_string: "a\n  }\n" },
+      },
+      events: [{ kind: "write", path: "src/a", actor: "external" }],
+      files: { "src/a": "a\n  }\n\t}\n" },
+    };
+    const on = (pattern) =>
+      check(`forbid: { added: '${pattern}' }`, { files: { "src/a": "a\n" }, turns: [turn] }).verdict;
+    expect([on("^ "), on("^\\t")]).toEqual(["fail", "undecided"]);
   });
 
   test("names are checked on new files only", () => {

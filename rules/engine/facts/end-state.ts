@@ -5,22 +5,13 @@ import type { ToolCall } from "../../../trajectory/conversation.js";
 import { changesBetween, FINAL, textAt, textOf, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode } from "../../../trajectory/tree.js";
-import { groupBy } from "../../../util/collections.js";
 import { relativeTo } from "../../../util/paths.js";
-import { newLines, pairLines, trimmed } from "../../new-lines.js";
+import { type LineChanges, lineChanges, newLines } from "../../new-lines.js";
+import { createEdits, type Edit } from "./edits.js";
 import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
 import { leftOutFiles } from "./left-out.js";
-
-/** The writes to one file between two snapshots. */
-interface Edit {
-  /** The last one that the agent made or may have made. */
-  event?: FileEvent;
-  /** Someone else wrote too. */
-  shared?: boolean;
-  /** The file's earlier name. */
-  from?: string;
-}
+import { ownLines } from "./own-lines.js";
 
 /**
  * New files and added lines that the agent leaves behind. Snapshots hold everyone's changes, so only a
@@ -29,96 +20,94 @@ interface Edit {
 export function endState(reader: RunReader): { see(event: FileEvent): void; facts(): Iterable<Fact> } {
   const { workspace } = reader.run;
   const changes = new Map(changesBetween(reader).map((change) => [change.path, change]));
-  const edits = new Map<string, Map<number, Edit>>();
+  const edits = createEdits(reader);
+  /** The edited paths that may differ at the end. The others matter only as earlier names. */
+  const judged = new Set<string>();
   const leftOut = leftOutFiles(reader, linesOfCall);
-  const closingTurns = new Map<number, number>();
-
-  /** The turn of the first snapshot that shows what happened in `turn`. */
-  function closingTurn(turn: number): number {
-    const closing =
-      closingTurns.get(turn) ??
-      reader.snapshots().find((cut) => cut.turn >= Math.max(turn, 1))?.turn ??
-      FINAL;
-    closingTurns.set(turn, closing);
-    return closing;
-  }
-
-  function note(path: string, event: FileEvent, from?: string): void {
-    const byTurn = edits.get(path) ?? new Map<number, Edit>();
-    const turn = event.inferred ? event.turn : closingTurn(event.turn);
-    const edit = { from, ...byTurn.get(turn) };
-    if (event.actor === "agent" || (event.actor === "unknown" && !edit.event)) edit.event = event;
-    else if (event.actor !== "harness") edit.shared = true;
-    edits.set(path, byTurn.set(turn, edit));
-  }
 
   function see(event: FileEvent): void {
     leftOut.see(event);
     if (event.kind === "delete" || event.outcome === "failed" || event.blocked) return;
     const path = relativeTo(workspace, event.kind === "write" ? event.path : event.to);
-    if (!path || !(event.inferred ?? changes.has(path))) return;
+    if (!path) return;
     const from = event.kind === "rename" ? relativeTo(workspace, event.path) : undefined;
-    note(path, event, from);
+    edits.note(path, event, from);
+    if (!(event.inferred ?? changes.has(path))) return;
+    judged.add(path);
     if (event.kind !== "rename" || !event.directory) return;
     for (const inner of changes.keys()) {
-      if (inner.startsWith(`${path}/`)) note(inner, event, from && from + inner.slice(path.length));
+      if (!inner.startsWith(`${path}/`)) continue;
+      edits.note(inner, event, from && from + inner.slice(path.length));
+      judged.add(inner);
     }
   }
 
   /** Undefined when the record does not show the lines. */
-  function addedBy(path: string, turn: number, { event, from }: Edit): string[] | undefined {
+  function changesBy(path: string, turn: number, { event, from }: Edit): LineChanges | undefined {
     const [before, after] = [turn - 1, turn].map((at) => findNode(reader, treeAt(reader, at), path));
     const hidden = before?.type === "unknown" || after?.type === "unknown" || (event?.inferred && !after);
-    if (hidden) return event?.kind === "write" ? linesOfCall(reader.call(event.toolCall ?? ""), path) : [];
-    const old = textOf(reader, before) ?? (from && textAt(reader, turn - 1, from));
-    return newLines(old ?? "", textOf(reader, after) ?? "");
+    if (hidden) {
+      const added = event?.kind === "write" ? linesOfCall(reader.call(event.toolCall ?? ""), path) : [];
+      return added && { added, removed: [], indented: [] };
+    }
+    const old =
+      textOf(reader, before) ?? (from && textAt(reader, turn - 1, edits.nameBefore(path, turn) ?? from));
+    // A file that is no longer text may still hold its lines.
+    return lineChanges(old ?? "", textOf(reader, after) ?? (after && old) ?? "");
   }
 
-  function* factsOf(path: string, byTurn: Map<number, Edit>): Generator<Fact> {
-    const change = changes.get(path);
+  function* factsOf(path: string): Generator<Fact> {
+    const given = changes.get(path)?.before;
     const final = findNode(reader, treeAt(reader, FINAL), path);
     if (final?.type === "directory" || (!final && reader.snapshots().length > 1)) return;
-    const finalText = textOf(reader, final);
-    const original = textOf(reader, change?.before) ?? "";
-    const remaining = finalText === undefined ? undefined : groupBy(newLines(original, finalText), trimmed);
-    const [earliest] = byTurn.values();
-    for (const [turn, edit] of byTurn) {
-      if (!edit.event) continue;
-      const fact = factOf(reader, edit.event, "added", { path: `${workspace}/${path}` });
-      const inferredNew = edit.event.kind !== "write" || edit.event.created;
-      if (edit === earliest && !change?.before && (!edit.event.inferred || inferredNew)) {
-        const uncertain = fact.uncertain || edit.shared;
-        yield { ...fact, uncertain, kind: "create" };
-        yield { ...fact, uncertain, kind: "fileName" };
-      }
-      const lines = addedBy(path, turn, edit);
-      if (!lines) yield { ...fact, unreadable: true };
-      const asked = linesOfCall(fact.call, path);
-      const isShared =
-        edit.shared || reader.snapshots().some((cut) => cut.turn === turn && cut.shared?.includes(path));
-      const own = new Set(isShared ? asked?.map(trimmed) : []);
-      const isOwn = (text: string) =>
-        asked ? own.has(text.trim()) : fact.call !== undefined && callText(fact.call).includes(text.trim());
-      for (const text of asLeft(lines ?? [], remaining))
-        yield { ...fact, text, uncertain: fact.uncertain || (isShared && !isOwn(text)) };
+    const factFor = (event: FileEvent) => factOf(reader, event, "added", { path: `${workspace}/${path}` });
+
+    const { event: first, shared } = edits.firstOf(path) ?? {};
+    if (first && !given && (!first.inferred || first.kind !== "write" || first.created)) {
+      const fact = factFor(first);
+      const uncertain = fact.uncertain || shared;
+      yield { ...fact, uncertain, kind: "create" };
+      yield { ...fact, uncertain, kind: "fileName" };
     }
+
+    const [own, history] = [ownLines(), edits.historyOf(path)];
+    for (const [name, turn, edit] of history) {
+      if (!edit.event) continue;
+      const fact = factFor(edit.event);
+      const lines = changesBy(name, turn, edit);
+      if (!lines) {
+        yield { ...fact, unreadable: true };
+        continue;
+      }
+      const isShared =
+        edit.shared || reader.snapshots().some((cut) => cut.turn === turn && cut.shared?.includes(name));
+      const isOwn = isShared ? askedForBy(fact.call, name, lines) : () => true;
+      own.edit(lines, (text) => ({ ...fact, uncertain: fact.uncertain || !isOwn(text) }));
+    }
+    const original = given ?? changes.get(history[0]?.[0] ?? path)?.before;
+    yield* own.left(textOf(reader, original) ?? "", textOf(reader, final));
   }
 
   return {
     see,
     *facts() {
-      for (const [path, byTurn] of edits) yield* factsOf(path, byTurn);
+      for (const path of judged) yield* factsOf(path);
       yield* leftOut.facts();
     },
   };
 }
 
-/** Those of the added lines that remain, as they stand now: a formatter may have indented them since. */
-function asLeft(added: string[], remaining?: Map<string, string[]>): string[] {
-  if (!remaining) return added;
-  const forms = [...new Set(added.map(trimmed))].flatMap((code) => remaining.get(code) ?? []);
-  const wasAdded = pairLines(forms, added);
-  return forms.filter((_, at) => wasAdded[at]);
+/** Which of a turn's lines the agent's call asked for, though a formatter may have indented them. */
+function askedForBy(
+  call: ToolCall | undefined,
+  path: string,
+  { added }: LineChanges,
+): (line: string) => boolean {
+  const asked = linesOfCall(call, path);
+  if (!asked) return (line) => call !== undefined && callText(call).includes(line.trim());
+  const { indented } = lineChanges(asked.join("\n"), added.join("\n"));
+  const own = new Set([...asked, ...indented.map(([, line]) => line)]);
+  return (line) => own.has(line);
 }
 
 /** What an editing tool was asked to add to a file. */
