@@ -5,7 +5,7 @@ import type { ToolCall } from "../../../trajectory/conversation.js";
 import { changesBetween, FINAL, textAt, textOf, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode } from "../../../trajectory/tree.js";
-import { relativeTo } from "../../../util/paths.js";
+import { foldersAbove, relativeTo } from "../../../util/paths.js";
 import { type LineChanges, lineChanges, newLines } from "../../new-lines.js";
 import { createEdits, type Edit } from "./edits.js";
 import { type Fact, factOf } from "./fact.js";
@@ -21,8 +21,12 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
   const { workspace } = reader.run;
   const changes = new Map(changesBetween(reader).map((change) => [change.path, change]));
   const edits = createEdits(reader);
-  /** The edited paths that may differ at the end. The others matter only as earlier names. */
+  /** The edited paths that may differ at the end. The others matter only if they are renamed. */
   const judged = new Set<string>();
+  const renamed = new Set(
+    Array.from(reader.events({ kinds: ["rename"] }), ({ path }) => relativeTo(workspace, path)),
+  );
+  const isRenamed = (path: string) => [path, ...foldersAbove(path)].some((name) => renamed.has(name));
   const leftOut = leftOutFiles(reader, linesOfCall);
 
   function see(event: FileEvent): void {
@@ -31,8 +35,9 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
     const path = relativeTo(workspace, event.kind === "write" ? event.path : event.to);
     if (!path) return;
     const from = event.kind === "rename" ? relativeTo(workspace, event.path) : undefined;
-    edits.note(path, event, from);
-    if (!(event.inferred ?? changes.has(path))) return;
+    const mayDiffer = event.inferred ?? changes.has(path);
+    if (mayDiffer || isRenamed(path)) edits.note(path, event, from);
+    if (!mayDiffer) return;
     judged.add(path);
     if (event.kind !== "rename" || !event.directory) return;
     for (const inner of changes.keys()) {
