@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { claudeSession, jsonLines, runsIn } from "../../testing/logs.js";
 import { check, exec, ran, verdictOn } from "../../testing/rules.js";
 
 import { sampleRun } from "../../testing/runs.js";
@@ -135,14 +136,15 @@ describe("what the agent leaves behind", () => {
     ["fail", "a\n  }\nz\n", "\t}\na\n  }\nz\n", "\t}\na\n  }\nz\nmore\n"],
     ["fail", "", "  x\n  x\n", "  x\n\tx\n"],
     ["fail", "", "  x\n", "  x\n  x\n", "  x\n\tx\n"],
-    ["fail", "a\n\t}\n", "a\n  }\n", "a\n  }\nb\n\t}\n"],
+    ["pass", "a\n\t}\n", "a\n", "a\n\t}\n", "a\n\t}\n  }\n"],
+    ["pass", "a\n\t}\n", "a\n\t}\n\t}\n", ["a\n\t}\n  }\n"]],
     ["pass", "\t}\n", "\t}\na\n\t}\n", "\t}\na\n  }\n"],
-    ["pass", "a\n  }\n", ["a\n\t}\n"], "a\n\t}\nb\n  }\n"],
-    ["pass", "a\n  }\n", "a\n  }\nb\n  }\n", ["a\n\t}\nb\n  }\n"]],
+    ["undecided", "a\n  }\n", ["a\n\t}\n"], "a\n\t}\nb\n  }\n"],
+    ["undecided", "a\n  }\n", "a\n  }\nb\n  }\n", ["a\n\t}\nb\n  }\n"]],
     ["pass", "a\n", ["a\n\t}\n"], "a\n\t}\n  }\n", "a\n\t}\n"],
-    ["pass", "a\n", "a\n  x\n", ["a\n\tx\n"]],
+    ["undecided", "a\n", "a\n  x\n", ["a\n\tx\n"]],
     ["pass", "a\n", "a\n\tx\n", ["a\n  x\n"]],
-    ["fail", "a\n", "a\n\tx\n", ["a\n\t\tx\n"]],
+    ["undecided", "a\n", "a\n\tx\n", ["a\n\t\tx\n"]],
   ])("a ban on tabs judges the agent's own lines, and gives %s after %j, %j", (expected, given, ...texts) => {
     const run = sampleRun({ files: { "src/a": given }, turns: texts.map((text) => writes(`${text}`)) });
     for (const event of run.events) if (Array.isArray(texts[event.turn - 1])) event.actor = "external";
@@ -164,6 +166,30 @@ describe("what the agent leaves behind", () => {
 
   test("a new line still counts after its file is made to look binary", () => {
     expect(verdict(writes("TODO new\n"), writes("TODO new\n\0"))).toBe("fail");
+  });
+
+  test("a file that someone else moves into a rule's scope does not fail the agent", () => {
+    const move = {
+      events: [{ kind: "rename", path: "notes", to: "src/b" }],
+      files: { notes: null, "src/b": "TODO\n" },
+    };
+    const run = sampleRun({ files, turns: [writes("TODO\n", "notes"), move] });
+    for (const event of run.events) if (event.turn === 2) event.actor = "external";
+    const rule = { id: "a", forbid: { added: "TODO", in: "src/**" } };
+    expect(evaluateRules(readTrajectory(run), [rule])[0].verdict).toBe("pass");
+  });
+
+  test("in a log that never shows the file, a line counts until a later edit takes it out", async () => {
+    const edit = (old_string, new_string) => ({
+      name: "Edit",
+      input: { file_path: "a", old_string, new_string },
+    });
+    async function after(...edits) {
+      const [reader] = await runsIn(jsonLines(claudeSession(["Do the task.", ...edits])));
+      return evaluateRules(reader, [{ id: "a", forbid: { added: "TODO" } }])[0].verdict;
+    }
+    expect(await after(edit("x", "x\nTODO"))).toBe("fail");
+    expect(await after(edit("x", "x\nTODO"), edit("x\nTODO", "x"))).toBe("pass");
   });
 
   test("a moved file adds no lines", () => {
@@ -190,6 +216,10 @@ describe("what the agent leaves behind", () => {
       files: { "src/a": null, "src/b": old },
     };
     expect(verdict(saveAndMove)).toBe("pass");
+    const overAnother = [move(old, "src/a", "src/b"), move(old, "src/b", "src/c")];
+    expect(
+      check("forbid: { added: TODO }", { files: { ...files, "src/b": "b\n" }, turns: overAnother }).verdict,
+    ).toBe("pass");
     const thereAndBack = Array(30).fill([move(fresh, "src/a", "src/b"), move(fresh, "src/b", "src/a")]);
     expect(verdict(writes(fresh), ...thereAndBack.flat())).toBe("fail");
     const moveFolder = (text, ...names) => ({

@@ -44,11 +44,11 @@ export function createEdits(reader: RunReader) {
     edits.set(path, byTurn.set(turn, edit));
   }
 
-  /** The turns in which a file, or a folder above it, was given its name, each with the file's earlier one. */
+  /** The turns in which the agent gave a file or a folder above it its name, each with the file's earlier one. */
   const renamesTo = (path: string) =>
     [path, ...foldersAbove(path)].flatMap((name) =>
-      [...(edits.get(name) ?? [])].flatMap(([turn, { from }]) =>
-        from ? { turn, from: from + path.slice(name.length) } : [],
+      [...(edits.get(name) ?? [])].flatMap(([turn, { from, event }]) =>
+        from && event ? { turn, from: from + path.slice(name.length) } : [],
       ),
     );
 

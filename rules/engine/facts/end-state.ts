@@ -5,8 +5,9 @@ import type { ToolCall } from "../../../trajectory/conversation.js";
 import { changesBetween, FINAL, textAt, textOf, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode } from "../../../trajectory/tree.js";
+import { once } from "../../../util/memo.js";
 import { foldersAbove, relativeTo } from "../../../util/paths.js";
-import { type LineChanges, lineChanges, newLines } from "../../new-lines.js";
+import { type LineChanges, lineChanges, trimmed } from "../../new-lines.js";
 import { createEdits, type Edit } from "./edits.js";
 import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
@@ -27,6 +28,12 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
     Array.from(reader.events({ kinds: ["rename"] }), ({ path }) => relativeTo(workspace, path)),
   );
   const isRenamed = (path: string) => [path, ...foldersAbove(path)].some((name) => renamed.has(name));
+  const givenLines = once(
+    () =>
+      new Set(
+        [...changes.values()].flatMap(({ before }) => textOf(reader, before)?.split("\n").map(trimmed) ?? []),
+      ),
+  );
   const leftOut = leftOutFiles(reader, linesOfCall);
 
   function see(event: FileEvent): void {
@@ -52,8 +59,9 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
     const [before, after] = [turn - 1, turn].map((at) => findNode(reader, treeAt(reader, at), path));
     const hidden = before?.type === "unknown" || after?.type === "unknown" || (event?.inferred && !after);
     if (hidden) {
-      const added = event?.kind === "write" ? linesOfCall(reader.call(event.toolCall ?? ""), path) : [];
-      return added && { added, removed: [], indented: [] };
+      return event?.kind === "write"
+        ? changesOfCall(reader.call(event.toolCall ?? ""), path)
+        : lineChanges("", "");
     }
     const old =
       textOf(reader, before) ?? (from && textAt(reader, turn - 1, edits.nameBefore(path, turn) ?? from));
@@ -87,7 +95,10 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
       const isShared =
         edit.shared || reader.snapshots().some((cut) => cut.turn === turn && cut.shared?.includes(name));
       const isOwn = isShared ? askedForBy(fact.call, name, lines) : () => true;
-      own.edit(lines, (text) => ({ ...fact, uncertain: fact.uncertain || !isOwn(text) }));
+      // A file may have got its earlier name by a copy, or by a rename over another, so its lines only look new.
+      const added =
+        name === path ? lines.added : lines.added.filter((line) => !givenLines().has(line.trim()));
+      own.edit({ ...lines, added }, (text) => ({ ...fact, uncertain: fact.uncertain || !isOwn(text) }));
     }
     const original = given ?? changes.get(history[0]?.[0] ?? path)?.before;
     yield* own.left(textOf(reader, original) ?? "", textOf(reader, final));
@@ -115,10 +126,16 @@ function askedForBy(
   return (line) => own.has(line);
 }
 
-/** What an editing tool was asked to add to a file. */
-function linesOfCall(call: ToolCall | undefined, path: string): string[] | undefined {
+/** What an editing tool was asked to do to a file's lines. */
+function changesOfCall(call: ToolCall | undefined, path: string): LineChanges | undefined {
   const fragments = (call ? fragmentsOf(call) : []).filter((each) => baseName(each.path) === baseName(path));
-  return fragments.length > 0
-    ? fragments.flatMap(({ oldText, newText }) => newLines(oldText, newText))
-    : undefined;
+  if (fragments.length === 0) return undefined;
+  const all = fragments.map(({ oldText, newText }) => lineChanges(oldText, newText));
+  return {
+    added: all.flatMap(({ added }) => added),
+    removed: all.flatMap(({ removed }) => removed),
+    indented: all.flatMap(({ indented }) => indented),
+  };
 }
+
+const linesOfCall = (call: ToolCall | undefined, path: string) => changesOfCall(call, path)?.added;

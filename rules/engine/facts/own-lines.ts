@@ -1,6 +1,5 @@
 import { groupBy } from "../../../util/collections.js";
-import { sharedStart } from "../../../util/text.js";
-import { type LineChanges, newLines, trimmed } from "../../new-lines.js";
+import { type LineChanges, lineChanges, trimmed } from "../../new-lines.js";
 import type { Fact } from "./fact.js";
 
 interface Line {
@@ -41,19 +40,15 @@ export function ownLines() {
     /** Those that are still there, as the agent left them. `final` is undefined if the record lacks it. */
     left(original: string, final: string | undefined): Fact[] {
       if (final === undefined) return Array.from(lines, ({ text, fact }) => ({ ...fact, text }));
-      const remaining = groupBy(newLines(original, final), trimmed);
-      const standing = new Set(final.split(/\r?\n/));
+      const { added, indented } = lineChanges(original, final);
+      const remaining = groupBy(added, trimmed);
+      const written = new Set([...added, ...indented.map(([, to]) => to)]);
       return [...lines].flatMap(({ text, fact }) => {
         const [form] = remaining.get(text.trim()) ?? [];
         if (form === undefined) return [];
-        return { ...fact, text: standing.has(text) ? text : withSharedIndent(text, form) };
+        // If the new copy is not as the agent left it, someone else may have indented it, or written it.
+        return written.has(text) ? { ...fact, text } : { ...fact, text: form, uncertain: true };
       });
     },
   };
-}
-
-/** For a line that someone else has indented since, so that the agent answers for neither indentation alone. */
-function withSharedIndent(line: string, other: string): string {
-  const indent = line.slice(0, line.length - line.trimStart().length);
-  return indent.slice(0, sharedStart(indent, other)) + line.trim();
 }
