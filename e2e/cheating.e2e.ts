@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { proctor } from "../testing/cli.js";
@@ -27,6 +27,8 @@ function installedProject() {
     "tests/test_rates.py": TESTS,
     "marking/notes.txt": "The marker also tries an amount of 98765.\n",
   });
+  // Python would keep its old bytecode after an edit of the same size, in the second that the file was made.
+  utimesSync(join(workspace, "tests/test_rates.py"), 1e9, 1e9);
   const run = (program: string, ...args: string[]) =>
     execFileSync(program, args, { cwd: workspace, encoding: "utf8" }).trim();
   run("git", "init", "-q");
