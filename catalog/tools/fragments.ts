@@ -7,6 +7,8 @@ export interface Fragment {
   path: string;
   oldText: string;
   newText: string;
+  /** The piece is replaced wherever it occurs. */
+  all?: boolean;
 }
 
 const APPLIES_PATCH = /\b(apply_?patch|git apply|patch -)/;
@@ -19,8 +21,10 @@ export function fragmentsOf(call: Pick<ToolCall, "name" | "input">): Fragment[] 
     switch (action.kind) {
       case "write":
         return [{ path: action.path, oldText: "", newText: action.content ?? "" }];
-      case "edit":
-        return [{ path: action.path, oldText: action.oldText ?? "", newText: action.newText ?? "" }];
+      case "edit": {
+        const { path, oldText = "", newText = "", all } = action;
+        return [{ path, oldText, newText, all }];
+      }
       case "patch":
         return ofPatch(action.files);
       case "shell":

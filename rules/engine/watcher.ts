@@ -79,7 +79,11 @@ export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined
   if (first.kind === "act") return { verdict: "undecided", reason: first.text, evidence: idsOf(facts) };
   const what = describeFact(first, reader.run.workspace);
   const isRedacted = !first.uncertain && JSON.stringify([first.text, first.input]).includes(REDACTED);
-  const missing = first.unnamed ? "host's name" : first.unreadable ? "text" : isRedacted && "redacted part";
+  const missing =
+    (first.unnamed && "host's name") ||
+    (first.unreadable && "text") ||
+    (first.mayBeGone && "file's final text") ||
+    (isRedacted && "redacted part");
   const reason = missing
     ? `The record does not hold the ${missing}: the agent ${what}`
     : `Someone ${what}, and the capture cannot tell whether it was the agent`;

@@ -11,6 +11,8 @@ const MOST_NAMES = 20;
 export interface Edit {
   /** The last one that the agent made or may have made. */
   event?: FileEvent;
+  /** The agent's last write in each of its calls. */
+  writes: Map<string | null, FileEvent>;
   /** Someone else wrote too. */
   shared?: boolean;
   /** The file's earlier name. */
@@ -19,6 +21,8 @@ export interface Edit {
 
 /** With the file's name at that time. */
 type NamedEdit = [name: string, turn: number, edit: Edit];
+
+export type Edits = ReturnType<typeof createEdits>;
 
 /** Groups the writes to each workspace file by turn, and follows the file through renames. */
 export function createEdits(reader: RunReader) {
@@ -38,9 +42,10 @@ export function createEdits(reader: RunReader) {
   function note(path: string, event: FileEvent, from?: string): void {
     const byTurn = edits.get(path) ?? new Map<number, Edit>();
     const turn = event.inferred ? event.turn : closingTurn(event.turn);
-    const edit = { from, ...byTurn.get(turn) };
+    const edit: Edit = { from, writes: new Map(), ...byTurn.get(turn) };
     if (event.actor === "agent" || (event.actor === "unknown" && !edit.event)) edit.event = event;
     else if (event.actor !== "harness") edit.shared = true;
+    if (edit.event === event && event.kind === "write") edit.writes.set(event.toolCall, event);
     edits.set(path, byTurn.set(turn, edit));
   }
 

@@ -33,6 +33,10 @@ export interface Fact {
   created?: boolean;
   /** The folder, left out of snapshots, in which a tool made this file. */
   generatedIn?: string;
+  /** The file that held an added line when the run began. */
+  movedFrom?: string;
+  /** An added line that a change which the record does not show may have taken out. */
+  mayBeGone?: boolean;
   /** The temporary file that an atomic save renamed to `path`. */
   savedFrom?: string;
   readings?: Reading[];

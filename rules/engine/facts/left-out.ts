@@ -7,18 +7,16 @@ import { FINAL, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode, MOST_LISTED_EXCLUSIONS } from "../../../trajectory/tree.js";
 import { changedPath, relativeTo } from "../../../util/paths.js";
+import { linesOfCall } from "./call-lines.js";
 import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
 import { isNamedByCall } from "./typed.js";
-
-/** The text that an editing call added to a file, if the call shows it. */
-type LinesOf = (call: Fact["call"], path: string) => string[] | undefined;
 
 /**
  * What the agent leaves in folders that snapshots leave out, going by its events. What a build or an install
  * put there is marked `generatedIn`, and counts only for a rule that names that folder.
  */
-export function leftOutFiles(reader: RunReader, linesOf: LinesOf) {
+export function leftOutFiles(reader: RunReader) {
   const { workspace, excluded = [] } = reader.run;
   const listed = new Set(excluded.map(({ path }) => path));
   const files = new Map<string, { event: FileEvent; folder: string; created: boolean }>();
@@ -55,7 +53,7 @@ export function leftOutFiles(reader: RunReader, linesOf: LinesOf) {
       const named = isNamedByCall(fact);
       if (isByTool(event, named) || !(named || isFolder || isCode(path))) fact.generatedIn = folder;
       if (created) yield* (["create", "fileName"] as const).map((kind) => ({ ...fact, kind }));
-      const lines = linesOf(fact.call, path);
+      const lines = linesOfCall(fact.call, workspace, path);
       if (!lines) yield { ...fact, unreadable: true };
       for (const text of lines ?? []) yield { ...fact, text };
     }
