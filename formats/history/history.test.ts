@@ -70,6 +70,8 @@ it.each([
 it("forgets edited contents when git rewrites the work tree", async () => {
   const run = await replay(bash("cat a.py", "old"), edit("old", "new"), bash("git stash"));
   expect(history(run, "a.py")).toEqual(["old\n", "old\n", "new\n", "unknown"]);
+  const neverShown = await replay(edit("old", "new"), bash("git stash"));
+  expect(changesBetween(neverShown, 1, 2).map(({ path }) => path)).toEqual(["a.py"]);
 });
 
 it("keeps a script that lived for one command, and infers what it did", async () => {

@@ -73,13 +73,15 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
   }
 
   function write(path: string, { contents, created, outcome }: Effect & { kind: "write" }): void {
-    const isNew = !current.get(path) && (current.has(path) || created || !wasMentioned(posix.basename(path)));
+    const isNew =
+      !current.get(path) &&
+      (current.has(path) || created || !wasMentioned(posix.basename(path))) &&
+      // Only an edit that works on an empty file, such as appending, can have created it.
+      (contents?.is !== "edited" || (contents.apply("") !== undefined && contents.revert !== undefined));
     const reason = unknown(outcome === "ok" ? "written" : "possibly written");
     let state: FileState = { reason };
     if (contents?.is === "edited") {
-      // Only an edit that works on an empty file, such as appending, can have created it.
-      const fromNothing = isNew && contents.apply("") !== undefined && contents.revert !== undefined;
-      const before = fromNothing ? { text: "", reason } : existing(path);
+      const before = isNew ? { text: "", reason } : existing(path);
       if (outcome === "ok") state = editedState(before, contents, reason);
     } else {
       if (!isNew) existing(path);
