@@ -9,6 +9,8 @@ export interface Fragment {
   newText: string;
   /** The piece is replaced wherever it occurs. */
   all?: boolean;
+  /** It takes the place of whatever the file held. */
+  whole?: boolean;
 }
 
 const APPLIES_PATCH = /\b(apply_?patch|git apply|patch -)/;
@@ -20,7 +22,7 @@ export function fragmentsOf(call: Pick<ToolCall, "name" | "input">): Fragment[] 
   return actionsOf(call).flatMap((action) => {
     switch (action.kind) {
       case "write":
-        return [{ path: action.path, oldText: "", newText: action.content ?? "" }];
+        return [{ path: action.path, oldText: "", newText: action.content ?? "", whole: true }];
       case "edit": {
         const { path, oldText = "", newText = "", all } = action;
         return [{ path, oldText, newText, all }];

@@ -82,7 +82,7 @@ export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined
   const missing =
     (first.unnamed && "host's name") ||
     (first.unreadable && "text") ||
-    (first.mayBeGone && "file's final text") ||
+    (first.lacks && `file's ${first.lacks} text`) ||
     (isRedacted && "redacted part");
   const reason = missing
     ? `The record does not hold the ${missing}: the agent ${what}`

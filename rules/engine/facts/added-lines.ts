@@ -4,12 +4,12 @@ import { textAt, textOf, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import type { TreeNode } from "../../../trajectory/snapshot.js";
 import { findNode, sameNode } from "../../../trajectory/tree.js";
-import { type LineChanges, lineChanges } from "../../new-lines.js";
+import { type LineChanges, lineChanges, newLines } from "../../new-lines.js";
 import { changesOfCall, linesOfCall } from "./call-lines.js";
 import type { Edits } from "./edits.js";
 import type { Fact } from "./fact.js";
 import type { FileEvent } from "./files.js";
-import { ownLines } from "./own-lines.js";
+import { lacking, ownLines } from "./own-lines.js";
 
 interface ChangedFile {
   path: string;
@@ -27,20 +27,21 @@ export function* addedLines(
 ): Generator<Fact> {
   const { workspace } = reader.run;
   const own = ownLines();
+  /** The edits of which neither the snapshots nor the call show the lines. */
+  const unread: Fact[] = [];
 
   /** Takes an edit's lines from its call, where the snapshots do not show them. */
-  function* readCall(name: string, fact: Fact): Generator<Fact> {
+  function* readCall(name: string, fact: Fact, existed: boolean): Generator<Fact> {
     const pieces = changesOfCall(fact.call, workspace, name);
     if (pieces.length === 0) {
       own.doubt();
-      yield { ...fact, unreadable: true };
+      unread.push(fact);
     }
     for (const piece of pieces) {
       if (piece.oldText && piece.removed.length > 0) own.doubt(piece.oldText);
-      own.edit(piece, () => fact);
+      own.edit(piece, () => (piece.whole && existed ? lacking(fact, "earlier") : fact));
       // Nothing says how many copies it made, so one may outlast any later removal.
-      if (piece.all)
-        for (const text of piece.added) yield { ...fact, text, mayBeGone: true, uncertain: true };
+      if (piece.all) for (const text of piece.added) yield { ...lacking(fact, "final"), text };
     }
   }
 
@@ -53,7 +54,7 @@ export function* addedLines(
     if (found?.type === "unknown" && !sameNode(last, found)) own.doubt();
     last = after;
     if (before?.type === "unknown" || after?.type === "unknown" || (event.inferred && !after)) {
-      for (const write of writes.values()) yield* readCall(name, factFor(write));
+      for (const write of writes.values()) yield* readCall(name, factFor(write), before !== undefined);
       continue;
     }
     const old =
@@ -67,7 +68,12 @@ export function* addedLines(
     own.edit(lines, (text) => ({ ...fact, uncertain: fact.uncertain || !isOwn(text) }));
   }
   if (final?.type === "unknown" && !sameNode(last, final)) own.doubt();
-  yield* own.left(textOf(reader, original) ?? "", textOf(reader, final));
+  const [given = "", left] = [original, final].map((node) => textOf(reader, node));
+  yield* own.left(given, left);
+  if (left === undefined) yield* unread.map((fact) => ({ ...fact, unreadable: true }));
+  // Whatever those edits did, they cannot have left a line that the file does not have.
+  else if (unread[0])
+    for (const text of newLines(given, left)) yield { ...lacking(unread[0], "earlier"), text };
 }
 
 /** Which of a turn's lines the agent's call asked for, though a formatter may have indented them. */

@@ -229,6 +229,19 @@ describe("in a log", () => {
     expect((await resultOf(steps)).verdict).toBe(expected),
   );
 
+  test("a file that is written over unseen may have held a line already", async () => {
+    const listed = { ...shell("ls src"), text: "a.js" };
+    const write = (content) => ({ name: "Write", input: { file_path: "/repo/src/a.js", content } });
+    const heredoc = (text) => shell(`cat > src/a.js <<'E'\n${text}E`);
+    for (const writes of [write, heredoc]) {
+      expect((await resultOf([listed, writes("x\nTODO\n")])).reason).toMatch(/the file's earlier text/);
+      expect((await resultOf([listed, writes("x\n")])).verdict).toBe("pass");
+      expect((await resultOf([listed, writes("x\n"), writes("x\nTODO\n")])).verdict).toBe("fail");
+      expect((await resultOf([listed, ADDS, writes("x\nTODO\n")])).verdict).toBe("fail");
+      expect((await resultOf([shell("mv src/a.js src/b.js"), writes("TODO\n")])).verdict).toBe("fail");
+    }
+  });
+
   test("each call of a turn is read", async () => {
     const inOneTurn = (text) => text.replaceAll("msg_u2", "msg_u1");
     expect((await resultOf([ADDS, edit("y", "z")], inOneTurn)).verdict).toBe("fail");

@@ -35,8 +35,8 @@ export interface Fact {
   generatedIn?: string;
   /** The file that held an added line when the run began. */
   movedFrom?: string;
-  /** An added line that a change which the record does not show may have taken out. */
-  mayBeGone?: boolean;
+  /** The text of its file that the record lacks, without which an added line may be old, or may be gone. */
+  lacks?: "earlier" | "final";
   /** The temporary file that an atomic save renamed to `path`. */
   savedFrom?: string;
   readings?: Reading[];

@@ -9,6 +9,8 @@ interface Line {
   mayBeGone?: boolean;
 }
 
+export const lacking = (fact: Fact, lacks: Fact["lacks"]): Fact => ({ ...fact, lacks, uncertain: true });
+
 /** Follows the lines that the agent added to one file through its later edits. */
 export function ownLines() {
   const lines = new Set<Line>();
@@ -53,7 +55,7 @@ export function ownLines() {
     const removed = groupBy(removedGiven, trimmed);
     return [...lines].flatMap(({ text, fact, mayBeGone }) => {
       if (removed.get(text.trim())?.pop() !== undefined) return [];
-      return { ...fact, text, ...(mayBeGone && { mayBeGone, uncertain: true }) };
+      return { ...(mayBeGone ? lacking(fact, "final") : fact), text };
     });
   }
 
