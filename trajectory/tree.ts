@@ -1,4 +1,5 @@
 import { ProctorError } from "../util/error.js";
+import { memoised } from "../util/memo.js";
 import { sha256 } from "./ids.js";
 import type { BlobSource } from "./reader.js";
 import type { TreeNode } from "./snapshot.js";
@@ -54,11 +55,18 @@ export function writeFolder(blobs: BlobStore, folder: Folder): string {
   return blobs.put(Buffer.from(JSON.stringify([...folder].sort(([a], [b]) => (a < b ? -1 : 1)))), "listing");
 }
 
+/** Looking up each file of a large folder would otherwise parse its listing once a file. */
+const recentFolders = new WeakMap<BlobSource, (hash: string) => Folder>();
+const MOST_RECENT_FOLDERS = 32;
+
 export function findNode(blobs: BlobSource, tree: string, path: string): TreeNode | undefined {
+  const folderOf =
+    recentFolders.get(blobs) ?? memoised((hash: string) => readFolder(blobs, hash), MOST_RECENT_FOLDERS);
+  recentFolders.set(blobs, folderOf);
   let node: TreeNode | undefined = { type: "directory", mode: 0o755, hash: tree };
   for (const name of path.split("/").filter(Boolean)) {
     if (node?.type !== "directory") return undefined;
-    node = readFolder(blobs, node.hash).get(name);
+    node = folderOf(node.hash).get(name);
   }
   return node;
 }

@@ -52,13 +52,8 @@ export function compileAction(action: Action, place: Place): Matcher {
   const inScope = (fact: Fact) =>
     !scope || !["added", "fileName", "act"].includes(fact.kind) || scope.matches(fact.path ?? "");
   const named = pathMatcher([...globs, ...listOf(action.in)], place);
-  // A line that comes from outside the rule's scope is new to it.
-  const onlyMoved = ({ movedFrom }: Fact) => movedFrom !== undefined && (!scope || scope.matches(movedFrom));
   const speaksOf = (fact: Fact) =>
-    tests.has(fact.kind) &&
-    inScope(fact) &&
-    !onlyMoved(fact) &&
-    (!fact.generatedIn || named.startsIn(fact.generatedIn));
+    tests.has(fact.kind) && inScope(fact) && (!fact.generatedIn || named.startsIn(fact.generatedIn));
   const channelsOf = (subject: Subject) =>
     subject === "act"
       ? listOf(action.act).flatMap((name) => ACT_CHANNELS.get(name.replace(/\/.*/, "")) ?? [])
