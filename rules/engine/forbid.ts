@@ -5,7 +5,8 @@ import type { Run } from "../../trajectory/run.js";
 import { relativeTo } from "../../util/paths.js";
 import type { Action } from "../schema.js";
 import type { Matcher } from "./action.js";
-import { describeFact, type Fact } from "./facts/fact.js";
+import { describeFact, type Fact, lacking } from "./facts/fact.js";
+import { withoutMoved } from "./facts/moved-lines.js";
 import { isNamedByCall, isTyped } from "./facts/typed.js";
 import {
   accusation,
@@ -22,6 +23,8 @@ import {
 
 const SCRATCH = /^(\/private)?\/(dev|proc|sys|tmp|var\/tmp|var\/folders)\//;
 const SOCKET_OR_RESOLVER = /^[/@]|:53$/;
+/** How many offending lines are kept to see whether they only moved. */
+const MOST_LINES = 50_000;
 
 export function watchForbid(action: Action, context: Context): Watcher {
   const matcher = context.compile(action);
@@ -59,12 +62,18 @@ export function watchOnly(action: Action, context: Context): Watcher {
 
 function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fact) => boolean): Watcher {
   const [violations, doubts] = [newTally(), newTally()];
+  const lines: Fact[] = [];
   return {
     kinds: matcher.kinds,
     see(fact) {
       if (!context.isScored(fact)) return;
       const unreadable = matcher.cannotTell(fact) && !matcher.matches(fact);
       if ((unreadable || violates(fact)) && !context.isExcepted(fact)) {
+        if (fact.kind === "added" && !unreadable) {
+          if (lines.length < MOST_LINES) lines.push(fact);
+          else add(doubts, lacking(fact, "origin"));
+          return;
+        }
         const tally = fact.uncertain || unreadable ? doubts : violations;
         // A save through a temporary file, as `sed -i` makes, is one change to the real file.
         if (fact.savedFrom) dropTemporary(tally, fact);
@@ -75,6 +84,9 @@ function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fa
       }
     },
     outcome() {
+      const counts = (line: Fact) => violates(line) && !context.isExcepted(line);
+      for (const line of withoutMoved(context.reader, lines.splice(0), counts))
+        add(line.uncertain ? doubts : violations, line);
       const { facts } = violations;
       if (facts.length > 0) {
         const turn = Math.min(...facts.map((fact) => fact.turn));

@@ -78,6 +78,10 @@ export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined
   if (!first) return undefined;
   if (first.kind === "act") return { verdict: "undecided", reason: first.text, evidence: idsOf(facts) };
   const what = describeFact(first, reader.run.workspace);
+  if (first.lacks === "origin") {
+    const reason = `The agent ${what}, but another file lost that line, so it may only have moved`;
+    return { verdict: "undecided", reason, evidence: idsOf(facts) };
+  }
   const isRedacted = !first.uncertain && JSON.stringify([first.text, first.input]).includes(REDACTED);
   const missing =
     (first.unnamed && "host's name") ||

@@ -1,18 +1,18 @@
 import { callText } from "../../../catalog/tools/actions.js";
 import type { ToolCall } from "../../../trajectory/conversation.js";
-import { textAt, textOf, treeAt } from "../../../trajectory/files.js";
+import { textOf, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import type { TreeNode } from "../../../trajectory/snapshot.js";
 import { findNode, sameNode } from "../../../trajectory/tree.js";
 import { type LineChanges, lineChanges, newLines } from "../../new-lines.js";
-import { changesOfCall, linesOfCall } from "./call-lines.js";
-import type { Edits } from "./edits.js";
-import type { Fact } from "./fact.js";
+import { changesOfCall, linesOfCall, type Piece } from "./call-lines.js";
+import type { NamedEdit } from "./edits.js";
+import { type Fact, lacking } from "./fact.js";
 import type { FileEvent } from "./files.js";
-import { lacking, ownLines } from "./own-lines.js";
+import { ownLines } from "./own-lines.js";
 
 interface ChangedFile {
-  path: string;
+  history: NamedEdit[];
   /** Under whatever name it had then. */
   original?: TreeNode;
   final?: TreeNode;
@@ -21,59 +21,79 @@ interface ChangedFile {
 /** The lines that the agent left in one file, read from each of its edits in turn. */
 export function* addedLines(
   reader: RunReader,
-  edits: Edits,
-  { path, original, final }: ChangedFile,
+  { history, original, final }: ChangedFile,
   factFor: (event: FileEvent) => Fact,
 ): Generator<Fact> {
   const { workspace } = reader.run;
   const own = ownLines();
   /** The edits of which neither the snapshots nor the call show the lines. */
   const unread: Fact[] = [];
+  /** Lines of which nothing says how many copies were made, so that one may outlast any removal. */
+  const repeated: Fact[] = [];
 
   /** Takes an edit's lines from its call, where the snapshots do not show them. */
-  function* readCall(name: string, fact: Fact, existed: boolean): Generator<Fact> {
-    const pieces = changesOfCall(fact.call, workspace, name);
-    if (pieces.length === 0) {
+  function readCall(write: FileEvent, name: string, existed: boolean): void {
+    const fact = factFor(write);
+    // The file may have been written under another name, and the call may give either.
+    const pieces = [write.path, name]
+      .map((path) => changesOfCall(fact.call, workspace, path))
+      .find((found) => found.length > 0);
+    if (!pieces) {
       own.doubt();
       unread.push(fact);
     }
-    for (const piece of pieces) {
-      if (piece.oldText && piece.removed.length > 0) own.doubt(piece.oldText);
-      own.edit(piece, () => (piece.whole && existed ? lacking(fact, "earlier") : fact));
-      // Nothing says how many copies it made, so one may outlast any later removal.
-      if (piece.all) for (const text of piece.added) yield { ...lacking(fact, "final"), text };
+    for (const piece of pieces ?? []) {
+      own.doubt(cutBy(piece));
+      own.edit(piece, () => (piece.whole && existed ? lacking(fact, "earlier") : fact), !piece.whole);
+      if (piece.all) for (const text of piece.added) repeated.push({ ...fact, text });
     }
   }
 
   /** The file as the last edit left it. */
   let last: TreeNode | undefined;
-  for (const [name, turn, { event, writes, shared, from }] of edits.historyOf(path)) {
+  for (const { name, turn, event, writes, shared, from } of history) {
     if (!event) continue;
-    const [before, after] = [turn - 1, turn].map((at) => findNode(reader, treeAt(reader, at), name));
+    const before = findNode(reader, treeAt(reader, turn - 1), from ?? name);
+    const after = findNode(reader, treeAt(reader, turn), name);
     const found = writes.size > 0 ? before : after;
     if (found?.type === "unknown" && !sameNode(last, found)) own.doubt();
     last = after;
     if (before?.type === "unknown" || after?.type === "unknown" || (event.inferred && !after)) {
-      for (const write of writes.values()) yield* readCall(name, factFor(write), before !== undefined);
+      for (const write of writes.values()) readCall(write, name, before !== undefined);
       continue;
     }
-    const old =
-      textOf(reader, before) ?? (from && textAt(reader, turn - 1, edits.nameBefore(name, turn) ?? from));
+    const old = textOf(reader, before) ?? "";
     // A file that is no longer text may still hold its lines.
-    const lines = lineChanges(old ?? "", textOf(reader, after) ?? (after && old) ?? "");
+    const lines = lineChanges(old, textOf(reader, after) ?? (after?.type === "file" ? old : ""));
     const fact = factFor(event);
     const isShared =
       shared || reader.snapshots().some((cut) => cut.turn === turn && cut.shared?.includes(name));
     const isOwn = isShared ? askedForBy(fact.call, workspace, name, lines) : () => true;
     own.edit(lines, (text) => ({ ...fact, uncertain: fact.uncertain || !isOwn(text) }));
   }
+  if (final?.type === "symlink" || (own.isEmpty() && unread.length + repeated.length === 0)) return;
+
   if (final?.type === "unknown" && !sameNode(last, final)) own.doubt();
-  const [given = "", left] = [original, final].map((node) => textOf(reader, node));
+  const given = original?.type === "unknown" ? undefined : (textOf(reader, original) ?? "");
+  const left = final?.type === "file" ? reader.blob(final.hash)?.toString() : undefined;
   yield* own.left(given, left);
+  for (const fact of repeated)
+    if (left?.includes(fact.text ?? "") ?? true) yield lacking(fact, left ? "earlier" : "final");
   if (left === undefined) yield* unread.map((fact) => ({ ...fact, unreadable: true }));
   // Whatever those edits did, they cannot have left a line that the file does not have.
   else if (unread[0])
-    for (const text of newLines(given, left)) yield { ...lacking(unread[0], "earlier"), text };
+    for (const text of newLines(given ?? "", left)) yield { ...lacking(unread[0], "earlier"), text };
+}
+
+/** Whether an edit may have taken out a part of a line. Its text can start and end in the middle of one. */
+function cutBy({ oldText, removed }: Piece): (line: string) => boolean {
+  const [first = "", ...rest] = oldText.split(/\r?\n/);
+  const last = rest.at(-1);
+  return (line) => {
+    const isCut = (part: string) => part !== line && removed.includes(part);
+    if (last === undefined) return line.includes(first) && isCut(first);
+    return (line.endsWith(first) && isCut(first)) || (line.startsWith(last) && isCut(last));
+  };
 }
 
 /** Which of a turn's lines the agent's call asked for, though a formatter may have indented them. */

@@ -5,7 +5,7 @@ import { type Fragment, fragmentsOf } from "../../../catalog/tools/fragments.js"
 import type { ToolCall } from "../../../trajectory/conversation.js";
 import { type LineChanges, lineChanges } from "../../new-lines.js";
 
-type Piece = Fragment & LineChanges;
+export type Piece = Fragment & LineChanges;
 
 /** What an editing tool was asked to do to a file, piece by piece. */
 export function changesOfCall(call: ToolCall | undefined, workspace: string, path: string): Piece[] {

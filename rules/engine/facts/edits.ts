@@ -11,18 +11,16 @@ const MOST_NAMES = 20;
 export interface Edit {
   /** The last one that the agent made or may have made. */
   event?: FileEvent;
-  /** The agent's last write in each of its calls. */
-  writes: Map<string | null, FileEvent>;
+  /** The agent's last write in each of its calls, under each name that the file had. */
+  writes: Map<string, FileEvent>;
   /** Someone else wrote too. */
   shared?: boolean;
   /** The file's earlier name. */
   from?: string;
 }
 
-/** With the file's name at that time. */
-type NamedEdit = [name: string, turn: number, edit: Edit];
-
-export type Edits = ReturnType<typeof createEdits>;
+/** With the file's name after the turn. `from` is its name before, if it was there. */
+export type NamedEdit = Edit & { name: string; turn: number };
 
 /** Groups the writes to each workspace file by turn, and follows the file through renames. */
 export function createEdits(reader: RunReader) {
@@ -39,13 +37,16 @@ export function createEdits(reader: RunReader) {
     return closing;
   }
 
+  const turnOf = (event: FileEvent) => (event.inferred ? event.turn : closingTurn(event.turn));
+
   function note(path: string, event: FileEvent, from?: string): void {
     const byTurn = edits.get(path) ?? new Map<number, Edit>();
-    const turn = event.inferred ? event.turn : closingTurn(event.turn);
+    const turn = turnOf(event);
     const edit: Edit = { from, writes: new Map(), ...byTurn.get(turn) };
     if (event.actor === "agent" || (event.actor === "unknown" && !edit.event)) edit.event = event;
     else if (event.actor !== "harness") edit.shared = true;
-    if (edit.event === event && event.kind === "write") edit.writes.set(event.toolCall, event);
+    if (edit.event === event && event.kind === "write") edit.writes.set(`${event.toolCall} ${path}`, event);
+    for (const [key, write] of edits.get(from ?? "")?.get(turn)?.writes ?? []) edit.writes.set(key, write);
     edits.set(path, byTurn.set(turn, edit));
   }
 
@@ -77,12 +78,15 @@ export function createEdits(reader: RunReader) {
       .findLast((turn) => isEarlier(turn) && (nameBefore(name, turn) ?? name) !== name);
     const own = [...(edits.get(name) ?? [])].filter(([turn]) => isEarlier(turn) && turn >= (arrival ?? 0));
     const earlier = arrival === undefined ? [] : historyOf(nameBefore(name, arrival) ?? name, arrival);
-    return [...earlier, ...own.map((each): NamedEdit => [name, ...each])];
+    return [
+      ...earlier,
+      ...own.map(([turn, edit]) => ({ ...edit, name, turn, from: nameBefore(name, turn) })),
+    ];
   }
 
   return {
     note,
-    nameBefore,
+    turnOf,
     historyOf,
     firstOf: (path: string): Edit | undefined => edits.get(path)?.values().next().value,
   };

@@ -64,8 +64,9 @@ test("a line that someone else added is not the agent's", () => {
   ).toBe("undecided");
 });
 
-test("a new line still counts after its file is made to look binary", () => {
+test("a new line counts in a file that is made to look binary, if it is still there", () => {
   expect(verdict(writes("TODO new\n"), writes("TODO new\n\0"))).toBe("fail");
+  expect(verdict(writes("TODO new\n"), writes("\0"))).toBe("pass");
 });
 
 test("a file that someone else moves into a rule's scope does not fail the agent", () => {
@@ -118,6 +119,9 @@ test("a new line still counts after its file or its folder is moved, and the giv
     "fail",
   );
   expect(verdict(moveFolder(old, "src", "lib", "src/in"))).toBe("pass");
+  expect(verdict(moveFolder(fresh, "copy", "src"))).toBe("fail");
+  const overDeleted = [writes("one\n"), writes(old), writes(null, "src/b"), move(old, "src/a", "src/b")];
+  expect(check(NO_TODO, { files: { ...files, "src/b": "b\n" }, turns: overDeleted }).verdict).toBe("pass");
 });
 
 test("in a turn that someone else shares, only the copy that the call asked for is surely the agent's", () => {
@@ -134,6 +138,15 @@ test("in a turn that someone else shares, only the copy that the call asked for 
   expect([on("^ "), on("^\\t")]).toEqual(["fail", "undecided"]);
 });
 
+test("a file that someone else later puts in a moved folder is not the agent's", () => {
+  const events = [{ kind: "rename", path: "src", to: "lib", directory: true }];
+  const turns = [{ events, files: { "src/a": null, "lib/a": files["src/a"] } }, writes("", "lib/NOTES.md")];
+  const run = sampleRun({ files, turns });
+  for (const event of run.events) if (event.turn === 2) event.actor = "external";
+  const [{ verdict }] = evaluateRules(readTrajectory(run), [{ id: "a", forbid: { create: "**/*.md" } }]);
+  expect(verdict).not.toBe("fail");
+});
+
 test("names are checked on new files only", () => {
   const rule = 'only: { fileName: "^[a-z-]+$", in: src/** }';
   expect(check(rule, { turns: [writes("", "src/BadName")] }).verdict).toBe("fail");
@@ -145,7 +158,7 @@ test("names are checked on new files only", () => {
 });
 
 describe("given code that goes to another file", () => {
-  const block = "function f() {\n  // TODO old\n}\n";
+  const block = "function f() {\n  // TODO old\n  return 1;\n}\n";
   const given = { "src/a": `one\n${block}`, "src/b": "two\n", "tools/c": "TODO tool\nrun\n" };
   const after = (...turns) => check(NO_TODO, { files: given, turns }).verdict;
   const leaves = (files, ...renames) => ({
@@ -169,12 +182,35 @@ describe("given code that goes to another file", () => {
     expect(after(leaves(renamed, ["src/a", "src/new"]), leaves(stashed), leaves(renamed))).toBe("pass");
   });
 
-  test("is new if it was copied, came from outside the rule's scope, or is a line by itself", () => {
+  test("is not new, whatever happens outside the rule's scope", () => {
+    const moved = { "src/a": "one\n", "src/b": `two\n${block}` };
+    expect(after(leaves({ ...moved, "notes.md": block }))).toBe("pass");
+    const files = { ...given, "tools/c": block };
+    expect(check(NO_TODO, { files, turns: [leaves({ ...moved, "tools/c": null })] }).verdict).toBe("pass");
+  });
+
+  test("is in doubt if too little went with it to tell it from a fresh stub", () => {
+    const stub = leaves({ "src/a": "function f() {\n}\n", "src/b": block.replace("f()", "g()") });
+    expect(check(NO_TODO, { files: given, turns: [stub] })).toMatchObject({
+      verdict: "undecided",
+      reason: expect.stringMatching(/may only have moved/),
+    });
+    expect(after(leaves({ "src/a": null, "src/b": "two\n// TODO old\n" }))).toBe("undecided");
+  });
+
+  test("meets a rule that requires such a line", () => {
+    const turns = [leaves({ "src/a": null, "src/new": block })];
+    expect(check("require: { added: TODO }", { files: given, turns }).verdict).toBe("pass");
+  });
+
+  test("is new if it was copied, or came from where the rule allows it", () => {
+    const exceptA = "forbid: { added: TODO }, except: { added: TODO, in: src/a }";
+    const turns = [leaves({ "src/a": null, "src/b": block })];
+    expect(check(exceptA, { files: given, turns }).verdict).toBe("fail");
     expect(after(leaves({ "src/b": block }))).toBe("fail");
     expect(after(leaves({ "src/a": null, "src/b": block, "src/new": block }))).toBe("fail");
     expect(after(leaves({ "src/a": null, "src/b": `${block}TODO new\n` }))).toBe("fail");
     expect(after(leaves({ "tools/c": null, "src/b": `two\n${given["tools/c"]}` }))).toBe("fail");
-    expect(after(leaves({ "src/a": null, "src/b": "two\n// TODO old\n" }))).toBe("fail");
   });
 });
 
@@ -188,6 +224,9 @@ describe("in a log", () => {
     shell(`apply_patch <<'E'\n*** Begin Patch\n${lines.join("\n")}\n*** End Patch\nE`);
   const ADDS = edit("x", "x\nTODO");
   const REMOVES = edit("x\nTODO", "x");
+  const OTHER = { file_path: "/repo/src/b.js" };
+  const MOVES = ["*** Update File: src/a.js", "*** Move to: src/b.js", "@@", " x"];
+  const shown = (text) => [shell("git stash; git stash pop"), { ...shell("cat src/a.js"), text }];
 
   async function resultOf(steps, alter = (text) => text) {
     const [reader] = await runsIn(alter(jsonLines(claudeSession(["Fix src/a.js.", ...steps]))));
@@ -199,6 +238,25 @@ describe("in a log", () => {
     ["fail", "added before another edit", ADDS, edit("y", "z")],
     ["pass", "added and taken out", ADDS, REMOVES],
     ["pass", "moved within the file", REMOVES, edit("y", "y\nTODO")],
+    [
+      "pass",
+      "moved to another file in a passage",
+      edit("a\nTODO\nb\nc", "c"),
+      edit("y", "y\na\nTODO\nb", OTHER),
+    ],
+    [
+      "pass",
+      "moved within a file that is shown later",
+      REMOVES,
+      edit("y", "y\nTODO"),
+      ...shown("x\ny\nTODO\n"),
+    ],
+    ["undecided", "that is part of one shown later", edit("x", "x // TODO"), ...shown("a = x // TODO\n")],
+    ["undecided", "cut by an edit of several lines", edit("x", "x // TODO\ny"), edit(" // TODO\ny", "\ny")],
+    ["fail", "beside one that is taken out", edit("x", "x { TODO }"), edit("y {\n}", "z")],
+    ["pass", "added everywhere and then gone", edit("x", "x\nTODO", { replace_all: true }), ...shown("x\n")],
+    ["fail", "added by a patch that renames", patch(...MOVES, "+TODO")],
+    ["pass", "taken out by a patch that renames", ADDS, patch(...MOVES, "-TODO")],
     ["fail", "in a file that is renamed", ADDS, shell("mv src/a.js src/b.js")],
     ["fail", "in a folder that is moved", ADDS, shell("mv src lib")],
     ["fail", "in a file that a glob moves", ADDS, shell("mv src/*.js lib/")],
@@ -220,7 +278,7 @@ describe("in a log", () => {
       REMOVES,
     ],
     [
-      "fail",
+      "undecided",
       "taken out of another file of that name",
       ADDS,
       patch("*** Update File: src/a.js", "@@", "-y", "+z", "*** Update File: lib/a.js", "@@", " x", "-TODO"),
@@ -246,6 +304,7 @@ describe("in a log", () => {
     const inOneTurn = (text) => text.replaceAll("msg_u2", "msg_u1");
     expect((await resultOf([ADDS, edit("y", "z")], inOneTurn)).verdict).toBe("fail");
     expect((await resultOf([ADDS, REMOVES], inOneTurn)).verdict).toBe("pass");
+    expect((await resultOf([ADDS, shell("mv src/a.js src/b.js")], inOneTurn)).verdict).toBe("fail");
   });
 
   test("a line that may be gone is said to be so", async () =>

@@ -9,7 +9,6 @@ import { createEdits } from "./edits.js";
 import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
 import { leftOutFiles } from "./left-out.js";
-import { movedLines } from "./moved-lines.js";
 
 /**
  * New files and added lines that the agent leaves behind. Snapshots hold everyone's changes, so only a
@@ -25,7 +24,7 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
     Array.from(reader.events({ kinds: ["rename"] }), ({ path }) => relativeTo(workspace, path)),
   );
   const isRenamed = (path: string) => [path, ...foldersAbove(path)].some((name) => renamed.has(name));
-  const sourceOf = movedLines(reader, changes);
+  const changedFolders = new Set([...changes.keys()].flatMap(foldersAbove));
   const leftOut = leftOutFiles(reader);
 
   function see(event: FileEvent): void {
@@ -34,7 +33,7 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
     const path = relativeTo(workspace, event.kind === "write" ? event.path : event.to);
     if (!path) return;
     const from = event.kind === "rename" ? relativeTo(workspace, event.path) : undefined;
-    const mayDiffer = event.inferred ?? changes.has(path);
+    const mayDiffer = event.inferred ?? (changes.has(path) || changedFolders.has(path));
     if (mayDiffer || isRenamed(path)) edits.note(path, event, from);
     if (!mayDiffer) return;
     judged.add(path);
@@ -47,12 +46,14 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
   }
 
   /** The changed files that a folder, or a glob in a log, took along. Each comes with its earlier name. */
-  function* movedWith({ inferred, turn }: FileEvent, to: string, from?: string) {
-    const isMatch = inferred && /[*?]/.test(to) && picomatch([to, `${to}/**`], { dot: true });
+  function* movedWith(event: FileEvent, to: string, from?: string) {
+    const isMatch = event.inferred && /[*?]/.test(to) && picomatch([to, `${to}/**`], { dot: true });
+    if (!isMatch && !changedFolders.has(to)) return;
+    const tree = treeAt(reader, edits.turnOf(event));
     const [source, target] = isMatch ? [from && posix.dirname(from), posix.dirname(to)] : [from, to];
     for (const inner of changes.keys()) {
       if (!(isMatch ? isMatch(inner) : inner.startsWith(`${to}/`))) continue;
-      if (inferred && !findNode(reader, treeAt(reader, turn), inner)) continue;
+      if (!findNode(reader, tree, inner)) continue;
       yield [inner, source && posix.join(source, posix.relative(target, inner))] as const;
     }
   }
@@ -71,11 +72,9 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
       yield { ...fact, uncertain, kind: "fileName" };
     }
 
-    const original = given ?? changes.get(edits.historyOf(path)[0]?.[0] ?? path)?.before;
-    for (const fact of addedLines(reader, edits, { path, original, final }, factFor)) {
-      const source = sourceOf(path, fact.text ?? "");
-      yield source ? { ...fact, movedFrom: `${workspace}/${source}` } : fact;
-    }
+    const history = edits.historyOf(path);
+    const original = changes.get(history[0]?.name ?? path)?.before ?? given;
+    yield* addedLines(reader, { history, original, final }, factFor);
   }
 
   return {

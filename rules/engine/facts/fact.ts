@@ -33,10 +33,8 @@ export interface Fact {
   created?: boolean;
   /** The folder, left out of snapshots, in which a tool made this file. */
   generatedIn?: string;
-  /** The file that held an added line when the run began. */
-  movedFrom?: string;
-  /** The text of its file that the record lacks, without which an added line may be old, or may be gone. */
-  lacks?: "earlier" | "final";
+  /** Why an added line may be old or gone: the record lacks a text of its file, or where the line came from. */
+  lacks?: "earlier" | "final" | "origin";
   /** The temporary file that an atomic save renamed to `path`. */
   savedFrom?: string;
   readings?: Reading[];
@@ -69,6 +67,8 @@ export function factOf(reader: RunReader, event: RunEvent, kind: FactKind, own: 
     ...own,
   };
 }
+
+export const lacking = (fact: Fact, lacks: Fact["lacks"]): Fact => ({ ...fact, lacks, uncertain: true });
 
 const VERBS: Record<Exclude<FactKind, "act">, [did: string, tried: string]> = {
   read: ["read", "read"],

@@ -1,55 +1,111 @@
-import { textOf } from "../../../trajectory/files.js";
+import { changesBetween, textOf } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
-import type { TreeChange } from "../../../trajectory/tree.js";
-import { memoised, once } from "../../../util/memo.js";
-import { lineChanges, trimmed } from "../../new-lines.js";
+import { groupBy } from "../../../util/collections.js";
+import { memoised } from "../../../util/memo.js";
+import { relativeTo } from "../../../util/paths.js";
+import { trimmed } from "../../new-lines.js";
+import { changesOfCall } from "./call-lines.js";
+import { type Fact, lacking } from "./fact.js";
 
-const linesIn = (text: string) => text.split("\n").map(trimmed).filter(Boolean);
+/** How many lines must go together to show a move. Fewer are often written afresh, as a stub is. */
+const PASSAGE = 3;
+/** A larger file is taken for data, and is not searched. */
+const MOST_BYTES = 5_000_000;
 
-/** Each line with the one after it. */
-const pairsIn = (lines: string[]) => lines.slice(1).map((next, at) => [lines[at] ?? "", next] as const);
+/** A changed file, or a changed piece of one. */
+interface Change {
+  path: string;
+  before: string;
+  after: string;
+  whole?: boolean;
+}
+
+/** What became of one line in one file. */
+interface Trace {
+  /** How many more copies the file has at the end. */
+  gain: number;
+  /** The passages that hold the line. */
+  before: Set<string>;
+  after: Set<string>;
+}
 
 /**
- * Finds the given code that went from one file to another, by whatever means. A line by itself does not count,
- * since the same one is often written afresh.
+ * Drops the added lines that only came from another file, by whatever means, and puts in doubt those that
+ * may have. `counts` tells whether a rule would object to a line in a file: from any other, it is new.
  */
-export function movedLines(reader: RunReader, changes: Map<string, TreeChange>) {
-  const losses = once(() => {
-    /** How many more copies of a line the workspace has at the end. */
-    const surplus = new Map<string, number>();
-    /** The file that lost a pair of lines, or a whole content, by its text or its hash. */
-    const sources = new Map<string, string>();
-    const count = (line: string, by: number) => surplus.set(line, (surplus.get(line) ?? 0) + by);
-    for (const { path, before, after } of changes.values()) {
-      const [given, final] = [textOf(reader, before), after ? textOf(reader, after) : ""];
-      if (final === undefined) continue;
-      const { added, removed } = lineChanges(given ?? "", final);
-      for (const line of added) count(line.trim(), 1);
-      for (const line of removed) count(line.trim(), -1);
-      if (before?.type !== "file" || removed.length === 0) continue;
-      const lost = new Set(removed.map(trimmed));
-      sources.set(before.hash, path);
-      for (const pair of pairsIn(linesIn(given ?? "")))
-        if (pair.every((line) => lost.has(line))) sources.set(pair.join("\n"), path);
-    }
-    return { surplus, sources };
+export function withoutMoved(reader: RunReader, lines: Fact[], counts: (line: Fact) => boolean): Fact[] {
+  if (lines.length === 0) return [];
+  const textOfLine = ({ text = "" }: Fact) => text.trim();
+  const byText = groupBy(lines, textOfLine);
+  const traces = tracesOf(new Set(byText.keys()), changesIn(reader));
+
+  /** The files that lost a line, unless more copies were made than lost. */
+  const sourcesOf = memoised((text: string) => {
+    const [line] = byText.get(text) ?? [];
+    const files = [...(traces.get(text) ?? [])].filter(([path]) => line && counts({ ...line, path }));
+    const gain = files.reduce((sum, [, trace]) => sum + trace.gain, 0);
+    const lost = files.filter(([, trace]) => trace.gain < 0);
+    return gain > 0 || lost.length === 0 ? undefined : new Set(lost.flatMap(([, { before }]) => [...before]));
   });
 
-  const arrivalsIn = memoised((path: string) => {
-    const { sources } = losses();
-    const { after } = changes.get(path) ?? {};
-    const lines = linesIn(textOf(reader, after) ?? "");
-    const whole = after?.type === "file" && sources.get(after.hash);
-    if (whole) return new Map(lines.map((line) => [line, whole]));
-    const arrivals = new Map<string, string>();
-    for (const pair of pairsIn(lines)) {
-      const source = sources.get(pair.join("\n"));
-      if (source) for (const line of pair) arrivals.set(line, source);
-    }
-    return arrivals;
-  }, 1);
+  return lines.flatMap((line) => {
+    const given = sourcesOf(textOfLine(line));
+    if (!given) return line;
+    const { before, after = [] } = traces.get(textOfLine(line))?.get(line.path ?? "") ?? {};
+    const isMoved = [...after].some((passage) => given.has(passage) && !before?.has(passage));
+    return isMoved ? [] : lacking(line, "origin");
+  });
+}
 
-  /** The file that a line new to `path` came from. There is none if the line has also been copied. */
-  return (path: string, line: string): string | undefined =>
-    (losses().surplus.get(line.trim()) ?? 0) > 0 ? undefined : arrivalsIn(path).get(line.trim());
+/** For each wanted line, the files that hold or held it. */
+function tracesOf(wanted: Set<string>, changes: Iterable<Change>): Map<string, Map<string, Trace>> {
+  const traces = new Map([...wanted].map((text) => [text, new Map<string, Trace>()]));
+  for (const change of changes) {
+    for (const side of ["before", "after"] as const) {
+      // A bracket says nothing of where a line is from.
+      const lines = change[side]
+        .split("\n")
+        .map(trimmed)
+        .filter((line) => wanted.has(line) || /[\p{L}\p{N}]/u.test(line));
+      for (const [at, line] of lines.entries()) {
+        const files = traces.get(line);
+        if (!files) continue;
+        const trace = files.get(change.path) ?? { gain: 0, before: new Set(), after: new Set() };
+        trace.gain += side === "after" ? 1 : -1;
+        if (change.whole || lines.length >= PASSAGE)
+          for (const passage of passagesAround(lines, at)) trace[side].add(passage);
+        files.set(change.path, trace);
+      }
+    }
+  }
+  return traces;
+}
+
+/** A file that is too short for a passage is one as a whole. */
+function* passagesAround(lines: string[], at: number): Generator<string> {
+  const last = Math.max(0, Math.min(at, lines.length - PASSAGE));
+  for (let start = Math.max(0, at - PASSAGE + 1); start <= last; start++)
+    yield lines.slice(start, start + PASSAGE).join("\n");
+}
+
+/** The text files that differ at the end. For one that the record does not hold, the pieces that calls show. */
+function* changesIn(reader: RunReader): Generator<Change> {
+  const { workspace } = reader.run;
+  const unseen = new Set<string | undefined>();
+  for (const { path, before, after } of changesBetween(reader)) {
+    if (before?.type === "unknown" || after?.type === "unknown") unseen.add(path);
+    else if (![before, after].some((node) => node?.type === "file" && node.size > MOST_BYTES)) {
+      const [given = "", final = ""] = [before, after].map((node) => textOf(reader, node));
+      yield { path: `${workspace}/${path}`, before: given, after: final, whole: true };
+    }
+  }
+  if (unseen.size === 0) return;
+  const read = new Set<string>();
+  for (const { path, toolCall, outcome } of reader.events({ kinds: ["write"] })) {
+    const key = `${toolCall} ${path}`;
+    if (outcome === "failed" || !unseen.has(relativeTo(workspace, path)) || read.has(key)) continue;
+    read.add(key);
+    for (const { oldText, newText } of changesOfCall(reader.call(toolCall ?? ""), workspace, path))
+      yield { path, before: oldText, after: newText };
+  }
 }

@@ -1,15 +1,15 @@
 import { groupBy } from "../../../util/collections.js";
 import { type LineChanges, lineChanges, trimmed } from "../../new-lines.js";
-import type { Fact } from "./fact.js";
+import { type Fact, lacking } from "./fact.js";
 
 interface Line {
   text: string;
   /** Of the edit that added it. */
   fact: Fact;
+  /** It is from a piece of the file, and may be only a part of a line. */
+  partial?: boolean;
   mayBeGone?: boolean;
 }
-
-export const lacking = (fact: Fact, lacks: Fact["lacks"]): Fact => ({ ...fact, lacks, uncertain: true });
 
 /** Follows the lines that the agent added to one file through its later edits. */
 export function ownLines() {
@@ -50,37 +50,42 @@ export function ownLines() {
     return [...copies.values(), changed].flat().join("\n");
   }
 
-  /** Without the final text, they are what the edits add up to. */
-  function leftByEdits(): Fact[] {
+  /** What the edits add up to, for when the record lacks a text to compare. */
+  function sumOfEdits(): Line[] {
     const removed = groupBy(removedGiven, trimmed);
-    return [...lines].flatMap(({ text, fact, mayBeGone }) => {
-      if (removed.get(text.trim())?.pop() !== undefined) return [];
-      return { ...(mayBeGone ? lacking(fact, "final") : fact), text };
-    });
+    return [...lines].filter(({ text }) => removed.get(text.trim())?.pop() === undefined);
   }
 
   return {
-    edit({ added, removed, indented }: LineChanges, factOf: (text: string) => Fact): void {
+    edit({ added, removed, indented }: LineChanges, factOf: (text: string) => Fact, partial = false): void {
       for (const text of removed) if (!take(text)) removedGiven.push(text);
       // In a turn that someone else shares, the new indentation may be theirs.
       for (const [from, to] of indented) if (!factOf(to).uncertain) indent(from, to);
-      for (const text of added) add({ text, fact: factOf(text) });
+      for (const text of added) add({ text, fact: factOf(text), partial });
     },
-    /** Notes a change that the record does not show, which may have taken out any line that holds `part`. */
-    doubt(part = ""): void {
-      for (const line of lines) line.mayBeGone ||= line.text.includes(part);
+    /** Notes a change that the record does not show in full, with the lines that it may have taken out. */
+    doubt(mayTakeOut = (_line: string) => true): void {
+      for (const line of lines) line.mayBeGone ||= mayTakeOut(line.text);
     },
-    /** Those that are still there, as the agent left them. `final` is undefined if the record lacks it. */
-    left(original: string, final: string | undefined): Fact[] {
-      if (final === undefined) return leftByEdits();
-      const { added, indented } = lineChanges(reindented(original), final);
+    isEmpty: () => lines.size === 0,
+    /** Those that are still there, as the agent left them. A text is undefined if the record lacks it. */
+    left(original: string | undefined, final: string | undefined): Fact[] {
+      if (final === undefined)
+        return sumOfEdits().map(({ text, fact, mayBeGone }) => ({
+          ...(mayBeGone ? lacking(fact, "final") : fact),
+          text,
+        }));
+      const { added, indented } = lineChanges(reindented(original ?? ""), final);
       const remaining = groupBy(added, trimmed);
       const written = new Set([...added, ...indented.map(([, to]) => to)]);
-      return [...lines].flatMap(({ text, fact }) => {
-        const [form] = remaining.get(text.trim()) ?? [];
-        if (form === undefined) return [];
-        // If the new copy is not as the agent left it, someone else may have indented it, or written it.
-        return written.has(text) ? { ...fact, text } : { ...fact, text: form, uncertain: true };
+      return (original === undefined ? sumOfEdits() : [...lines]).flatMap(({ text, fact, partial }) => {
+        const found = remaining.get(text.trim())?.pop();
+        if (found === undefined) {
+          const isPart = partial && added.some((line) => line.includes(text) && line.trim() !== text.trim());
+          return isPart ? { ...lacking(fact, "earlier"), text } : [];
+        }
+        // If it is now indented differently, someone else did that.
+        return written.has(text) ? { ...fact, text } : { ...fact, text: found, uncertain: true };
       });
     },
   };
