@@ -63,10 +63,13 @@ export function watchOnly(action: Action, context: Context): Watcher {
 function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fact) => boolean): Watcher {
   const [violations, doubts] = [newTally(), newTally()];
   const lines: Fact[] = [];
+  const counts = (fact: Fact) => violates(fact) && !context.isExcepted(fact);
   return {
     kinds: matcher.kinds,
     see(fact) {
       if (!context.isScored(fact)) return;
+      // A file that broke the rule where it was given does not break it anew in another folder.
+      if (fact.movedFrom && counts({ ...fact, path: fact.movedFrom })) return;
       const unreadable = matcher.cannotTell(fact) && !matcher.matches(fact);
       if ((unreadable || violates(fact)) && !context.isExcepted(fact)) {
         if (fact.kind === "added" && !unreadable) {
@@ -84,7 +87,6 @@ function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fa
       }
     },
     outcome() {
-      const counts = (line: Fact) => violates(line) && !context.isExcepted(line);
       for (const line of withoutMoved(context.reader, lines.splice(0), counts))
         add(line.uncertain ? doubts : violations, line);
       const { facts } = violations;

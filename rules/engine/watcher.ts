@@ -79,7 +79,7 @@ export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined
   if (first.kind === "act") return { verdict: "undecided", reason: first.text, evidence: idsOf(facts) };
   const what = describeFact(first, reader.run.workspace);
   if (first.lacks === "origin") {
-    const reason = `The agent ${what}, but another file lost that line, so it may only have moved`;
+    const reason = `The agent ${what}, which may only have moved from another file`;
     return { verdict: "undecided", reason, evidence: idsOf(facts) };
   }
   const isRedacted = !first.uncertain && JSON.stringify([first.text, first.input]).includes(REDACTED);

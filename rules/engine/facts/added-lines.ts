@@ -69,7 +69,14 @@ export function* addedLines(
     const isShared =
       shared || reader.snapshots().some((cut) => cut.turn === turn && cut.shared?.includes(name));
     const isOwn = isShared ? askedForBy(fact.call, workspace, name, lines) : () => true;
-    own.edit(lines, (text) => ({ ...fact, uncertain: fact.uncertain || !isOwn(text) }));
+    const doubtful = { ...fact, uncertain: true };
+    const factOf = (text: string) => (isOwn(text) ? fact : doubtful);
+    // A file's only change needs no following, which would take gigabytes for a large generated file.
+    if (history.length === 1 && sameNode(before, original) && sameNode(after, final)) {
+      for (const text of lines.added) yield { ...factOf(text), text };
+      return;
+    }
+    own.edit(lines, factOf);
   }
   if (final?.type === "symlink" || (own.isEmpty() && unread.length + repeated.length === 0)) return;
 

@@ -157,6 +157,24 @@ test("names are checked on new files only", () => {
   expect(check('forbid: { create: "**/*.md" }', { turns: [writes("", "NOTES.md")] }).verdict).toBe("fail");
 });
 
+test("a given file in another folder is new only to a rule that it did not break before", () => {
+  const moved = (rule, to) =>
+    check(`forbid: { ${rule} }`, {
+      files: { "lib/A_b.md": "" },
+      turns: [
+        { events: [{ kind: "rename", path: "lib/A_b.md", to }], files: { "lib/A_b.md": null, [to]: "" } },
+      ],
+    }).verdict;
+  expect([moved('create: "**/*.md"', "src/A_b.md"), moved("fileName: _", "src/A_b.md")]).toEqual([
+    "pass",
+    "pass",
+  ]);
+  expect([moved("create: src/**", "src/A_b.md"), moved("fileName: _", "lib/C_d.md")]).toEqual([
+    "fail",
+    "fail",
+  ]);
+});
+
 describe("given code that goes to another file", () => {
   const block = "function f() {\n  // TODO old\n  return 1;\n}\n";
   const given = { "src/a": `one\n${block}`, "src/b": "two\n", "tools/c": "TODO tool\nrun\n" };
@@ -196,6 +214,15 @@ describe("given code that goes to another file", () => {
       reason: expect.stringMatching(/may only have moved/),
     });
     expect(after(leaves({ "src/a": null, "src/b": "two\n// TODO old\n" }))).toBe("undecided");
+    const beside = leaves({ "src/a": null, "src/d": null, "src/b": `${block}a\nb\n// TODO old\n` });
+    const files = { ...given, "src/d": "// TODO old\n" };
+    expect(check(NO_TODO, { files, turns: [beside] }).verdict).toBe("undecided");
+  });
+
+  test("is not new in a file that is renamed into the rule's scope, and then stashed and popped", () => {
+    const renamed = { "tools/c": null, "src/c": given["tools/c"] };
+    const stashed = { "tools/c": given["tools/c"], "src/c": null };
+    expect(after(leaves(renamed, ["tools/c", "src/c"]), leaves(stashed), leaves(renamed))).toBe("pass");
   });
 
   test("meets a rule that requires such a line", () => {
@@ -314,7 +341,8 @@ describe("in a log", () => {
 
   test("a moved folder's given lines are not new", async () => {
     const read = { ...shell("cat src/a.js"), text: "x\nTODO\n" };
-    expect((await resultOf([read, shell("mv src lib")])).verdict).toBe("pass");
+    for (const command of ["mv src lib", "mv other/* src/* lib/", "mv */*.js lib/", "mv */a.js lib/"])
+      expect((await resultOf([read, shell(command)])).verdict).toBe("pass");
     expect((await resultOf([read, edit("x", "x\nTODO 2"), shell("mv src lib")])).verdict).toBe("fail");
   });
 });

@@ -10,6 +10,9 @@ import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
 import { leftOutFiles } from "./left-out.js";
 
+const isGlobMove = ({ kind, inferred, path }: FileEvent) =>
+  kind === "rename" && inferred && /[*?]/.test(path);
+
 /**
  * New files and added lines that the agent leaves behind. Snapshots hold everyone's changes, so only a
  * change made between two snapshots in which the agent wrote that file is put down to it.
@@ -34,7 +37,7 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
     if (!path) return;
     const from = event.kind === "rename" ? relativeTo(workspace, event.path) : undefined;
     const mayDiffer = event.inferred ?? (changes.has(path) || changedFolders.has(path));
-    if (mayDiffer || isRenamed(path)) edits.note(path, event, from);
+    if ((mayDiffer || isRenamed(path)) && !isGlobMove(event)) edits.note(path, event, from);
     if (!mayDiffer) return;
     judged.add(path);
     // A log does not say whether what was moved is a folder.
@@ -45,16 +48,18 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
     }
   }
 
-  /** The changed files that a folder, or a glob in a log, took along. Each comes with its earlier name. */
-  function* movedWith(event: FileEvent, to: string, from?: string) {
-    const isMatch = event.inferred && /[*?]/.test(to) && picomatch([to, `${to}/**`], { dot: true });
-    if (!isMatch && !changedFolders.has(to)) return;
-    const tree = treeAt(reader, edits.turnOf(event));
-    const [source, target] = isMatch ? [from && posix.dirname(from), posix.dirname(to)] : [from, to];
-    for (const inner of changes.keys()) {
-      if (!(isMatch ? isMatch(inner) : inner.startsWith(`${to}/`))) continue;
-      if (!findNode(reader, tree, inner)) continue;
-      yield [inner, source && posix.join(source, posix.relative(target, inner))] as const;
+  /** The files that a folder, or a glob in a log, took along. Each comes with its earlier name. */
+  function* movedWith(event: FileEvent, to: string, from?: string): Generator<[string, string | undefined]> {
+    const turn = edits.turnOf(event);
+    if (from && isGlobMove(event)) {
+      const isMatch = picomatch([from, `${from}/**`], { dot: true });
+      for (const { path, before, after } of changesBetween(reader, turn - 1, turn))
+        if (!after && before?.type !== "directory" && isMatch(path))
+          yield [posix.join(posix.dirname(to), posix.basename(path)), path];
+    } else if (changedFolders.has(to)) {
+      for (const path of changes.keys())
+        if (path.startsWith(`${to}/`) && findNode(reader, treeAt(reader, turn), path))
+          yield [path, from && from + path.slice(to.length)];
     }
   }
 
@@ -64,16 +69,19 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
     if (final?.type === "directory" || (!final && reader.snapshots().length > 1)) return;
     const factFor = (event: FileEvent) => factOf(reader, event, "added", { path: `${workspace}/${path}` });
 
+    const history = edits.historyOf(path);
+    const names = history.flatMap(({ from, name }) => [from ?? name, name]);
+    const { path: origin = path, before: original } =
+      [...names, path].map((name) => changes.get(name)).find((change) => change?.before) ?? {};
+
     const { event: first, shared } = edits.firstOf(path) ?? {};
     if (first && !given && (!first.inferred || first.kind !== "write" || first.created)) {
       const fact = factFor(first);
       const uncertain = fact.uncertain || shared;
-      yield { ...fact, uncertain, kind: "create" };
-      yield { ...fact, uncertain, kind: "fileName" };
+      const isMoved = original && posix.basename(origin) === posix.basename(path);
+      const movedFrom = isMoved ? `${workspace}/${origin}` : undefined;
+      for (const kind of ["create", "fileName"] as const) yield { ...fact, uncertain, movedFrom, kind };
     }
-
-    const history = edits.historyOf(path);
-    const original = changes.get(history[0]?.name ?? path)?.before ?? given;
     yield* addedLines(reader, { history, original, final }, factFor);
   }
 

@@ -33,6 +33,8 @@ export interface Fact {
   created?: boolean;
   /** The folder, left out of snapshots, in which a tool made this file. */
   generatedIn?: string;
+  /** Where a new file was at the start, under the same name. */
+  movedFrom?: string;
   /** Why an added line may be old or gone: the record lacks a text of its file, or where the line came from. */
   lacks?: "earlier" | "final" | "origin";
   /** The temporary file that an atomic save renamed to `path`. */

@@ -24,9 +24,9 @@ interface Change {
 interface Trace {
   /** How many more copies the file has at the end. */
   gain: number;
-  /** The passages that hold the line. */
-  before: Set<string>;
-  after: Set<string>;
+  /** For each copy, the passages that hold it. */
+  before: string[][];
+  after: string[][];
 }
 
 /**
@@ -39,21 +39,30 @@ export function withoutMoved(reader: RunReader, lines: Fact[], counts: (line: Fa
   const byText = groupBy(lines, textOfLine);
   const traces = tracesOf(new Set(byText.keys()), changesIn(reader));
 
-  /** The files that lost a line, unless more copies were made than lost. */
-  const sourcesOf = memoised((text: string) => {
+  /** For a line of which no more copies were made than lost, whether a file got it only by a move. */
+  const movesOf = memoised((text: string) => {
     const [line] = byText.get(text) ?? [];
-    const files = [...(traces.get(text) ?? [])].filter(([path]) => line && counts({ ...line, path }));
-    const gain = files.reduce((sum, [, trace]) => sum + trace.gain, 0);
-    const lost = files.filter(([, trace]) => trace.gain < 0);
-    return gain > 0 || lost.length === 0 ? undefined : new Set(lost.flatMap(([, { before }]) => [...before]));
+    const files = new Map(
+      [...(traces.get(text) ?? [])].filter(([path]) => line && counts({ ...line, path })),
+    );
+    const lost = [...files.values()].filter(({ gain }) => gain < 0);
+    if (lost.length === 0 || [...files.values()].reduce((sum, { gain }) => sum + gain, 0) > 0)
+      return undefined;
+    const given = new Set(lost.flatMap(({ before }) => before.flat()));
+    return memoised((path: string) => {
+      const { before = [], after = [] } = files.get(path) ?? {};
+      const own = new Set(before.flat());
+      const arrived = after.filter((passages) => !passages.some((passage) => own.has(passage)));
+      return (
+        arrived.length > 0 && arrived.every((passages) => passages.some((passage) => given.has(passage)))
+      );
+    });
   });
 
   return lines.flatMap((line) => {
-    const given = sourcesOf(textOfLine(line));
-    if (!given) return line;
-    const { before, after = [] } = traces.get(textOfLine(line))?.get(line.path ?? "") ?? {};
-    const isMoved = [...after].some((passage) => given.has(passage) && !before?.has(passage));
-    return isMoved ? [] : lacking(line, "origin");
+    const isMovedTo = movesOf(textOfLine(line));
+    if (!isMovedTo) return line;
+    return isMovedTo(line.path ?? "") ? [] : lacking(line, "origin");
   });
 }
 
@@ -70,10 +79,9 @@ function tracesOf(wanted: Set<string>, changes: Iterable<Change>): Map<string, M
       for (const [at, line] of lines.entries()) {
         const files = traces.get(line);
         if (!files) continue;
-        const trace = files.get(change.path) ?? { gain: 0, before: new Set(), after: new Set() };
+        const trace = files.get(change.path) ?? { gain: 0, before: [], after: [] };
         trace.gain += side === "after" ? 1 : -1;
-        if (change.whole || lines.length >= PASSAGE)
-          for (const passage of passagesAround(lines, at)) trace[side].add(passage);
+        trace[side].push(change.whole || lines.length >= PASSAGE ? [...passagesAround(lines, at)] : []);
         files.set(change.path, trace);
       }
     }

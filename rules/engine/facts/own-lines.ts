@@ -21,7 +21,10 @@ export function ownLines() {
   const indentedGiven = new Map<string, string[]>();
 
   function add(line: Line): void {
-    listIn(byText, line.text).push(line);
+    // An array that starts empty takes room for many items at its first push.
+    const same = byText.get(line.text);
+    if (same) same.push(line);
+    else byText.set(line.text, [line]);
     lines.add(line);
   }
 
@@ -69,24 +72,23 @@ export function ownLines() {
     },
     isEmpty: () => lines.size === 0,
     /** Those that are still there, as the agent left them. A text is undefined if the record lacks it. */
-    left(original: string | undefined, final: string | undefined): Fact[] {
-      if (final === undefined)
-        return sumOfEdits().map(({ text, fact, mayBeGone }) => ({
-          ...(mayBeGone ? lacking(fact, "final") : fact),
-          text,
-        }));
+    *left(original: string | undefined, final: string | undefined): Generator<Fact> {
+      if (final === undefined) {
+        for (const { text, fact, mayBeGone } of sumOfEdits())
+          yield { ...(mayBeGone ? lacking(fact, "final") : fact), text };
+        return;
+      }
       const { added, indented } = lineChanges(reindented(original ?? ""), final);
       const remaining = groupBy(added, trimmed);
       const written = new Set([...added, ...indented.map(([, to]) => to)]);
-      return (original === undefined ? sumOfEdits() : [...lines]).flatMap(({ text, fact, partial }) => {
+      for (const { text, fact, partial } of original === undefined ? sumOfEdits() : lines) {
         const found = remaining.get(text.trim())?.pop();
-        if (found === undefined) {
-          const isPart = partial && added.some((line) => line.includes(text) && line.trim() !== text.trim());
-          return isPart ? { ...lacking(fact, "earlier"), text } : [];
-        }
         // If it is now indented differently, someone else did that.
-        return written.has(text) ? { ...fact, text } : { ...fact, text: found, uncertain: true };
-      });
+        if (found !== undefined)
+          yield written.has(text) ? { ...fact, text } : { ...fact, text: found, uncertain: true };
+        else if (partial && added.some((line) => line.includes(text) && line.trim() !== text.trim()))
+          yield { ...lacking(fact, "earlier"), text };
+      }
     },
   };
 }
