@@ -1,7 +1,7 @@
 import { blobText, FINAL, snapshotFinder } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import type { TreeNode } from "../../../trajectory/snapshot.js";
-import { EMPTY_TREE, readFolder, walkTree } from "../../../trajectory/tree.js";
+import { EMPTY_TREE, findNode, walkTree } from "../../../trajectory/tree.js";
 import { memoised } from "../../../util/memo.js";
 import { displayPath, relativeTo } from "../../../util/paths.js";
 
@@ -12,27 +12,17 @@ export const isTooLarge = (node?: { size?: number; type?: string }) => (node?.si
 
 export type Workspace = ReturnType<typeof workspaceOf>;
 
-/** The snapshots, by absolute path and with folders and texts cached, because detectors ask for many single files. */
+/** The snapshots, by absolute path and with texts cached, because detectors ask for many single files. */
 export function workspaceOf(reader: RunReader) {
   const root = reader.run.workspace;
   const snapshots = reader.snapshots();
-  const folderOf = memoised((hash: string) => readFolder(reader, hash));
   const textOf = memoised((hash: string) => blobText(reader, hash));
   const snapshotOf = snapshotFinder(reader);
 
   function nodeIn(snapshot: number, path: string): TreeNode | undefined {
     const relative = relativeTo(root, path);
     if (relative === undefined) return undefined;
-    let node: TreeNode | undefined = {
-      type: "directory",
-      mode: 0,
-      hash: snapshots[snapshot]?.tree ?? EMPTY_TREE,
-    };
-    for (const name of relative.split("/").filter(Boolean)) {
-      if (node?.type !== "directory") return undefined;
-      node = folderOf(node.hash).get(name);
-    }
-    return node;
+    return findNode(reader, snapshots[snapshot]?.tree ?? EMPTY_TREE, relative);
   }
 
   function* filesIn(snapshot: number, folder = root): Generator<[string, TreeNode]> {
