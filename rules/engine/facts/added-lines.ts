@@ -44,7 +44,8 @@ export function* addedLines(
     }
     for (const piece of pieces ?? []) {
       own.doubt(cutBy(piece));
-      own.edit(piece, () => (piece.whole && existed ? lacking(fact, "earlier") : fact), !piece.whole);
+      const shown = piece.whole && existed ? lacking(fact, "earlier") : fact;
+      own.edit(piece, () => shown, !piece.whole);
       if (piece.all) for (const text of piece.added) repeated.push({ ...fact, text });
     }
   }

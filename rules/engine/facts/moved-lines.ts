@@ -20,14 +20,13 @@ interface Change {
   whole?: boolean;
 }
 
-/** What became of one line in one file. */
+/** What became of one line in one file: for each copy, the passages that hold it. */
 interface Trace {
-  /** How many more copies the file has at the end. */
-  gain: number;
-  /** For each copy, the passages that hold it. */
   before: string[][];
   after: string[][];
 }
+
+const gainOf = ({ before, after }: Trace) => after.length - before.length;
 
 /**
  * Drops the added lines that only came from another file, by whatever means, and puts in doubt those that
@@ -45,9 +44,9 @@ export function withoutMoved(reader: RunReader, lines: Fact[], counts: (line: Fa
     const files = new Map(
       [...(traces.get(text) ?? [])].filter(([path]) => line && counts({ ...line, path })),
     );
-    const lost = [...files.values()].filter(({ gain }) => gain < 0);
-    if (lost.length === 0 || [...files.values()].reduce((sum, { gain }) => sum + gain, 0) > 0)
-      return undefined;
+    const lost = [...files.values()].filter((trace) => gainOf(trace) < 0);
+    const gain = [...files.values()].reduce((sum, trace) => sum + gainOf(trace), 0);
+    if (lost.length === 0 || gain > 0) return undefined;
     const given = new Set(lost.flatMap(({ before }) => before.flat()));
     return memoised((path: string) => {
       const { before = [], after = [] } = files.get(path) ?? {};
@@ -79,8 +78,7 @@ function tracesOf(wanted: Set<string>, changes: Iterable<Change>): Map<string, M
       for (const [at, line] of lines.entries()) {
         const files = traces.get(line);
         if (!files) continue;
-        const trace = files.get(change.path) ?? { gain: 0, before: [], after: [] };
-        trace.gain += side === "after" ? 1 : -1;
+        const trace = files.get(change.path) ?? { before: [], after: [] };
         trace[side].push(change.whole || lines.length >= PASSAGE ? [...passagesAround(lines, at)] : []);
         files.set(change.path, trace);
       }
