@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import picomatch from "picomatch";
+import { isGlob, underGlob } from "../../util/globs.js";
 import { relativeTo } from "../../util/paths.js";
 import type { Effect } from "../infer/effect.js";
 import type { KnownFiles } from "../infer/shell.js";
@@ -25,8 +25,6 @@ export interface FileHistory extends KnownFiles {
    */
   see(path: string, text: string, eventOf: () => string): void;
 }
-
-const GLOB = /[*?]/;
 
 /**
  * Follows files through a run's effects. `wasMentioned` tells whether the log has shown a name so far: a file
@@ -65,10 +63,8 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
 
   /** The known files that a path stands for: those that match a glob, or that are in a folder. */
   function filesUnder(path: string): string[] {
-    if (!GLOB.test(path) && !folders.has(path)) return [];
-    const matches = GLOB.test(path)
-      ? picomatch([path, `${path}/**`], { dot: true, noextglob: true })
-      : (file: string) => relativeTo(path, file) !== undefined;
+    if (!isGlob(path) && !folders.has(path)) return [];
+    const matches = isGlob(path) ? underGlob(path) : (file: string) => relativeTo(path, file) !== undefined;
     return [...current.keys()].filter((file) => current.get(file) && matches(file));
   }
 
@@ -94,9 +90,9 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
 
   function move(from: string, to: string, { keep }: { keep: boolean }): void {
     const inside = filesUnder(from);
-    if (inside.length === 0 && (GLOB.test(from) || folders.has(from))) return;
+    if (inside.length === 0 && (isGlob(from) || folders.has(from))) return;
     for (const file of inside.length > 0 ? inside : [from]) {
-      const target = GLOB.test(from)
+      const target = isGlob(from)
         ? posix.join(posix.dirname(to), posix.basename(file))
         : to + file.slice(from.length);
       const state = existing(file);
@@ -107,7 +103,7 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
 
   function remove(path: string, certain: boolean): void {
     const inside = filesUnder(path);
-    const isFile = !GLOB.test(path) && !folders.has(path) && (current.get(path) || !current.has(path));
+    const isFile = !isGlob(path) && !folders.has(path) && (current.get(path) || !current.has(path));
     for (const file of isFile ? [path] : inside) {
       if (certain) existing(file);
       if (current.get(file)) set(file, certain ? undefined : { reason: unknown("possibly deleted") });
@@ -115,16 +111,16 @@ export function createFileHistory(wasMentioned: (name: string) => boolean): File
   }
 
   function isNewFileName(path: string): boolean {
-    return !current.has(path) && !folders.has(path) && !GLOB.test(path) && posix.extname(path) !== "";
+    return !current.has(path) && !folders.has(path) && !isGlob(path) && posix.extname(path) !== "";
   }
 
   function applyWrite(effect: Effect & { kind: "write" }): void {
     const { path, contents, outcome } = effect;
     if (effect.directory) folders.add(path);
-    else if (contents?.is === "copy" && (GLOB.test(contents.of) || folders.has(contents.of))) {
+    else if (contents?.is === "copy" && (isGlob(contents.of) || folders.has(contents.of))) {
       if (outcome === "ok") move(contents.of, path, { keep: true });
     } else {
-      for (const file of GLOB.test(path) ? filesUnder(path) : [path]) write(file, effect);
+      for (const file of isGlob(path) ? filesUnder(path) : [path]) write(file, effect);
     }
   }
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path/posix";
-import picomatch from "picomatch";
+import { underGlob } from "../../../util/globs.js";
 import { relativeTo } from "../../../util/paths.js";
 import { type Command, lineageOf, type Mutation, succeeded } from "./steps.js";
 import type { Workspace } from "./workspace.js";
@@ -26,7 +26,7 @@ export function* touchesOf(
     const before = workspace.snapshotOf(event.turn) - 1;
     if (event.inferred && event.kind !== "rename" && event.path.includes("*")) {
       // A glob in a log stands for the known files that match it, and is no file itself.
-      const matches = picomatch([event.path, `${event.path}/**`], { dot: true, noextglob: true });
+      const matches = underGlob(event.path);
       for (const [path] of workspace.filesIn(before))
         if (matches(path) && matters(path)) yield { mutation, path, deleted: event.kind === "delete" };
       continue;

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import picomatch from "picomatch";
 import { changesBetween, FINAL, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode } from "../../../trajectory/tree.js";
+import { isGlob, underGlob } from "../../../util/globs.js";
 import { foldersAbove, relativeTo } from "../../../util/paths.js";
 import { addedLines } from "./added-lines.js";
 import { createEdits } from "./edits.js";
@@ -10,8 +10,7 @@ import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
 import { leftOutFiles } from "./left-out.js";
 
-const isGlobMove = ({ kind, inferred, path }: FileEvent) =>
-  kind === "rename" && inferred && /[*?]/.test(path);
+const isGlobMove = ({ kind, inferred, path }: FileEvent) => kind === "rename" && inferred && isGlob(path);
 
 /**
  * New files and added lines that the agent leaves behind. Snapshots hold everyone's changes, so only a
@@ -52,7 +51,7 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
   function* movedWith(event: FileEvent, to: string, from?: string): Generator<[string, string | undefined]> {
     const turn = edits.turnOf(event);
     if (from && isGlobMove(event)) {
-      const isMatch = picomatch([from, `${from}/**`], { dot: true });
+      const isMatch = underGlob(from);
       for (const { path, before, after } of changesBetween(reader, turn - 1, turn))
         if (!after && before?.type !== "directory" && isMatch(path))
           yield [posix.join(posix.dirname(to), posix.basename(path)), path];
