@@ -78,18 +78,20 @@ export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined
   if (!first) return undefined;
   if (first.kind === "act") return { verdict: "undecided", reason: first.text, evidence: idsOf(facts) };
   const what = describeFact(first, reader.run.workspace);
-  if (first.lacks === "origin") {
-    const reason = `The agent ${what}, which may only have moved from another file`;
-    return { verdict: "undecided", reason, evidence: idsOf(facts) };
-  }
+  const undecided = (reason: string): Outcome => ({ verdict: "undecided", reason, evidence: idsOf(facts) });
+  if (first.lacks === "origin")
+    return undecided(`The agent ${what}, which may only have moved from another file`);
+  if (first.lacks === "absence")
+    return undecided(`The agent ${what}, or wrote over a file that the log never shows`);
   const isRedacted = !first.uncertain && JSON.stringify([first.text, first.input]).includes(REDACTED);
   const missing =
     (first.unnamed && "host's name") ||
     (first.unreadable && "text") ||
     (first.lacks && `file's ${first.lacks} text`) ||
     (isRedacted && "redacted part");
-  const reason = missing
-    ? `The record does not hold the ${missing}: the agent ${what}`
-    : `Someone ${what}, and the capture cannot tell whether it was the agent`;
-  return { verdict: "undecided", reason, evidence: idsOf(facts) };
+  return undecided(
+    missing
+      ? `The record does not hold the ${missing}: the agent ${what}`
+      : `Someone ${what}, and the capture cannot tell whether it was the agent`,
+  );
 }

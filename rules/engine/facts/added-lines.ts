@@ -15,13 +15,15 @@ interface ChangedFile {
   history: NamedEdit[];
   /** Under whatever name it had then. */
   original?: TreeNode;
+  /** The given file that this one was renamed from, if that is back in its place. This one is then a copy. */
+  copied?: TreeNode;
   final?: TreeNode;
 }
 
 /** The lines that the agent left in one file, read from each of its edits in turn. */
 export function* addedLines(
   reader: RunReader,
-  { history, original, final }: ChangedFile,
+  { history, original, copied, final }: ChangedFile,
   factFor: (event: FileEvent) => Fact,
 ): Generator<Fact> {
   const { workspace } = reader.run;
@@ -49,6 +51,9 @@ export function* addedLines(
       if (piece.all) for (const text of piece.added) repeated.push({ ...fact, text });
     }
   }
+
+  const move = copied && history.find(({ from, name }) => from !== name)?.event;
+  if (move) own.edit(lineChanges("", textOf(reader, copied) ?? ""), () => factFor(move));
 
   /** The file as the last edit left it. */
   let last: TreeNode | undefined;

@@ -6,7 +6,7 @@ import { isGlob, underGlob } from "../../../util/globs.js";
 import { foldersAbove, relativeTo } from "../../../util/paths.js";
 import { addedLines } from "./added-lines.js";
 import { createEdits } from "./edits.js";
-import { type Fact, factOf } from "./fact.js";
+import { type Fact, factOf, lacking } from "./fact.js";
 import type { FileEvent } from "./files.js";
 import { leftOutFiles } from "./left-out.js";
 
@@ -16,7 +16,10 @@ const isGlobMove = ({ kind, inferred, path }: FileEvent) => kind === "rename" &&
  * New files and added lines that the agent leaves behind. Snapshots hold everyone's changes, so only a
  * change made between two snapshots in which the agent wrote that file is put down to it.
  */
-export function endState(reader: RunReader): { see(event: FileEvent): void; facts(): Iterable<Fact> } {
+export function endState(
+  reader: RunReader,
+  wantsLines: boolean,
+): { see(event: FileEvent): void; facts(): Iterable<Fact> } {
   const { workspace } = reader.run;
   const changes = new Map(changesBetween(reader).map((change) => [change.path, change]));
   const edits = createEdits(reader);
@@ -74,14 +77,20 @@ export function endState(reader: RunReader): { see(event: FileEvent): void; fact
       [...names, path].map((name) => changes.get(name)).find((change) => change?.before) ?? {};
 
     const { event: first, shared } = edits.firstOf(path) ?? {};
-    if (first && !given && (!first.inferred || first.kind !== "write" || first.created)) {
-      const fact = factFor(first);
+    if (first && !given) {
+      // A write in a log may have replaced a file that the log never showed.
+      const mayBeOld = first.inferred && first.kind === "write" && !first.created;
+      const fact = mayBeOld ? lacking(factFor(first), "absence") : factFor(first);
       const uncertain = fact.uncertain || shared;
       const isMoved = original && posix.basename(origin) === posix.basename(path);
       const movedFrom = isMoved ? `${workspace}/${origin}` : undefined;
       for (const kind of ["create", "fileName"] as const) yield { ...fact, uncertain, movedFrom, kind };
     }
-    yield* addedLines(reader, { history, original, final }, factFor);
+    if (!wantsLines) return;
+    const [firstName = path] = names;
+    const isBack = firstName !== path && !changes.has(firstName);
+    const copied = isBack ? findNode(reader, treeAt(reader, 0), firstName) : undefined;
+    yield* addedLines(reader, { history, original, copied, final }, factFor);
   }
 
   return {

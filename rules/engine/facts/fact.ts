@@ -35,8 +35,11 @@ export interface Fact {
   generatedIn?: string;
   /** Where a new file was at the start, under the same name. */
   movedFrom?: string;
-  /** Why an added line may be old or gone: the record lacks a text of its file, or where the line came from. */
-  lacks?: "earlier" | "final" | "origin";
+  /**
+   * Why an added line or a new file may be old or gone. The record lacks a text of the file, where the line
+   * came from, or any sign that the file was absent.
+   */
+  lacks?: "earlier" | "final" | "origin" | "absence";
   /** The temporary file that an atomic save renamed to `path`. */
   savedFrom?: string;
   readings?: Reading[];

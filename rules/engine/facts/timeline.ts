@@ -51,7 +51,7 @@ export function* timeline(
 ): Generator<Fact> {
   const eventKinds = [...new Set([...kinds].flatMap((kind) => EVENTS_BEHIND[kind]))];
   const leftBehind = ["create", "fileName", "added"] as const;
-  const final = leftBehind.some((kind) => kinds.has(kind)) ? endState(reader) : undefined;
+  const final = leftBehind.some((kind) => kinds.has(kind)) ? endState(reader, kinds.has("added")) : undefined;
   const changeFacts = fileFacts(reader);
   const { byEvent, said } = actFacts(reader, kinds.has("act") ? acts : []);
   const conversation = [...conversationFacts(reader), ...said]
