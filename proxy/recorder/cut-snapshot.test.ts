@@ -14,7 +14,7 @@ test("a file that the user changed too is marked as shared, even if the next sna
   onTestFinished(store.stop);
   store.send("open", { store: stored.folder, workspace, traced: true, ownFolders: [], secrets: [] });
   const log = createRunLog(store, sampleRun({ workspace }).run);
-  const ledger = createLedger();
+  const ledger = createLedger(workspace);
   const session = { store, ledger, workspace, worktrees: createWorktreeTracker(worktreesOf(workspace)) };
   await cutSnapshot(session, log, { turn: 0 });
 

@@ -13,10 +13,10 @@ export interface Writer {
 }
 
 /** Which paths the traced processes changed between snapshots, and through which event. */
-export function createLedger() {
+export function createLedger(workspace: string) {
   let writers = new Map<string, Writer>();
   let dirty = new Set<string>();
-  let spans = createSpans();
+  let spans = createSpans(workspace);
   /** Per run: paths that it changed, with a closing slash for a folder and all that is in it. */
   const touched = new Map<RunLog, Set<string>>();
   /**
@@ -84,7 +84,7 @@ export function createLedger() {
         explains: coveredBy(touched.get(log)),
         spans: spans.close(),
       };
-      spans = createSpans();
+      spans = createSpans(workspace);
       dirty = new Set(openForWriting);
       writers = new Map();
       touched.delete(log);

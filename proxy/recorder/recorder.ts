@@ -69,7 +69,7 @@ export function createRecorder({
     calls,
     pathToRead,
     primary: createRunLog(store, run),
-    ledger: createLedger(),
+    ledger: createLedger(workspace),
     worktrees: createWorktreeTracker(worktrees),
     attributor: createAttributor({
       adapter,

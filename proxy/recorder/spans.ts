@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Observation } from "../../trajectory/event.js";
 import { attempt } from "../../util/attempt.js";
-import { systemPath } from "../../util/paths.js";
+import { relativeTo, systemPath } from "../../util/paths.js";
 import { CLOCK_TICK_MS, type Span } from "../snapshots/watcher.js";
 
 const FIRST_LOOK_MS = 20;
@@ -15,7 +15,7 @@ interface Opened {
 }
 
 /** Tracks the time spans in which traced processes may have changed each path, between two snapshots. */
-export function createSpans() {
+export function createSpans(workspace: string) {
   const spans = new Map<string, Span[]>();
   const arrivals = new Map<string, number>();
   const opened = new Map<number, Opened>();
@@ -67,6 +67,8 @@ export function createSpans() {
     note(event: Extract<Observation, { path: string }>): void {
       const { kind, pid, path } = event;
       const time = event.time ?? Date.now();
+      // Only the workspace's files are compared with their spans, so no process is polled for any other.
+      if (kind === "write" && relativeTo(workspace, path) === undefined) return;
       // An atomic save is noted as its rename and then as a write, and is over at once.
       if (kind !== "write" || arrivals.get(path) === time) add(path, time);
       else if (pid === null) add(path, time, Number.POSITIVE_INFINITY);
