@@ -5,7 +5,7 @@ import { attempt } from "../util/attempt.js";
 import { ProctorError } from "../util/error.js";
 import { removeAbandonedFolders } from "../util/temporary.js";
 import { forgetStamps } from "./blobs/blobs.js";
-import { listBlobFiles } from "./blobs/files.js";
+import { listBlobFiles, sizeOfBlobFiles } from "./blobs/files.js";
 import { inSteps, isDiskFull, keepReserve, releaseReserve, shrink } from "./disk-space.js";
 import { storeLocation } from "./location.js";
 import { removeStaleLocks } from "./recorder-liveness.js";
@@ -174,9 +174,6 @@ export function neededBlobs(
 /** The bytes that the store takes on disk. */
 export function sizeOf(folder: string): number {
   const databases = readdirSync(folder).filter((name) => /\.db(-wal)?$/.test(name));
-  const files = [
-    ...databases.map((name) => join(folder, name)),
-    ...listBlobFiles(folder).map(({ file }) => file),
-  ];
-  return files.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
+  const sizes = databases.map((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0);
+  return sizes.reduce((sum, size) => sum + size, sizeOfBlobFiles(folder));
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { expect, test } from "vitest";
+import Sqlite from "better-sqlite3";
+import { expect, onTestFinished, test } from "vitest";
 import { proctor } from "../testing/cli.js";
 import { sampleRun, tempStore } from "../testing/runs.js";
 import { sizeOf } from "./remove.js";
@@ -43,6 +44,23 @@ test.each([
   expect(ids()).toEqual(left);
   expect(sizeOf(store.folder)).toBeLessThan(maxSize);
   expect(left.filter((id) => !verifyRun(store, id).ok)).toEqual([]);
+});
+
+test("a reader that keeps the write-ahead log from being emptied costs no run", () => {
+  const { store, ids } = storeOf();
+  const reader = new Sqlite(store.db.$client.name);
+  onTestFinished(() => reader.close());
+  reader.exec("begin; select count(*) from runs");
+  store.db.$client.pragma("busy_timeout = 0");
+  expect(pruneStore(store, { maxSize: 6e6 }).tooLarge).toBeUndefined();
+  expect(ids()).toEqual(["d40", "d1", "d10"]);
+});
+
+test("two at once remove no more than one does", async () => {
+  const { store, ids } = storeOf();
+  const gc = () => proctor(["gc", "--max-size", "6MB"], { store: store.folder });
+  expect((await Promise.all([gc(), gc()])).map(({ code }) => code)).toEqual([0, 0]);
+  expect(ids()).toEqual(["d40", "d1", "d10"]);
 });
 
 test("says so when decisions keep the store above the size", () => {

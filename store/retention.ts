@@ -1,6 +1,7 @@
 // Chooses the runs that `gc` removes to keep a store within an age or a size.
 import { getTableName } from "drizzle-orm";
 import { readAssessments } from "./assessments.js";
+import { sizeOfBlobFiles } from "./blobs/files.js";
 import { RESERVE_BYTES } from "./disk-space.js";
 import { type Collected, collectGarbage, neededBlobs, removeRuns, sizeOf } from "./remove.js";
 import { runOf } from "./runs.js";
@@ -30,20 +31,19 @@ export interface Pruned extends Collected {
 /** Removes the runs that are too old, then the oldest until the store is small enough, and frees their files. */
 export function pruneStore(store: Store, retention: Retention): Pruned {
   const { olderThan = Number.POSITIVE_INFINITY, maxSize, dryRun } = retention;
-  const sizeNow = () => sizeOf(store.folder) + RESERVE_BYTES;
-  const before = sizeNow();
+  const before = sizeOf(store.folder);
   const isOld = ({ time }: StoredRun) => time !== null && Date.now() - time > olderThan;
   const removed: string[] = [];
 
-  /** `scale` is how many bytes on disk a byte of contents takes. */
-  function removeSome(scale: number): number {
+  /** `scale` tells how many bytes on disk a byte of contents takes. */
+  function removeSome(scale = () => 1): number {
     // In one transaction, so that a decision made meanwhile is seen.
     return store.transaction(() => {
       const all = listRuns(store, retention);
       const young = all.filter((run) => run.isKept || !isOld(run));
       // While a run is recording nothing is freed, so no size can be reached.
       const bySize = maxSize !== undefined && !all.some((run) => run.isRecording);
-      const staying = new Set(bySize ? newestThatFit(store, young, maxSize / scale).runs : young);
+      const staying = new Set(bySize ? newestThatFit(store, young, maxSize / scale()) : young);
       const ids = all.filter((run) => !staying.has(run)).map(({ id }) => id);
       if (!dryRun && ids.length > 0) removeRuns(store, ids, { leaveRows: true });
       removed.push(...ids);
@@ -51,22 +51,19 @@ export function pruneStore(store: Store, retention: Retention): Pruned {
     });
   }
 
-  removeSome(1);
+  removeSome();
   let waitingFor = dryRun ? undefined : collectGarbage(store, retention).waitingFor;
-  const isTooLarge = () => maxSize !== undefined && !dryRun && !waitingFor && sizeNow() > maxSize;
+  const isTooLarge = () => maxSize !== undefined && !dryRun && !waitingFor && settledSize(store) > maxSize;
   // Indexes and half-empty pages take room too, which only the store's real size tells.
-  while (isTooLarge()) {
-    const { bytes } = newestThatFit(store, listRuns(store, retention), Number.POSITIVE_INFINITY);
-    if (removeSome(sizeNow() / bytes) === 0) break;
+  while (isTooLarge() && removeSome(() => settledSize(store) / contentsSize(store)) > 0)
     waitingFor = collectGarbage(store).waitingFor;
-  }
   const decided = listRuns(store, retention).filter((run) => run.isKept && !run.isRecording);
   return {
     removed,
     waitingFor,
-    freedBytes: Math.max(0, before - sizeNow()),
+    freedBytes: Math.max(0, before - sizeOf(store.folder)),
     spared: (isTooLarge() ? decided : decided.filter(isOld)).length,
-    tooLarge: isTooLarge() ? sizeNow() : undefined,
+    tooLarge: isTooLarge() ? settledSize(store) : undefined,
   };
 }
 
@@ -87,12 +84,10 @@ function listRuns({ db }: Store, { includeDecided }: Retention) {
 }
 
 /** The runs that must stay, then the newest while their contents fit. What runs share is counted once. */
-function newestThatFit(store: Store, all: StoredRun[], room: number): { runs: StoredRun[]; bytes: number } {
-  const sizesOfRows = [...Object.values(entryTables), assessments].map((table) => {
-    const packed = "packed" in table ? "+ coalesce(length(packed), 0)" : "";
-    const query = `select total(octet_length(body) + length(hash) ${packed}) from ${getTableName(table)} where run = ?`;
-    return store.db.$client.prepare<[number], number>(query).pluck();
-  });
+function newestThatFit(store: Store, all: StoredRun[], room: number): StoredRun[] {
+  const sizesOfRows = SIZES_OF_ROWS.map((query) =>
+    store.db.$client.prepare<[number], number>(`${query} where run = ?`).pluck(),
+  );
   const [seen, counted] = [new Set<string>(), new Set<string>()];
   const fitting: StoredRun[] = [];
   let bytes = 0;
@@ -105,5 +100,32 @@ function newestThatFit(store: Store, all: StoredRun[], room: number): { runs: St
     if (bytes > room && !run.isKept) break;
     fitting.push(run);
   }
-  return { runs: fitting, bytes };
+  return fitting;
+}
+
+const SIZES_OF_ROWS = [...Object.values(entryTables), assessments].map((table) => {
+  const packed = "packed" in table ? "+ coalesce(length(packed), 0)" : "";
+  return `select total(octet_length(body) + length(hash) ${packed}) from ${getTableName(table)}`;
+});
+
+/** The bytes of all entries and blobs, also those that another `rm` or `gc` has yet to free. */
+function contentsSize(store: Store): number {
+  const inBlobs = "select total(length(coalesce(data, compressed, parts))) from blobs";
+  return sizeWithBlobFiles(store, [...SIZES_OF_ROWS, inBlobs]);
+}
+
+/** The bytes on disk without the write-ahead log, which holds a second copy while anyone else reads. */
+function settledSize(store: Store): number {
+  const inUse = `select (page_count - freelist_count) * page_size
+    from pragma_page_count, pragma_freelist_count, pragma_page_size`;
+  return sizeWithBlobFiles(store, [inUse]) + RESERVE_BYTES;
+}
+
+function sizeWithBlobFiles({ db, folder }: Store, queries: string[]): number {
+  const inDatabase =
+    db.$client
+      .prepare<[], number>(`select (${queries.join(") + (")})`)
+      .pluck()
+      .get() ?? 0;
+  return inDatabase + sizeOfBlobFiles(folder);
 }

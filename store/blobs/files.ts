@@ -52,6 +52,9 @@ export function listBlobFiles(storeFolder: string): { file: string; hash: string
     .map((name) => ({ file: join(folder, name), hash: basename(name, ".br") }));
 }
 
+export const sizeOfBlobFiles = (storeFolder: string) =>
+  listBlobFiles(storeFolder).reduce((sum, { file }) => sum + (statOf(file)?.size ?? 0), 0);
+
 function writeWhole(file: string, bytes: Buffer): void {
   const partial = `${file}.${randomUUID()}.partial`;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
