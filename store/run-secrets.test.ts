@@ -117,6 +117,18 @@ test("a secret that only a later shell knows stops a bundle until `redact` has r
   expect(elsewhere.latest(id, "tests")).toMatchObject({ record: hash, value: { output: "sent [REDACTED]" } });
 });
 
+test("a secret in the paths of packed reads is removed too, and the run verifies", () => {
+  const paths = (secret) =>
+    Array.from({ length: 1200 }, (_, at) => `/cache/${at % 499 ? "plain" : secret}/${at}`);
+  const events = paths(VARIABLE).map((path) => ({ kind: "read", path }));
+  const store = tempStore(sampleRun({ id: "packed", turns: [{ events }] }));
+  const hash = scrubRun(store, "packed", createRedactor([VARIABLE]));
+  const reads = store.reader("packed").events({ kinds: ["read"] });
+  expect(Array.from(reads, ({ path }) => path)).toEqual(paths("[REDACTED]"));
+  expect(verifyRun(store, "packed")).toMatchObject({ ok: true, hash });
+  expect(store.db.$client.prepare("select count(packed) from events").pluck().get()).toBe(3);
+});
+
 test("an altered record gets no new hashes, and what shows it still leaves the secret out", () => {
   const run = sampleRun();
   run.run.task = `Use ${VARIABLE}`;

@@ -12,6 +12,7 @@ import { removeSearchIndex } from "./remove.js";
 import { keepFormerHashes } from "./run-secrets.js";
 import { findRunRow, type RunRow } from "./runs.js";
 import { assessments, cache, entryTables, runs } from "./schema.js";
+import { packBodies, unpackBodies } from "./segments.js";
 import type { Store } from "./store.js";
 import { alterationOf } from "./verify.js";
 
@@ -77,11 +78,15 @@ function correctionsFor(store: Store, { key }: RunRow, redactor: Redactor): Corr
   }
   for (const [type, table] of Object.entries(entryTables)) {
     if (type === "terminal") continue;
-    // Packed events are not unpacked. They are reads, which hold only a path.
-    const rows = store.db.$client.prepare<[number], { seq: number; body: string }>(
-      `select seq, body from ${getTableName(table)} where run = ?`,
+    const rows = store.db.$client.prepare<[number], { seq: number; body: string; packed?: Buffer }>(
+      `select seq, body ${"packed" in table ? ", packed" : ""} from ${getTableName(table)} where run = ?`,
     );
-    for (const { seq, body } of rows.iterate(key)) check(found.entries, seq, body, type);
+    for (const { seq, body, packed } of rows.iterate(key)) {
+      const bodies = packed ? unpackBodies(packed) : [body];
+      if (packed && !redactor.holdsKnown(bodies.join("\n"))) continue;
+      for (const [at, each] of bodies.entries())
+        check(found.entries, seq - bodies.length + 1 + at, each, type);
+    }
   }
   for (const { n, body } of assessmentRows(store.db, key)) check(found.assessments, n, body);
   return found;
@@ -127,12 +132,18 @@ function reseal({ db }: Store, run: RunRow, corrections: Corrections): string {
   /** For each state of the record that an assessment names, its new hash. */
   const states = new Map<string, string>(verdicts.map(({ record }) => [record, record]));
   let [head, info] = [chainStart(run.id, "record"), {}];
-  for (const { type, n, seq, hash, body } of chainOf(db, run.key)) {
+  const repack = db.$client.prepare("update events set packed = ? where run = ? and n = ?");
+  const packed: string[] = [];
+  for (const { type, n, seq, hash, body, segment } of chainOf(db, run.key)) {
     const corrected = corrections.entries.get(seq);
     head = chainNext(head, type, corrected ?? body);
     if (type === "run") info = { ...info, ...JSON.parse(corrected ?? body) };
+    if (n === segment?.[0]) packed.length = 0;
+    if (segment) packed.push(corrected ?? body);
     if (hash === undefined || hash === head) continue;
-    updates.get(type)?.run(head, corrected ?? null, run.key, n);
+    updates.get(type)?.run(head, segment ? null : (corrected ?? null), run.key, n);
+    if (segment && packed.some((_, back) => corrections.entries.has(seq - back)))
+      repack.run(packBodies(packed), run.key, n);
     if (states.has(hash)) states.set(hash, head);
   }
   db.update(runs)
