@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -85,11 +85,14 @@ export async function inNewPlace<Result>(work: (place: Place) => Promise<Result>
 }
 
 /** Writes `count` different files of about 1 kB, a hundred to a folder, as `d0/f0` and so on. */
+/** The files are dated an hour back, since every run reads a file again that is only seconds old. */
 export function writeTree(folder: string, count: number): void {
+  const written = new Date(Date.now() - 3_600_000);
   for (let index = 0; index < count; index++) {
     const parent = join(folder, `d${Math.floor(index / 100)}`);
     if (index % 100 === 0) mkdirSync(parent, { recursive: true });
     writeFileSync(join(parent, `f${index}`), `const value${index} = ${index * 7919};\n`.repeat(36));
+    utimesSync(join(parent, `f${index}`), written, written);
   }
 }
 

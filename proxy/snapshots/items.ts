@@ -35,3 +35,10 @@ export function withoutStamps(item: Item, hashes: Set<string>): Item {
     ...(hashes.has(item.node.hash) && { isDamaged: true }),
   };
 }
+
+/** A copy that makes the next scan read the files that were written after `time`. */
+export function stampedBefore(item: Item, time: number): Item {
+  if (Array.isArray(item)) return Math.min(item[4], item[5]) > time ? { node: nodeOf(item) } : item;
+  if (!("children" in item)) return item;
+  return { ...item, children: item.children.map(([name, child]) => [name, stampedBefore(child, time)]) };
+}

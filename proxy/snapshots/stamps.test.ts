@@ -82,6 +82,14 @@ test("a file is read again if it had just changed when it was read, or is report
   expect((await record(store, workspace, [() => file])).stored).toEqual(["1", "listing"]);
 });
 
+test("a file that was seconds old is read once more, as a write through mmap may have left its times", async () => {
+  const [store, workspace] = [tempStore(), tempFolder({ old: "1", recent: "2" })];
+  utimesSync(`${workspace}/old`, 1000, 1000);
+  await record(store, workspace, [], Date.now() + 5000);
+  expect((await record(store, workspace)).stored).toEqual(["2", "listing"]);
+  expect((await record(store, workspace)).stored).toEqual([]);
+});
+
 test("a folder that is moved away and back is not read again, but for what was written in it", async () => {
   const [store, workspace] = [tempStore(), tempFolder({ "d/e/kept": "1", "d/written": "2" })];
   const [here, away] = [`${workspace}/d`, `${tempFolder()}/d`];

@@ -3,18 +3,24 @@ import { crc32 } from "node:zlib";
 import { MOST_CHECKED } from "../../store/blobs/blobs.js";
 import type { RecordingStore } from "../../store/recording.js";
 import type { BlobStore } from "../../trajectory/tree.js";
-import { hashesIn, type Item, withoutStamps } from "./items.js";
+import { hashesIn, type Item, stampedBefore, withoutStamps } from "./items.js";
 
 /** Some of the scan's blobs, with a checksum of their stored copies. On a mismatch they are stored again. */
 type Group = [checksum: number, hashes: string[]];
 
 /** A checksum that never matches. */
 const DAMAGED = -1;
+/**
+ * After a first write through mmap, further ones change no time until Linux has saved the page, within about
+ * this long. So a file that was so new when it was read may differ by the next run, and look the same.
+ */
+const WRITE_BACK_MS = 35_000;
 
 export function createStamps(store: RecordingStore, workspace: string, blobs: BlobStore) {
   const key = `stamps:tree:${workspace}`;
   const groupOf = (hashes: string[]): Group => [store.blobs.checksumOf(hashes) ?? DAMAGED, hashes];
   const isIntact = ([checksum, hashes]: Group) => store.blobs.checksumOf(hashes) === checksum;
+  const settledBefore = Date.now() - WRITE_BACK_MS;
   const groups: Group[] = [];
   const ungrouped = new Set<string>();
   let saved: Item | undefined;
@@ -60,7 +66,7 @@ export function createStamps(store: RecordingStore, workspace: string, blobs: Bl
         if (current.length === 0) return [];
         return [isIntact(group) ? groupOf(current) : [DAMAGED, current]];
       });
-      const json = JSON.stringify([root, kept]);
+      const json = JSON.stringify([stampedBefore(root, settledBefore), kept]);
       store.cache.set(key, `${crc32(json)} ${json}`);
     },
   };
