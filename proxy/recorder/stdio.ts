@@ -1,5 +1,5 @@
 import type { StdioOptions } from "node:child_process";
-import { readlinkSync } from "node:fs";
+import { constants, lstatSync, readlinkSync } from "node:fs";
 import type { TerminalChunk } from "../../trajectory/conversation.js";
 import { attempt } from "../../util/attempt.js";
 import { ProctorError } from "../../util/error.js";
@@ -20,12 +20,14 @@ export interface AgentStdio {
   close(options?: { keepRelaying?: boolean }): string[];
 }
 
-/** Whether the agent starts with a file of the workspace open. Writes to that make no call that could be held. */
+/** Whether the agent starts with a workspace file open for writing. Those writes make no call that could be held. */
 export function sendsOutputInto(workspace: string, descriptors: number[] = []): boolean {
-  return [1, 2, ...descriptors].some(
-    (number) =>
-      relativeTo(workspace, attempt(() => readlinkSync(`/proc/self/fd/${number}`)) ?? "") !== undefined,
-  );
+  return [0, 1, 2, ...descriptors].some((number) => {
+    const link = `/proc/self/fd/${number}`;
+    const isInWorkspace = relativeTo(workspace, attempt(() => readlinkSync(link)) ?? "") !== undefined;
+    // The link's own mode tells how the file was opened.
+    return isInWorkspace && (lstatSync(link).mode & constants.S_IWUSR) !== 0;
+  });
 }
 
 /** Connects the agent's standard streams. A terminal is recorded into the run; pipes pass by untouched. */
