@@ -109,6 +109,15 @@ bool read_folder(struct task *task, int fd, char *path, int *copy) {
   return read_link(task->proc, link, path, PATH_MAX);
 }
 
+bool has_moved(struct task *task, int fd, const char *path, size_t length) {
+  char link[32] = "cwd", current[PATH_MAX];
+  if (fd != AT_FDCWD) snprintf(link, sizeof link, "fd/%d", fd);
+  bool is_read = read_link(task->proc, link, current, sizeof current);
+  if (is_read && strlen(current) == length && starts_with(path, current)) return false;
+  forget_folders();
+  return true;
+}
+
 bool is_free_of_links(const char *path) {
   enum { NO_SYMLINKS = 4 };
   static uint64_t known[1024];

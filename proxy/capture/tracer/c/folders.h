@@ -16,5 +16,7 @@ void forget_folders(void);
  * descriptor for it, which lasts until the next call, or to -1.
  */
 bool read_folder(struct task *task, int fd, char *path, int *copy);
+/** Asks the kernel whether that folder's path is no longer the first `length` bytes of `path`. */
+bool has_moved(struct task *task, int fd, const char *path, size_t length);
 /** Whether no folder above the last name of an absolute path is a link. */
 bool is_free_of_links(const char *path);

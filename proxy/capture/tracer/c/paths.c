@@ -30,17 +30,20 @@ static enum shortcut try_shortcut(struct task *task, int folder, const char *nam
   int copy = -1;
   if (name[0] != '/' && !read_folder(task, folder, path, &copy)) return SHORTCUT_UNSURE;
   if (path[0] != '/' || ends_with(path, " (deleted)")) return SHORTCUT_UNSURE;
+  size_t start = strlen(path);
   int components = join(path, name);
   if (components < 0) return SHORTCUT_UNSURE;
 
   target->nameless = target->reopened = false;
   const char *from_copy = copy >= 0 && components == 1 ? base_name(path) : path;
   target->error = fstatat(copy, from_copy, &target->stat, AT_SYMLINK_NOFOLLOW) ? errno : 0;
-  if (!target->error) {
-    if (S_ISLNK(target->stat.st_mode) && (flags & LOOKUP_FOLLOW)) return SHORTCUT_UNSURE;
-    if ((flags & LOOKUP_UNREAD) && has_read(task, target)) return SHORTCUT_REPEAT;
-  }
+  if (!target->error && S_ISLNK(target->stat.st_mode) && (flags & LOOKUP_FOLLOW)) return SHORTCUT_UNSURE;
+  // Something outside the run may have moved a folder that is remembered. Only a read that finds its file
+  // goes by memory.
+  bool is_found_by_read = !target->error && (flags & LOOKUP_UNREAD);
+  if (!is_found_by_read && name[0] != '/' && has_moved(task, folder, path, start)) return SHORTCUT_UNSURE;
   if (components > 1 && !is_free_of_links(path)) return SHORTCUT_UNSURE;
+  if (is_found_by_read && has_read(task, target)) return SHORTCUT_REPEAT;
   strcpy(target->reach, path);
   return SHORTCUT_FOUND;
 }
