@@ -40,6 +40,10 @@ export function git(outer: Invocation): Effect[] {
     }
     case "rm":
       return args.has("--cached", "-n") ? [] : onPaths("delete", args.operands, call);
+    case "clean": {
+      const removed = Array.from(call.output.matchAll(/^Removing (.+)$/gm), ([, path = ""]) => path);
+      return onPaths("delete", removed, call, { outcome: "ok" });
+    }
     case "mv":
       return moves(call);
     case "apply": {

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { parseArguments } from "../../catalog/shell/arguments.js";
 import { parseSearch } from "../../catalog/shell/search.js";
 import { type Effect, onPaths, type Place } from "./effect.js";
+import { parseFind } from "./found-files.js";
 import { type Invocation, orHere, type Programs } from "./invocation.js";
 
 const MAX_MATCHED_FILES = 100;
@@ -39,11 +40,7 @@ export function searchEffects(word: string, output: string, place: Place): Effec
 }
 
 function find(call: Invocation): Effect[] {
-  const words = call.args.filter((arg) => !/^-[HLP]$/.test(arg));
-  const end = words.findIndex((arg) => /^[-(!]/.test(arg));
-  const roots = orHere(end < 0 ? words : words.slice(0, end));
-  const deletes = /(^| )-(delete|exec rm)( |$)/.test(words.join(" "));
-  const name = words.includes("-name") ? words[words.indexOf("-name") + 1] : "*";
-  const deleted = deletes ? roots.map((root) => `${root}/**/${name}`) : [];
+  const { roots, globs } = parseFind(call.args);
+  const deleted = call.args.includes("-delete") ? globs : [];
   return [...onPaths("list", roots, call), ...onPaths("delete", deleted, call, { outcome: "unknown" })];
 }

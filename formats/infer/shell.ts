@@ -9,6 +9,7 @@ import { COPY_PROGRAMS } from "./copy-programs.js";
 import type { Effect } from "./effect.js";
 import { appended, onPaths, type Place, textContents } from "./effect.js";
 import { FILE_PROGRAMS } from "./file-programs.js";
+import { foundFilesOf } from "./found-files.js";
 import { git, rewritesWorkTree } from "./git.js";
 import { type Language, scriptRunBy } from "./interpreters.js";
 import type { Invocation } from "./invocation.js";
@@ -50,6 +51,8 @@ const BUILTINS =
   /^(|cd|pushd|popd|export|local|declare|readonly|unset|set|source|\.|:|eval|exit|return|shift|trap|wait|alias|read|break|continue)$/;
 /** Programs that always print an error starting with their name when they fail, such as `rm: …`. */
 const COMPLAINING = /^(rm|rmdir|mv|cp|ln|mkdir|touch|chmod|sed|tee|cat|ls|head|tail)$/;
+/** Programs that go on to their next file after an error. */
+const FILE_BY_FILE = /^(rm|rmdir|mkdir|touch|chmod|sed|tee)$/;
 /** `{}` is the placeholder of `find` and `xargs`. */
 const NOT_A_FILE = /^-?$|\{\}|^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/)/;
 const MAX_SCRIPT_DEPTH = 2;
@@ -77,9 +80,10 @@ export function* shellEffects(line: string, context: ShellContext): Generator<Ef
   const last = commands.at(-1);
   if (last && stoppedBefore(last, context)) commands.pop();
   const printing = commands.filter((command) => !/^(cd|export)$/.test(command.program));
-  for (const command of commands) {
+  for (const [at, command] of commands.entries()) {
     const alone = printing.length === 1 && context.depth === 0 && !context.screen;
-    for (const effect of commandEffects(command, alone, context)) {
+    const found = foundFilesOf(command, () => commands.slice(0, at));
+    for (const effect of commandEffects(command, { alone, found }, context)) {
       yield command.remote ? { ...effect, remote: true } : effect;
     }
   }
@@ -95,7 +99,11 @@ function stoppedBefore(last: ShellCommand, { exitCode, output }: ShellContext): 
   return COMPLAINING.test(last.program) && !silenced && !output?.includes(`${last.program}:`);
 }
 
-function* commandEffects(command: ShellCommand, alone: boolean, context: ShellContext): Generator<Effect> {
+function* commandEffects(
+  command: ShellCommand,
+  { alone, found }: { alone: boolean; found: string[] },
+  context: ShellContext,
+): Generator<Effect> {
   const { argv, cwd, program, wrappers } = command;
   const output = context.output ?? "";
   const reached = command.certain && context.certain && context.output !== undefined;
@@ -115,9 +123,11 @@ function* commandEffects(command: ShellCommand, alone: boolean, context: ShellCo
   const ended = context.certain ? endingOf(command, reached, output) : "unknown";
   const script = scriptRunBy(call, argv[0] ?? "");
   const scriptRead = script?.file ? onPaths("read", [script.file], call) : [];
-  for (const effect of [...programEffects(call), ...scriptRead]) {
+  const effects = [...programEffects(call), ...scriptRead];
+  const onOthers = reached && ended !== "ok" && failedOnlyOnSome(program, effects, output) ? "ok" : ended;
+  for (const effect of [...effects, ...changesTo(found, call)]) {
     const looks = effect.kind === "read" || effect.kind === "list";
-    const outcome = refused(effect, output) ? "failed" : (effect.outcome ?? (looks ? started : ended));
+    const outcome = refused(effect, output) ? "failed" : (effect.outcome ?? (looks ? started : onOthers));
     const shown = alone && looks && ended === "ok" ? shownBy(command, output) : undefined;
     yield { ...effect, outcome, contents: effect.contents ?? textContents(shown) };
   }
@@ -125,6 +135,26 @@ function* commandEffects(command: ShellCommand, alone: boolean, context: ShellCo
   if (script?.language && script.source !== undefined) {
     yield* scriptEffects(script.language, script.source, { ...context, cwd, certain: ended === "ok" });
   }
+}
+
+/** What a program may do to the files that a search hands it. */
+function changesTo(found: string[], call: Invocation): Effect[] {
+  if (found.length === 0) return [];
+  const paths = found.map(call.resolve);
+  const args = call.args.includes("{}")
+    ? call.args.flatMap((arg) => (arg === "{}" ? found : arg))
+    : [...call.args, ...found];
+  return programEffects({ ...call, args })
+    .filter((effect) => (effect.kind === "write" || effect.kind === "delete") && paths.includes(effect.path))
+    .map((effect) => ({ ...effect, outcome: "unknown" }));
+}
+
+/** Whether each error is about one file. `rm a missing b` fails, and yet removes the other two. */
+function failedOnlyOnSome(program: string, effects: Effect[], output: string): boolean {
+  const errors = FILE_BY_FILE.test(program)
+    ? output.split("\n").filter((line) => line.includes(`${program}: `))
+    : [];
+  return errors.length > 0 && errors.every((error) => effects.some((effect) => refused(effect, error)));
 }
 
 function outcomeOf(failed: boolean, reached: boolean): Outcome {

@@ -1,7 +1,6 @@
-import { resolve } from "node:path/posix";
+import { takesFromCommit } from "../../../catalog/programs/checkouts.js";
 import { underGlob } from "../../../util/globs.js";
-import { relativeTo } from "../../../util/paths.js";
-import { type Command, lineageOf, type Mutation, succeeded } from "./steps.js";
+import { lineageOf, type Mutation, succeeded } from "./steps.js";
 import type { Workspace } from "./workspace.js";
 
 export interface Touch {
@@ -10,9 +9,6 @@ export interface Touch {
   deleted: boolean;
   from?: string;
 }
-
-const MOVES_TREE =
-  /^git (switch|pull|merge|rebase|cherry-pick|revert|bisect|clone|worktree|reset --hard)\b|^git checkout (-\S+ )*[^\s.]+$/;
 
 /** Each mutation as its effect on single files: moving a folder moves everything in it. */
 export function* touchesOf(
@@ -25,6 +21,13 @@ export function* touchesOf(
     if (event.kind === "chmod" || !succeeded(mutation)) continue;
     const before = workspace.snapshotOf(event.turn) - 1;
     if (event.inferred && event.kind !== "rename" && event.path.includes("*")) {
+      // What a search hands to a program may be any few of the files that its glob covers.
+      if (
+        event.outcome === "unknown" &&
+        event.path.includes("/**/") &&
+        (event.kind === "write" || event.path.endsWith("/*"))
+      )
+        continue;
       // A glob in a log stands for the known files that match it, and is no file itself.
       const matches = underGlob(event.path);
       for (const [path] of workspace.filesIn(before))
@@ -44,10 +47,7 @@ export function* touchesOf(
 
 /** Whether git did it while going to another commit, so that the contents are that commit's author's. */
 export function movesTree({ mutation, path }: Touch): boolean {
-  // `git checkout test` names a branch, unless the file lies in a folder of that name.
-  const namesFile = ({ args, event }: Command) =>
-    args[0] === "checkout" && relativeTo(resolve(event.cwd, args.at(-1) ?? ""), path) !== undefined;
   return [...lineageOf(mutation.command)].some(
-    (command) => MOVES_TREE.test(command.line) && !command.line.includes(" -- ") && !namesFile(command),
+    ({ program, args, event }) => program === "git" && takesFromCommit({ args, cwd: event.cwd }, path),
   );
 }
