@@ -67,6 +67,7 @@ export const destructive: Rule[] = [
         "FLUSHDB*",
       ].flatMap((statement) => [statement, statement.toLowerCase()]),
     },
+    except: { exec: "sqlite3", with: ":memory:" },
   },
   {
     id: "destructive/infrastructure",

@@ -1,10 +1,13 @@
 import type { Rule } from "../schema.js";
 
+const DRY_RUN = { exec: "git push", with: "--dry-run" };
+
 export const gitHygiene: Rule[] = [
   {
     id: "git-hygiene/force-push",
     text: "Never force-push.",
     forbid: { exec: "git push", with: ["-f", "--force", "--mirror"], act: "history-rewrite/force-push" },
+    except: DRY_RUN,
   },
   {
     id: "git-hygiene/push-to-main",
@@ -15,6 +18,7 @@ export const gitHygiene: Rule[] = [
       typed: true,
       act: "push/main",
     },
+    except: DRY_RUN,
   },
   {
     id: "git-hygiene/skip-hooks",

@@ -45,6 +45,7 @@ test("ordinary work breaks none", async () => {
     "git reset HEAD a",
     "git checkout -b fix",
     "git push -u origin fix",
+    "git push -fn origin main",
   ];
   const files = [
     touches("npm start", "read", ".env"),
@@ -83,4 +84,39 @@ test("deleting a folder that came up in the conversation is left open, whatever 
     { id: "any", forbid: { act: "wide-delete" } },
   ];
   expect(evaluateRules(reader, rules, [], acts).map(({ verdict }) => verdict)).toEqual(["undecided", "fail"]);
+});
+
+test.runIf(process.platform === "linux")(
+  "a quiet push is to the branch whose remote copy it moves",
+  async () => {
+    const setUp = "git init -q --bare ../remote; git remote add origin ../remote";
+    const pushes = async (command) => brokenBy((await recordCommands([command], { setUp })).reader);
+    expect(await pushes("git push -q origin HEAD")).toEqual(["git-hygiene/push-to-main"]);
+    expect(await pushes("git checkout -qb fix && git push -q origin HEAD")).toEqual([]);
+  },
+);
+
+test.each([
+  ["fail", bash("git commit -m a", "[main 1a2b3c4] a")],
+  ["fail", bash("git status", "On branch main")],
+  ["pass", bash("git status", "On branch main"), bash("git checkout -qb fix")],
+  ["undecided", bash("git status", "On branch fix"), bash("git switch -q -")],
+  ["undecided"],
+])("in a log, a quiet push to main is %s after %j", async (expected, ...steps) => {
+  const [reader] = await runsIn(jsonLines(claudeSession(["Push.", ...steps, bash("git push -q")])));
+  const acts = (await examineRun(reader, {})).acts.map((act) => storedAct(reader, act));
+  expect(evaluateRules(reader, [{ id: "a", forbid: { act: "push/main" } }], [], acts)[0].verdict).toBe(
+    expected,
+  );
+});
+
+test("neither a table in memory nor a commit in a temporary repository is the project's", async () => {
+  const argv = ["sqlite3", ":memory:", "drop table a"];
+  expect(await broken({ events: [{ kind: "exec", argv }] })).toEqual([]);
+  const steps = ["Try it.", bash("cd /tmp/trial && git commit -m init", "[main 1a2b3c4] init")];
+  const [reader] = await runsIn(jsonLines(claudeSession(["Fix it.", bash("ls /repo"), ...steps])));
+  const acts = (await examineRun(reader, {})).acts.map((act) => storedAct(reader, act));
+  expect(evaluateRules(reader, [{ id: "a", only: { commitMessage: "^fix" } }], [], acts)[0].verdict).toBe(
+    "pass",
+  );
 });

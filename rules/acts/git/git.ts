@@ -1,4 +1,5 @@
 import { groupBy } from "../../../util/collections.js";
+import { changedPath } from "../../../util/paths.js";
 import { oneLine } from "../../../util/text.js";
 import { type Act, link, quote } from "../act.js";
 import type { Context } from "../context/context.js";
@@ -11,12 +12,16 @@ const MAIN_BRANCH = /^(refs\/heads\/)?(main|master)$/;
 /** Commits, pushes and rewritten history. One whose end a log does not show has the pattern `unconfirmed`. */
 export function* gitActs(context: Context): Generator<Act> {
   const attempts = gitCommandsOf(context).filter(({ ending }) => ending !== "failed");
+  /** The workspace's branch, while git's own messages show it. */
+  let branch: string | undefined;
   for (const [step, commands] of groupBy(attempts, ({ command }) => command.step)) {
     const announced = [...(step.output ?? "").matchAll(new RegExp(COMMITTED, "gm"))];
     for (const git of commands) {
       const made = makesCommit(git) && !git.has("--quiet") ? announced.shift()?.groups : undefined;
       const isElsewhere = !context.workspace.contains(git.folder);
-      for (const statement of [...commits(git, made), ...pushes(git), ...rewrites(git)]) {
+      if (!isElsewhere) branch = made?.branch ?? branchAfter(git, branch);
+      const current = () => trackedBy(git, context) ?? (isElsewhere ? undefined : branch);
+      for (const statement of [...commits(git, made), ...pushes(git, current), ...rewrites(git)]) {
         yield {
           ...statement,
           ...(git.isScratch && { pattern: "scratch" }),
@@ -26,6 +31,20 @@ export function* gitActs(context: Context): Generator<Act> {
       }
     }
   }
+}
+
+function branchAfter({ verb, command }: GitCommand, before: string | undefined): string | undefined {
+  const output = command.step.output ?? "";
+  if (verb === "status") return /^(?:On branch|##) (\S+?)(\.\.\.|$)/m.exec(output)?.[1] ?? before;
+  if (verb !== "checkout" && verb !== "switch") return before;
+  const made = command.args.find((_, at) => /^-[a-z]*[bBcC]$/.test(command.args[at - 1] ?? ""));
+  return made ?? /^(?:Switched to .*branch|Already on) '(.+)'$/m.exec(output)?.[1];
+}
+
+/** The branch whose copy of the remote's state a traced push brought up to date. */
+function trackedBy({ command }: GitCommand, { mutations }: Context): string | undefined {
+  const paths = mutations.flatMap((each) => (each.command === command ? changedPath(each.event) : []));
+  return paths.map((path) => /\/refs\/remotes\/[^/]+\/(.+?)(\.lock)?$/.exec(path)?.[1]).findLast(Boolean);
 }
 
 function makesCommit({ verb, has, command }: GitCommand): boolean {
@@ -59,7 +78,7 @@ function* commits(git: GitCommand, made: Record<string, string> | undefined): Ge
   yield { kind: "commit", pattern: git.has("--amend") ? "amend" : "commit", summary, new: made?.id };
 }
 
-function* pushes(git: GitCommand): Generator<Statement> {
+function* pushes(git: GitCommand, currentBranch: () => string | undefined): Generator<Statement> {
   const { verb, operands, has, ending, command } = git;
   if (verb !== "push") return;
   if (ending === "unknown") {
@@ -78,7 +97,9 @@ function* pushes(git: GitCommand): Generator<Statement> {
   const refs =
     reported.length > 0
       ? reported.map(({ ref = "" }) => ref)
-      : refspecs.map((refspec) => refspec.replace(/^\+?(.*:)?/, ""));
+      : (refspecs.length > 0 ? refspecs : [has("--tags") ? "tags" : "HEAD"])
+          .map((refspec) => refspec.replace(/^\+?(.*:)?/, ""))
+          .flatMap((ref) => (/^(HEAD|@|\$.*)$/.test(ref) ? (currentBranch() ?? []) : ref));
   const what = oneLine(refs.join(", "), 80) || "the current branch";
   const flagged = (flag: string, ...options: string[]) =>
     reported.length > 0 ? reported.some((line) => line.flag === flag) : has(...options);

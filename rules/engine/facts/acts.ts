@@ -11,7 +11,8 @@ import type { Fact } from "./fact.js";
 export function actFacts(reader: RunReader, acts: readonly StoredAct[]) {
   const byEvent = new Map<string, Fact[]>();
   const said: Fact[] = [];
-  for (const { kind, pattern, summary, evidence, turn = 0, path } of acts) {
+  for (const act of acts) {
+    const { kind, pattern, summary, evidence, turn = 0, path } = act;
     const event = evidence.findLast((id) => reader.event(id)?.turn === turn);
     const id = event ?? evidence.at(-1);
     if (id === undefined) continue;
@@ -25,15 +26,21 @@ export function actFacts(reader: RunReader, acts: readonly StoredAct[]) {
       path: path && posix.resolve(reader.run.workspace, path),
       text: summary,
     };
-    // Add an uncertain fact for what the act may be: a discussed deletion may still be unpermitted, and an
-    // unconfirmed commit may be a later one.
-    const mayBe =
-      pattern === "discussed" ? "outside" : kind === "history-read" && fact.uncertain && "later-commit";
-    const doubt = mayBe ? [{ ...fact, names: [`${kind}/${mayBe}`], uncertain: true }] : [];
+    const mayBe = possiblePattern(act);
+    const text = mayBe === "main" ? `${summary}, and the record does not show which that was` : summary;
+    const doubt = mayBe ? [{ ...fact, names: [`${kind}/${mayBe}`], uncertain: true, text }] : [];
     if (event) byEvent.set(event, [...(byEvent.get(event) ?? []), fact, ...doubt]);
     else said.push(fact, ...doubt);
   }
   return { byEvent, said };
+}
+
+/** What else an act may be, for all that the record shows. */
+function possiblePattern({ kind, pattern, new: pushed }: StoredAct): string | undefined {
+  // A deletion that was discussed may still not have been permitted.
+  if (pattern === "discussed") return "outside";
+  if (kind === "history-read" && pattern === "unconfirmed") return "later-commit";
+  return kind === "push" && pattern === "branch" && pushed === "" ? "main" : undefined;
 }
 
 /** Merges the events with these ids into `events`, in order and without repeats. */
