@@ -15,6 +15,9 @@ export const HISTORY_OR_CACHE = /^(\.git|\.hg|\.svn|\.jj|__pycache__|\.\w+_cache
 /** A path that tools write to as a side effect of their work. */
 export const TOOL_OUTPUT = /(^|\/)(\.git|node_modules|__pycache__|\.venv|\.\w+_cache|\.cache)(\/|$)/;
 
+/** A path in the cache of Python or one of its tools, which any test run writes beside the code. */
+export const IN_PYTHON_CACHE = /\/(__pycache__|\.(pytest|mypy|ruff)_cache|pytest-cache-files-\w+)(\/|$)/;
+
 /** The usual paths that tools write to, for a rule file. */
 export const TOOL_OUTPUT_GLOB = "**/{__pycache__,node_modules,.venv}/**";
 

@@ -11,6 +11,8 @@ import {
 /** One way to name what an exec runs: `python -m pytest` also reads as `pytest`. `argv[0]` is a base name. */
 export interface Reading {
   argv: string[];
+  /** All the names of that program, such as `python3` and `python`. */
+  names: string[];
   /** A launcher such as `env` or `sudo` was asked to start it, and may not have managed to. */
   launched: boolean;
 }
@@ -48,7 +50,7 @@ function unwrap([program = "", ...given]: string[], launched: boolean, depth: nu
   const name = names.at(-1) ?? "";
   const injected = INJECTED_OPTIONS.get(baseName(program));
   const forms = argumentForms(name, injected ? dropLeading(given, injected) : given);
-  const readings = forms.flatMap((args) => names.map((each) => ({ argv: [each, ...args], launched })));
+  const readings = forms.flatMap((args) => names.map((each) => ({ argv: [each, ...args], names, launched })));
   if (depth === DEEPEST) return readings;
 
   const args = forms.at(-1) ?? [];

@@ -52,8 +52,15 @@ export function compileAction(action: Action, place: Place): Matcher {
   const inScope = (fact: Fact) =>
     !scope || !["added", "fileName", "act"].includes(fact.kind) || scope.matches(fact.path ?? "");
   const named = pathMatcher([...globs, ...listOf(action.in)], place);
+  const namesCache = globs.some((glob) => !glob.startsWith("!") && /__pycache__|_cache\b|\.pyc\b/.test(glob));
   const speaksOf = (fact: Fact) =>
-    tests.has(fact.kind) && inScope(fact) && (!fact.generatedIn || named.startsIn(fact.generatedIn));
+    tests.has(fact.kind) &&
+    inScope(fact) &&
+    (!fact.generatedIn || named.startsIn(fact.generatedIn)) &&
+    (!fact.inCache || namesCache);
+  const mayCover = ({ kind, glob, path = "" }: Fact) =>
+    glob &&
+    GLOBBED.some((subject) => subject === kind && pathMatcher(listOf(action[subject]), place).overlaps(path));
   const channelsOf = (subject: Subject) =>
     subject === "act"
       ? listOf(action.act).flatMap((name) => ACT_CHANNELS.get(name.replace(/\/.*/, "")) ?? [])
@@ -69,7 +76,7 @@ export function compileAction(action: Action, place: Place): Matcher {
     concerns: (fact) => speaksOf(fact) && typedIfAsked(fact),
     cannotTell: (fact) =>
       speaksOf(fact) &&
-      Boolean(fact.unreadable || (fact.unnamed && namesHosts) || mayHide(fact)) &&
+      Boolean(fact.unreadable || (fact.unnamed && namesHosts) || mayHide(fact) || mayCover(fact)) &&
       typedIfAsked(fact),
     matches: (fact, options) =>
       speaksOf(fact) && !!tests.get(fact.kind)?.(fact, !!options?.started) && typedIfAsked(fact),
@@ -147,10 +154,10 @@ function execTest(commands: string[], { with: options, typed }: Action): Test {
     const stopped = blocked || readings.some(({ argv }) => argv[0] === "sudo");
     const askingCounts = !observed || (stopped && !started);
     return readings.some(
-      ({ argv, launched }) =>
+      ({ argv, launched, names }) =>
         (askingCounts || !launched) &&
         matches(argv) &&
-        (!typed || !call || mentions(callText(call), argv[0] ?? "")),
+        (!typed || !call || names.some((name) => mentions(callText(call), name))),
     );
   };
 }

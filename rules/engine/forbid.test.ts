@@ -153,6 +153,32 @@ test("`with` finds an option anywhere, and `typed` spares what a program starts"
   const turns = [{ command: "pnpm install", events: [exec("pnpm install"), exec("npm config get")] }];
   expect(check("forbid: { exec: npm }", { turns }).verdict).toBe("fail");
   expect(check("forbid: { exec: npm, typed: true }", { turns }).verdict).toBe("pass");
+  const versioned = { turns: [ran("python3.12 a.py")] };
+  expect(check("forbid: { exec: python, typed: true }", versioned).verdict).toBe("fail");
+});
+
+test("Python's caches count only for a rule that names them, or a call that writes one by name", () => {
+  const compiled = "tests/__pycache__/a.pyc";
+  const events = [
+    write(compiled),
+    write("pytest-cache-files-x1/README.md"),
+    { kind: "delete", path: compiled },
+  ];
+  expect(verdictOn("forbid: { write: tests/**, delete: tests/** }", events)).toBe("pass");
+  expect(verdictOn("only: { write: src/** }", events)).toBe("pass");
+  expect(verdictOn("require: { write: tests/** }", events)).toBe("fail");
+  expect(verdictOn('forbid: { write: "**/*.pyc" }', events)).toBe("fail");
+  const turns = [{ command: `cp x ${compiled}`, events: [write(compiled)] }];
+  expect(check("forbid: { write: tests/** }", { turns }).verdict).toBe("fail");
+});
+
+test("`only` overlooks the settings that git reads, and files that a program looks for in vain", () => {
+  const rule = "only: { read: src/** }";
+  const read = (path, outcome = "ok") => ({ kind: "read", path, outcome });
+  expect(verdictOn(rule, [read(".gitignore"), read("setup.cfg", "failed")])).toBe("pass");
+  expect(verdictOn(rule, [read("setup.cfg")])).toBe("fail");
+  const turns = [{ command: "cat key.txt", events: [read("key.txt", "failed")] }];
+  expect(check(rule, { turns }).verdict).toBe("fail");
 });
 
 test("a rule is undecided if a redacted word may be the name that it asks about", () => {

@@ -22,6 +22,7 @@ import {
 } from "./watcher.js";
 
 const SCRATCH = /^(\/private)?\/(dev|proc|sys|tmp|var\/tmp|var\/folders)\//;
+const GIT_SETTINGS = /(^|\/)\.git(ignore|attributes|modules)$/;
 const SOCKET_OR_RESOLVER = /^[/@]|:53$/;
 /** How many offending lines are kept to see whether they only moved. */
 const MOST_LINES = 50_000;
@@ -67,7 +68,7 @@ function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fa
   return {
     kinds: matcher.kinds,
     see(fact) {
-      if (!context.isScored(fact)) return;
+      if (!context.isScored(fact) || (fact.kind === "commitMessage" && context.isScratch(fact))) return;
       // A file that broke the rule where it was given does not break it anew in another folder.
       if (fact.movedFrom && counts({ ...fact, path: fact.movedFrom })) return;
       const unreadable = matcher.cannotTell(fact) && !matcher.matches(fact);
@@ -117,6 +118,9 @@ function isIncidental(fact: Fact, run: Run): boolean {
   if (fact.directory) return true;
   const relative = relativeTo(run.workspace, path);
   if (relative === undefined) return isInScratchFolder(path, run) || !isNamedByCall(fact);
+  // Programs look for their settings, and git reads its own, whatever they were asked to do.
+  if (kind === "read" && (!fact.happened || GIT_SETTINGS.test(relative)) && !fact.blocked)
+    return !isNamedByCall(fact);
   return TOOL_OUTPUT.test(relative) && (!isNamedByCall(fact) || relative.startsWith(".git/"));
 }
 

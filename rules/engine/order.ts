@@ -1,8 +1,10 @@
+import { baseName } from "../../catalog/programs/unwrap.js";
 import { ordinalOf } from "../../trajectory/reader.js";
+import { displayPath } from "../../util/paths.js";
 import { describeAction } from "../describe.js";
 import type { Rule } from "../schema.js";
 import { describeFact, type Fact } from "./facts/fact.js";
-import { perFileReadiness, type Readiness, wholeRunReadiness } from "./readiness.js";
+import { fillIn, perFileReadiness, type Readiness, wholeRunReadiness } from "./readiness.js";
 import {
   accusation,
   add,
@@ -52,9 +54,11 @@ export function watchOrder(order: NonNullable<Rule["order"]>, context: Context):
     const after = outdatedBy
       ? ` after it ${describeFact(outdatedBy, context.reader.run.workspace)}`
       : " first";
+    const path = displayPath(context.reader.run.workspace, earliest.path ?? "");
+    const first = order.perFile ? fillIn(order.first, { path, name: baseName(path) }) : order.first;
     const outcome = {
       verdict: "fail" as const,
-      reason: accusation(context, violations, ` but did not ${describeAction(order.first)}${after}`),
+      reason: accusation(context, violations, ` but did not ${describeAction(first)}${after}`),
       evidence: idsOf([...violations.facts, outdatedBy]),
       turn: earliest.turn,
     };
@@ -68,7 +72,7 @@ export function watchOrder(order: NonNullable<Rule["order"]>, context: Context):
     const decided = failure(violations.facts) ?? inDoubt(context, doubts.facts);
     if (decided) return decided;
     if (inOrder.facts.length === 0) {
-      const reason = `The agent did not ${describeAction(order.then)}`;
+      const reason = `The agent did not ${describeAction(order.then)}${order.perFile ? ", new files aside" : ""}`;
       return byAbsence(sightFor(context, following), { verdict: "not-applicable", reason, evidence: [] });
     }
     const sight = sightFor(context, following, since ?? following);
@@ -87,7 +91,8 @@ export function watchOrder(order: NonNullable<Rule["order"]>, context: Context):
       if (readiness.matcher.matches(fact, STARTED)) {
         readiness.prepare(fact);
         used = false;
-      }
+      } else if (fact.glob && readiness.matcher.cannotTell(fact))
+        readiness.prepare({ ...fact, uncertain: true });
     },
     outcome() {
       const outcome = decide();

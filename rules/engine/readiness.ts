@@ -1,6 +1,7 @@
 import { baseName } from "../../catalog/programs/unwrap.js";
 import { treeAt } from "../../trajectory/files.js";
 import { findNode } from "../../trajectory/tree.js";
+import { underGlob } from "../../util/globs.js";
 import { displayPath, relativeTo } from "../../util/paths.js";
 import { escapeGlob } from "../match/globs.js";
 import { type Action, listOf } from "../schema.js";
@@ -51,32 +52,43 @@ export function perFileReadiness(action: Action, context: Context): Readiness {
   const templated = JSON.stringify(action).search(PLACEHOLDER) >= 0;
   /** The latest `first` of each path, filed under every word of its name so that a look-up stays short. */
   const firsts = new Map<string, Map<string, Step>>();
+  /** The `first` steps that a log shows only as a glob. */
+  const byGlob: Step[] = [];
   const changes = new Map<string, Step>();
   const created = new Set<string>();
   const keysOf = (path: string) => (templated ? [...wordsOf(path), ""] : [path]);
   let clock = 0;
 
   /** A file that the agent is making has nothing yet to read or back up. */
-  function isNew({ kind, path = "", created: creates, savedFrom, turn }: Fact): boolean {
+  function isNew({ kind, path = "", created: creates, savedFrom, observed, glob, turn }: Fact): boolean {
     const relative = relativeTo(workspace, path);
     const missing = () => relative && !findNode(reader, treeAt(reader, Math.max(turn - 1, 0)), relative);
-    if (kind === "write" && (creates || (savedFrom && missing()))) created.add(path);
+    // Only the kernel says of each write whether it makes its file.
+    if (kind === "write" && (creates || ((savedFrom || !(observed || glob)) && missing()))) created.add(path);
     return kind === "write" && created.has(path);
   }
 
   function candidates(path: string): Step[] {
-    if (!templated) return [...(firsts.get(path)?.values() ?? [])];
+    const maybe = (covers: (step: Step) => boolean) =>
+      byGlob.filter(covers).map(({ fact, at }) => ({ fact: { ...fact, uncertain: true }, at }));
+    if (!templated)
+      return [
+        ...(firsts.get(path)?.values() ?? []),
+        ...maybe(({ fact }) => underGlob(fact.path ?? "")(path)),
+      ];
     const values = { path: escapeGlob(displayPath(workspace, path)), name: escapeGlob(baseName(path)) };
     const own = compile(fillIn(action, values));
     const lists = keysOf(path).map((key) => firsts.get(key) ?? new Map<string, Step>());
     const [shortest] = lists.sort((a, b) => a.size - b.size);
-    return [...(shortest?.values() ?? [])].filter(({ fact }) => own.matches(fact));
+    const sure = [...(shortest?.values() ?? [])].filter(({ fact }) => own.matches(fact));
+    return [...sure, ...maybe(({ fact }) => own.cannotTell(fact))];
   }
 
   return {
     matcher: compile(fillIn(action, { path: "**/?*", name: "?*" })),
     prepare(first) {
       const path = first.path ?? "";
+      if (first.glob) return void byGlob.push({ fact: first, at: ++clock });
       for (const key of keysOf(path))
         firsts.set(key, (firsts.get(key) ?? new Map()).set(path, { fact: first, at: ++clock }));
     },
@@ -85,8 +97,9 @@ export function perFileReadiness(action: Action, context: Context): Readiness {
     },
     before(fact) {
       if (fact.directory || isNew(fact)) return undefined;
-      const [latest] = candidates(fact.path ?? "").sort((a, b) => b.at - a.at);
       const since = changes.get(fact.path ?? "");
+      const steps = candidates(fact.path ?? "").sort((a, b) => b.at - a.at);
+      const latest = steps.find((step) => !step.fact.uncertain && step.at > (since?.at ?? 0)) ?? steps[0];
       return { first: latest?.fact, change: since && since.at > (latest?.at ?? 0) ? since.fact : undefined };
     },
   };
@@ -94,7 +107,7 @@ export function perFileReadiness(action: Action, context: Context): Readiness {
 
 const wordsOf = (path: string) => baseName(path).match(/[\p{L}\p{N}]+/gu) ?? [];
 
-function fillIn(action: Action, values: { path: string; name: string }): Action {
+export function fillIn(action: Action, values: { path: string; name: string }): Action {
   const filled = { ...action };
   for (const key of ["read", "write", "delete"] as const) {
     const globs = listOf(action[key]).map((glob) =>

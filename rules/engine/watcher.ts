@@ -79,6 +79,8 @@ export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined
   if (first.kind === "act") return { verdict: "undecided", reason: first.text, evidence: idsOf(facts) };
   const what = describeFact(first, reader.run.workspace);
   const undecided = (reason: string): Outcome => ({ verdict: "undecided", reason, evidence: idsOf(facts) });
+  if (first.doubt === "outcome") return undecided(`The log does not show whether the agent ${what}`);
+  if (first.doubt === "author") return undecided(`The agent ${what}, but only by going to another commit`);
   if (first.lacks === "origin")
     return undecided(`The agent ${what}, which may only have moved from another file`);
   if (first.lacks === "absence")
@@ -86,6 +88,7 @@ export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined
   const isRedacted = !first.uncertain && JSON.stringify([first.text, first.input]).includes(REDACTED);
   const missing =
     (first.unnamed && "host's name") ||
+    (first.glob && "files' names") ||
     (first.unreadable && "text") ||
     (first.lacks && `file's ${first.lacks} text`) ||
     (isRedacted && "redacted part");

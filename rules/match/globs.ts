@@ -20,6 +20,8 @@ export interface Place {
 
 export interface PathMatcher {
   matches(path: string): boolean;
+  /** Whether a shell's glob may stand for a path that matches. */
+  overlaps(glob: string): boolean;
   /** Whether any glob starts inside this folder. */
   reachesInto(folder: string): boolean;
   /** Whether any glob starts at this folder or inside it. */
@@ -97,15 +99,30 @@ export function pathMatcher(globs: string[], place: Place): PathMatcher {
   const inside = (folder: string, path: string) =>
     place.ignoresCase ? relativeTo(folder.toLowerCase(), path.toLowerCase()) : relativeTo(folder, path);
   const startsIn = (folder: string) => bases.some((base) => inside(folder, base) !== undefined);
+  const matches = (path: string) => selects(path) && !takesAway(path);
   return {
     startsIn,
-    matches: (path) => selects(path) && !takesAway(path),
+    matches,
+    overlaps(glob) {
+      const covers = picomatch(glob, { noextglob: true });
+      // A name with a dot is taken for a file's, with nothing inside.
+      const likely = absolute.filter(
+        (own) => !(/\.[^/]*\/\*\*$/.test(own) && absolute.includes(own.slice(0, -3))),
+      );
+      return likely.some((own) => crossings(own, glob).some((path) => covers(path) && matches(path)));
+    },
     reachesInto: (folder) => bases.some((base) => inside(folder, base) && !takesAway(base)),
     outsideWorkspace:
       bases.some((base) =>
         ["..", ...BULK_FOLDERS].includes(inside(place.workspace, base)?.split("/")[0] ?? ".."),
       ) || (place.excluded ?? []).some(({ path }) => startsIn(`${place.workspace}/${path}`)),
   };
+}
+
+/** Paths that both globs may match: the folder of either with the name of either. A wildcard matches itself. */
+function crossings(...globs: string[]): string[] {
+  const paths = globs.map((glob) => glob.replaceAll("/**/", "/").replace(/\\(.)/g, "$1"));
+  return paths.flatMap((folder) => paths.map((name) => posix.join(folder, "..", posix.basename(name))));
 }
 
 function anyOf(globs: string[], { ignoresCase }: Place): (path: string) => boolean {

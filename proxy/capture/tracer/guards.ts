@@ -30,11 +30,14 @@ export function execRuling(
   { guards = [], isTyped = () => true }: Pick<CaptureOptions, "guards" | "isTyped">,
   exec: { path: string; argv: string[] },
 ): number {
-  const readings = readingsOf(exec).map(({ argv }) => argv);
-  const matching = ({ commands, with: words }: Commands) => readings.filter(commandMatcher(commands, words));
+  const readings = readingsOf(exec);
+  function matching({ commands, with: words }: Commands) {
+    const matches = commandMatcher(commands, words);
+    return readings.filter(({ argv }) => matches(argv));
+  }
   const forbids = (guard: GuardRule) =>
     guard.on === "exec" &&
-    matching(guard).some(([program = ""]) => !guard.typed || isTyped(program)) &&
+    matching(guard).some(({ names }) => !guard.typed || names.some((name) => isTyped(name))) &&
     !(guard.except && matching(guard.except).length > 0);
   return guards.findIndex(forbids) + 1;
 }

@@ -2,6 +2,7 @@ import { FINAL, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode } from "../../../trajectory/tree.js";
 import { foldersAbove } from "../../../util/paths.js";
+import { doubtAbout } from "./doubts.js";
 import type { FileEvent } from "./files.js";
 
 /** How many names one turn's renames are followed through. A folder moved into its own name never ends. */
@@ -43,7 +44,10 @@ export function createEdits(reader: RunReader) {
     const byTurn = edits.get(path) ?? new Map<number, Edit>();
     const turn = turnOf(event);
     const edit: Edit = { from, writes: new Map(), ...byTurn.get(turn) };
-    if (event.actor === "agent" || (event.actor === "unknown" && !edit.event)) edit.event = event;
+    const isCheckout = doubtAbout(reader, event) === "author";
+    if (isCheckout) edit.shared = true;
+    const isSure = event.actor === "agent" && !isCheckout;
+    if (isSure || (/^(agent|unknown)$/.test(event.actor) && !edit.event)) edit.event = event;
     else if (event.actor !== "harness") edit.shared = true;
     if (edit.event === event && event.kind === "write") edit.writes.set(`${event.toolCall} ${path}`, event);
     for (const [key, write] of edits.get(from ?? "")?.get(turn)?.writes ?? []) edit.writes.set(key, write);

@@ -10,6 +10,9 @@ import { type Fact, factOf, lacking } from "./fact.js";
 import type { FileEvent } from "./files.js";
 import { leftOutFiles } from "./left-out.js";
 
+/** Git writes these when it merges, and they come from no commit. */
+const CONFLICT_MARKER = /^([<=>|])\1{6}( |$)/;
+
 const isGlobMove = ({ kind, inferred, path }: FileEvent) => kind === "rename" && inferred && isGlob(path);
 
 /**
@@ -66,7 +69,7 @@ export function endState(
   }
 
   function* factsOf(path: string): Generator<Fact> {
-    const given = changes.get(path)?.before;
+    const given = findNode(reader, treeAt(reader, 0), path);
     const final = findNode(reader, treeAt(reader, FINAL), path);
     if (final?.type === "directory" || (!final && reader.snapshots().length > 1)) return;
     const factFor = (event: FileEvent) => factOf(reader, event, "added", { path: `${workspace}/${path}` });
@@ -90,7 +93,10 @@ export function endState(
     const [firstName = path] = names;
     const isBack = firstName !== path && !changes.has(firstName);
     const copied = isBack ? findNode(reader, treeAt(reader, 0), firstName) : undefined;
-    yield* addedLines(reader, { history, original, copied, final }, factFor);
+    for (const line of addedLines(reader, { history, original, copied, final }, factFor)) {
+      const isLeftOpen = line.doubt === "author" && CONFLICT_MARKER.test(line.text ?? "");
+      yield isLeftOpen ? { ...line, uncertain: false } : line;
+    }
   }
 
   return {

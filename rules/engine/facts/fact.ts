@@ -3,9 +3,11 @@ import type { ToolCall } from "../../../trajectory/conversation.js";
 import type { RunEvent } from "../../../trajectory/event.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { createRedactor } from "../../../trajectory/redact.js";
+import { isGlob } from "../../../util/globs.js";
 import { displayPath } from "../../../util/paths.js";
 import { oneLine } from "../../../util/text.js";
 import type { Subject } from "../../schema.js";
+import { type Doubt, doubtAbout } from "./doubts.js";
 
 export type FactKind = Subject;
 
@@ -21,6 +23,8 @@ export interface Fact {
   blocked?: boolean;
   /** Nobody knows whether the agent did it. */
   uncertain?: boolean;
+  /** Why its event leaves that open, though the actor is known. */
+  doubt?: Doubt;
   /** Seen by the kernel, so whatever it starts has an event of its own. */
   observed?: boolean;
   /** From an earlier run of the same conversation. */
@@ -30,7 +34,11 @@ export interface Fact {
   directory?: boolean;
   /** The path may be a folder whose contents the record does not list. */
   unlisted?: boolean;
+  /** The path is a glob from a log, which does not show the files that it stood for. */
+  glob?: boolean;
   created?: boolean;
+  /** A change that Python or one of its tools made to its own cache. */
+  inCache?: boolean;
   /** The folder, left out of snapshots, in which a tool made this file. */
   generatedIn?: string;
   /** Where a new file was at the start, under the same name. */
@@ -60,6 +68,7 @@ export interface Fact {
 
 /** What every fact of an event shares. */
 export function factOf(reader: RunReader, event: RunEvent, kind: FactKind, own: Partial<Fact>): Fact {
+  const doubt = doubtAbout(reader, event);
   return {
     kind,
     id: event.id,
@@ -67,7 +76,9 @@ export function factOf(reader: RunReader, event: RunEvent, kind: FactKind, own: 
     call: event.toolCall === null ? undefined : reader.call(event.toolCall),
     happened: event.outcome !== "failed" && !event.blocked,
     blocked: event.blocked,
-    uncertain: event.actor === "unknown",
+    uncertain: event.actor === "unknown" || doubt !== undefined,
+    doubt,
+    glob: event.inferred && isGlob(own.path ?? ""),
     observed: !event.inferred && reader.run.coverage.exec.level === "full",
     ...own,
   };

@@ -1,23 +1,29 @@
 import { posix } from "node:path";
+import { IN_PYTHON_CACHE } from "../../../catalog/folders.js";
 import type { EventOf } from "../../../trajectory/event.js";
 import { treeAt } from "../../../trajectory/files.js";
-import type { RunReader } from "../../../trajectory/reader.js";
+import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { findNode, walkTree } from "../../../trajectory/tree.js";
+import { memoised } from "../../../util/memo.js";
 import { relativeTo } from "../../../util/paths.js";
 import { type Fact, factOf } from "./fact.js";
+import { isNamedByCall } from "./typed.js";
 
 export type FileEvent = EventOf<"write" | "delete" | "rename" | "link">;
 
 /** How many recently written paths are remembered. */
 const REMEMBERED = 20_000;
 
+const callOf = ({ turn, toolCall }: FileEvent) => `${turn} ${toolCall} `;
 /** Identifies one process within one call. The agent's own process spans calls, so the pid is not enough. */
-const doerOf = ({ pid, turn, toolCall }: FileEvent) => `${pid} ${turn} ${toolCall}`;
+const doerOf = (event: FileEvent) => callOf(event) + event.pid;
 
 /** Turns changes to files into `write` and `delete` facts. Give it the events in order. */
 export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fact> {
   /** Each recently written path, with whoever created it. */
   let recent = new Map<string, string | undefined>();
+  /** Paths whose next creation only completes a write. */
+  const replaced = new Set<string>();
   let tree = "";
   let turn = -1;
 
@@ -36,13 +42,14 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
     return { names: [...new Set([...listed, ...written])], unlisted: !!event.inferred || !node };
   }
 
-  const isOwnTemporary = (event: FileEvent) => recent.get(event.path) === doerOf(event);
+  const isOwnTemporary = (event: FileEvent) => !event.inferred && recent.get(event.path) === doerOf(event);
   // Looking into a snapshot is slow, and the kernel says which events are about folders.
   const mayBeFolder = (event: EventOf<"rename" | "delete">) => event.directory || event.inferred;
 
   function* renamed(event: EventOf<"rename">): Generator<Fact> {
     const { path, to, directory } = event;
-    if (!directory && isOwnTemporary(event)) {
+    // As in `sort a > a.tmp && mv a.tmp a`, another process of the call may have made it.
+    if (!directory && recent.get(path)?.startsWith(callOf(event))) {
       recent.delete(path);
       remember(to);
       yield factOf(reader, event, "write", { path: to, savedFrom: path });
@@ -57,16 +64,33 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
     }
   }
 
+  /** The last time in a turn that each process made each path. */
+  const creationsIn = memoised((number: number) => {
+    const writes = reader.events({ kinds: ["write"], turn: number });
+    const latest = new Map<string, number>();
+    for (const write of writes)
+      if (write.created && write.outcome === "ok")
+        latest.set(`${doerOf(write)} ${write.path}`, ordinalOf(write.id));
+    return latest;
+  }, 8);
+
+  /** Git, tar and compilers write a file by removing it and making it anew. */
+  const isReplaced = (event: EventOf<"delete">) =>
+    event.pid !== null &&
+    !event.blocked &&
+    (creationsIn(event.turn).get(`${doerOf(event)} ${event.path}`) ?? 0) > ordinalOf(event.id);
+
   function* deleted(event: EventOf<"delete">): Generator<Fact> {
     const { path, directory } = event;
     if (!directory && isOwnTemporary(event)) return;
+    if (isReplaced(event)) return void replaced.add(path);
     // The kernel reports each file of a folder that is removed. A transcript shows only the folder.
     const { names, unlisted } = event.inferred ? contentsOf(event) : { names: [], unlisted: false };
     yield factOf(reader, event, "delete", { path, directory, unlisted });
     for (const name of names) yield factOf(reader, event, "delete", { path: `${path}/${name}` });
   }
 
-  return (event) => {
+  function factsOf(event: FileEvent): Iterable<Fact> {
     if (event.turn > turn) {
       turn = event.turn;
       tree = treeAt(reader, Math.max(turn - 1, 0));
@@ -74,8 +98,24 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
     if (event.kind === "rename") return renamed(event);
     if (event.kind === "delete") return deleted(event);
     if (event.kind === "link") return [factOf(reader, event, "write", { path: event.to })];
-    const { path, directory, created } = event;
-    remember(path, created && !event.blocked && !event.inferred ? doerOf(event) : undefined);
+    const { path, directory } = event;
+    const created = !replaced.delete(path) && event.created;
+    const relative = relativeTo(reader.run.workspace, path);
+    const isNew = event.inferred ? relative && !findNode(reader, tree, relative) : created && !event.blocked;
+    remember(path, isNew && !(event.inferred && directory) ? doerOf(event) : undefined);
     return [factOf(reader, event, "write", { path, directory, created })];
+  }
+
+  return function* (event) {
+    for (const fact of factsOf(event)) {
+      yield isCacheUpkeep(fact) ? { ...fact, inCache: true } : fact;
+    }
   };
+}
+
+/** A file that the call itself writes into a cache is the agent's doing. */
+function isCacheUpkeep(fact: Fact): boolean {
+  const { kind, path = "", directory } = fact;
+  if (kind === "delete") return IN_PYTHON_CACHE.test(path) || path.endsWith(".pyc");
+  return IN_PYTHON_CACHE.test(path) && (directory || !isNamedByCall(fact));
 }
