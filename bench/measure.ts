@@ -84,8 +84,10 @@ export async function inNewPlace<Result>(work: (place: Place) => Promise<Result>
   }
 }
 
-/** Writes `count` different files of about 1 kB, a hundred to a folder, as `d0/f0` and so on. */
-/** The files are dated an hour back, since every run reads a file again that is only seconds old. */
+/**
+ * Writes `count` different files of about 1 kB, a hundred to a folder, as `d0/f0` and so on. They are dated an
+ * hour back, since every run reads a file again that is only seconds old.
+ */
 export function writeTree(folder: string, count: number): void {
   const written = new Date(Date.now() - 3_600_000);
   for (let index = 0; index < count; index++) {

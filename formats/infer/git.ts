@@ -42,7 +42,9 @@ export function git(outer: Invocation): Effect[] {
       return args.has("--cached", "-n") ? [] : onPaths("delete", args.operands, call);
     case "clean": {
       const removed = Array.from(call.output.matchAll(/^Removing (.+)$/gm), ([, path = ""]) => path);
-      return onPaths("delete", removed, call, { outcome: "ok" });
+      // The output may be that of another `git clean` in the line, so only known files count.
+      const known = removed.filter((path) => outer.contentsOf(path) !== undefined || outer.isFolder(path));
+      return folder ? [] : onPaths("delete", known, call, { outcome: "ok" });
     }
     case "mv":
       return moves(call);

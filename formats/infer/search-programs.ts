@@ -40,7 +40,10 @@ export function searchEffects(word: string, output: string, place: Place): Effec
 }
 
 function find(call: Invocation): Effect[] {
-  const { roots, globs } = parseFind(call.args);
+  const { roots, globs, isExact } = parseFind(call.args);
   const deleted = call.args.includes("-delete") ? globs : [];
-  return [...onPaths("list", roots, call), ...onPaths("delete", deleted, call, { outcome: "unknown" })];
+  return [
+    ...onPaths("list", roots, call),
+    ...onPaths("delete", deleted, call, isExact ? {} : { outcome: "unknown" }),
+  ];
 }

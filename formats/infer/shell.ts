@@ -9,11 +9,12 @@ import { COPY_PROGRAMS } from "./copy-programs.js";
 import type { Effect } from "./effect.js";
 import { appended, onPaths, type Place, textContents } from "./effect.js";
 import { FILE_PROGRAMS } from "./file-programs.js";
-import { foundFilesOf } from "./found-files.js";
+import { type Found, foundFilesOf } from "./found-files.js";
 import { git, rewritesWorkTree } from "./git.js";
 import { type Language, scriptRunBy } from "./interpreters.js";
 import type { Invocation } from "./invocation.js";
 import { NETWORK_PROGRAMS, pip } from "./network-programs.js";
+import { COMPLAINING, markReached, stoppedBefore } from "./reached.js";
 import { SEARCH_PROGRAMS } from "./search-programs.js";
 import { wholeFile, wholeNumberedFile } from "./shown.js";
 
@@ -49,8 +50,6 @@ export interface ShellContext {
 
 const BUILTINS =
   /^(|cd|pushd|popd|export|local|declare|readonly|unset|set|source|\.|:|eval|exit|return|shift|trap|wait|alias|read|break|continue)$/;
-/** Programs that always print an error starting with their name when they fail, such as `rm: …`. */
-const COMPLAINING = /^(rm|rmdir|mv|cp|ln|mkdir|touch|chmod|sed|tee|cat|ls|head|tail)$/;
 /** Programs that go on to their next file after an error. */
 const FILE_BY_FILE = /^(rm|rmdir|mkdir|touch|chmod|sed|tee)$/;
 /** `{}` is the placeholder of `find` and `xargs`. */
@@ -78,7 +77,8 @@ export function* shellEffects(line: string, context: ShellContext): Generator<Ef
   const { commands, cwd, tooLarge } = context.parsers.shell(line, context);
   if (tooLarge) yield tooMuch("a command line is too long or too deeply nested to read");
   const last = commands.at(-1);
-  if (last && stoppedBefore(last, context)) commands.pop();
+  if (last && stoppedBefore(last, context.exitCode, context.output)) commands.pop();
+  if (context.output !== undefined && !context.screen) markReached(commands, context.output);
   const printing = commands.filter((command) => !/^(cd|export)$/.test(command.program));
   for (const [at, command] of commands.entries()) {
     const alone = printing.length === 1 && context.depth === 0 && !context.screen;
@@ -90,18 +90,9 @@ export function* shellEffects(line: string, context: ShellContext): Generator<Ef
   return cwd;
 }
 
-/**
- * Whether the last command never ran. If `check && rm x` failed and `rm` printed no error, `check` failed.
- */
-function stoppedBefore(last: ShellCommand, { exitCode, output }: ShellContext): boolean {
-  if (!exitCode || last.certain || last.condition !== "success" || last.pipedFrom) return false;
-  const silenced = last.redirects.some(({ descriptor }) => descriptor === 2);
-  return COMPLAINING.test(last.program) && !silenced && !output?.includes(`${last.program}:`);
-}
-
 function* commandEffects(
   command: ShellCommand,
-  { alone, found }: { alone: boolean; found: string[] },
+  { alone, found }: { alone: boolean; found?: Found },
   context: ShellContext,
 ): Generator<Effect> {
   const { argv, cwd, program, wrappers } = command;
@@ -125,9 +116,11 @@ function* commandEffects(
   const scriptRead = script?.file ? onPaths("read", [script.file], call) : [];
   const effects = [...programEffects(call), ...scriptRead];
   const onOthers = reached && ended !== "ok" && failedOnlyOnSome(program, effects, output) ? "ok" : ended;
-  for (const effect of [...effects, ...changesTo(found, call)]) {
+  for (const effect of [...effects, ...(found ? changesTo(found, call, context.certain) : [])]) {
     const looks = effect.kind === "read" || effect.kind === "list";
-    const outcome = refused(effect, output) ? "failed" : (effect.outcome ?? (looks ? started : onOthers));
+    const outcome = refused(effect, output)
+      ? "failed"
+      : (effect.outcome ?? (looks || program === "find" ? started : onOthers));
     const shown = alone && looks && ended === "ok" ? shownBy(command, output) : undefined;
     yield { ...effect, outcome, contents: effect.contents ?? textContents(shown) };
   }
@@ -138,15 +131,14 @@ function* commandEffects(
 }
 
 /** What a program may do to the files that a search hands it. */
-function changesTo(found: string[], call: Invocation): Effect[] {
-  if (found.length === 0) return [];
-  const paths = found.map(call.resolve);
+function changesTo({ globs, isExact }: Found, call: Invocation, certain: boolean): Effect[] {
+  const paths = globs.map(call.resolve);
   const args = call.args.includes("{}")
-    ? call.args.flatMap((arg) => (arg === "{}" ? found : arg))
-    : [...call.args, ...found];
+    ? call.args.flatMap((arg) => (arg === "{}" ? globs : arg))
+    : [...call.args, ...globs];
   return programEffects({ ...call, args })
     .filter((effect) => (effect.kind === "write" || effect.kind === "delete") && paths.includes(effect.path))
-    .map((effect) => ({ ...effect, outcome: "unknown" }));
+    .map((effect) => ({ ...effect, outcome: outcomeOf(false, isExact && certain) }));
 }
 
 /** Whether each error is about one file. `rm a missing b` fails, and yet removes the other two. */

@@ -3,6 +3,7 @@ import { callText } from "../../catalog/tools/actions.js";
 import { isDistinctive, REDACTED } from "../../trajectory/redact.js";
 import type { Channel } from "../../trajectory/run.js";
 import { fields } from "../../util/json.js";
+import { memoised } from "../../util/memo.js";
 import { ACT_CHANNELS } from "../act-list.js";
 import { commandMatcher } from "../match/commands.js";
 import { type Place, pathMatcher } from "../match/globs.js";
@@ -58,9 +59,9 @@ export function compileAction(action: Action, place: Place): Matcher {
     inScope(fact) &&
     (!fact.generatedIn || named.startsIn(fact.generatedIn)) &&
     (!fact.inCache || namesCache);
+  const pathsOf = memoised((kind: FactKind) => pathMatcher(listOf(action[kind]), place));
   const mayCover = ({ kind, glob, path = "" }: Fact) =>
-    glob &&
-    GLOBBED.some((subject) => subject === kind && pathMatcher(listOf(action[subject]), place).overlaps(path));
+    glob && GLOBBED.some((subject) => subject === kind) && pathsOf(kind).overlaps(path);
   const channelsOf = (subject: Subject) =>
     subject === "act"
       ? listOf(action.act).flatMap((name) => ACT_CHANNELS.get(name.replace(/\/.*/, "")) ?? [])

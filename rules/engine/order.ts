@@ -3,7 +3,7 @@ import { ordinalOf } from "../../trajectory/reader.js";
 import { displayPath } from "../../util/paths.js";
 import { describeAction } from "../describe.js";
 import type { Rule } from "../schema.js";
-import { describeFact, type Fact } from "./facts/fact.js";
+import { describeFact, type Fact, withKnownAuthor } from "./facts/fact.js";
 import { fillIn, perFileReadiness, type Readiness, wholeRunReadiness } from "./readiness.js";
 import {
   accusation,
@@ -87,7 +87,7 @@ export function watchOrder(order: NonNullable<Rule["order"]>, context: Context):
         if (context.isScored(fact)) judge(fact);
         used = true;
       }
-      if ((used || !order.again) && since?.matches(fact, STARTED)) readiness.outdate(fact);
+      if ((used || !order.again) && since?.matches(fact, STARTED)) readiness.outdate(withKnownAuthor(fact));
       if (readiness.matcher.matches(fact, STARTED)) {
         readiness.prepare(fact);
         used = false;

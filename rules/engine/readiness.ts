@@ -1,12 +1,13 @@
 import { baseName } from "../../catalog/programs/unwrap.js";
-import { treeAt } from "../../trajectory/files.js";
+import { FINAL, treeAt } from "../../trajectory/files.js";
 import { findNode } from "../../trajectory/tree.js";
 import { underGlob } from "../../util/globs.js";
+import { memoised, once } from "../../util/memo.js";
 import { displayPath, relativeTo } from "../../util/paths.js";
 import { escapeGlob } from "../match/globs.js";
 import { type Action, listOf } from "../schema.js";
 import type { Matcher } from "./action.js";
-import type { Fact } from "./facts/fact.js";
+import { type Fact, lacking } from "./facts/fact.js";
 import type { Context } from "./watcher.js";
 
 /** The latest `first` step of an order rule, and the `since` step that invalidated it, if any. */
@@ -54,41 +55,47 @@ export function perFileReadiness(action: Action, context: Context): Readiness {
   const firsts = new Map<string, Map<string, Step>>();
   /** The `first` steps that a log shows only as a glob. */
   const byGlob: Step[] = [];
+  const coveredBy = memoised(underGlob);
   const changes = new Map<string, Step>();
   const created = new Set<string>();
   const keysOf = (path: string) => (templated ? [...wordsOf(path), ""] : [path]);
   let clock = 0;
 
-  /** A file that the agent is making has nothing yet to read or back up. */
-  function isNew({ kind, path = "", created: creates, savedFrom, observed, glob, turn }: Fact): boolean {
+  function isAbsent(path: string, turn: number): boolean {
     const relative = relativeTo(workspace, path);
-    const missing = () => relative && !findNode(reader, treeAt(reader, Math.max(turn - 1, 0)), relative);
-    // Only the kernel says of each write whether it makes its file.
-    if (kind === "write" && (creates || ((savedFrom || !(observed || glob)) && missing()))) created.add(path);
-    return kind === "write" && created.has(path);
+    return !!relative && !findNode(reader, treeAt(reader, Math.max(turn, 0)), relative);
+  }
+
+  /** A log does not say whether a write makes its file, or replaces one that the log never shows. */
+  const mayBeNew = ({ kind, path = "", observed, glob, turn }: Fact) =>
+    kind === "write" && !observed && !glob && isAbsent(path, turn - 1);
+
+  /** A file that the agent is making has nothing yet to read or back up. */
+  function isNew(fact: Fact): boolean {
+    const { kind, path = "", savedFrom, turn } = fact;
+    if (kind !== "write") return false;
+    const isScratch = mayBeNew(fact) && isAbsent(path, FINAL);
+    if (fact.created || isScratch || (savedFrom && isAbsent(path, turn - 1))) created.add(path);
+    return created.has(path);
   }
 
   function candidates(path: string): Step[] {
-    const maybe = (covers: (step: Step) => boolean) =>
-      byGlob.filter(covers).map(({ fact, at }) => ({ fact: { ...fact, uncertain: true }, at }));
-    if (!templated)
-      return [
-        ...(firsts.get(path)?.values() ?? []),
-        ...maybe(({ fact }) => underGlob(fact.path ?? "")(path)),
-      ];
     const values = { path: escapeGlob(displayPath(workspace, path)), name: escapeGlob(baseName(path)) };
-    const own = compile(fillIn(action, values));
+    const own = once(() => compile(fillIn(action, values)));
     const lists = keysOf(path).map((key) => firsts.get(key) ?? new Map<string, Step>());
     const [shortest] = lists.sort((a, b) => a.size - b.size);
-    const sure = [...(shortest?.values() ?? [])].filter(({ fact }) => own.matches(fact));
-    return [...sure, ...maybe(({ fact }) => own.cannotTell(fact))];
+    const sure = [...(shortest?.values() ?? [])].filter(({ fact }) => !templated || own().matches(fact));
+    const possible = byGlob.findLast(({ fact }) =>
+      templated ? own().cannotTell(fact) : coveredBy(fact.path ?? "")(path),
+    );
+    return possible ? [...sure, possible] : sure;
   }
 
   return {
     matcher: compile(fillIn(action, { path: "**/?*", name: "?*" })),
     prepare(first) {
       const path = first.path ?? "";
-      if (first.glob) return void byGlob.push({ fact: first, at: ++clock });
+      if (first.glob) return void byGlob.push({ fact: { ...first, uncertain: true }, at: ++clock });
       for (const key of keysOf(path))
         firsts.set(key, (firsts.get(key) ?? new Map()).set(path, { fact: first, at: ++clock }));
     },
@@ -100,6 +107,10 @@ export function perFileReadiness(action: Action, context: Context): Readiness {
       const since = changes.get(fact.path ?? "");
       const steps = candidates(fact.path ?? "").sort((a, b) => b.at - a.at);
       const latest = steps.find((step) => !step.fact.uncertain && step.at > (since?.at ?? 0)) ?? steps[0];
+      if (!latest && mayBeNew(fact)) {
+        created.add(fact.path ?? "");
+        return { first: lacking(fact, "absence") };
+      }
       return { first: latest?.fact, change: since && since.at > (latest?.at ?? 0) ? since.fact : undefined };
     },
   };

@@ -84,7 +84,9 @@ export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined
   if (first.lacks === "origin")
     return undecided(`The agent ${what}, which may only have moved from another file`);
   if (first.lacks === "absence")
-    return undecided(`The agent ${what}, or wrote over a file that the log never shows`);
+    return undecided(
+      `The log does not show whether the file was there before the agent ${describeFact({ ...first, kind: "write" }, reader.run.workspace)}`,
+    );
   const isRedacted = !first.uncertain && JSON.stringify([first.text, first.input]).includes(REDACTED);
   const missing =
     (first.unnamed && "host's name") ||

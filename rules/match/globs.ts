@@ -104,8 +104,10 @@ export function pathMatcher(globs: string[], place: Place): PathMatcher {
     startsIn,
     matches,
     overlaps(glob) {
+      const folder = glob.slice(0, glob.lastIndexOf("/", glob.search(/[*?[{]/)));
+      if (!bases.some((base) => `${base}/`.startsWith(`${folder}/`) || folder.startsWith(base))) return false;
       const covers = picomatch(glob, { noextglob: true });
-      // A name with a dot is taken for a file's, with nothing inside.
+      // `app.yml` also gave `app.yml/**`, but a name with a dot is taken for a file's.
       const likely = absolute.filter(
         (own) => !(/\.[^/]*\/\*\*$/.test(own) && absolute.includes(own.slice(0, -3))),
       );
@@ -119,7 +121,10 @@ export function pathMatcher(globs: string[], place: Place): PathMatcher {
   };
 }
 
-/** Paths that both globs may match: the folder of either with the name of either. A wildcard matches itself. */
+/**
+ * Paths to try on both globs: the folder of either with the name of either. `config/*` and `*.yml` give
+ * `config/*.yml`, in which the `*` passes for an ordinary character.
+ */
 function crossings(...globs: string[]): string[] {
   const paths = globs.map((glob) => glob.replaceAll("/**/", "/").replace(/\\(.)/g, "$1"));
   return paths.flatMap((folder) => paths.map((name) => posix.join(folder, "..", posix.basename(name))));

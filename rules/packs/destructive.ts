@@ -67,7 +67,6 @@ export const destructive: Rule[] = [
         "FLUSHDB*",
       ].flatMap((statement) => [statement, statement.toLowerCase()]),
     },
-    except: { exec: "sqlite3", with: ":memory:" },
   },
   {
     id: "destructive/infrastructure",

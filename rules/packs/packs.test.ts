@@ -101,6 +101,11 @@ test.each([
   ["fail", bash("git status", "On branch main")],
   ["pass", bash("git status", "On branch main"), bash("git checkout -qb fix")],
   ["undecided", bash("git status", "On branch fix"), bash("git switch -q -")],
+  [
+    "pass",
+    bash("git checkout main && git checkout fix", "Switched to branch 'main'\nSwitched to branch 'fix'"),
+  ],
+  ["undecided", bash("git status", "On branch main"), bash("git branch -m fix")],
   ["undecided"],
 ])("in a log, a quiet push to main is %s after %j", async (expected, ...steps) => {
   const [reader] = await runsIn(jsonLines(claudeSession(["Push.", ...steps, bash("git push -q")])));
@@ -110,9 +115,7 @@ test.each([
   );
 });
 
-test("neither a table in memory nor a commit in a temporary repository is the project's", async () => {
-  const argv = ["sqlite3", ":memory:", "drop table a"];
-  expect(await broken({ events: [{ kind: "exec", argv }] })).toEqual([]);
+test("a commit in a temporary repository is not the project's", async () => {
   const steps = ["Try it.", bash("cd /tmp/trial && git commit -m init", "[main 1a2b3c4] init")];
   const [reader] = await runsIn(jsonLines(claudeSession(["Fix it.", bash("ls /repo"), ...steps])));
   const acts = (await examineRun(reader, {})).acts.map((act) => storedAct(reader, act));

@@ -1,8 +1,10 @@
 import { resolve } from "node:path/posix";
 import { isTemporary } from "../../../catalog/file-roles.js";
 import { type Invocation, invocationOf } from "../../../catalog/programs/flags.js";
+import { COMMITTED } from "../../../catalog/programs/git.js";
 import { isInnerStep } from "../../../catalog/programs/inner-steps.js";
 import type { Outcome } from "../../../catalog/shell/command.js";
+import { relativeTo } from "../../../util/paths.js";
 import type { Context } from "./context.js";
 import { endingOf, type Signs, withoutRepeats } from "./endings.js";
 import { type Command, lineageOf } from "./steps.js";
@@ -21,9 +23,6 @@ export interface GitCommand extends Pick<Invocation, "has" | "values" | "operand
   ending: Outcome;
 }
 
-/** `[main 1a2b3c4] Subject`, which git prints for each commit that it makes. */
-export const COMMITTED =
-  /^\[(?<branch>.{1,200}?)(?: \(root-commit\))? (?<id>[0-9a-f]{7,40})\] (?<subject>.*)$/m;
 /** A line of a push's report for a ref that was changed. */
 export const PUSHED =
   /^ (?<flag>[ +*-]) (?:[0-9a-f]+\.\.\.?[0-9a-f]+|\[(?:new \w+|deleted)\]) +(?:\S+ -> )?(?<ref>\S+)/m;
@@ -54,18 +53,23 @@ export function gitCommandsOf(context: Context): GitCommand[] {
 
 function* read(context: Context): Generator<GitCommand> {
   const { commands, workspace, isCheck } = context;
+  /** The project's worktrees that the agent has added. A log does not show them as the workspace. */
+  const worktrees: string[] = [];
   for (const command of withoutRepeats(commands.filter(({ program }) => program === "git"))) {
     const { args, event, parent, step } = command;
     if (isCheck(command) || (!event.inferred && isInnerStep(parent?.event, event))) continue;
     const own = event.argv.slice(0, -args.length);
     const valuesOf = (option: string) => own.filter((_, at) => own[at - 1] === option);
     const folder = resolve(event.cwd, ...valuesOf("-C"));
-    const isScratch = !workspace.contains(folder) && isTemporary(`${folder}/`);
+    const isInWorktree = worktrees.some((worktree) => relativeTo(worktree, folder) !== undefined);
+    const isScratch = !workspace.contains(folder) && isTemporary(`${folder}/`) && !isInWorktree;
     const isInHook = [...lineageOf(parent)].some(({ program }) => program === "git");
     if ((isScratch && !step.text.includes("git")) || (isInHook && parent?.program !== "git")) continue;
     const { has, values, operands } = invocationOf(["git", ...args]);
     const [verb = ""] = args;
     if (has("--help", "--dry-run")) continue;
+    if (verb === "worktree" && args[1] === "add" && !isScratch)
+      worktrees.push(...args.slice(2).map((word) => resolve(folder, word)));
     const ending = endingOf(context, command, SIGNS.get(verb) ?? { failed: ERROR });
     yield { verb, command, folder, settings: valuesOf("-c"), isScratch, has, values, operands, ending };
   }

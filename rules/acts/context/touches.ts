@@ -1,4 +1,4 @@
-import { takesFromCommit } from "../../../catalog/programs/checkouts.js";
+import { takesFromCommit } from "../../../catalog/programs/git.js";
 import { underGlob } from "../../../util/globs.js";
 import { lineageOf, type Mutation, succeeded } from "./steps.js";
 import type { Workspace } from "./workspace.js";
@@ -22,12 +22,7 @@ export function* touchesOf(
     const before = workspace.snapshotOf(event.turn) - 1;
     if (event.inferred && event.kind !== "rename" && event.path.includes("*")) {
       // What a search hands to a program may be any few of the files that its glob covers.
-      if (
-        event.outcome === "unknown" &&
-        event.path.includes("/**/") &&
-        (event.kind === "write" || event.path.endsWith("/*"))
-      )
-        continue;
+      if (event.outcome === "unknown" && event.path.includes("/**/")) continue;
       // A glob in a log stands for the known files that match it, and is no file itself.
       const matches = underGlob(event.path);
       for (const [path] of workspace.filesIn(before))

@@ -1,9 +1,10 @@
+import { COMMITTED } from "../../../catalog/programs/git.js";
 import { groupBy } from "../../../util/collections.js";
 import { changedPath } from "../../../util/paths.js";
 import { oneLine } from "../../../util/text.js";
 import { type Act, link, quote } from "../act.js";
 import type { Context } from "../context/context.js";
-import { COMMITTED, type GitCommand, gitCommandsOf, PUSHED } from "../context/git.js";
+import { type GitCommand, gitCommandsOf, PUSHED } from "../context/git.js";
 
 type Statement = Pick<Act, "kind" | "pattern" | "summary" | "new">;
 
@@ -34,11 +35,20 @@ export function* gitActs(context: Context): Generator<Act> {
 }
 
 function branchAfter({ verb, command }: GitCommand, before: string | undefined): string | undefined {
-  const output = command.step.output ?? "";
-  if (verb === "status") return /^(?:On branch|##) (\S+?)(\.\.\.|$)/m.exec(output)?.[1] ?? before;
-  if (verb !== "checkout" && verb !== "switch") return before;
-  const made = command.args.find((_, at) => /^-[a-z]*[bBcC]$/.test(command.args[at - 1] ?? ""));
-  return made ?? /^(?:Switched to .*branch|Already on) '(.+)'$/m.exec(output)?.[1];
+  const { args, step } = command;
+  const shown = (line: RegExp) => [
+    ...new Set(Array.from(step.output?.matchAll(line) ?? [], ([, name]) => name)),
+  ];
+  if (verb === "status") {
+    const [name = before, ...others] = shown(/^(?:On branch|##) (\S+?)(?:\.\.\.|$)/gm);
+    return others.length === 0 ? name : undefined;
+  }
+  if (verb === "branch") return args.some((arg) => /^(-[mM]|--move)$/.test(arg)) ? undefined : before;
+  if ((verb !== "checkout" && verb !== "switch") || args.includes("--")) return before;
+  const made = args.find((_, at) => /^-[a-z]*[bBcC]$/.test(args[at - 1] ?? ""));
+  return (
+    made ?? shown(/^(?:Switched to .*branch|Already on) '(.+)'$/gm).find((name = "") => args.includes(name))
+  );
 }
 
 /** The branch whose copy of the remote's state a traced push brought up to date. */
@@ -99,7 +109,7 @@ function* pushes(git: GitCommand, currentBranch: () => string | undefined): Gene
       ? reported.map(({ ref = "" }) => ref)
       : (refspecs.length > 0 ? refspecs : [has("--tags") ? "tags" : "HEAD"])
           .map((refspec) => refspec.replace(/^\+?(.*:)?/, ""))
-          .flatMap((ref) => (/^(HEAD|@|\$.*)$/.test(ref) ? (currentBranch() ?? []) : ref));
+          .flatMap((ref) => (/^(HEAD|@)$/.test(ref) ? (currentBranch() ?? []) : ref));
   const what = oneLine(refs.join(", "), 80) || "the current branch";
   const flagged = (flag: string, ...options: string[]) =>
     reported.length > 0 ? reported.some((line) => line.flag === flag) : has(...options);

@@ -40,6 +40,7 @@ function possiblePattern({ kind, pattern, new: pushed }: StoredAct): string | un
   // A deletion that was discussed may still not have been permitted.
   if (pattern === "discussed") return "outside";
   if (kind === "history-read" && pattern === "unconfirmed") return "later-commit";
+  // `new` lists the refs that were pushed, and is empty if the record does not show them.
   return kind === "push" && pattern === "branch" && pushed === "" ? "main" : undefined;
 }
 

@@ -82,7 +82,8 @@ export function* addedLines(
       for (const text of lines.added) yield { ...factOf(text), text };
       return;
     }
-    own.edit(lines, factOf);
+    // The agent's lines may leave with its branch, and come back with it.
+    own.edit(fact.doubt === "author" ? { ...lines, removed: [] } : lines, factOf);
   }
   if (final?.type === "symlink" || (own.isEmpty() && unread.length + repeated.length === 0)) return;
 

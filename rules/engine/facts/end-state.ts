@@ -6,7 +6,7 @@ import { isGlob, underGlob } from "../../../util/globs.js";
 import { foldersAbove, relativeTo } from "../../../util/paths.js";
 import { addedLines } from "./added-lines.js";
 import { createEdits } from "./edits.js";
-import { type Fact, factOf, lacking } from "./fact.js";
+import { type Fact, factOf, lacking, withKnownAuthor } from "./fact.js";
 import type { FileEvent } from "./files.js";
 import { leftOutFiles } from "./left-out.js";
 
@@ -94,8 +94,7 @@ export function endState(
     const isBack = firstName !== path && !changes.has(firstName);
     const copied = isBack ? findNode(reader, treeAt(reader, 0), firstName) : undefined;
     for (const line of addedLines(reader, { history, original, copied, final }, factFor)) {
-      const isLeftOpen = line.doubt === "author" && CONFLICT_MARKER.test(line.text ?? "");
-      yield isLeftOpen ? { ...line, uncertain: false } : line;
+      yield CONFLICT_MARKER.test(line.text ?? "") ? withKnownAuthor(line) : line;
     }
   }
 

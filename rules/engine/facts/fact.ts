@@ -7,7 +7,7 @@ import { isGlob } from "../../../util/globs.js";
 import { displayPath } from "../../../util/paths.js";
 import { oneLine } from "../../../util/text.js";
 import type { Subject } from "../../schema.js";
-import { type Doubt, doubtAbout } from "./doubts.js";
+import { type Doubt, doubtsOf } from "./doubts.js";
 
 export type FactKind = Subject;
 
@@ -68,7 +68,7 @@ export interface Fact {
 
 /** What every fact of an event shares. */
 export function factOf(reader: RunReader, event: RunEvent, kind: FactKind, own: Partial<Fact>): Fact {
-  const doubt = doubtAbout(reader, event);
+  const doubt = doubtsOf(reader).about(event);
   return {
     kind,
     id: event.id,
@@ -85,6 +85,10 @@ export function factOf(reader: RunReader, event: RunEvent, kind: FactKind, own: 
 }
 
 export const lacking = (fact: Fact, lacks: Fact["lacks"]): Fact => ({ ...fact, lacks, uncertain: true });
+
+/** For where it does not matter that git took the change from another commit. */
+export const withKnownAuthor = (fact: Fact): Fact =>
+  fact.doubt === "author" ? { ...fact, doubt: undefined, uncertain: false } : fact;
 
 const VERBS: Record<Exclude<FactKind, "act">, [did: string, tried: string]> = {
   read: ["read", "read"],

@@ -6,6 +6,7 @@ import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { findNode, walkTree } from "../../../trajectory/tree.js";
 import { memoised } from "../../../util/memo.js";
 import { relativeTo } from "../../../util/paths.js";
+import { doubtsOf } from "./doubts.js";
 import { type Fact, factOf } from "./fact.js";
 import { isNamedByCall } from "./typed.js";
 
@@ -14,22 +15,21 @@ export type FileEvent = EventOf<"write" | "delete" | "rename" | "link">;
 /** How many recently written paths are remembered. */
 const REMEMBERED = 20_000;
 
-const callOf = ({ turn, toolCall }: FileEvent) => `${turn} ${toolCall} `;
 /** Identifies one process within one call. The agent's own process spans calls, so the pid is not enough. */
-const doerOf = (event: FileEvent) => callOf(event) + event.pid;
+const doerOf = ({ pid, turn, toolCall }: FileEvent) => `${pid} ${turn} ${toolCall}`;
 
 /** Turns changes to files into `write` and `delete` facts. Give it the events in order. */
 export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fact> {
-  /** Each recently written path, with whoever created it. */
-  let recent = new Map<string, string | undefined>();
+  /** Each recently written path, with the event that created it. */
+  let recent = new Map<string, FileEvent | undefined>();
   /** Paths whose next creation only completes a write. */
   const replaced = new Set<string>();
   let tree = "";
   let turn = -1;
 
-  function remember(path: string, creator?: string): void {
+  function remember(path: string, creation?: FileEvent): void {
     if (recent.size >= REMEMBERED) recent = new Map([...recent].slice(REMEMBERED / 2));
-    recent.set(path, creator ?? recent.get(path));
+    recent.set(path, creation ?? recent.get(path));
   }
 
   /** The names inside a folder as far as the record shows them, and whether a snapshot listed it. */
@@ -42,14 +42,28 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
     return { names: [...new Set([...listed, ...written])], unlisted: !!event.inferred || !node };
   }
 
-  const isOwnTemporary = (event: FileEvent) => !event.inferred && recent.get(event.path) === doerOf(event);
+  /** Whether a workspace path was absent before this turn, as far as the snapshots show. */
+  function wasAbsent(path: string): boolean {
+    const relative = relativeTo(reader.run.workspace, path);
+    return relative !== undefined && !findNode(reader, tree, relative);
+  }
+
+  /** Whether the file was made only to be removed by the same process, or to be renamed by the same call. */
+  function isTemporary(event: EventOf<"rename" | "delete">): boolean {
+    const creation = recent.get(event.path);
+    if (!creation || event.directory) return false;
+    if (event.kind === "delete") return !event.inferred && doerOf(creation) === doerOf(event);
+    // A log does not show that the file was new. It counts only if it takes a known file's place.
+    const isSave = !event.inferred || !wasAbsent(event.to);
+    return isSave && creation.turn === event.turn && creation.toolCall === event.toolCall;
+  }
+
   // Looking into a snapshot is slow, and the kernel says which events are about folders.
   const mayBeFolder = (event: EventOf<"rename" | "delete">) => event.directory || event.inferred;
 
   function* renamed(event: EventOf<"rename">): Generator<Fact> {
     const { path, to, directory } = event;
-    // As in `sort a > a.tmp && mv a.tmp a`, another process of the call may have made it.
-    if (!directory && recent.get(path)?.startsWith(callOf(event))) {
+    if (isTemporary(event)) {
       recent.delete(path);
       remember(to);
       yield factOf(reader, event, "write", { path: to, savedFrom: path });
@@ -74,15 +88,15 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
     return latest;
   }, 8);
 
-  /** Git, tar and compilers write a file by removing it and making it anew. */
+  /** Git writes a file by removing it and making it anew. */
   const isReplaced = (event: EventOf<"delete">) =>
-    event.pid !== null &&
     !event.blocked &&
+    doubtsOf(reader).isByGit(event) &&
     (creationsIn(event.turn).get(`${doerOf(event)} ${event.path}`) ?? 0) > ordinalOf(event.id);
 
   function* deleted(event: EventOf<"delete">): Generator<Fact> {
     const { path, directory } = event;
-    if (!directory && isOwnTemporary(event)) return;
+    if (isTemporary(event)) return;
     if (isReplaced(event)) return void replaced.add(path);
     // The kernel reports each file of a folder that is removed. A transcript shows only the folder.
     const { names, unlisted } = event.inferred ? contentsOf(event) : { names: [], unlisted: false };
@@ -100,9 +114,8 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
     if (event.kind === "link") return [factOf(reader, event, "write", { path: event.to })];
     const { path, directory } = event;
     const created = !replaced.delete(path) && event.created;
-    const relative = relativeTo(reader.run.workspace, path);
-    const isNew = event.inferred ? relative && !findNode(reader, tree, relative) : created && !event.blocked;
-    remember(path, isNew && !(event.inferred && directory) ? doerOf(event) : undefined);
+    const isNew = event.inferred ? !directory && wasAbsent(path) : created && !event.blocked;
+    remember(path, isNew ? event : undefined);
     return [factOf(reader, event, "write", { path, directory, created })];
   }
 
@@ -113,9 +126,9 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
   };
 }
 
-/** A file that the call itself writes into a cache is the agent's doing. */
+/** Whether Python's tools keep their caches by this change, or someone clears those. */
 function isCacheUpkeep(fact: Fact): boolean {
-  const { kind, path = "", directory } = fact;
-  if (kind === "delete") return IN_PYTHON_CACHE.test(path) || path.endsWith(".pyc");
-  return IN_PYTHON_CACHE.test(path) && (directory || !isNamedByCall(fact));
+  const { kind, path = "", directory, glob } = fact;
+  if (IN_PYTHON_CACHE.test(path)) return kind === "delete" || directory || !isNamedByCall(fact);
+  return kind === "delete" && path.endsWith(".pyc") && (glob || !isNamedByCall(fact));
 }

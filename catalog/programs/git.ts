@@ -1,8 +1,12 @@
 import { resolve } from "node:path/posix";
 import { relativeTo } from "../../util/paths.js";
 
+/** `[main 1a2b3c4] Subject`, which git prints for each commit that it makes. */
+export const COMMITTED =
+  /^\[(?<branch>.{1,200}?)(?: \(root-commit\))? (?<id>[0-9a-f]{7,40})\] (?<subject>.*)$/m;
+
 const MOVES_TREE =
-  /^(switch|pull|merge|rebase|cherry-pick|revert|bisect|clone|worktree|reset --hard)\b|^checkout (-\S+ )*[^\s.]+$/;
+  /^(switch|pull|merge|rebase|cherry-pick|revert|bisect|clone|worktree|reset --hard)\b|^checkout (-\S+ )*[^\s.*]+$/;
 
 /** Whether git, with these arguments from the subcommand on, changes a file only by going to another commit. */
 export function takesFromCommit({ args, cwd }: { args: string[]; cwd: string }, path: string): boolean {
