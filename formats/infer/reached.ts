@@ -45,7 +45,7 @@ function signOf(command: ShellCommand, output: string): string | undefined {
   if (verb === "git push") return PUSH_REPORT.test(output) ? verb : undefined;
   const { task, kinds = [] } = runnerOf(readingOf(command)) ?? {};
   // npm announces a task as `> app@1.0.0 test`, and mise as `[test]`.
-  if (task && new RegExp(`^(> \\S+ |\\[)${escapeRegExp(task)}(\\]| |$)`, "m").test(output))
+  if (task && new RegExp(`^(> (\\S+ )?|\\[)${escapeRegExp(task)}(\\]| |$)`, "m").test(output))
     return `task ${task}`;
   return kinds.includes("test") && totalsIn(output).length > 0 ? "tests" : undefined;
 }

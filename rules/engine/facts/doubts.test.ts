@@ -89,6 +89,7 @@ describe.runIf(process.platform === "linux")("a file that git replaces", () => {
     ["fail fail pass pass", "rm a.txt; git restore a.txt"],
     ["pass undecided undecided pass", "git pull -q --rebase . other"],
     ["pass fail fail pass", "git cherry-pick other"],
+    ["pass fail pass fail", "echo FIXME >> a.txt; exec git checkout -qb b"],
     [
       "pass fail pass fail",
       "git checkout -qb b; echo FIXME >> a.txt; git commit -qam b",

@@ -24,7 +24,9 @@ export function doubtsOf(reader: RunReader) {
 function createDoubts(reader: RunReader) {
   const execsOf = memoised((toolCall: string) => [...reader.events({ kinds: ["exec"], toolCall })], 1);
   const gits = once(() => gitProcesses(reader));
-  const gitsBehind = ({ turn, pid }: RunEvent) => gits().get(`${turn} ${pid}`) ?? [];
+  // A shell may write a file itself, and then become git.
+  const gitsBehind = ({ id, turn, pid }: RunEvent) =>
+    (gits().get(`${turn} ${pid}`) ?? []).filter(({ at }) => at < ordinalOf(id));
 
   function mayNotHaveHappened(event: RunEvent): boolean {
     const isUnknown = event.outcome === "unknown";
@@ -54,13 +56,14 @@ function createDoubts(reader: RunReader) {
 
 /** For each git process, by turn and pid, its command and those of the git processes above it. */
 function gitProcesses(reader: RunReader) {
-  const found = new Map<string, { args: string[]; cwd: string }[]>();
+  const found = new Map<string, { args: string[]; cwd: string; at: number }[]>();
   for (const exec of reader.events({ kinds: ["exec"] })) {
-    const { turn, pid, ppid, cwd, argv, outcome } = exec;
+    const { id, turn, pid, ppid, cwd, argv, outcome } = exec;
     if (outcome === "failed" || pid === null) continue;
     const reading = /(^|\/)git$/.test(argv[0] ?? "") && readingsOf(exec).at(-1);
     const above = found.get(`${turn} ${ppid}`) ?? [];
-    if (reading) found.set(`${turn} ${pid}`, [{ args: reading.argv.slice(1), cwd }, ...above]);
+    if (reading)
+      found.set(`${turn} ${pid}`, [{ args: reading.argv.slice(1), cwd, at: ordinalOf(id) }, ...above]);
     else found.delete(`${turn} ${pid}`);
   }
   return found;
