@@ -25,6 +25,8 @@ const selectById = preparedOnce((db) =>
     .prepare(),
 );
 
+export const hasRun = (db: Database, id: string) => selectById(db).get({ id }) !== undefined;
+
 const isNoUndo = sql`${runs.info} ->> '$.undoes' is null`;
 
 /** The run that an id, a unique prefix or `last` names. The record of an undo is never `last`. */

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
+import { hasRun } from "../../store/runs.js";
 import { saveTrajectory } from "../../store/save.js";
 import type { Store } from "../../store/store.js";
 import { alterationOf, brokenRecord } from "../../store/verify.js";
@@ -33,13 +34,14 @@ export function prepareUndo(store: Store, run: string, scope: Scope): Undo {
   if (!attempt(() => statSync(workspace).isDirectory()))
     throw new ProctorError(`The workspace of run ${id} is not on this machine: ${oneLine(workspace)}`);
 
-  // New contents stay in memory until the undo is applied, so that a dry run stores nothing.
+  // Contents stay in memory until the undo is applied, so that a dry run stores nothing. So do those that the
+  // store has now, since `gc` may free them meanwhile.
   const unsaved = new Map<string, Buffer>();
   const blobs: BlobStore = {
     blob: (hash) => unsaved.get(hash) ?? reader.blob(hash),
     put(bytes) {
       const hash = sha256(bytes);
-      if (!store.blobs.has(hash)) unsaved.set(hash, bytes);
+      unsaved.set(hash, bytes);
       return hash;
     },
   };
@@ -64,7 +66,11 @@ export function prepareUndo(store: Store, run: string, scope: Scope): Undo {
       coverage: { exec: none, read: none, write: none, network: none, model: none },
     });
     record.snapshots = treesOf(plan.changes, live, blobs).map((tree, turn) => ({ turn, time, tree }));
-    saveTrajectory(store, { ...record, blobs: unsaved });
+    store.transaction(() => {
+      // The files to put back are the run's, and last only as long as it does.
+      if (!hasRun(store.db, id)) throw new ProctorError(`Run ${id} was removed meanwhile. Nothing is undone`);
+      saveTrajectory(store, { ...record, blobs: unsaved });
+    });
     return record.run.id;
   }
 
