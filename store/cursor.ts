@@ -38,6 +38,8 @@ const selectPage = preparedOnce((db, type: EntryType, column?: Having[0]) => {
     .prepare();
 });
 
+const selectRun = preparedOnce((db) => db.$client.prepare("select 1 from runs where key = ?").pluck());
+
 /** Yields rows in order, a page at a time. No statement stays open, so the caller may query between rows. */
 export function* entryRows(
   db: Database,
@@ -53,9 +55,11 @@ export function* entryRows(
       if (!packed) yield [n, body];
       else yield* rowsInSegment(packed, n, after);
     }
-    if (rows.length < limit) return;
+    if (rows.length < limit) break;
     last = rows.at(-1)?.[0] ?? last;
   }
+  // A run's row goes before its entries do, so while it is there, none was missing.
+  if (!selectRun(db).get(key)) throw new ProctorError("The run was removed while it was being read");
 }
 
 function rowsInSegment(packed: Buffer, last: number, after: number): EntryRow[] {

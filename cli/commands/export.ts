@@ -80,7 +80,7 @@ async function write(exporter: Exporter, store: Store, runs: Runs, out?: string)
   const chunks = await exporter.toFile(store, runs);
   const file =
     out ?? (exporter.extension && process.stdout.isTTY ? `${runs[0]}.${exporter.extension}` : undefined);
-  if (file === undefined) return pipeline(chunks, process.stdout);
+  if (file === undefined) return pipeline(chunks, process.stdout, { end: false });
   mkdirSync(dirname(file), { recursive: true });
   await pipeline(chunks, createWriteStream(file, { mode: exporter.unredacted ? 0o600 : 0o666 }));
   warn(`wrote ${file}`);

@@ -5,7 +5,7 @@ import { assessmentRows } from "../assessments.js";
 import { chainOf } from "../entries.js";
 import { blobsOf } from "../references.js";
 import { fingerprintsInFiles } from "../run-secrets.js";
-import { findRunRow, type RunRow } from "../runs.js";
+import { findRunRow, hasRun, type RunRow } from "../runs.js";
 import type { Store } from "../store.js";
 import { verifyRun } from "../verify.js";
 import { BUNDLE_VERSION, type BundleHeader } from "./format.js";
@@ -35,11 +35,14 @@ export function exportBundle(store: Store, run: string): Readable {
   );
 }
 
-function* linesOf(store: Store, { key }: RunRow, header: BundleHeader): Generator<string> {
-  const verdicts = assessmentRows(store.db, key);
+function* linesOf(store: Store, { id, key }: RunRow, header: BundleHeader): Generator<string> {
+  const changed = new ProctorError(
+    `Run ${id} was changed or removed during the export, so its bundle is not whole`,
+  );
   yield JSON.stringify(header);
   for (const { hash } of blobsOf(store, key)) {
-    const bytes = store.blobs.blob(hash) ?? Buffer.alloc(0);
+    const bytes = store.blobs.blob(hash);
+    if (!bytes) throw changed;
     for (let at = 0; at === 0 || at < bytes.length; at += PIECE_BYTES) {
       yield JSON.stringify({
         piece: bytes.toString("base64", at, at + PIECE_BYTES),
@@ -48,6 +51,11 @@ function* linesOf(store: Store, { key }: RunRow, header: BundleHeader): Generato
     }
   }
   for (const { type, body } of chainOf(store.db, key)) yield `{"entry":"${type}","value":${body}}`;
+  // Verdicts that came after the header was written are left out.
+  const all = assessmentRows(store.db, key);
+  const verdicts = all.slice(0, all.findIndex(({ hash }) => hash === header.reviewHash) + 1);
+  const isSame = hasRun(store.db, id) && findRunRow(store.db, id).head === header.hash;
+  if (!isSame || verdicts.at(-1)?.hash !== header.reviewHash) throw changed;
   for (const { body } of verdicts) yield `{"assessment":${body}}`;
   yield '{"end":true}';
 }
