@@ -1,4 +1,4 @@
-import { closeSync, openSync, rmSync } from "node:fs";
+import { closeSync, openSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { secretRemover, shownReader } from "../trajectory/shown-reader.js";
@@ -34,12 +34,16 @@ export interface SearchIndex {
   catchUp(): number;
   /** For each run, how many passages contain the text, ignoring case, and the best ranked of them. */
   find(text: string): Map<string, { count: number; best: SearchHit[] }>;
+  /** Whether its file is gone, as after `gc`. It must then be opened anew. */
+  isDeleted(): boolean;
   close(): void;
 }
 
 /** Commands, paths and messages, in a file of its own that is filled on demand and can be deleted at will. */
 export function openSearchIndex(store: Store): SearchIndex {
   const db = openIndexFile(join(store.folder, SEARCH_FILE));
+  const inodeNow = () => statSync(db.name, { throwIfNoEntry: false })?.ino;
+  const inode = inodeNow();
   const progressOf = db.prepare<[string], Progress>("select * from progress where run = ?");
   const saveProgress = db.prepare("replace into progress values (@run, @head, @messages, @calls, @event)");
   const addPassage = db.prepare("insert into passages (run, id, rank, text) values (?, ?, ?, ?)");
@@ -91,6 +95,7 @@ export function openSearchIndex(store: Store): SearchIndex {
         }),
       );
     },
+    isDeleted: () => inodeNow() !== inode,
     close: () => void db.close(),
   };
 }

@@ -39,7 +39,13 @@ export async function startViewer({ store, port = 0, ...options }: ViewerOptions
   let searchIndex: SearchIndex | undefined;
   let taken = port;
   const access = guard(token, (earlier, socket) => followEarlierLink(store, earlier, socket, taken));
-  const app = createApp(store, access, () => (searchIndex ??= openSearchIndex(store)), options);
+  function currentIndex(): SearchIndex {
+    if (searchIndex && !searchIndex.isDeleted()) return searchIndex;
+    searchIndex?.close();
+    searchIndex = openSearchIndex(store);
+    return searchIndex;
+  }
+  const app = createApp(store, access, currentIndex, options);
   const servers: Server[] = [];
   async function listen(on: number) {
     const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
