@@ -62,10 +62,11 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
   const reader = store.reader(run);
   const { id, origin, status, feedback, settings: kept = {} } = reader.run;
   const trusted = origin === "recorded" || trust;
-  const redactor = redactorFor(reader);
+  // Asked for anew each time, since `redact` may add a secret while the tests or the judges run.
+  const redactor = () => redactorFor(reader);
 
   const asked = { rules: given.rules, instructions: options.instructions, trust, adopt: options.adopt };
-  const basis = basisOf(store, reader, asked, redactor);
+  const basis = basisOf(store, reader, asked, redactor());
   const ruleFiles = (basis.rules ?? []).map(parseRuleFile);
   const rules = rulesOf(ruleFiles);
   const judges = given.judges ?? (trusted ? kept.judges : undefined);
@@ -107,7 +108,7 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
     onProgress,
   });
   const { tests, cheating } = await retest(reader, { test: ran, result, examination, onProgress });
-  if (ran && !aside) store.assess(id, "tests", redactor.value(tests));
+  if (ran && !aside) store.assess(id, "tests", redactor().value(tests));
 
   let verdicts: Verdicts = { checks: withTestBreaches(checks, rules, reader.run, tests), cheating };
   if (session) {
@@ -120,7 +121,7 @@ export async function auditRun(store: Store, run: string, options: AuditOptions 
   verdicts = succession.withKept(verdicts, cheating, policy);
 
   // The audit is redacted, since its reasons may quote snapshots, which are stored unredacted.
-  const audit: Audit = redactor.value({
+  const audit: Audit = redactor().value({
     run: id,
     tests,
     acts,

@@ -70,10 +70,11 @@ export function withReaders(recording: RecordingStore): Store {
       const reader = createReader(db, recording.blobs, row, runOf(db, row));
       return { ...reader, fingerprints: () => fingerprintsAround(store, reader.run) };
     },
-    assess(run, type, value) {
-      const row = findRunRow(db, run);
-      appendAssessment(db, row, { type, time: Date.now(), record: row.head, value });
-    },
+    assess: (run, type, value) =>
+      store.transaction(() => {
+        const row = findRunRow(db, run);
+        appendAssessment(db, row, { type, time: Date.now(), record: row.head, value });
+      }),
     assessments: (run, type) => readAssessments(db, findRunRow(db, run), { type }),
     latest: (run, type) => readAssessments(db, findRunRow(db, run), { type, latest: 1 })[0],
   };

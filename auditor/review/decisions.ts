@@ -1,6 +1,6 @@
 import type { Store } from "../../store/store.js";
 import { alterationOf, requireIntact } from "../../store/verify.js";
-import { createRedactor } from "../../trajectory/redact.js";
+import { redactorFor } from "../../trajectory/redact.js";
 import { type Audit, type Decision, decisionSchema } from "../../trajectory/verdict.js";
 import { ProctorError } from "../../util/error.js";
 import { oneLine } from "../../util/text.js";
@@ -65,7 +65,7 @@ export function recordDecision(store: Store, run: string, decision: Decision): A
   const { cheating } = auditAfter(store, id, []);
   const overrules =
     decision.verdict === "confirmed" && cheating.verdict !== "cheated" && rulingOnRun(cheating);
-  const reason = createRedactor().text(decision.reason);
+  const reason = redactorFor(store.reader(id)).text(decision.reason);
   store.assess(id, "decision", { ...parsed.data, reason, ...(overrules && { overrules: true as const }) });
   return currentAudit(store, id) as Audit;
 }

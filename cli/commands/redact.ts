@@ -3,10 +3,10 @@ import type { Command } from "commander";
 import { assessmentRows } from "../../store/assessments.js";
 import { shrink } from "../../store/disk-space.js";
 import { filesWithSecrets, keepFingerprints } from "../../store/run-secrets.js";
-import { findRunRow } from "../../store/runs.js";
+import { findRunRow, hasRun, type RunSummary } from "../../store/runs.js";
 import { holdsKnownSecret, scrubRun } from "../../store/scrub.js";
 import { fileRedactorFor } from "../../store/shown-files.js";
-import { openStore } from "../../store/store.js";
+import { openStore, type Store } from "../../store/store.js";
 import { alterationOf, brokenRecord } from "../../store/verify.js";
 import { decodeText } from "../../util/encoding.js";
 import { ProctorError } from "../../util/error.js";
@@ -40,39 +40,57 @@ function redact(references: string[], { all, from, includeDecided, ...options }:
   const store = openStore(options.store);
   const runs = all ? store.runs({ undos: true }) : references.map((run) => store.summary(run));
   let changed = 0;
-  for (const { id, status, hash } of runs) {
-    const problem = alterationOf(store, id, { contents: false });
-    if (problem || status === "recording") {
-      warn(
-        `${problem ? brokenRecord(id, problem) : `Run ${id} is still being recorded`}. It is left as it is`,
-      );
-      process.exitCode = 1;
-      continue;
+  for (const run of runs) {
+    try {
+      if (redactRun(store, run, credentials, includeDecided)) changed++;
+    } catch (error) {
+      // A run that another command has removed holds no secret any more.
+      if (hasRun(store.db, run.id)) throw error;
     }
-    const redactor = fileRedactorFor(store.reader(id));
-    redactor.learnFile(credentials);
-    const holdsOne = holdsKnownSecret(store, id, redactor);
-    const files = filesWithSecrets(store, id, redactor).known;
-    // Store the fingerprints first, so that the secrets are hidden on display even if the run is not
-    // rewritten.
-    if (holdsOne || files.length > 0) keepFingerprints(store, id, redactor.fingerprints());
-    if (holdsOne && !includeDecided && store.latest(id, "decision")) {
-      warn(
-        `run ${id} holds a secret, but a person decided on it and may have signed its hash. To change that, add --include-decided`,
-      );
-      process.exitCode = 1;
-    } else if (holdsOne) {
-      const reviewHash = () => assessmentRows(store.db, findRunRow(store.db, id).key).at(-1)?.hash;
-      const review = reviewHash();
-      const head = scrubRun(store, id, redactor);
-      if (head) console.log(`${id}  redacted\n  record  ${head}\n  before  ${hash}`);
-      if (head && review) console.log(`  review  ${reviewHash()}\n  before  ${review}`);
-      if (head) changed++;
-    }
-    if (files[0])
-      warn(`run ${id} keeps a secret in ${oneLine(files[0])}. Only \`proctor rm\` removes a file`);
   }
   // An earlier release, or this command when it was killed, may have left copies in the database's unused space.
   shrink(store.db);
   console.log(`Redacted ${changed} of ${plural(runs.length, "run")}.`);
+}
+
+function leave(reason: string): false {
+  warn(reason);
+  process.exitCode = 1;
+  return false;
+}
+
+/** Returns whether the run was rewritten. */
+function redactRun(
+  store: Store,
+  { id, status, hash }: RunSummary,
+  credentials: string,
+  includeDecided?: boolean,
+): boolean {
+  const problem = alterationOf(store, id, { contents: false });
+  if (problem || status === "recording")
+    return leave(
+      `${problem ? brokenRecord(id, problem) : `Run ${id} is still being recorded`}. It is left as it is`,
+    );
+  const redactor = fileRedactorFor(store.reader(id));
+  redactor.learnFile(credentials);
+  const holdsOne = holdsKnownSecret(store, id, redactor);
+  const [file] = filesWithSecrets(store, id, redactor).known;
+  // Store the fingerprints first, so that the secrets are hidden on display even if the run is not rewritten.
+  if (holdsOne || file) keepFingerprints(store, id, redactor.fingerprints());
+  if (file) warn(`run ${id} keeps a secret in ${oneLine(file)}. Only \`proctor rm\` removes a file`);
+  if (!holdsOne) return false;
+
+  const reviewHash = () => assessmentRows(store.db, findRunRow(store.db, id).key).at(-1)?.hash;
+  // In one transaction, so that a decision made meanwhile is seen.
+  const { isDecided, review, head } = store.transaction(() => {
+    const isDecided = !includeDecided && store.latest(id, "decision") !== undefined;
+    return { isDecided, review: reviewHash(), head: isDecided ? undefined : scrubRun(store, id, redactor) };
+  });
+  if (isDecided)
+    return leave(
+      `run ${id} holds a secret, but a person decided on it and may have signed its hash. To change that, add --include-decided`,
+    );
+  if (head) console.log(`${id}  redacted\n  record  ${head}\n  before  ${hash}`);
+  if (head && review) console.log(`  review  ${reviewHash()}\n  before  ${review}`);
+  return head !== undefined;
 }
