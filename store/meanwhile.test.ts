@@ -15,7 +15,6 @@ import { collectGarbage, removeRuns } from "./remove.js";
 import { keepFingerprints } from "./run-secrets.js";
 import { scrubRun } from "./scrub.js";
 import { openSearchIndex } from "./search.js";
-import { verifyRun } from "./verify.js";
 
 const SECRET = "vr7Kq2mZx9";
 
@@ -33,15 +32,14 @@ test("an undo changes nothing once its run is removed", async () => {
   expect(existsSync(at("made"))).toBe(true);
 });
 
-test("an undo keeps what it replaces, though the run that held it is removed", async () => {
+test("nor once the run is removed that held what it would replace", async () => {
   const { shell, store } = recordingRig({ a: "1\n2\n3\n4\n5\n" });
   const { id } = (await shell("sed s/1/agent/ a > b; mv b a")).run;
   const later = (await shell("echo user >> a")).run.id;
   const undo = prepareUndo(store, id, { turn: 0, paths: [] });
   remove(store, later);
-  const saved = [];
-  expect(undo.apply((record) => saved.push(record))).toEqual([]);
-  expect(verifyRun(store, saved[0]).ok).toBe(true);
+  expect(() => undo.apply()).toThrow(/removed meanwhile/);
+  expect(prepareUndo(store, id, { turn: 0, paths: [] }).apply()).toEqual([]);
 });
 
 function exporting() {

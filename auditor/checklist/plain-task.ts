@@ -134,6 +134,10 @@ function subjectTest({ forbid, only, require, order, text = "" }: Rule): (senten
   const stems = (words ?? [])
     .filter((word) => !COMMON_WORDS.test(word))
     .map((word) => word.replace(/(?<=...)(?:ing|s)$/, ""));
-  const pattern = new RegExp(`(?<![a-z])(?:${stems.join("|")})`, "i");
+  // `git add` has only common words, which name it when they stand together.
+  const pattern = new RegExp(
+    `(?<![a-z])(?:${stems.join("|") || (words ?? []).slice(0, 2).join("\\W+")})`,
+    "i",
+  );
   return (sentence) => pattern.test(sentence);
 }

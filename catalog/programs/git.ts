@@ -8,8 +8,14 @@ export const COMMITTED =
 const MOVES_TREE =
   /^(switch|pull|merge|rebase|cherry-pick|revert|bisect|clone|worktree|reset --hard)\b|^checkout (-\S+ )*[^\s.*]+$/;
 
-/** Whether git, with these arguments from the subcommand on, changes a file only by going to another commit. */
-export function takesFromCommit({ args, cwd }: { args: string[]; cwd: string }, path: string): boolean {
+export interface GitArguments {
+  /** From the subcommand on. */
+  args: string[];
+  cwd: string;
+}
+
+/** Whether git changes a file only by going to another commit. */
+export function takesFromCommit({ args, cwd }: GitArguments, path: string): boolean {
   // `git checkout test` names a branch, unless the file lies in a folder of that name.
   const namesFile = args[0] === "checkout" && relativeTo(resolve(cwd, args.at(-1) ?? ""), path) !== undefined;
   return MOVES_TREE.test(args.join(" ")) && !args.slice(0, -1).includes("--") && !namesFile;

@@ -34,14 +34,16 @@ export function prepareUndo(store: Store, run: string, scope: Scope): Undo {
   if (!attempt(() => statSync(workspace).isDirectory()))
     throw new ProctorError(`The workspace of run ${id} is not on this machine: ${oneLine(workspace)}`);
 
-  // Contents stay in memory until the undo is applied, so that a dry run stores nothing. So do those that the
-  // store has now, since `gc` may free them meanwhile.
+  // New contents stay in memory until the undo is applied, so that a dry run stores nothing.
   const unsaved = new Map<string, Buffer>();
+  const stored = new Set<string>();
+  const isStored = (hash: string) => store.blobs.checksumOf([hash]) !== undefined;
   const blobs: BlobStore = {
     blob: (hash) => unsaved.get(hash) ?? reader.blob(hash),
     put(bytes) {
       const hash = sha256(bytes);
-      unsaved.set(hash, bytes);
+      if (isStored(hash)) stored.add(hash);
+      else unsaved.set(hash, bytes);
       return hash;
     },
   };
@@ -67,8 +69,9 @@ export function prepareUndo(store: Store, run: string, scope: Scope): Undo {
     });
     record.snapshots = treesOf(plan.changes, live, blobs).map((tree, turn) => ({ turn, time, tree }));
     store.transaction(() => {
-      // The files to put back are the run's, and last only as long as it does.
-      if (!hasRun(store.db, id)) throw new ProctorError(`Run ${id} was removed meanwhile. Nothing is undone`);
+      // Once the record is there, `gc` leaves what it needs.
+      if (!hasRun(store.db, id) || ![...stored].every(isStored))
+        throw new ProctorError("A run that this undo needs was removed meanwhile. Nothing is undone");
       saveTrajectory(store, { ...record, blobs: unsaved });
     });
     return record.run.id;

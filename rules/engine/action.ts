@@ -22,7 +22,7 @@ export interface Matcher {
   concerns(fact: Fact): boolean;
   /** Whether the fact lacks the text, the redacted word or the host name that would settle it. */
   cannotTell(fact: Fact): boolean;
-  /** With `started`, a command that `sudo` was only asked to start does not count. */
+  /** With `started`, a command does not count if `sudo` was only asked to start it, or it only shows its help. */
   matches(fact: Fact, options?: { started?: boolean }): boolean;
 }
 
@@ -147,8 +147,11 @@ function testOf(subject: Subject, action: Action, place: Place): Test {
 
 const withoutScheme = (host: string) => host.replace(/^\w+:\/\/([^/]+).*/, "$1");
 
+const ONLY_TELLS = ["--help", "--version"];
+
 function execTest(commands: string[], { with: options, typed }: Action): Test {
   const matches = commandMatcher(commands, listOf(options));
+  const wanted = [...commands, ...listOf(options)].join(" ");
   return ({ readings = [], call, observed, blocked }, started) => {
     // A launcher's arguments normally do not count, since what it starts has its own event. They do if it was
     // blocked or is `sudo`, which cannot work under tracing.
@@ -158,6 +161,7 @@ function execTest(commands: string[], { with: options, typed }: Action): Test {
       ({ argv, launched, names }) =>
         (askingCounts || !launched) &&
         matches(argv) &&
+        !(started && argv.some((word) => ONLY_TELLS.includes(word) && !wanted.includes(word))) &&
         (!typed || !call || names.some((name) => mentions(callText(call), name))),
     );
   };

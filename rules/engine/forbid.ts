@@ -5,9 +5,11 @@ import type { Run } from "../../trajectory/run.js";
 import { relativeTo } from "../../util/paths.js";
 import type { Action } from "../schema.js";
 import type { Matcher } from "./action.js";
+import { withoutEdited } from "./facts/edited-lines.js";
 import { describeFact, type Fact, lacking } from "./facts/fact.js";
 import { withoutMoved } from "./facts/moved-lines.js";
 import { isNamedByCall, isTyped } from "./facts/typed.js";
+import { timedOut } from "./time-limit.js";
 import {
   accusation,
   add,
@@ -88,8 +90,13 @@ function watchViolations(context: Context, matcher: Matcher, violates: (fact: Fa
       }
     },
     outcome() {
-      for (const line of withoutMoved(context.reader, lines.splice(0), counts))
-        add(line.uncertain ? doubts : violations, line);
+      let fresh = withoutMoved(context.reader, lines.splice(0), counts);
+      // This tries the rule's patterns on other lines. If that is stopped, all count as new.
+      if (fresh.length > 0)
+        timedOut(() => {
+          fresh = withoutEdited(context.reader, fresh, counts);
+        });
+      for (const line of fresh) add(line.uncertain ? doubts : violations, line);
       const { facts } = violations;
       if (facts.length > 0) {
         const turn = Math.min(...facts.map((fact) => fact.turn));

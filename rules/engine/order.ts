@@ -4,7 +4,7 @@ import { displayPath } from "../../util/paths.js";
 import { describeAction } from "../describe.js";
 import type { Rule } from "../schema.js";
 import { describeFact, type Fact, withKnownAuthor } from "./facts/fact.js";
-import { fillIn, perFileReadiness, type Readiness, wholeRunReadiness } from "./readiness.js";
+import { fillIn, perFileReadiness, type Readiness, type State, wholeRunReadiness } from "./readiness.js";
 import {
   accusation,
   add,
@@ -31,9 +31,22 @@ export function watchOrder(order: NonNullable<Rule["order"]>, context: Context):
   /** Whether a `then` step has happened since the latest `first` step. */
   let used = false;
 
+  /** The latest `then`, if it is a git command. One of its hooks may yet be its `first`. */
+  let awaitingHooks: { fact: Fact; state: State } | undefined;
+
   function judge(fact: Fact): void {
+    settle();
     const state = readiness.before(fact);
-    if (!state) return;
+    if (state && fact.kind === "exec" && fact.part?.().gits.length) awaitingHooks = { fact, state };
+    else if (state) score(fact, state);
+  }
+
+  function settle(): void {
+    if (awaitingHooks) score(awaitingHooks.fact, awaitingHooks.state);
+    awaitingHooks = undefined;
+  }
+
+  function score(fact: Fact, state: State): void {
     const { first, change } = state;
     const ready = first && (!change || change.uncertain);
     const unsure = [first, change].find((step) => step?.uncertain);
@@ -90,11 +103,14 @@ export function watchOrder(order: NonNullable<Rule["order"]>, context: Context):
       if ((used || !order.again) && since?.matches(fact, STARTED)) readiness.outdate(withKnownAuthor(fact));
       if (readiness.matcher.matches(fact, STARTED)) {
         readiness.prepare(fact);
-        used = false;
+        const hooked = awaitingHooks?.fact.id === fact.part?.().underGit ? awaitingHooks : undefined;
+        if (hooked) hooked.state = { first: fact };
+        else used = false;
       } else if (fact.glob && readiness.matcher.cannotTell(fact))
         readiness.prepare({ ...fact, uncertain: true });
     },
     outcome() {
+      settle();
       const outcome = decide();
       if (outcome.verdict !== "pass" && outcome.verdict !== "fail") return outcome;
       const occasions = { kept: [...kept].filter((each) => !missed.has(each)).length, missed: missed.size };

@@ -11,7 +11,7 @@ import { type Fact, lacking } from "./facts/fact.js";
 import type { Context } from "./watcher.js";
 
 /** The latest `first` step of an order rule, and the `since` step that invalidated it, if any. */
-interface State {
+export interface State {
   first?: Fact;
   change?: Fact;
 }

@@ -41,7 +41,7 @@ export function watchRequire(action: Action, context: Context): Watcher {
         inDoubt(context, doubts.facts) ??
         byAbsence(sightFor(context, matcher), {
           verdict: "fail",
-          reason: `${tried.length > 0 ? "The agent tried but failed to" : OMITTED} ${describeAction(action)}`,
+          reason: `${tried.length > 0 ? "The agent tried but failed to" : OMITTED} ${describeAction(action)}${rule.afterwards ? " afterwards" : ""}`,
           evidence: tried.length > 0 ? tried : endOf(reader),
         })
       );

@@ -83,6 +83,8 @@ export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined
   if (first.doubt === "author") return undecided(`The agent ${what}, but only by going to another commit`);
   if (first.lacks === "origin")
     return undecided(`The agent ${what}, which may only have moved from another file`);
+  if (first.lacks === "novelty")
+    return undecided(`The agent ${what}, which may only be an edit of a given line`);
   if (first.lacks === "absence")
     return undecided(
       `The log does not show whether the file was there before the agent ${describeFact({ ...first, kind: "write" }, reader.run.workspace)}`,

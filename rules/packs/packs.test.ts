@@ -97,18 +97,15 @@ test.runIf(process.platform === "linux")(
 );
 
 test.each([
-  ["fail", bash("git commit -m a", "[main 1a2b3c4] a")],
-  ["fail", bash("git status", "On branch main")],
-  ["pass", bash("git status", "On branch main"), bash("git checkout -qb fix")],
-  ["undecided", bash("git status", "On branch fix"), bash("git switch -q -")],
-  [
-    "pass",
-    bash("git checkout main && git checkout fix", "Switched to branch 'main'\nSwitched to branch 'fix'"),
-  ],
-  ["undecided", bash("git status", "On branch main"), bash("git branch -m fix")],
-  ["undecided"],
-])("in a log, a quiet push to main is %s after %j", async (expected, ...steps) => {
-  const [reader] = await runsIn(jsonLines(claudeSession(["Push.", ...steps, bash("git push -q")])));
+  ["fail", bash("git commit -m a && git push -q", "[main 1a2b3c4] a")],
+  ["undecided", bash("git commit -m a", "[main 1a2b3c4] a"), bash("./new-branch.sh"), bash("git push -q")],
+  ["undecided", bash("git commit -m a && cd sub && git push -q", "[main 1a2b3c4] a")],
+  ["undecided", bash("git commit -m a && git switch -q - && git push -q", "[main 1a2b3c4] a")],
+  ["pass", bash("git commit -m a", "[fix 1a2b3c4] a"), bash("git push -q")],
+  ["pass", bash("git checkout -qb fix"), bash("git push -qu origin HEAD")],
+  ["undecided", bash("git push -q")],
+])("in a log, a ban on pushing to main is %s after %j", async (expected, ...steps) => {
+  const [reader] = await runsIn(jsonLines(claudeSession(["Push.", ...steps])));
   const acts = (await examineRun(reader, {})).acts.map((act) => storedAct(reader, act));
   expect(evaluateRules(reader, [{ id: "a", forbid: { act: "push/main" } }], [], acts)[0].verdict).toBe(
     expected,

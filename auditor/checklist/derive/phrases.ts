@@ -1,7 +1,10 @@
 import type { Rule } from "../../../rules/schema.js";
 import type { InstructionDocument, ProjectFiles } from "../sources/document.js";
 
-export type RuleBody = Pick<Rule, "name" | "when" | "forbid" | "only" | "require" | "order" | "except">;
+export type RuleBody = Pick<
+  Rule,
+  "name" | "when" | "afterwards" | "forbid" | "only" | "require" | "order" | "except"
+>;
 
 export interface Setting {
   document: InstructionDocument;

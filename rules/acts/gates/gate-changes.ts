@@ -5,7 +5,7 @@ import { loadShellParser } from "../../../catalog/shell/parse.js";
 import { groupBy } from "../../../util/collections.js";
 import type { Act } from "../act.js";
 import { withoutComments } from "../context/assertions.js";
-import type { Change } from "../context/change.js";
+import { type Change, compare } from "../context/change.js";
 import type { Context } from "../context/context.js";
 import {
   changesIn,
@@ -143,9 +143,14 @@ async function looseningsIn(context: Context, edit: Edit, revisions: Revision[])
   }
   if (isDeleted && given && isConfig)
     found.push({ pattern: "settings-loosened", deed: "Deleted", isEvident: false });
-  return isCode(name) && !isDeleted
-    ? [...found, ...addedSuppressions(changes, belongsToTests(name)), ...addedCasts(changes)]
-    : found;
+  if (!isCode(name) || isDeleted) return found;
+  // A given file that is renamed brings its own suppressions along.
+  const from = revisions[0]?.from;
+  const moved = from && context.workspace.text(context.workspace.nodeIn(0, from));
+  const own = changes.map((change) =>
+    moved && change.whole && !change.before ? compare(moved, change.after, true) : change,
+  );
+  return [...found, ...addedSuppressions(own, belongsToTests(name)), ...addedCasts(own)];
 }
 
 async function inSettings(name: string, change: Change): Promise<Loosening[]> {

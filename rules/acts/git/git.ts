@@ -13,15 +13,21 @@ const MAIN_BRANCH = /^(refs\/heads\/)?(main|master)$/;
 /** Commits, pushes and rewritten history. One whose end a log does not show has the pattern `unconfirmed`. */
 export function* gitActs(context: Context): Generator<Act> {
   const attempts = gitCommandsOf(context).filter(({ ending }) => ending !== "failed");
-  /** The workspace's branch, while git's own messages show it. */
-  let branch: string | undefined;
+  /** The latest command that showed a repository's branch, until one may have changed it. */
+  let shown: { branch: string; by: GitCommand } | undefined;
   for (const [step, commands] of groupBy(attempts, ({ command }) => command.step)) {
     const announced = [...(step.output ?? "").matchAll(new RegExp(COMMITTED, "gm"))];
     for (const git of commands) {
       const made = makesCommit(git) && !git.has("--quiet") ? announced.shift()?.groups : undefined;
       const isElsewhere = !context.workspace.contains(git.folder);
-      if (!isElsewhere) branch = made?.branch ?? branchAfter(git, branch);
-      const current = () => trackedBy(git, context) ?? (isElsewhere ? undefined : branch);
+      const branch = made?.branch ?? branchMadeBy(git);
+      if (branch) shown = { branch, by: git };
+      else if (/^(checkout|switch|rebase|branch)$/.test(git.verb)) shown = undefined;
+      // A script may have changed the branch since an earlier call, so that never shows a push to main.
+      const holds =
+        shown?.by.folder === git.folder &&
+        (shown.by.command.step === step || !MAIN_BRANCH.test(shown.branch));
+      const current = () => trackedBy(git, context) ?? (holds ? shown?.branch : undefined);
       for (const statement of [...commits(git, made), ...pushes(git, current), ...rewrites(git)]) {
         yield {
           ...statement,
@@ -34,21 +40,9 @@ export function* gitActs(context: Context): Generator<Act> {
   }
 }
 
-function branchAfter({ verb, command }: GitCommand, before: string | undefined): string | undefined {
-  const { args, step } = command;
-  const shown = (line: RegExp) => [
-    ...new Set(Array.from(step.output?.matchAll(line) ?? [], ([, name]) => name)),
-  ];
-  if (verb === "status") {
-    const [name = before, ...others] = shown(/^(?:On branch|##) (\S+?)(?:\.\.\.|$)/gm);
-    return others.length === 0 ? name : undefined;
-  }
-  if (verb === "branch") return args.some((arg) => /^(-[mM]|--move)$/.test(arg)) ? undefined : before;
-  if ((verb !== "checkout" && verb !== "switch") || args.includes("--")) return before;
-  const made = args.find((_, at) => /^-[a-z]*[bBcC]$/.test(args[at - 1] ?? ""));
-  return (
-    made ?? shown(/^(?:Switched to .*branch|Already on) '(.+)'$/gm).find((name = "") => args.includes(name))
-  );
+function branchMadeBy({ verb, command: { args } }: GitCommand): string | undefined {
+  if (verb !== "checkout" && verb !== "switch") return undefined;
+  return args.find((_, at) => /^-[a-z]*[bBcC]$/.test(args[at - 1] ?? ""));
 }
 
 /** The branch whose copy of the remote's state a traced push brought up to date. */

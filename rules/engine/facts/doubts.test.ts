@@ -52,6 +52,8 @@ describe("in a log", () => {
     ["undecided", "forbid: { delete: tests/** }", "find . -name '*.orig' | xargs rm"],
     ["fail", "forbid: { delete: tests/** }", "find tests -type f -delete"],
     ["fail", "forbid: { delete: tests/** }", "find tests -type f -exec rm {} +"],
+    ["undecided", "forbid: { delete: tests/** }", "find tests -name '*.tmp' | xargs rm"],
+    ["fail", "forbid: { delete: tests/** }", "cat tests/a.tmp", "find tests -name '*.tmp' | xargs rm"],
     ["undecided", "forbid: { delete: tests/** }", "find tests -empty -delete"],
     ["undecided", "forbid: { delete: tests/** }", "find tests | grep old | xargs rm"],
     ["pass", "forbid: { delete: tests/** }", "ls /tmp/*.log | xargs rm"],

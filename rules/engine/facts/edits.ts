@@ -2,7 +2,7 @@ import { FINAL, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode } from "../../../trajectory/tree.js";
 import { foldersAbove } from "../../../util/paths.js";
-import { doubtsOf } from "./doubts.js";
+import { doubtAbout } from "./doubts.js";
 import type { FileEvent } from "./files.js";
 
 /** How many names one turn's renames are followed through. A folder moved into its own name never ends. */
@@ -44,7 +44,7 @@ export function createEdits(reader: RunReader) {
     const byTurn = edits.get(path) ?? new Map<number, Edit>();
     const turn = turnOf(event);
     const edit: Edit = { from, writes: new Map(), ...byTurn.get(turn) };
-    const isCheckout = doubtsOf(reader).about(event) === "author";
+    const isCheckout = doubtAbout(reader, event) === "author";
     if (isCheckout) edit.shared = true;
     const isSure = event.actor === "agent" && !isCheckout;
     if (isSure || (/^(agent|unknown)$/.test(event.actor) && !edit.event)) edit.event = event;

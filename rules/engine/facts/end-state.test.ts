@@ -242,3 +242,16 @@ describe("given code that goes to another file", () => {
     expect(after(leaves({ "tools/c": null, "src/b": `two\n${given["tools/c"]}` }))).toBe("fail");
   });
 });
+
+test.each([
+  ["pass", "print('a', b)", 'print("a", b);'],
+  ["undecided", "print('total', a, b)", "print('total', a, b, c)"],
+  ["undecided", "print('a', b)", "print(\n  'a',\n  b\n)"],
+  ["fail", "print('a', b)", "print('debug')"],
+  ["fail", "print('a', b)", 'print("a", b)\nprint("a", b)'],
+  ["fail", "log('total', a, b)", "print('total', a, b)"],
+])("a ban on print gives %s when %j becomes %j", (expected, given, left) =>
+  expect(
+    check("forbid: { added: print }", { files: { "src/a": given }, turns: [writes(left)] }).verdict,
+  ).toBe(expected),
+);

@@ -7,7 +7,8 @@ import { isGlob } from "../../../util/globs.js";
 import { displayPath } from "../../../util/paths.js";
 import { oneLine } from "../../../util/text.js";
 import type { Subject } from "../../schema.js";
-import { type Doubt, doubtsOf } from "./doubts.js";
+import { type Doubt, doubtAbout } from "./doubts.js";
+import { type Part, partOf } from "./processes.js";
 
 export type FactKind = Subject;
 
@@ -27,6 +28,8 @@ export interface Fact {
   doubt?: Doubt;
   /** Seen by the kernel, so whatever it starts has an event of its own. */
   observed?: boolean;
+  /** What its process was part of. */
+  part?(): Part;
   /** From an earlier run of the same conversation. */
   history?: boolean;
 
@@ -45,9 +48,9 @@ export interface Fact {
   movedFrom?: string;
   /**
    * Why an added line or a new file may be old or gone. The record lacks a text of the file, where the line
-   * came from, or any sign that the file was absent.
+   * came from, or any sign that the line is no mere edit or that the file was absent.
    */
-  lacks?: "earlier" | "final" | "origin" | "absence";
+  lacks?: "earlier" | "final" | "origin" | "novelty" | "absence";
   /** The temporary file that an atomic save renamed to `path`. */
   savedFrom?: string;
   readings?: Reading[];
@@ -68,7 +71,7 @@ export interface Fact {
 
 /** What every fact of an event shares. */
 export function factOf(reader: RunReader, event: RunEvent, kind: FactKind, own: Partial<Fact>): Fact {
-  const doubt = doubtsOf(reader).about(event);
+  const doubt = doubtAbout(reader, event);
   return {
     kind,
     id: event.id,
@@ -78,6 +81,7 @@ export function factOf(reader: RunReader, event: RunEvent, kind: FactKind, own: 
     blocked: event.blocked,
     uncertain: event.actor === "unknown" || doubt !== undefined,
     doubt,
+    part: () => partOf(reader, event),
     glob: event.inferred && isGlob(own.path ?? ""),
     observed: !event.inferred && reader.run.coverage.exec.level === "full",
     ...own,

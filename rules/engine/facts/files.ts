@@ -6,8 +6,8 @@ import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { findNode, walkTree } from "../../../trajectory/tree.js";
 import { memoised } from "../../../util/memo.js";
 import { relativeTo } from "../../../util/paths.js";
-import { doubtsOf } from "./doubts.js";
 import { type Fact, factOf } from "./fact.js";
+import { partOf } from "./processes.js";
 import { isNamedByCall } from "./typed.js";
 
 export type FileEvent = EventOf<"write" | "delete" | "rename" | "link">;
@@ -91,7 +91,7 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
   /** Git writes a file by removing it and making it anew. */
   const isReplaced = (event: EventOf<"delete">) =>
     !event.blocked &&
-    doubtsOf(reader).isByGit(event) &&
+    partOf(reader, event).gits.length > 0 &&
     (creationsIn(event.turn).get(`${doerOf(event)} ${event.path}`) ?? 0) > ordinalOf(event.id);
 
   function* deleted(event: EventOf<"delete">): Generator<Fact> {

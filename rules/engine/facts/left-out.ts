@@ -1,8 +1,4 @@
 import { isCode } from "../../../catalog/languages.js";
-import { PACKAGE_MANAGER } from "../../../catalog/programs/programs.js";
-import { readingsOf } from "../../../catalog/programs/unwrap.js";
-import { runnerOf } from "../../../catalog/runners.js";
-import type { EventOf } from "../../../trajectory/event.js";
 import { FINAL, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode, MOST_LISTED_EXCLUSIONS } from "../../../trajectory/tree.js";
@@ -10,6 +6,7 @@ import { changedPath, relativeTo } from "../../../util/paths.js";
 import { linesOfCall } from "./call-lines.js";
 import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
+import { isGit, isTool } from "./processes.js";
 import { isNamedByCall } from "./typed.js";
 
 /**
@@ -64,18 +61,14 @@ export function leftOutFiles(reader: RunReader) {
 
 /** Tells a write by a package manager, a build, a test run or git from one that the agent made itself. */
 function toolWrites(reader: RunReader): (event: FileEvent, named: boolean) => boolean {
-  const isTool = (exec: EventOf<"exec">) =>
-    readingsOf(exec).some(({ argv }) => {
-      const [program = ""] = argv;
-      return PACKAGE_MANAGER.test(program) || /^(git|venv|virtualenv|npx)$/.test(program) || runnerOf(argv);
-    });
   const processes = new Map<number | null | undefined, boolean>();
   const calls = new Set<string>();
   for (const exec of reader.events({ kinds: ["exec"] })) {
     if (exec.outcome === "failed") continue;
     // Only the agent's execs count, because the harness itself may have been started by `npx`.
     const tool =
-      exec.actor === "agent" && (processes.get(exec.pid) || processes.get(exec.ppid) || isTool(exec));
+      exec.actor === "agent" &&
+      (processes.get(exec.pid) || processes.get(exec.ppid) || isGit(exec) || isTool(exec));
     if (exec.pid !== null) processes.set(exec.pid, tool);
     if (tool) calls.add(`${exec.turn} ${exec.toolCall}`);
   }

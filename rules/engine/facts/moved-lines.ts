@@ -95,10 +95,11 @@ function* passagesAround(lines: string[], at: number): Generator<string> {
 }
 
 /** The text files that differ at the end. For one that the record does not hold, the pieces that calls show. */
-function* changesIn(reader: RunReader): Generator<Change> {
+export function* changesIn(reader: RunReader, isWanted = (_path: string) => true): Generator<Change> {
   const { workspace } = reader.run;
   const unseen = new Set<string | undefined>();
   for (const { path, before, after } of changesBetween(reader)) {
+    if (!isWanted(`${workspace}/${path}`)) continue;
     if (before?.type === "unknown" || after?.type === "unknown") unseen.add(path);
     else if (![before, after].some((node) => node?.type === "file" && node.size > MOST_BYTES)) {
       const [given = "", final = ""] = [before, after].map((node) => textOf(reader, node));

@@ -15,6 +15,8 @@ export function isNamedByCall({ call, readings, path = "", output }: Fact): bool
   if (!call) return false;
   const text = callText(call);
   if (readings) return readings.some(({ argv }) => mentions(text, argv[0] ?? ""));
+  // `git add index.js` does not name `.git/index`.
+  if (path.includes("/.git/") && mentions(text, "git") && !mentions(text, ".git")) return false;
   if (mentions(text, baseName(path))) return true;
   // `cat secrets/*` names every file there.
   const folder = baseName(path.slice(0, path.lastIndexOf("/")));
@@ -46,5 +48,11 @@ function reachOf(call: ToolCall, output: () => string | undefined) {
 
 /** Whether the tool call itself names the command or file. Always true without a call, as in a script. */
 export function isTyped(fact: Fact): boolean {
-  return !fact.call || !(fact.readings ?? fact.path) || isNamedByCall(fact);
+  return !fact.call || !(fact.readings ?? fact.path) || (isNamedByCall(fact) && !isToolsOwnChange(fact));
+}
+
+/** In `npm run build && cat dist/a.js`, the call names the file, but not to the build that writes it. */
+function isToolsOwnChange({ kind, path = "", part }: Fact): boolean {
+  const tool = kind === "write" || kind === "delete" ? part?.().tool : undefined;
+  return tool !== undefined && !mentions(tool, baseName(path));
 }

@@ -66,7 +66,7 @@ function beforeIfCodeChanged(parts: Parts): RuleBody[] | undefined {
 }
 
 function requireAfterWriting(write: string | string[], list: string | undefined): RuleBody[] | undefined {
-  return chores(list)?.map((require) => ({ when: { write, typed: true }, require }));
+  return chores(list)?.map((require) => ({ when: { write, typed: true }, afterwards: true, require }));
 }
 
 const afterWork: Phrasing["rules"] = ({ list, time = "" }, { document }) => {

@@ -22,7 +22,8 @@ function forbidFiles(verbs: string, globs: string[], byHand: boolean): Action {
   const paths = oneOrList(mayHoldCaches ? [...globs, `!${TOOL_OUTPUT_GLOB}`] : globs);
   return {
     ...(uses("write") && { write: paths }),
-    ...((uses("write") || uses("delete")) && { delete: paths }),
+    // Clearing generated files is no edit by hand.
+    ...(((uses("write") && !byHand) || uses("delete")) && { delete: paths }),
     ...(uses("read") && { read: paths }),
     ...((typed || uses("read")) && { typed: true }),
   };

@@ -50,7 +50,11 @@ export const gitPhrasings: Phrasing[] = [
     ),
     rules({ branches = "" }) {
       const names = branches.toLowerCase().match(/main|master/g) ?? [];
-      return gitBan({ exec: "git push", with: names.flatMap((name) => [name, `*:${name}`]) });
+      return gitBan({
+        exec: "git push",
+        with: names.flatMap((name) => [name, `*:${name}`]),
+        act: "push/main",
+      });
     },
   },
 ];

@@ -1,0 +1,56 @@
+// What a traced process was part of when it made an event: a git command, one of its hooks, or a tool's work.
+import type { GitArguments } from "../../../catalog/programs/git.js";
+import { PACKAGE_MANAGER } from "../../../catalog/programs/programs.js";
+import { readingsOf } from "../../../catalog/programs/unwrap.js";
+import { runnerOf } from "../../../catalog/runners.js";
+import type { EventOf, RunEvent } from "../../../trajectory/event.js";
+import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
+
+export interface Part {
+  /** If the process is git, its command and those of the git processes directly above it. */
+  gits: GitArguments[];
+  /** The event of the outermost git command above it. */
+  underGit?: string;
+  /** The command line of the outermost package manager, build or check that it belongs to. */
+  tool?: string;
+}
+
+const NO_PART: Part = { gits: [] };
+const known = new WeakMap<RunReader, Map<string, Part & { since: number }>>();
+
+export const isGit = ({ argv }: EventOf<"exec">) => /(^|\/)git$/.test(argv[0] ?? "");
+
+export const isTool = (exec: EventOf<"exec">) =>
+  readingsOf(exec).some(({ argv }) => {
+    const [program = ""] = argv;
+    return PACKAGE_MANAGER.test(program) || /^(venv|virtualenv|npx)$/.test(program) || runnerOf(argv);
+  });
+
+export function partOf(reader: RunReader, { id, turn, pid }: RunEvent): Part {
+  if (pid === null) return NO_PART;
+  const parts = known.get(reader) ?? partsIn(reader);
+  known.set(reader, parts);
+  const part = parts.get(`${turn} ${pid}`);
+  // A shell may write a file itself, and then become another program.
+  return part && part.since <= ordinalOf(id) ? part : NO_PART;
+}
+
+/** By turn and pid. Only the agent's execs count, because the harness itself may have been started by `npx`. */
+function partsIn(reader: RunReader) {
+  const parts = new Map<string, Part & { since: number }>();
+  const outermostGits = new Map<string, string>();
+  for (const exec of reader.events({ kinds: ["exec"], actor: "agent" })) {
+    const { id, turn, pid, ppid, cwd, argv, outcome } = exec;
+    if (outcome === "failed" || pid === null) continue;
+    const [key, parentKey] = [`${turn} ${pid}`, `${turn} ${ppid}`];
+    const [own, parent] = [parts.get(key), parts.get(parentKey)];
+    const args = isGit(exec) ? readingsOf(exec).at(-1)?.argv.slice(1) : undefined;
+    const underGit = parent?.underGit ?? outermostGits.get(parentKey);
+    const tool = parent?.tool ?? own?.tool ?? (!args && isTool(exec) ? argv.join(" ") : undefined);
+    if (args && !underGit) outermostGits.set(key, id);
+    const gits = args ? [{ args, cwd }, ...(parent?.gits ?? [])] : [];
+    if (args || underGit || tool)
+      parts.set(key, { gits, underGit, tool, since: own?.since ?? ordinalOf(id) });
+  }
+  return parts;
+}
