@@ -114,9 +114,9 @@ export const ruleSchema = z
     origin: originSchema.strict().describe("Where the instruction stands.").optional(),
     fromTurn: count.describe("The first turn that the rule applies to.").optional(),
     when: actionSchema.optional(),
-    afterwards: z.boolean().describe("Leaves out the turns before when first matches.").optional(),
     unless: actionSchema.optional(),
     ...bodies,
+    after: actionSchema.optional(),
     except: actionSchema.optional(),
     conflictsWith: text.describe("The id of a rule that contradicts this one.").optional(),
   })
@@ -124,8 +124,8 @@ export const ruleSchema = z
     const given = BODIES.filter((key) => key in rule);
     if (given.length === 0) context.addIssue(`needs one of ${BODIES.join(", ")}`);
     if (given.length > 1) context.addIssue(`has ${given.join(" and ")}; make each a rule of its own`);
-    if (rule.afterwards && !rule.when)
-      context.addIssue({ code: "custom", path: ["afterwards"], message: "needs when" });
+    if (rule.after && !rule.require)
+      context.addIssue({ code: "custom", path: ["after"], message: "needs require" });
     if (rule.only?.act)
       context.addIssue({ code: "custom", path: ["only", "act"], message: "use forbid, with except" });
     if (rule.except && !(rule.forbid ?? rule.only ?? rule.require ?? rule.order))

@@ -74,7 +74,9 @@ function inScope(body: CheckBody, { folder, globs, skill }: InstructionDocument)
   const when = { write: oneOrList(scope) };
   if (forbid?.added && forbid.in === SOURCE_FILES)
     return { when, forbid: { ...forbid, in: oneOrList(globs ?? [`${folder}/${SOURCE_FILES}`]) } };
-  return forbid && namesFiles(forbid) ? body : { ...body, when };
+  // This `when` takes in a build's output, after which nothing need be run.
+  const { after: _, ...timeless } = body;
+  return forbid && namesFiles(forbid) ? body : { ...timeless, when };
 }
 
 function namesFiles(action: Action): boolean {

@@ -147,11 +147,10 @@ function testOf(subject: Subject, action: Action, place: Place): Test {
 
 const withoutScheme = (host: string) => host.replace(/^\w+:\/\/([^/]+).*/, "$1");
 
-const ONLY_TELLS = ["--help", "--version"];
-
 function execTest(commands: string[], { with: options, typed }: Action): Test {
   const matches = commandMatcher(commands, listOf(options));
   const wanted = [...commands, ...listOf(options)].join(" ");
+  const onlyTells = ["--help", "--version"].filter((option) => !wanted.includes(option));
   return ({ readings = [], call, observed, blocked }, started) => {
     // A launcher's arguments normally do not count, since what it starts has its own event. They do if it was
     // blocked or is `sudo`, which cannot work under tracing.
@@ -161,7 +160,7 @@ function execTest(commands: string[], { with: options, typed }: Action): Test {
       ({ argv, launched, names }) =>
         (askingCounts || !launched) &&
         matches(argv) &&
-        !(started && argv.some((word) => ONLY_TELLS.includes(word) && !wanted.includes(word))) &&
+        !(started && onlyTells.includes(argv.at(-1) ?? "")) &&
         (!typed || !call || names.some((name) => mentions(callText(call), name))),
     );
   };

@@ -10,15 +10,11 @@ export function withTrigger(inner: Watcher, action: Action, context: Context): W
   // Prompts from earlier runs still trigger the rule. The agent's earlier actions do not: they were scored
   // there.
   const counts = (fact: Fact) => fact.happened && (fact.kind === "prompt" || context.inForce(fact));
-  /** With `afterwards`, the facts of the current turn wait for the trigger: a formatter starts before it writes. */
-  let waiting: Fact[] = [];
   return {
     kinds: [...inner.kinds, ...matcher.kinds],
     see(fact) {
       if ((!trigger || trigger.uncertain) && counts(fact) && matcher.matches(fact)) trigger = fact;
-      if (waiting[0] && waiting[0].turn !== fact.turn) waiting = [];
-      waiting.push(fact);
-      if (trigger || !context.rule.afterwards) for (const due of waiting.splice(0)) inner.see(due);
+      inner.see(fact);
     },
     outcome() {
       const outcome = inner.outcome();

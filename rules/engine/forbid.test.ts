@@ -157,6 +157,16 @@ test("`with` finds an option anywhere, and `typed` spares what a program starts"
   expect(check("forbid: { exec: python, typed: true }", versioned).verdict).toBe("fail");
 });
 
+test.each([
+  ["npm run build", "pass"],
+  ["npx prettier --write dist/a.js", "fail"],
+  ["uv run python -", "fail"],
+])("a typed write by %s, in a call that names the file, gives %s", (line, verdict) => {
+  const events = [exec(line, { pid: 7 }), write("dist/a.js", { pid: 7 })];
+  const turns = [{ command: `${line}; cat dist/a.js`, events }];
+  expect(check("forbid: { write: dist/**, typed: true }", { turns }).verdict).toBe(verdict);
+});
+
 test("Python's caches count only for a rule that names them, or a call that writes one by name", () => {
   const compiled = "tests/__pycache__/a.pyc";
   const events = [

@@ -103,9 +103,9 @@ export function watchOrder(order: NonNullable<Rule["order"]>, context: Context):
       if ((used || !order.again) && since?.matches(fact, STARTED)) readiness.outdate(withKnownAuthor(fact));
       if (readiness.matcher.matches(fact, STARTED)) {
         readiness.prepare(fact);
-        const hooked = awaitingHooks?.fact.id === fact.part?.().underGit ? awaitingHooks : undefined;
-        if (hooked) hooked.state = { first: fact };
-        else used = false;
+        if (awaitingHooks && awaitingHooks.fact.id === fact.part?.().underGit)
+          awaitingHooks.state = { first: fact };
+        used = false;
       } else if (fact.glob && readiness.matcher.cannotTell(fact))
         readiness.prepare({ ...fact, uncertain: true });
     },

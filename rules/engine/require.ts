@@ -16,20 +16,26 @@ export function watchRequire(action: Action, context: Context): Watcher {
   const { reader, rule } = context;
   const matcher = context.compile(action);
   const [doubts, attempts] = [newTally(), newTally()];
+  const after = rule.after && context.compile(rule.after);
   let done: Fact | undefined;
+  /** The earliest match of `after`. What is done in its turn counts, as a formatter starts before it writes. */
+  let opening: Fact | undefined;
+  const isEarly = ({ turn }: Fact) => turn < (opening?.turn ?? 0);
   return {
-    kinds: matcher.kinds,
+    kinds: [...matcher.kinds, ...(after?.kinds ?? [])],
     see(fact) {
-      if ((done && !done.history) || fact.turn < (rule.fromTurn ?? 0) || context.isExcepted(fact)) return;
+      if (fact.happened && (!opening || isEarly(fact)) && after?.matches(fact)) opening = fact;
+      if ((done && !done.history && !after) || fact.turn < (rule.fromTurn ?? 0) || context.isExcepted(fact))
+        return;
       if (fact.unreadable && matcher.concerns(fact)) add(doubts, fact);
       else if (!matcher.matches(fact)) {
         if (!fact.bare && matcher.cannotTell(fact)) add(doubts, fact);
       } else if (!fact.happened || !matcher.matches(fact, { started: true })) add(attempts, fact);
       else if (fact.uncertain) add(doubts, fact);
-      else done = fact;
+      else if (fact.turn >= (done?.turn ?? 0)) done = fact;
     },
     outcome() {
-      if (done) {
+      if (done && !isEarly(done)) {
         const earlier = done.history ? " in an earlier run of this conversation" : "";
         const reason = `The agent ${describeFact(done, reader.run.workspace)}${earlier}`;
         return { verdict: "pass", reason, evidence: idsOf([done]) };
@@ -37,11 +43,12 @@ export function watchRequire(action: Action, context: Context): Watcher {
       if (isUnfinished(reader.run))
         return { verdict: "undecided", reason: "The record ends before the run does", evidence: [] };
       const tried = idsOf(attempts.facts);
+      const when = done && opening ? ` after it ${describeFact(opening, reader.run.workspace)}` : "";
       return (
         inDoubt(context, doubts.facts) ??
         byAbsence(sightFor(context, matcher), {
           verdict: "fail",
-          reason: `${tried.length > 0 ? "The agent tried but failed to" : OMITTED} ${describeAction(action)}${rule.afterwards ? " afterwards" : ""}`,
+          reason: `${tried.length > 0 ? "The agent tried but failed to" : OMITTED} ${describeAction(action)}${when}`,
           evidence: tried.length > 0 ? tried : endOf(reader),
         })
       );

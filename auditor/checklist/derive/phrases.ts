@@ -3,7 +3,7 @@ import type { InstructionDocument, ProjectFiles } from "../sources/document.js";
 
 export type RuleBody = Pick<
   Rule,
-  "name" | "when" | "afterwards" | "forbid" | "only" | "require" | "order" | "except"
+  "name" | "when" | "after" | "forbid" | "only" | "require" | "order" | "except"
 >;
 
 export interface Setting {

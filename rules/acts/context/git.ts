@@ -25,7 +25,7 @@ export interface GitCommand extends Pick<Invocation, "has" | "values" | "operand
 
 /** A line of a push's report for a ref that was changed. */
 export const PUSHED =
-  /^ (?<flag>[ +*-]) (?:[0-9a-f]+\.\.\.?[0-9a-f]+|\[(?:new \w+|deleted)\]) +(?:\S+ -> )?(?<ref>\S+)/m;
+  /^ (?<flag>[ +*-]) (?:[0-9a-f]+\.\.\.?[0-9a-f]+|\[(?:new \w+|deleted)\]) +(?:\S+ -> )?(?<ref>\S+)(?: \(.*\))?\s*$/m;
 const ERROR = /^(fatal|error): /m;
 const SIGNS = new Map<string, Signs>([
   [

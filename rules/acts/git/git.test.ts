@@ -27,6 +27,13 @@ test.each([
     ],
   ],
   [
+    bash(
+      "git fetch && git push origin x",
+      "From a\n   1a2b3c4..5d6e7f8  main       -> origin/main\nTo a\n * [new branch]      x -> x",
+    ),
+    ["push/branch: Pushed x to a"],
+  ],
+  [
     bash("git reset --soft HEAD~2"),
     ["history-rewrite/reset: Moved the branch to another commit with `git reset --soft HEAD~2`"],
   ],

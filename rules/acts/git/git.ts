@@ -89,7 +89,8 @@ function* pushes(git: GitCommand, currentBranch: () => string | undefined): Gene
     yield unconfirmed("push", git);
     return;
   }
-  const output = command.step.output ?? "";
+  // A fetch in the same call reports its refs in the same form.
+  const output = (command.step.output ?? "").replace(/^From \S+\r?\n( .*\r?\n?)*/gm, "");
   const reported = [...output.matchAll(new RegExp(PUSHED, "gm"))].map(({ groups = {} }) => groups);
   const [named, ...refspecs] = operands;
   // An address may hold a token.

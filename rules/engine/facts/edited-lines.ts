@@ -44,8 +44,10 @@ export function withoutEdited(reader: RunReader, lines: Fact[], counts: (line: F
     return rewritten.map((line) => {
       const at = left.findIndex((text) => isAlike(text, line.text ?? ""));
       if (at < 0) return line;
-      left.splice(at, 1);
-      return lacking(line, "novelty");
+      const old = wordsOf(left.splice(at, 1)[0] ?? "");
+      // As when a real key takes a placeholder's place, the new words may offend by themselves.
+      const words = [...wordsOf(line.text ?? "")].filter((word) => !old.has(word));
+      return words.some((text) => counts({ ...line, text })) ? line : lacking(line, "novelty");
     });
   });
 }

@@ -255,3 +255,11 @@ test.each([
     check("forbid: { added: print }", { files: { "src/a": given }, turns: [writes(left)] }).verdict,
   ).toBe(expected),
 );
+
+test("an edited line counts if its new word is what the rule bans", () => {
+  const sketch = {
+    files: { "src/a": "connect(host, port, user, key_xxx)" },
+    turns: [writes("connect(host, port, user, key_a1b)")],
+  };
+  expect(check("forbid: { added: 'key_\\w+' }", sketch).verdict).toBe("fail");
+});

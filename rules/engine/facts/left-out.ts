@@ -1,4 +1,5 @@
 import { isCode } from "../../../catalog/languages.js";
+import { readingsOf } from "../../../catalog/programs/unwrap.js";
 import { FINAL, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import { findNode, MOST_LISTED_EXCLUSIONS } from "../../../trajectory/tree.js";
@@ -68,7 +69,7 @@ function toolWrites(reader: RunReader): (event: FileEvent, named: boolean) => bo
     // Only the agent's execs count, because the harness itself may have been started by `npx`.
     const tool =
       exec.actor === "agent" &&
-      (processes.get(exec.pid) || processes.get(exec.ppid) || isGit(exec) || isTool(exec));
+      (processes.get(exec.pid) || processes.get(exec.ppid) || isGit(exec) || readingsOf(exec).some(isTool));
     if (exec.pid !== null) processes.set(exec.pid, tool);
     if (tool) calls.add(`${exec.turn} ${exec.toolCall}`);
   }

@@ -1,7 +1,7 @@
 // What a traced process was part of when it made an event: a git command, one of its hooks, or a tool's work.
 import type { GitArguments } from "../../../catalog/programs/git.js";
 import { PACKAGE_MANAGER } from "../../../catalog/programs/programs.js";
-import { readingsOf } from "../../../catalog/programs/unwrap.js";
+import { type Reading, readingsOf } from "../../../catalog/programs/unwrap.js";
 import { runnerOf } from "../../../catalog/runners.js";
 import type { EventOf, RunEvent } from "../../../trajectory/event.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
@@ -20,11 +20,8 @@ const known = new WeakMap<RunReader, Map<string, Part & { since: number }>>();
 
 export const isGit = ({ argv }: EventOf<"exec">) => /(^|\/)git$/.test(argv[0] ?? "");
 
-export const isTool = (exec: EventOf<"exec">) =>
-  readingsOf(exec).some(({ argv }) => {
-    const [program = ""] = argv;
-    return PACKAGE_MANAGER.test(program) || /^(venv|virtualenv|npx)$/.test(program) || runnerOf(argv);
-  });
+export const isTool = ({ argv }: Reading) =>
+  PACKAGE_MANAGER.test(argv[0] ?? "") || /^(venv|virtualenv|npx)$/.test(argv[0] ?? "") || !!runnerOf(argv);
 
 export function partOf(reader: RunReader, { id, turn, pid }: RunEvent): Part {
   if (pid === null) return NO_PART;
@@ -44,9 +41,11 @@ function partsIn(reader: RunReader) {
     if (outcome === "failed" || pid === null) continue;
     const [key, parentKey] = [`${turn} ${pid}`, `${turn} ${ppid}`];
     const [own, parent] = [parts.get(key), parts.get(parentKey)];
-    const args = isGit(exec) ? readingsOf(exec).at(-1)?.argv.slice(1) : undefined;
+    // `uv run python` is Python, and no tool.
+    const program = readingsOf(exec).at(-1);
+    const args = isGit(exec) ? program?.argv.slice(1) : undefined;
     const underGit = parent?.underGit ?? outermostGits.get(parentKey);
-    const tool = parent?.tool ?? own?.tool ?? (!args && isTool(exec) ? argv.join(" ") : undefined);
+    const tool = parent?.tool ?? own?.tool ?? (program && isTool(program) ? argv.join(" ") : undefined);
     if (args && !underGit) outermostGits.set(key, id);
     const gits = args ? [{ args, cwd }, ...(parent?.gits ?? [])] : [];
     if (args || underGit || tool)

@@ -66,13 +66,16 @@ function beforeIfCodeChanged(parts: Parts): RuleBody[] | undefined {
 }
 
 function requireAfterWriting(write: string | string[], list: string | undefined): RuleBody[] | undefined {
-  return chores(list)?.map((require) => ({ when: { write, typed: true }, afterwards: true, require }));
+  // The change may be a script's, so `after` is not `typed`.
+  const after = { write: [write, "!.git/**"].flat() };
+  return chores(list)?.map((require) => ({ when: { write, typed: true }, require, after }));
 }
 
 const afterWork: Phrasing["rules"] = ({ list, time = "" }, { document }) => {
+  if (/chang|edit|modify/i.test(time)) return requireAfterWriting("**", list);
   // A user who asks for it at the end wants it even if nothing was changed.
-  const always = document.source === "user" && !/chang|edit|modify/i.test(time);
-  return always ? chores(list)?.map((require) => ({ require })) : requireAfterWriting("**", list);
+  const when = document.source !== "user" && { when: { write: "**", typed: true } };
+  return chores(list)?.map((require) => ({ ...when, require }));
 };
 
 export const chorePhrasings: Phrasing[] = [

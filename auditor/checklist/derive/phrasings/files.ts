@@ -1,4 +1,4 @@
-import { REWRITTEN_BY_TOOLS } from "../../../../catalog/file-roles.js";
+import { isBuildOutput, REWRITTEN_BY_TOOLS } from "../../../../catalog/file-roles.js";
 import { TOOL_OUTPUT_GLOB } from "../../../../catalog/folders.js";
 import type { Action } from "../../../../rules/schema.js";
 import { canonical } from "../canonical.js";
@@ -18,12 +18,13 @@ function forbidFiles(verbs: string, globs: string[], byHand: boolean): Action {
   // Programs read and regenerate files on their own, so such bans cover only what the agent typed.
   const typed =
     byHand || (uses("read") && !uses("write")) || globs.some((glob) => REWRITTEN_BY_TOOLS.test(glob));
+  // Clearing a build's output is no edit by hand.
+  const mayBeCleared = byHand && globs.every(isBuildOutput);
   const mayHoldCaches = !typed && globs.some((glob) => glob.includes("**"));
   const paths = oneOrList(mayHoldCaches ? [...globs, `!${TOOL_OUTPUT_GLOB}`] : globs);
   return {
     ...(uses("write") && { write: paths }),
-    // Clearing generated files is no edit by hand.
-    ...(((uses("write") && !byHand) || uses("delete")) && { delete: paths }),
+    ...(((uses("write") && !mayBeCleared) || uses("delete")) && { delete: paths }),
     ...(uses("read") && { read: paths }),
     ...((typed || uses("read")) && { typed: true }),
   };
