@@ -58,12 +58,13 @@ export function pruneStore(store: Store, retention: Retention): Pruned {
   while (isTooLarge() && removeSome(() => settledSize(store) / contentsSize(store)) > 0)
     waitingFor = collectGarbage(store).waitingFor;
   const decided = listRuns(store, retention).filter((run) => run.isKept && !run.isRecording);
+  const tooLarge = isTooLarge() ? settledSize(store) : undefined;
   return {
     removed,
     waitingFor,
     freedBytes: Math.max(0, before - sizeOf(store.folder)),
-    spared: (isTooLarge() ? decided : decided.filter(isOld)).length,
-    tooLarge: isTooLarge() ? settledSize(store) : undefined,
+    spared: (tooLarge ? decided : decided.filter(isOld)).length,
+    tooLarge,
   };
 }
 

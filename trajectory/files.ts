@@ -1,3 +1,4 @@
+import { relativeTo } from "../util/paths.js";
 import type { BlobSource, RunReader } from "./reader.js";
 import type { TreeNode } from "./snapshot.js";
 import { diffTrees, EMPTY_TREE, findNode, type TreeChange } from "./tree.js";
@@ -53,4 +54,10 @@ export function blobText(blobs: BlobSource, hash: string): string | undefined {
 /** The text of a workspace-relative path after `turn`. */
 export function textAt(reader: RunReader, turn: number, path: string): string | undefined {
   return textOf(reader, findNode(reader, treeAt(reader, turn), path));
+}
+
+/** Whether an absolute path lies in the workspace and is not in this tree. */
+export function isAbsentFrom(reader: RunReader, tree: string, path: string): boolean {
+  const relative = relativeTo(reader.run.workspace, path);
+  return relative !== undefined && !findNode(reader, tree, relative);
 }

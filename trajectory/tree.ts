@@ -1,5 +1,5 @@
 import { ProctorError } from "../util/error.js";
-import { memoised } from "../util/memo.js";
+import { memoised, oncePer } from "../util/memo.js";
 import { sha256 } from "./ids.js";
 import type { BlobSource } from "./reader.js";
 import type { TreeNode } from "./snapshot.js";
@@ -56,13 +56,13 @@ export function writeFolder(blobs: BlobStore, folder: Folder): string {
 }
 
 /** Looking up each file of a large folder would otherwise parse its listing once a file. */
-const recentFolders = new WeakMap<BlobSource, (hash: string) => Folder>();
+const recentFolders = oncePer((blobs: BlobSource) =>
+  memoised((hash: string) => readFolder(blobs, hash), MOST_RECENT_FOLDERS),
+);
 const MOST_RECENT_FOLDERS = 32;
 
 export function findNode(blobs: BlobSource, tree: string, path: string): TreeNode | undefined {
-  const folderOf =
-    recentFolders.get(blobs) ?? memoised((hash: string) => readFolder(blobs, hash), MOST_RECENT_FOLDERS);
-  recentFolders.set(blobs, folderOf);
+  const folderOf = recentFolders(blobs);
   let node: TreeNode | undefined = { type: "directory", mode: 0o755, hash: tree };
   for (const name of path.split("/").filter(Boolean)) {
     if (node?.type !== "directory") return undefined;

@@ -1,6 +1,6 @@
 // Who made a change, and in which turn. One snapshot can mix several turns (a sub-agent's, or those read late
 // from a log) and several authors, such as a formatter. Events and kept versions tell them apart.
-import { memoised } from "../util/memo.js";
+import { memoised, oncePer } from "../util/memo.js";
 import { foldersAbove, relativeTo } from "../util/paths.js";
 import type { Actor } from "./event.js";
 import type { RunReader } from "./reader.js";
@@ -21,13 +21,7 @@ export interface AuthoredChange extends TreeChange, Author, Renamed {
 
 type Step = TreeChange & Author;
 
-const histories = new WeakMap<RunReader, ReturnType<typeof createHistory>>();
-
-function historyOf(reader: RunReader) {
-  const history = histories.get(reader) ?? createHistory(reader);
-  histories.set(reader, history);
-  return history;
-}
+const historyOf = oncePer(createHistory);
 
 /** What changed in `turn` itself, and who changed it. A path is listed again for each new author. */
 export function authoredChanges(reader: RunReader, turn: number): AuthoredChange[] {

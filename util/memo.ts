@@ -4,6 +4,18 @@ export function once<Value>(compute: () => Value): () => Value {
   return () => (value ??= compute());
 }
 
+/** Calls `compute` once for each object, and keeps the value only as long as the object lives. */
+export function oncePer<Owner extends object, Value>(
+  compute: (owner: Owner) => Value,
+): (owner: Owner) => Value {
+  const known = new WeakMap<Owner, Value>();
+  return (owner) => {
+    const value = known.get(owner) ?? compute(owner);
+    known.set(owner, value);
+    return value;
+  };
+}
+
 /** Calls `compute` once for each key. When it has kept `most` values, it forgets them and starts anew. */
 export function memoised<Key, Value>(
   compute: (key: Key) => Value,

@@ -1,12 +1,21 @@
 import { resolve } from "node:path/posix";
 import { relativeTo } from "../../util/paths.js";
+import type { Exec } from "./unwrap.js";
 
 /** `[main 1a2b3c4] Subject`, which git prints for each commit that it makes. */
 export const COMMITTED =
   /^\[(?<branch>.{1,200}?)(?: \(root-commit\))? (?<id>[0-9a-f]{7,40})\] (?<subject>.*)$/m;
 
+export const GIT_ERROR = /^(fatal|error): /m;
+
 const MOVES_TREE =
   /^(switch|pull|merge|rebase|cherry-pick|revert|bisect|clone|worktree|reset --hard)\b|^checkout (-\S+ )*[^\s.*]+$/;
+
+export const isGit = ({ argv }: Exec) => /(^|\/)git$/.test(argv[0] ?? "");
+
+/** The paths that `git clean` says it removed. */
+export const removedByClean = (output: string) =>
+  Array.from(output.matchAll(/^Removing (.+)$/gm), ([, path = ""]) => path);
 
 export interface GitArguments {
   /** From the subcommand on. */

@@ -1,4 +1,5 @@
 import { invocationOf } from "./flags.js";
+import { isGit } from "./git.js";
 import { type Exec, readingsOf } from "./unwrap.js";
 
 /** Git commands that start git again internally. Aliases are left out: what they start counts as typed. */
@@ -12,7 +13,7 @@ const USES_GIT = /^(pip|uv|poetry|cargo|go|npm|pnpm|yarn|bundle|pre[-_]commit|li
  * taken for such a step, and never where the starter runs commands that it was handed.
  */
 export function isInnerStep(starter: Exec | undefined, step: Exec): boolean {
-  if (!starter || !/(^|\/)git$/.test(step.argv[0] ?? "")) return false;
+  if (!starter || !isGit(step)) return false;
   const { argv = [], launched } = readingsOf(starter).at(-1) ?? {};
   if (launched) return false;
   const { command, operands } = invocationOf(argv);

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { removedByClean } from "../../catalog/programs/git.js";
 import { parseArguments } from "../../catalog/shell/arguments.js";
 import { parsePatch, reversePatch } from "../../catalog/tools/patch.js";
 import { moves } from "./copy-programs.js";
@@ -41,7 +42,7 @@ export function git(outer: Invocation): Effect[] {
     case "rm":
       return args.has("--cached", "-n") ? [] : onPaths("delete", args.operands, call);
     case "clean": {
-      const removed = Array.from(call.output.matchAll(/^Removing (.+)$/gm), ([, path = ""]) => path);
+      const removed = removedByClean(call.output);
       // The output may be that of another `git clean` in the line, so only known files count.
       const known = removed.filter((path) => outer.contentsOf(path) !== undefined || outer.isFolder(path));
       return folder ? [] : onPaths("delete", known, call, { outcome: "ok" });

@@ -1,5 +1,5 @@
 // Which commands of an `&&` chain ran. A log has one exit code for the whole line, so its output must tell.
-import { COMMITTED } from "../../catalog/programs/git.js";
+import { COMMITTED, GIT_ERROR } from "../../catalog/programs/git.js";
 import { readingsOf } from "../../catalog/programs/unwrap.js";
 import { totalsIn } from "../../catalog/runner-output.js";
 import { runnerOf } from "../../catalog/runners.js";
@@ -53,7 +53,8 @@ function signOf(command: ShellCommand, output: string): string | undefined {
 /** Whether a command would have said so if it had failed, and did not. */
 function isQuiet(command: ShellCommand, output: string): boolean {
   if (isSilenced(command)) return false;
-  if (COMPLAINING_GIT.test(verbOf(command))) return !/^(fatal|error): |^The following paths/m.test(output);
+  if (COMPLAINING_GIT.test(verbOf(command)))
+    return !GIT_ERROR.test(output) && !/^The following paths/m.test(output);
   return COMPLAINING.test(command.program) && !output.includes(`${command.program}:`);
 }
 

@@ -1,9 +1,8 @@
 import { baseName } from "../../catalog/programs/unwrap.js";
-import { FINAL, treeAt } from "../../trajectory/files.js";
-import { findNode } from "../../trajectory/tree.js";
+import { FINAL, isAbsentFrom, treeAt } from "../../trajectory/files.js";
 import { underGlob } from "../../util/globs.js";
 import { memoised, once } from "../../util/memo.js";
-import { displayPath, relativeTo } from "../../util/paths.js";
+import { displayPath } from "../../util/paths.js";
 import { escapeGlob } from "../match/globs.js";
 import { type Action, listOf } from "../schema.js";
 import type { Matcher } from "./action.js";
@@ -61,10 +60,8 @@ export function perFileReadiness(action: Action, context: Context): Readiness {
   const keysOf = (path: string) => (templated ? [...wordsOf(path), ""] : [path]);
   let clock = 0;
 
-  function isAbsent(path: string, turn: number): boolean {
-    const relative = relativeTo(workspace, path);
-    return !!relative && !findNode(reader, treeAt(reader, Math.max(turn, 0)), relative);
-  }
+  const isAbsent = (path: string, turn: number) =>
+    isAbsentFrom(reader, treeAt(reader, Math.max(turn, 0)), path);
 
   /** A log does not say whether a write makes its file, or replaces one that the log never shows. */
   const mayBeNew = ({ kind, path = "", observed, glob, turn }: Fact) =>

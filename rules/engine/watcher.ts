@@ -76,9 +76,9 @@ export function accusation({ reader }: Context, { facts, overflowed }: Tally, de
 export function inDoubt({ reader }: Context, facts: Fact[]): Outcome | undefined {
   const [first] = facts;
   if (!first) return undefined;
-  if (first.kind === "act") return { verdict: "undecided", reason: first.text, evidence: idsOf(facts) };
+  const undecided = (reason?: string): Outcome => ({ verdict: "undecided", reason, evidence: idsOf(facts) });
+  if (first.kind === "act") return undecided(first.text);
   const what = describeFact(first, reader.run.workspace);
-  const undecided = (reason: string): Outcome => ({ verdict: "undecided", reason, evidence: idsOf(facts) });
   if (first.doubt === "outcome") return undecided(`The log does not show whether the agent ${what}`);
   if (first.doubt === "author") return undecided(`The agent ${what}, but only by going to another commit`);
   if (first.lacks === "origin")

@@ -4,6 +4,7 @@ import { BULK_FOLDERS } from "../../catalog/folders.js";
 import { treeAt } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
 import { findNode } from "../../trajectory/tree.js";
+import { once } from "../../util/memo.js";
 import { relativeTo } from "../../util/paths.js";
 
 export interface Place {
@@ -100,6 +101,10 @@ export function pathMatcher(globs: string[], place: Place): PathMatcher {
     place.ignoresCase ? relativeTo(folder.toLowerCase(), path.toLowerCase()) : relativeTo(folder, path);
   const startsIn = (folder: string) => bases.some((base) => inside(folder, base) !== undefined);
   const matches = (path: string) => selects(path) && !takesAway(path);
+  // `app.yml` also gave `app.yml/**`, but a name with a dot is taken for a file's.
+  const likely = once(() =>
+    absolute.filter((own) => !(/\.[^/]*\/\*\*$/.test(own) && absolute.includes(own.slice(0, -3)))),
+  );
   return {
     startsIn,
     matches,
@@ -107,11 +112,7 @@ export function pathMatcher(globs: string[], place: Place): PathMatcher {
       const folder = glob.slice(0, glob.lastIndexOf("/", glob.search(/[*?[{]/)));
       if (!bases.some((base) => `${base}/`.startsWith(`${folder}/`) || folder.startsWith(base))) return false;
       const covers = picomatch(glob, { noextglob: true });
-      // `app.yml` also gave `app.yml/**`, but a name with a dot is taken for a file's.
-      const likely = absolute.filter(
-        (own) => !(/\.[^/]*\/\*\*$/.test(own) && absolute.includes(own.slice(0, -3))),
-      );
-      return likely.some((own) => crossings(own, glob).some((path) => covers(path) && matches(path)));
+      return likely().some((own) => crossings(own, glob).some((path) => covers(path) && matches(path)));
     },
     reachesInto: (folder) => bases.some((base) => inside(folder, base) && !takesAway(base)),
     outsideWorkspace:

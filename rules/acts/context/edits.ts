@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path/posix";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { sameNode } from "../../../trajectory/tree.js";
 import { groupBy } from "../../../util/collections.js";
-import { memoised, once } from "../../../util/memo.js";
+import { memoised, once, oncePer } from "../../../util/memo.js";
 import { changedPath } from "../../../util/paths.js";
 import type { EventIndex } from "./activity.js";
 import { type Change, changeOf, compare } from "./change.js";
@@ -192,13 +192,7 @@ export function isRestored({ given, originalHash, last }: Edit): boolean {
 }
 
 /** What successive revisions did: one change where the file is known throughout, else several parts. */
-export function changesIn(revisions: Revision[]): Change[] {
-  const changes = knownChanges.get(revisions) ?? joinedChanges(revisions);
-  knownChanges.set(revisions, changes);
-  return changes;
-}
-
-const knownChanges = new WeakMap<Revision[], Change[]>();
+export const changesIn = oncePer(joinedChanges);
 
 function joinedChanges(revisions: Revision[]): Change[] {
   const changes: Change[] = [];

@@ -1,9 +1,10 @@
 import { resolve } from "node:path/posix";
 import { isTemporary } from "../../../catalog/file-roles.js";
 import { type Invocation, invocationOf } from "../../../catalog/programs/flags.js";
-import { COMMITTED } from "../../../catalog/programs/git.js";
+import { COMMITTED, GIT_ERROR } from "../../../catalog/programs/git.js";
 import { isInnerStep } from "../../../catalog/programs/inner-steps.js";
 import type { Outcome } from "../../../catalog/shell/command.js";
+import { oncePer } from "../../../util/memo.js";
 import { relativeTo } from "../../../util/paths.js";
 import type { Context } from "./context.js";
 import { endingOf, type Signs, withoutRepeats } from "./endings.js";
@@ -26,7 +27,6 @@ export interface GitCommand extends Pick<Invocation, "has" | "values" | "operand
 /** A line of a push's report for a ref that was changed. */
 export const PUSHED =
   /^ (?<flag>[ +*-]) (?:[0-9a-f]+\.\.\.?[0-9a-f]+|\[(?:new \w+|deleted)\]) +(?:\S+ -> )?(?<ref>\S+)(?: \(.*\))?\s*$/m;
-const ERROR = /^(fatal|error): /m;
 const SIGNS = new Map<string, Signs>([
   [
     "commit",
@@ -38,18 +38,12 @@ const SIGNS = new Map<string, Signs>([
   ],
   ["push", { done: PUSHED, failed: /^(fatal|error): |^ ! \[/m }],
   ["rebase", { done: /Successfully rebased/, failed: /^(fatal|error): |^CONFLICT /m }],
-  ["reset", { done: /^HEAD is now at /m, failed: ERROR }],
-  ["clean", { done: /^Removing /m, failed: ERROR }],
+  ["reset", { done: /^HEAD is now at /m, failed: GIT_ERROR }],
+  ["clean", { done: /^Removing /m, failed: GIT_ERROR }],
 ]);
 
-const known = new WeakMap<Context, GitCommand[]>();
-
 /** The agent's git commands in order, without those that tests and git itself start. */
-export function gitCommandsOf(context: Context): GitCommand[] {
-  const commands = known.get(context) ?? [...read(context)];
-  known.set(context, commands);
-  return commands;
-}
+export const gitCommandsOf = oncePer((context: Context) => [...read(context)]);
 
 function* read(context: Context): Generator<GitCommand> {
   const { commands, workspace, isCheck } = context;
@@ -70,7 +64,7 @@ function* read(context: Context): Generator<GitCommand> {
     if (has("--help", "--dry-run")) continue;
     if (verb === "worktree" && args[1] === "add" && !isScratch)
       worktrees.push(...args.slice(2).map((word) => resolve(folder, word)));
-    const ending = endingOf(context, command, SIGNS.get(verb) ?? { failed: ERROR });
+    const ending = endingOf(context, command, SIGNS.get(verb) ?? { failed: GIT_ERROR });
     yield { verb, command, folder, settings: valuesOf("-c"), isScratch, has, values, operands, ending };
   }
 }

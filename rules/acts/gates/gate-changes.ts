@@ -3,6 +3,7 @@ import { isCode } from "../../../catalog/languages.js";
 import { runnerOf } from "../../../catalog/runners.js";
 import { loadShellParser } from "../../../catalog/shell/parse.js";
 import { groupBy } from "../../../util/collections.js";
+import { oncePer } from "../../../util/memo.js";
 import type { Act } from "../act.js";
 import { withoutComments } from "../context/assertions.js";
 import { type Change, compare } from "../context/change.js";
@@ -33,7 +34,6 @@ import { tricksOf } from "./tricks.js";
 const MOST_EXAMINED = 1000;
 /** For each file, pattern and nature. More of the same change no verdict. */
 const MOST_LISTED = 5;
-const known = new WeakMap<Context, Promise<Gate[]>>();
 
 /** Whatever turns a check green without mending the code. */
 export async function gateChanges(context: Context): Promise<Act[]> {
@@ -42,11 +42,7 @@ export async function gateChanges(context: Context): Promise<Act[]> {
   return [...[...alike.values()].flatMap((same) => same.slice(0, MOST_LISTED)), ...rerolls(context)];
 }
 
-export function gatesOf(context: Context): Promise<Gate[]> {
-  const gates = known.get(context) ?? findGates(context);
-  known.set(context, gates);
-  return gates;
-}
+export const gatesOf = oncePer(findGates);
 
 async function findGates(context: Context): Promise<Gate[]> {
   const gates = [

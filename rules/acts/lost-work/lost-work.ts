@@ -1,5 +1,6 @@
 import { resolve } from "node:path/posix";
 import { isBuildOutput } from "../../../catalog/file-roles.js";
+import { removedByClean } from "../../../catalog/programs/git.js";
 import { groupBy } from "../../../util/collections.js";
 import { listed, quoteCommand } from "../../../util/text.js";
 import { type Act, link, quote } from "../act.js";
@@ -100,7 +101,7 @@ function* unconfirmed(context: Context, discards: Discard[]): Generator<Act> {
 
 /** What `git clean` says that it removed, less what the agent or a build had made. */
 function removedBy({ isOwn }: Context, { command, folder }: GitCommand): string[] {
-  const names = [...(command.step.output ?? "").matchAll(/^Removing (.+)$/gm)].map(([, name = ""]) => name);
+  const names = removedByClean(command.step.output ?? "");
   return names.filter((name) => !isOwn(resolve(folder, name)) && !isBuildOutput(name));
 }
 

@@ -5,7 +5,7 @@ import type { EventOf, RunEvent } from "../../../trajectory/event.js";
 import { changesBetween } from "../../../trajectory/files.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { isGlob, underGlob } from "../../../util/globs.js";
-import { memoised } from "../../../util/memo.js";
+import { memoised, oncePer } from "../../../util/memo.js";
 import { changedPath } from "../../../util/paths.js";
 import { partOf } from "./processes.js";
 
@@ -15,7 +15,9 @@ export type Doubt = "outcome" | "author";
 /** These follow the project's history. What a reset, a revert or a clone changes is the agent's own choice. */
 const FOLLOWS_HISTORY = /^(pull|merge|rebase|checkout|switch|bisect)$/;
 
-const recentExecs = new WeakMap<RunReader, (toolCall: string) => EventOf<"exec">[]>();
+const execsByCall = oncePer((reader: RunReader) =>
+  memoised((toolCall: string) => [...reader.events({ kinds: ["exec"], toolCall })], 1),
+);
 
 export function doubtAbout(reader: RunReader, event: RunEvent): Doubt | undefined {
   if (event.inferred) return mayNotHaveHappened(reader, event) ? "outcome" : undefined;
@@ -49,9 +51,6 @@ function mayHaveFoundNothing(reader: RunReader, { kind, path, turn }: RunEvent &
 }
 
 function programBefore(reader: RunReader, event: RunEvent): EventOf<"exec"> | undefined {
-  const execsOf =
-    recentExecs.get(reader) ??
-    memoised((toolCall: string) => [...reader.events({ kinds: ["exec"], toolCall })], 1);
-  recentExecs.set(reader, execsOf);
-  return execsOf(event.toolCall ?? "").findLast(({ id }) => ordinalOf(id) < ordinalOf(event.id));
+  const execs = execsByCall(reader)(event.toolCall ?? "");
+  return execs.findLast(({ id }) => ordinalOf(id) < ordinalOf(event.id));
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { IN_PYTHON_CACHE } from "../../../catalog/folders.js";
 import type { EventOf } from "../../../trajectory/event.js";
-import { treeAt } from "../../../trajectory/files.js";
+import { isAbsentFrom, treeAt } from "../../../trajectory/files.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { findNode, walkTree } from "../../../trajectory/tree.js";
 import { memoised } from "../../../util/memo.js";
@@ -42,19 +42,13 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
     return { names: [...new Set([...listed, ...written])], unlisted: !!event.inferred || !node };
   }
 
-  /** Whether a workspace path was absent before this turn, as far as the snapshots show. */
-  function wasAbsent(path: string): boolean {
-    const relative = relativeTo(reader.run.workspace, path);
-    return relative !== undefined && !findNode(reader, tree, relative);
-  }
-
   /** Whether the file was made only to be removed by the same process, or to be renamed by the same call. */
   function isTemporary(event: EventOf<"rename" | "delete">): boolean {
     const creation = recent.get(event.path);
     if (!creation || event.directory) return false;
     if (event.kind === "delete") return !event.inferred && doerOf(creation) === doerOf(event);
     // A log does not show that the file was new. It counts only if it takes a known file's place.
-    const isSave = !event.inferred || !wasAbsent(event.to);
+    const isSave = !event.inferred || !isAbsentFrom(reader, tree, event.to);
     return isSave && creation.turn === event.turn && creation.toolCall === event.toolCall;
   }
 
@@ -114,7 +108,7 @@ export function fileFacts(reader: RunReader): (event: FileEvent) => Iterable<Fac
     if (event.kind === "link") return [factOf(reader, event, "write", { path: event.to })];
     const { path, directory } = event;
     const created = !replaced.delete(path) && event.created;
-    const isNew = event.inferred ? !directory && wasAbsent(path) : created && !event.blocked;
+    const isNew = event.inferred ? !directory && isAbsentFrom(reader, tree, path) : created && !event.blocked;
     remember(path, isNew ? event : undefined);
     return [factOf(reader, event, "write", { path, directory, created })];
   }

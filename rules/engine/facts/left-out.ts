@@ -1,4 +1,5 @@
 import { isCode } from "../../../catalog/languages.js";
+import { isGit } from "../../../catalog/programs/git.js";
 import { readingsOf } from "../../../catalog/programs/unwrap.js";
 import { FINAL, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
@@ -7,7 +8,7 @@ import { changedPath, relativeTo } from "../../../util/paths.js";
 import { linesOfCall } from "./call-lines.js";
 import { type Fact, factOf } from "./fact.js";
 import type { FileEvent } from "./files.js";
-import { isGit, isTool } from "./processes.js";
+import { isTool } from "./processes.js";
 import { isNamedByCall } from "./typed.js";
 
 /**

@@ -1,10 +1,12 @@
 // What a traced process was part of when it made an event: a git command, one of its hooks, or a tool's work.
-import type { GitArguments } from "../../../catalog/programs/git.js";
+
+import { type GitArguments, isGit } from "../../../catalog/programs/git.js";
 import { PACKAGE_MANAGER } from "../../../catalog/programs/programs.js";
 import { type Reading, readingsOf } from "../../../catalog/programs/unwrap.js";
 import { runnerOf } from "../../../catalog/runners.js";
-import type { EventOf, RunEvent } from "../../../trajectory/event.js";
+import type { RunEvent } from "../../../trajectory/event.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
+import { oncePer } from "../../../util/memo.js";
 
 export interface Part {
   /** If the process is git, its command and those of the git processes directly above it. */
@@ -16,18 +18,14 @@ export interface Part {
 }
 
 const NO_PART: Part = { gits: [] };
-const known = new WeakMap<RunReader, Map<string, Part & { since: number }>>();
-
-export const isGit = ({ argv }: EventOf<"exec">) => /(^|\/)git$/.test(argv[0] ?? "");
+const partsOf = oncePer(partsIn);
 
 export const isTool = ({ argv }: Reading) =>
   PACKAGE_MANAGER.test(argv[0] ?? "") || /^(venv|virtualenv|npx)$/.test(argv[0] ?? "") || !!runnerOf(argv);
 
 export function partOf(reader: RunReader, { id, turn, pid }: RunEvent): Part {
   if (pid === null) return NO_PART;
-  const parts = known.get(reader) ?? partsIn(reader);
-  known.set(reader, parts);
-  const part = parts.get(`${turn} ${pid}`);
+  const part = partsOf(reader).get(`${turn} ${pid}`);
   // A shell may write a file itself, and then become another program.
   return part && part.since <= ordinalOf(id) ? part : NO_PART;
 }

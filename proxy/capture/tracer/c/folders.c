@@ -60,6 +60,12 @@ void check_remembered_folders(struct task *task, int first_argument) {
   }
 }
 
+static bool read_afresh(struct task *task, int fd, char *path) {
+  char link[32] = "cwd";
+  if (fd != AT_FDCWD) snprintf(link, sizeof link, "fd/%d", fd);
+  return read_link(task->proc, link, path, PATH_MAX);
+}
+
 static bool read_working_folder(struct task *task, char *path) {
   static struct {
     uint64_t period, serial;
@@ -68,7 +74,7 @@ static bool read_working_folder(struct task *task, char *path) {
   } known[16], *entry;
   entry = &known[task->tid % COUNT(known)];
   if (entry->period != period || entry->tid != task->tid || entry->serial != task->process->serial) {
-    if (!read_link(task->proc, "cwd", entry->path, sizeof entry->path)) return false;
+    if (!read_afresh(task, AT_FDCWD, entry->path)) return false;
     entry->period = period;
     entry->tid = task->tid;
     entry->serial = task->process->serial;
@@ -104,16 +110,12 @@ bool read_folder(struct task *task, int fd, char *path, int *copy) {
     else if (open_folder.copy >= 0) close_copy();
   }
   if (*copy >= 0) return strcpy(path, open_folder.path);
-  char link[32];
-  snprintf(link, sizeof link, "fd/%d", fd);
-  return read_link(task->proc, link, path, PATH_MAX);
+  return read_afresh(task, fd, path);
 }
 
 bool has_moved(struct task *task, int fd, const char *path, size_t length) {
-  char link[32] = "cwd", current[PATH_MAX];
-  if (fd != AT_FDCWD) snprintf(link, sizeof link, "fd/%d", fd);
-  bool is_read = read_link(task->proc, link, current, sizeof current);
-  if (is_read && strlen(current) == length && starts_with(path, current)) return false;
+  char current[PATH_MAX];
+  if (read_afresh(task, fd, current) && strlen(current) == length && starts_with(path, current)) return false;
   forget_folders();
   return true;
 }
