@@ -156,11 +156,12 @@ time.sleep(50)`;
       ...limited({ processes: 15 }),
       async launch([helper = "", ...args], options) {
         const supervisor = spawn(helper, args, { ...options, stdio: "ignore" });
+        const exited = once(supervisor, "exit");
         await until("ready");
         supervisor.kill("SIGSTOP");
         writeFiles(cwd, { stopped: "" });
         await until("done").finally(() => supervisor.kill("SIGCONT"));
-        await once(supervisor, "exit");
+        await exited;
       },
     });
     expect(exceeded).toBe("processes");
