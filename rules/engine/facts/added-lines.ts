@@ -1,9 +1,12 @@
 import { callText } from "../../../catalog/tools/actions.js";
+import { type Hunk, sidesOf } from "../../../catalog/tools/patch.js";
 import type { ToolCall } from "../../../trajectory/conversation.js";
 import { textOf, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import type { TreeNode } from "../../../trajectory/snapshot.js";
 import { findNode, sameNode } from "../../../trajectory/tree.js";
+import { turnThatTyped } from "../../diffs/authors.js";
+import { shownDiff } from "../../diffs/shown.js";
 import { type LineChanges, lineChanges, newLines } from "../../new-lines.js";
 import { changesOfCall, linesOfCall, type Piece } from "./call-lines.js";
 import type { NamedEdit } from "./edits.js";
@@ -90,6 +93,12 @@ export function* addedLines(
   if (final?.type === "unknown" && !sameNode(last, final)) own.doubt();
   const given = original?.type === "unknown" ? undefined : (textOf(reader, original) ?? "");
   const left = final?.type === "file" ? reader.blob(final.hash)?.toString() : undefined;
+  const isUnknown = given === undefined || left === undefined;
+  const diff = isUnknown && unread[0]?.path && shownDiff(reader, unread[0].path);
+  if (diff) {
+    const writes = history.flatMap((edit) => [...edit.writes.values()]);
+    return yield* linesInDiff(reader, diff, writes.map(factFor));
+  }
   yield* own.left(given, left);
   for (const fact of repeated)
     if (left?.includes(fact.text ?? "") ?? true) yield lacking(fact, left ? "earlier" : "final");
@@ -97,6 +106,16 @@ export function* addedLines(
   // Whatever those edits did, they cannot have left a line that the file does not have.
   else if (unread[0])
     for (const text of newLines(given ?? "", left)) yield { ...lacking(unread[0], "earlier"), text };
+}
+
+/** The new lines of a file that a log shows only through a diff. `writes` are the agent's to that file. */
+function* linesInDiff(reader: RunReader, hunks: Hunk[], writes: Fact[]): Generator<Fact> {
+  for (const text of newLines(...sidesOf(hunks))) {
+    const typedIn = turnThatTyped(reader, text);
+    const write = writes.find(({ turn }) => typedIn !== undefined && turn >= typedIn);
+    const fact = write ?? (writes[0] && lacking(writes[0], "earlier"));
+    if (fact) yield { ...fact, text };
+  }
 }
 
 /** Whether an edit may have taken out a part of a line. Its text can start and end in the middle of one. */

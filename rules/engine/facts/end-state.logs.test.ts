@@ -54,7 +54,7 @@ test.each([
     shell("mv src lib"),
     edit("x\nTODO", "x", { file_path: "/repo/lib/a.js" }),
   ],
-  ["undecided", "in a file that git restores", ADDS, shell("git checkout src/a.js")],
+  ["pass", "in a file that git restores", ADDS, shell("git checkout src/a.js")],
   ["undecided", "in a file that git may have restored", ADDS, shell("git stash"), edit("y", "z")],
   ["fail", "added after git may have restored the file", edit("y", "z"), shell("git stash"), ADDS],
   ["undecided", "changed in part", edit("x", "x // TODO"), edit(" // TODO", "")],

@@ -3,6 +3,7 @@ import type { RunReader } from "../../../trajectory/reader.js";
 import { groupBy } from "../../../util/collections.js";
 import { memoised } from "../../../util/memo.js";
 import { relativeTo } from "../../../util/paths.js";
+import { shownDiff } from "../../diffs/shown.js";
 import { trimmed } from "../../new-lines.js";
 import { changesOfCall } from "./call-lines.js";
 import { type Fact, lacking } from "./fact.js";
@@ -94,7 +95,7 @@ function* passagesAround(lines: string[], at: number): Generator<string> {
     yield lines.slice(start, start + PASSAGE).join("\n");
 }
 
-/** The text files that differ at the end. For one that the record does not hold, the pieces that calls show. */
+/** The text files that differ at the end. For one that the record does not hold, the pieces that the log shows. */
 export function* changesIn(reader: RunReader, isWanted = (_path: string) => true): Generator<Change> {
   const { workspace } = reader.run;
   const unseen = new Set<string | undefined>();
@@ -107,12 +108,14 @@ export function* changesIn(reader: RunReader, isWanted = (_path: string) => true
     }
   }
   if (unseen.size === 0) return;
-  const read = new Set<string>();
-  for (const { path, toolCall, outcome } of reader.events({ kinds: ["write"] })) {
-    const key = `${toolCall} ${path}`;
-    if (outcome === "failed" || !unseen.has(relativeTo(workspace, path)) || read.has(key)) continue;
-    read.add(key);
-    for (const { oldText, newText } of changesOfCall(reader.call(toolCall ?? ""), workspace, path))
-      yield { path, before: oldText, after: newText };
+  const writes = [...reader.events({ kinds: ["write"] })].filter(
+    ({ path, outcome }) => outcome !== "failed" && unseen.has(relativeTo(workspace, path)),
+  );
+  for (const [path, own] of groupBy(writes, ({ path }) => path)) {
+    const byCall = [...new Set(own.map(({ toolCall }) => toolCall))].map((id) =>
+      changesOfCall(reader.call(id ?? ""), workspace, path),
+    );
+    const diff = byCall.some(({ length }) => length === 0) ? shownDiff(reader, path) : undefined;
+    for (const { oldText, newText } of diff ?? byCall.flat()) yield { path, before: oldText, after: newText };
   }
 }
