@@ -44,6 +44,7 @@ export function openSearchIndex(store: Store): SearchIndex {
   const db = openIndexFile(join(store.folder, SEARCH_FILE));
   const inodeNow = () => statSync(db.name, { throwIfNoEntry: false })?.ino;
   const inode = inodeNow();
+  const isDeleted = () => inodeNow() !== inode;
   const progressOf = db.prepare<[string], Progress>("select * from progress where run = ?");
   const saveProgress = db.prepare("replace into progress values (@run, @head, @messages, @calls, @event)");
   const addPassage = db.prepare("insert into passages (run, id, rank, text) values (?, ?, ?, ?)");
@@ -68,7 +69,13 @@ export function openSearchIndex(store: Store): SearchIndex {
       const deadline = performance.now() + INDEXING_MS;
       const stale = store.runs().filter(({ id, hash }) => progressOf.get(id)?.head !== hash);
       for (let run = stale.at(-1); run && performance.now() < deadline; run = stale.at(-1)) {
-        if (indexSome.immediate(run.id, run.hash)) stale.pop();
+        try {
+          if (indexSome.immediate(run.id, run.hash)) stale.pop();
+        } catch (error) {
+          // `gc` has removed the run or the index meanwhile. The next call starts from what is left.
+          if (isDeleted() || !store.runs().some(({ id }) => id === run.id)) break;
+          throw error;
+        }
       }
       return stale.length;
     },
@@ -95,7 +102,7 @@ export function openSearchIndex(store: Store): SearchIndex {
         }),
       );
     },
-    isDeleted: () => inodeNow() !== inode,
+    isDeleted,
     close: () => void db.close(),
   };
 }
