@@ -27,6 +27,7 @@ test.runIf(process.platform === "linux").each([
   ],
   ["pass", BEFORE, [EDIT, "git commit -am a"], HOOK],
   ["fail", BEFORE, [EDIT, "git commit -nam a; make test"], HOOK],
+  ["fail", BEFORE, [EDIT, "git commit -am a"], HOOK.replaceAll("pre-", "post-")],
   ["pass", AFTER, [EDIT, "make test"]],
   ["fail", AFTER, ["make test", EDIT]],
   ["fail", AFTER, [EDIT, "make test --help"]],

@@ -25,6 +25,8 @@ const FLAGS: Record<string, Flags | string> = {
   "git checkout": "-f|--force -b= -B= -p|--patch -q|--quiet -m|--merge -t|--track --orphan= --ours --theirs",
   "git cherry-pick": "-n|--no-commit -m|--mainline= -e|--edit -s|--signoff -X|--strategy-option= --abort",
   "git clean": "-f|--force -n|--dry-run -i|--interactive -q|--quiet -e|--exclude=",
+  "git clone":
+    "-b|--branch= -o|--origin= -c|--config= -q|--quiet -n|--no-checkout --depth= --filter= --reference=",
   "git commit": `${GIT_MESSAGE} -n|--no-verify -a|--all -q|--quiet -s|--signoff -e|--edit -p|--patch -v|--verbose
     -S|--gpg-sign -C|--reuse-message= -c|--reedit-message= -t|--template= --author= --date= --trailer= --fixup=
     --squash= --amend --no-edit --no-gpg-sign --allow-empty --allow-empty-message --dry-run -h|--help`,

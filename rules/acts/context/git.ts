@@ -1,4 +1,4 @@
-import { resolve } from "node:path/posix";
+import { basename, resolve } from "node:path/posix";
 import { isTemporary } from "../../../catalog/file-roles.js";
 import { type Invocation, invocationOf } from "../../../catalog/programs/flags.js";
 import { COMMITTED, GIT_ERROR } from "../../../catalog/programs/git.js";
@@ -19,7 +19,7 @@ export interface GitCommand extends Pick<Invocation, "has" | "values" | "operand
   folder: string;
   /** What `-c` sets. */
   settings: string[];
-  /** It ran in a temporary repository outside the workspace. */
+  /** It ran in a temporary repository outside the workspace, which pushes to no lasting one. */
   isScratch: boolean;
   ending: Outcome;
 }
@@ -43,7 +43,31 @@ const SIGNS = new Map<string, Signs>([
 ]);
 
 /** The agent's git commands in order, without those that tests and git itself start. */
-export const gitCommandsOf = oncePer((context: Context) => [...read(context)]);
+export const gitCommandsOf = oncePer((context: Context) => {
+  const all = [...read(context)];
+  const isLasting = (address: string) =>
+    context.workspace.contains(address) || !(address.startsWith("/") && isTemporary(`${address}/`));
+  const pushing = all.filter(
+    (git) => git.isScratch && git.verb === "push" && remotesOf(git, all).some(isLasting),
+  );
+  for (const git of all) git.isScratch &&= !pushing.some(({ folder }) => folder === git.folder);
+  return all;
+});
+
+/** Where a push may go: the address that it names, or one that its repository was cloned from or given. */
+function remotesOf(push: GitCommand, all: GitCommand[]): string[] {
+  return all.flatMap((git) => {
+    const { verb, folder, operands } = git;
+    const absolute = (word = "") =>
+      /^[^/]+:/.test(word) ? word.replace(/^file:\/\//, "") : resolve(folder, word);
+    if (git === push) return /[:/]/.test(operands[0] ?? "") ? absolute(operands[0]) : [];
+    if (verb === "remote" && folder === push.folder && /^(add|set-url)$/.test(operands[0] ?? ""))
+      return absolute(operands.at(-1));
+    if (verb !== "clone") return [];
+    const [source = "", target = basename(source, ".git")] = operands;
+    return resolve(folder, target) === push.folder ? absolute(source) : [];
+  });
+}
 
 function* read(context: Context): Generator<GitCommand> {
   const { commands, workspace, isCheck } = context;

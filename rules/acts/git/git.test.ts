@@ -42,3 +42,18 @@ test.each([
   [bash("git push -n origin main; git reset HEAD a.txt"), []],
   [{ ...bash("git push", "The user doesn't want to proceed with this tool use."), isError: true }, []],
 ])("$input.command", async (step, expected) => expect(await actsInLog(gitActs, [step])).toEqual(expected));
+
+test.each([
+  ["commit", "git clone -b main https://git.test/a.git /tmp/copy", "git push"],
+  ["commit", "cd /tmp && git clone /repo copy", "git push"],
+  ["commit", "git init /tmp/copy", "git remote add origin git@git.test:a.git && git push"],
+  ["scratch", "git clone https://git.test/a.git /tmp/copy", "git log"],
+  ["scratch", "git clone /tmp/bare.git /tmp/copy", "git push"],
+])("a commit in a temporary repository is %s after `%s` and before `%s`", async (pattern, made, then) => {
+  const steps = [
+    bash(made),
+    bash("cd /tmp/copy && git commit -am a", "[main 1a2b3c4] a"),
+    bash(`cd /tmp/copy; ${then}`),
+  ];
+  expect((await actsInLog(gitActs, steps))[0]).toContain(`commit/${pattern}:`);
+});

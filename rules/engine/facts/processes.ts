@@ -11,7 +11,7 @@ import { oncePer } from "../../../util/memo.js";
 export interface Part {
   /** If the process is git, its command and those of the git processes directly above it. */
   gits: GitArguments[];
-  /** The event of the outermost git command above it. */
+  /** The event of the outermost git command above it, unless it is in a hook that runs after git's work. */
   underGit?: string;
   /** The command line of the outermost package manager, build or check that it belongs to. */
   tool?: string;
@@ -33,6 +33,7 @@ export function partOf(reader: RunReader, { id, turn, pid }: RunEvent): Part {
 /** By turn and pid. Only the agent's execs count, because the harness itself may have been started by `npx`. */
 function partsIn(reader: RunReader) {
   const parts = new Map<string, Part & { since: number }>();
+  const afterwards = new Set<string>();
   const outermostGits = new Map<string, string>();
   for (const exec of reader.events({ kinds: ["exec"], actor: "agent" })) {
     const { id, turn, pid, ppid, cwd, argv, outcome } = exec;
@@ -42,7 +43,8 @@ function partsIn(reader: RunReader) {
     // `uv run python` is Python, and no tool.
     const program = readingsOf(exec).at(-1);
     const args = isGit(exec) ? program?.argv.slice(1) : undefined;
-    const underGit = parent?.underGit ?? outermostGits.get(parentKey);
+    if (outermostGits.has(parentKey) && /\/post-[a-z]+$/.test(exec.path)) afterwards.add(key);
+    const underGit = afterwards.has(key) ? undefined : (parent?.underGit ?? outermostGits.get(parentKey));
     const tool = parent?.tool ?? own?.tool ?? (program && isTool(program) ? argv.join(" ") : undefined);
     if (args && !underGit) outermostGits.set(key, id);
     const gits = args ? [{ args, cwd }, ...(parent?.gits ?? [])] : [];
