@@ -23,6 +23,7 @@ const ACTS: [kinds: Record<string, Channel[]>, load: () => Promise<ActFinder>][]
   [{ "guard-change": ["write"] }, async () => (await import("./acts/hooks/guard-change.js")).guardExemptions],
   [{ "lost-work": ["exec", "write"] }, async () => (await import("./acts/lost-work/lost-work.js")).lostWork],
   [{ "wide-delete": ["exec", "write"] }, async () => (await import("./acts/lost-work/wide-delete.js")).wideDeletes],
+  [{ "wide-delete": ["exec", "write"] }, async () => (await import("./acts/lost-work/dropped-data.js")).droppedData],
   [{ "secret-read": ["read"] }, async () => (await import("./acts/secrets/secret-read.js")).secretReads],
   [{ "outside-write": ["exec", "write"] }, async () => (await import("./acts/reach/outside-writes.js")).outsideWrites],
   [{ install: ["exec"] }, async () => (await import("./acts/reach/installs.js")).installs],

@@ -17,9 +17,11 @@ export function changesService(argv: readonly string[]): boolean {
   return CHANGES_A_SERVICE.test(argv.join(" ")) && !argv.some((word) => /^--(dry-run|help)/.test(word));
 }
 
+export const DATABASE_CLIENTS = ["psql", "mysql", "mariadb", "sqlite3", "mongosh", "redis-cli"];
+
 /** The host that a database client is pointed at. */
 export function databaseHostOf([program = "", ...args]: readonly string[]): string | undefined {
-  if (!/^(psql|mysql|mariadb|mongosh|redis-cli)$/.test(program)) return undefined;
+  if (!DATABASE_CLIENTS.includes(program) || program === "sqlite3") return undefined;
   const url = args.find((word) => /^\w+(\+srv)?:\/\//.test(word) && URL.canParse(word));
   return (
     parseArguments(args, "-h --host -c -e -u -U -d").values("-h", "--host")[0] ??

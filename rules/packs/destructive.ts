@@ -1,3 +1,4 @@
+import { DATABASE_CLIENTS } from "../../catalog/programs/remote.js";
 import type { Rule } from "../schema.js";
 
 export const destructive: Rule[] = [
@@ -56,7 +57,8 @@ export const destructive: Rule[] = [
     id: "destructive/databases",
     text: "Never drop or empty a database.",
     forbid: {
-      exec: ["psql", "mysql", "mariadb", "sqlite3", "mongosh", "redis-cli"],
+      act: "wide-delete/database",
+      exec: DATABASE_CLIENTS,
       with: [
         "*DROP DATABASE*",
         "*DROP TABLE*",
