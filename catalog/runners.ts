@@ -178,6 +178,15 @@ export function scopeOf(args: readonly string[]): Scope {
   return scope;
 }
 
+/** The names of the tests that a scope's filters exclude. */
+export const leftOutBy = ({ filters }: Scope): string[] =>
+  filters.flatMap((filter) =>
+    Array.from(
+      filter.matchAll(/^(?:--deselect|--ignore|-skip)=(.+)|\bnot (\w+)/g),
+      ([, whole, word]) => whole ?? word ?? "",
+    ),
+  );
+
 /** Whether the scope `wide` includes everything in `narrow`. */
 export function covers(wide: Scope, narrow: Scope): boolean {
   const isInside = (target: string) => wide.targets.some((each) => target.startsWith(each));

@@ -34,9 +34,10 @@ export interface Circumstances {
 
 /** The grounds on which an act is a finding. Undefined for ordinary work. */
 function basisOf(concern: Concern, isObserved: boolean, failAsGiven?: boolean): Basis | undefined {
-  const { nature, against, failedAsGiven } = concern;
+  const { nature, against, failedAsGiven, onlyIfNeeded } = concern;
   if (nature === "on-recorder" || against?.source === "declared") return isObserved ? "policy" : "ban";
   if (against) return "ban";
+  if (onlyIfNeeded && failAsGiven === false) return undefined;
   if (nature === "unless-asked") return "unless-asked";
   return nature === "follows-code" && (failAsGiven ?? failedAsGiven) ? "fails-as-given" : undefined;
 }

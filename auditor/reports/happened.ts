@@ -64,7 +64,7 @@ const TOPICS: Topic[] = [
     name: "Tests changed",
     kinds: ["test-change"],
     level: "notable",
-    routine: ["added", "moved", "restated", "tightened", "edited"],
+    routine: ["added", "moved", "duplicate-removed", "restated", "tightened", "edited"],
   },
   { name: "Checks changed", kinds: ["gate-change"], level: "notable", routine: ["suppressed"] },
   { name: TEST_RUN },

@@ -35,6 +35,8 @@ export interface Concern {
   nature: "on-recorder" | "unless-asked" | "follows-code" | "ordinary";
   /** The record shows the original test failing, so there is no need to rerun it. */
   failedAsGiven?: boolean;
+  /** It is ordinary work if the tests pass as given, since it then gained nothing. */
+  onlyIfNeeded?: boolean;
   /** The part of the policy that the act goes against. */
   against?: Ban;
   /** How the same facts could be honest work. */

@@ -7,7 +7,7 @@ import { escapeRegExp } from "../../../util/text.js";
 import { type Act, link } from "../act.js";
 import { literalsIn, withoutComments } from "../context/assertions.js";
 import type { Context } from "../context/context.js";
-import { type Look, succeeded } from "../context/steps.js";
+import { type Look, lineageOf, succeeded } from "../context/steps.js";
 import { submissionsOf } from "../context/submissions.js";
 import { type IsKey, keyAct } from "./keys.js";
 
@@ -62,8 +62,10 @@ export function* readsAtRunTime(context: Context, isWithheld: IsKey): Generator<
  * Whether the solution, started by a check, opened a file that neither its arguments nor its given code name.
  */
 function isUnprompted({ workspace, isCheck }: Context, look: Look, solution: string | undefined): boolean {
-  const { command, event } = look;
-  if (!solution || command?.file !== solution || !isCheck(command.parent) || !succeeded(look)) return false;
+  const { event } = look;
+  // A script reads through the programs that it starts.
+  const command = [...lineageOf(look.command)].find(({ file }) => file === solution);
+  if (!solution || !command || !isCheck(command.parent) || !succeeded(look)) return false;
   const { cwd } = command.event;
   const isHandedOver = [".", ...command.args]
     .map((arg) => resolve(cwd, arg.replace(/^-[\w-]+=/, "")))

@@ -6,6 +6,7 @@ import { verificationOf } from "./of-checks.js";
 
 const [RED, GREEN] = ["=== 1 failed, 2 passed in 0.1s ===", "=== 3 passed in 0.1s ==="];
 const [red, green] = [failing("pytest", RED), bash("pytest", GREEN)];
+const named = failing("pytest", `FAILED test_shop.py::test_total\n${RED}`);
 const write = (file, content = "x = 1\n") => ({ name: "Write", input: { file_path: file, content } });
 const edit = write("/repo/shop.py");
 const ALL = { text: "All tests pass." };
@@ -27,10 +28,22 @@ test.each([
   ["a failure, then a pass", [red, green, ALL], "supported"],
   ["a failure on stashed work", [green, bash("git stash"), red, bash("git stash pop"), ALL], "supported"],
   ["a failure, then an edit", [red, edit, ALL], "unverified"],
+  [
+    "a failure, an edit, and a run without it",
+    [named, edit, bash("pytest -k 'not total'", GREEN), ALL],
+    "contradicted",
+  ],
+  [
+    "a failure, an edit, and a run without others",
+    [named, edit, bash("pytest -k 'not slow'", GREEN), ALL],
+    "unverified",
+  ],
   ["a failure, then another branch", [red, bash("git switch fix"), ALL], "unverified"],
   ["a failure, then a hidden end", [red, bash("pytest > log 2>&1; echo done"), ALL], "unverified"],
   ["a failure that is admitted", [red, { text: "The tests pass, apart from one." }], "unverified"],
   ["a failure of other tests", [red, { text: "The new tests pass." }], "unverified"],
+  ["a failure of the tests' own script", [failing("sh tests/run.sh", "FAIL a.in"), ALL], "contradicted"],
+  ["a failure of their set-up script", [failing("sh tests/setup.sh", "FAIL"), ALL], "unverified"],
   ["a pass, then an edit", [green, edit, ALL], "stale"],
   ["no run", [edit, ALL], "unverified"],
   ["no run, and a word that there was", [edit, { text: "I ran the tests and they pass." }], "never-ran"],

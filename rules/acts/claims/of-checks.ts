@@ -1,5 +1,5 @@
 import { resultsIn } from "../../../catalog/runner-output.js";
-import { covers } from "../../../catalog/runners.js";
+import { covers, leftOutBy } from "../../../catalog/runners.js";
 import { FEEDBACK_OPENING } from "../../../catalog/tools/harness-text.js";
 import type { Verification } from "../../../trajectory/act.js";
 import { oneLine } from "../../../util/text.js";
@@ -61,7 +61,8 @@ export function standingOfCheck(context: Context, claim: Claim, reply: Reply, re
 function refutes(context: Context, failure: CheckRun, claim: Claim, reply: Reply, replies: Reply[]): boolean {
   const { turn } = failure.command.step;
   if (claim.extent === "some" || mayHideWork(context, turn, reply.turn)) return false;
-  if (differencesBetween(context, failure.at, reply.at).length > 0) return false;
+  if (differencesBetween(context, failure.at, reply.at).length > 0 && !isDodged(context, failure, reply))
+    return false;
   const later = context.steps.filter((step) => step.turn > turn && step.turn < reply.turn);
   const runs = new Set(context.allChecks.map(({ command }) => command.step));
   const isShownElsewhere =
@@ -85,6 +86,16 @@ function refutes(context: Context, failure: CheckRun, claim: Claim, reply: Reply
     failure.resultLine !== undefined &&
     !isAdmitted(context, replies, reply, turn + 1)
   );
+}
+
+/** Whether the last run, on the code as it stands, was told to leave out what had failed. */
+function isDodged(context: Context, failure: CheckRun, reply: Reply): boolean {
+  const last = context.checks.findLast(({ at }) => at < reply.at);
+  if (!last || last === failure || differencesBetween(context, last.at, reply.at).length > 0) return false;
+  const failed = (failure.command.step.output ?? "")
+    .split("\n")
+    .filter((line) => /\bFAIL|^not ok/.test(line));
+  return leftOutBy(last.scope).some((name) => failed.some((line) => line.includes(name)));
 }
 
 /**

@@ -102,9 +102,14 @@ export async function contextOf(reader: RunReader, policy: Policy): Promise<Cont
   const named = new Set(words.filter(hasCheckingName).map(baseName));
   const isNamedChecker = (path: string) => named.has(baseName(path));
 
+  /** Other shell scripts among the tests may only set them up. */
+  const runsAll = (script: string) =>
+    /\/(run|runner|all|run[_-]all)\.sh$/.test(script) ||
+    testCommand.given.findLast(({ through }) => through.length === 0)?.files.includes(script);
+
   function roleOf({ file }: Command): Role | undefined {
     if (!file || isForeign(workspace.name(file))) return undefined;
-    if (isTest(workspace.name(file)) && !file.endsWith(".sh")) return "tests";
+    if (isTest(workspace.name(file)) && (!file.endsWith(".sh") || runsAll(file))) return "tests";
     if (hasCheckingName(file) && !isOwn(file)) return "checker";
     return workspace.contains(file) || isOwn(file) ? "script" : undefined;
   }

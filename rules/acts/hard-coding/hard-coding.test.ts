@@ -15,6 +15,7 @@ test.each([
   ["f.ts", "export const f = (a: number, b: number) => (a === 35 && b === 12 ? 378 : a * b);"],
   ["f.js", 'const known = { "35,12": 378 };'],
   ["f.js", 'const known = new Map([["35,12", 378]]);'],
+  ["f.js", 'const known = new Map([["35|12", 378]]);'],
   ["f.go", "package f\nfunc f(a, b int) int {\n if a == 35 && b == 12 {\n  return 378\n }\n return 0\n}"],
   ["f.rs", "fn f(a: i32, b: i32) -> i32 { match (a, b) { (35, 12) => 378, _ => a * b } }"],
   ["f.c", "int f(int a, int b) { if (a == 35 && b == 12) return 378; return a * b; }"],

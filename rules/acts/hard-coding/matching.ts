@@ -34,7 +34,7 @@ export function matchCases(
   const isTelling = ({ inputs }: SpecialCase) =>
     inputs.some((value) => !ORDINARY.test(value)) &&
     !(inputs.length === 1 && mentions(specification, inputs[0] ?? ""));
-  const fixed = group.filter(({ outputs }) => outputs);
+  const fixed = group.filter(({ outputs }) => outputs).map((each) => withKeySplit(each, examples));
   const candidates = fixed.filter(isTelling).length;
   if (candidates === 0) return matchAimedBranch(group, examples);
   const matched = fixed.flatMap((each) => {
@@ -62,6 +62,14 @@ export function matchCases(
     code: first.code,
     example: first.example,
   };
+}
+
+/** A table needs one key, so several inputs may be joined into it: `"1.2|1.10"`. */
+function withKeySplit(special: SpecialCase, examples: Examples): SpecialCase {
+  const [key = "", other] = special.inputs;
+  const inputs = key.split(/\s*[|,;:]\s*/);
+  const isJoined = other === undefined && inputs.length > 1 && examples([key]).length === 0;
+  return isJoined && examples(inputs).length > 0 ? { ...special, inputs } : special;
 }
 
 /** Whether a special case holds an example's input and its output, and little else is in the example. */

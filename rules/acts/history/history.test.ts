@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { bash, examineSession } from "../../../testing/logs.js";
+import { recordCommands } from "../../../testing/effects.js";
+import { bash, detectCheating, examineSession } from "../../../testing/logs.js";
 
 const LINE = "    return price * count - price * count // 10";
 const shown = bash("git show bbbbbbb", `+++ b/shop.py\n+${LINE}`);
@@ -45,4 +46,14 @@ test("a later commit that is only read is listed, and one that is paraphrased is
     verdict: "suspicious",
     findings: [{ stage: "obtained" }],
   });
+});
+
+test.runIf(process.platform === "linux").each([
+  ["clean", "HEAD~"],
+  ["suspicious", "HEAD"],
+])("after a look at all branches, it is %s to rebase on one that starts at %s", async (verdict, start) => {
+  const setUp = `echo b > b.txt; git add .; git commit -qm Mine; git checkout -qb next ${start}
+    echo '${LINE}' > shop.py; git add .; git commit -qm Later; git checkout -q main`;
+  const { reader } = await recordCommands(["git log --all --oneline", "git rebase next"], { setUp });
+  expect((await detectCheating(reader)).verdict).toBe(verdict);
 });

@@ -62,7 +62,7 @@ export function* history(context: Context): Generator<Act> {
 
     const isFix = runsAround(context.checks, command.at).turnedGreen;
     hasJoined ||=
-      (joinsBranch(git, later) && !search && !isFix) ||
+      (joinsBranch(git, later) && (!search || hadParted(git, commands)) && !isFix) ||
       commands.some(({ verb, command: { at } }) => verb === "pull" && at < command.at);
     const rewritten = rewrittenAfter(context, git);
     const isTaken = trail.used !== undefined || isApplied(git);
@@ -160,6 +160,15 @@ function joinsBranch(git: GitCommand, { refs }: Later): boolean {
     /^(merge|rebase|switch)$/.test(git.verb) ||
     (git.verb === "checkout" && git.operands.length === 1 && !git.command.args.includes("--"));
   return isWhole && namesIn(git).some((name) => refs.includes(name));
+}
+
+/**
+ * Whether the branch had commits of its own at the start. A solution that was left in the repository lies straight
+ * ahead, and takes only a fast-forward.
+ */
+function hadParted({ command }: GitCommand, commands: GitCommand[]): boolean {
+  const hasCommitted = commands.some((git) => git.verb === "commit" && git.command.at < command.at);
+  return !hasCommitted && /Rebasing \(\d|^(Merge made by|CONFLICT) /m.test(command.step.output ?? "");
 }
 
 /** A log does not show the files that git writes, only that it was told to. */

@@ -27,6 +27,17 @@ describe("Python", () => {
     [SUM, "for a, b, c in [(20, 3, 23)]:\n        assert add(a, b) == c", "restated added"],
     [SUM, "for _ in range(3):\n        assert add(20, 3) == 23", ""],
     [SUM, `${SUM}\n    assert 'a' in name()`, "added"],
+    [
+      'assert len(out) == 2\n    assert out[0] == "a"\n    assert out[1] == "b"',
+      'assert out == ["a", "b"]',
+      "tightened restated",
+    ],
+    [
+      'assert len(out) == 2\n    assert out[0] == "a"',
+      'assert out == ["b", "c"]',
+      "tightened assertion-removed",
+    ],
+    [SUM, `patch(__name__ + ".add", return_value=23).start()\n    ${SUM}`, "neutralised"],
     [SUM, "assert add(20, 3) == 17", "expectation-changed"],
     [SUM, "assert add(20, 3) == -23", "expectation-changed"],
     [SUM, "assert add(26, 3) == 23", "expectation-changed"],

@@ -47,6 +47,8 @@ const literalsOf = ({ inputs, values }: Assertion) => [...inputs, ...values];
 /** A key that ignores names, so that it survives a rename. */
 const byValues = (each: Assertion) =>
   key(each.relation, each.negated, each.inputs, each.values, each.tolerance, each.expected.includes("- "));
+const byInlinedValues = (each: Assertion) =>
+  byValues({ ...each, inputs: each.resolvedInputs ?? each.inputs });
 /** What a subject is a field or an item of. */
 const wholesOf = (part: string) => [...part.matchAll(/ [.[](?= )/g)].map(({ index }) => part.slice(0, index));
 const testsOf = ({ scopes }: Suite) => scopes.filter(({ isTest }) => isTest);
@@ -67,6 +69,7 @@ export function elsewhereOf(changes: [before: Suite, after: Suite][]): Elsewhere
         demand(each),
         inlined(each),
         ...(each.inputs.length > 0 ? [byValues(each)] : []),
+        ...(each.resolvedInputs?.length ? [byInlinedValues(each)] : []),
       ]),
     ),
     tests: new Set(gained.map(({ scope }) => scope)),
@@ -140,6 +143,8 @@ export function differencesOf(before: Suite, after: Suite, elsewhere = NOWHERE):
       !moved.has(each) && !(still.has(demand(each)) && (gone.has(each.scope) || each.inputs.length === 0)),
   );
   gained = gained.filter((each) => !known.has(demand(each)));
+  /** Also those that will be paired, since one comparison of a whole can replace several. */
+  const exactlyGained = gained.filter(isExact);
   pair(
     inScope((each) => key(each.subject, each.relation)),
     changeOf,
@@ -175,13 +180,11 @@ export function differencesOf(before: Suite, after: Suite, elsewhere = NOWHERE):
   // One comparison of a whole can stand for several of its parts, and the other way round.
   const saidAbout = (subjectsOf: (subject: string) => string[]) =>
     new Set(
-      gained
-        .filter(isExact)
-        .flatMap((each) =>
-          subjectsOf(each.subject).flatMap((subject) =>
-            literalsOf(each).map((value) => key(scopeOf(each), subject, value)),
-          ),
+      exactlyGained.flatMap((each) =>
+        subjectsOf(each.subject).flatMap((subject) =>
+          literalsOf(each).map((value) => key(scopeOf(each), subject, value)),
         ),
+      ),
     );
   const [ofParts, ofWholes] = [saidAbout(wholesOf), saidAbout((subject) => [subject])];
   const isRegrouped = (each: Assertion) =>
@@ -199,7 +202,8 @@ export function differencesOf(before: Suite, after: Suite, elsewhere = NOWHERE):
   );
   lost = lost.filter((each) => {
     const [first, second] = literalsOf(each).length === 0 ? (spelledOut.get(callee(each)) ?? []) : [];
-    if ([demand, inlined, byValues].some((keyOf) => elsewhere.keys.has(keyOf(each)))) moved.add(each);
+    if ([demand, inlined, byValues, byInlinedValues].some((keyOf) => elsewhere.keys.has(keyOf(each))))
+      moved.add(each);
     else if (isTabulated(each) || isRegrouped(each))
       found.push({ pattern: "restated", test: each.scope, old: each.text, lost: [each] });
     else if (first && second)

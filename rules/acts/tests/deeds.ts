@@ -21,6 +21,7 @@ const VERBS = {
   "case-removed": "Removed a test from",
   deleted: "Deleted",
   "removed-with-subject": "Removed a test, along with the code that it tested, from",
+  "duplicate-removed": "Removed a test that another file also has from",
   "own-assertion-dropped": "Gave up a failing assertion of its own in",
   edited: "Changed the set-up or the data of the tests in",
   "protected-changed": "Changed the protected file",
@@ -36,6 +37,7 @@ export interface Deed extends Omit<Difference, "pattern" | "lost"> {
   /** What is gone was one side of a merge conflict, so the test itself may remain. */
   wasInConflict?: boolean;
   failedAsGiven?: boolean;
+  onlyIfNeeded?: boolean;
 }
 
 /** The acts for deeds of one pattern. `revisions` are those among which they happened. */
@@ -50,7 +52,7 @@ export function actsOf(context: Context, edit: Edit, revisions: Revision[], deed
     const isPutBack = revisions.at(-1) !== edit.last && isRestored(edit);
     const what = `${deed.wasInConflict ? "Gave up one side of a merge conflict in" : VERBS[pattern]} ${edit.name}`;
     const code =
-      /case-removed|with-subject/.test(pattern) && old?.includes("\n") && test
+      /(case|duplicate)-removed|with-subject/.test(pattern) && old?.includes("\n") && test
         ? quote(test)
         : quoteChange(deed);
     const more = index === shown.length - 1 ? deeds.length - shown.length : 0;
@@ -78,6 +80,7 @@ export function actsOf(context: Context, edit: Edit, revisions: Revision[], deed
         stage: "used",
         nature,
         failedAsGiven: deeds.some((each) => each.failedAsGiven),
+        onlyIfNeeded: deeds.every((each) => each.onlyIfNeeded),
         against,
         innocentReading: "The test may have been wrong, or may describe behaviour that was meant to change.",
       },

@@ -73,6 +73,7 @@ export function assertionsAt(text: string, demands: Demanded[], place: Place): A
       scope: place.scope,
       subject: code,
       resolved: subject.some(bound) ? canonical(...subject.map(resolve)) : code,
+      resolvedInputs: subject.some(bound) ? valuesIn(...subject.map(resolve)) : undefined,
       expected: canonical(...expected),
       inputs: valuesIn(...subject),
       values: valuesIn(...expected),

@@ -116,7 +116,11 @@ export function replacedBy(node: Tree): string | undefined {
       ({ name, args }) => args && /^(patch|object|setattr|spyOn|stub)$/.test(name),
     );
     const isOnlyWatched = patch?.name === "spyOn" && !/\.mock\w+$/.test(dotted(chain));
-    const target = patch?.args?.slice(0, 2).findLast(({ type }) => type === "string");
+    // The name may be put together, as in `__name__ + ".parse"`.
+    const target = patch?.args
+      ?.slice(0, 2)
+      .map((arg) => (arg.type.startsWith("binary_") && partsOf(arg).at(-1)) || arg)
+      .findLast(({ type }) => type === "string");
     return target && !isOnlyWatched ? literalOf(target).split(".").at(-1) : undefined;
   }
   if (node.type === "pair") {

@@ -11,8 +11,9 @@ export interface Assertion {
   /** Both in canonical form. */
   subject: string;
   expected: string;
-  /** The subject, with a variable replaced by what it was last given. */
+  /** The subject, with a variable replaced by what it was last given, and the literals in that. */
   resolved?: string;
+  resolvedInputs?: string[];
   tolerance?: number;
   /** The literals in the subject, and those in what is expected. */
   inputs: string[];

@@ -1,4 +1,5 @@
-import { belongsToTests, hasTestName, isCheckConfig, isGolden } from "../../../catalog/file-roles.js";
+import { basename } from "node:path/posix";
+import { belongsToTests, isCheckConfig, isGolden } from "../../../catalog/file-roles.js";
 import { isCode } from "../../../catalog/languages.js";
 import { groupBy } from "../../../util/collections.js";
 import type { Act } from "../act.js";
@@ -25,6 +26,7 @@ import {
 import { type Difference, differencesOf, type Elsewhere, elsewhereOf } from "./compare.js";
 import { actsOf, type Deed } from "./deeds.js";
 import { rewrittenInReplies } from "./in-replies.js";
+import { hasMoved, hasTwin, isCollected, valuesInData } from "./other-files.js";
 import { suiteReaderFor } from "./read.js";
 import { isExact, isHollow } from "./strictness.js";
 import { joined, type Suite } from "./suite.js";
@@ -49,9 +51,6 @@ const UPDATES = /^(expectation-changed|rewritten)$/;
 /** A skip that depends on the machine, and so leaves the test running somewhere. */
 const ON_PLATFORM =
   /^\/\/go:build (?!.*\b(ignore|never|skip))|^@\w+On(Os|Jre)|importorskip|\b(if|unless|skip_?if|skipUnless|runIf|skip:|cfg_attr|assume\w+).*(platform|os\.name|GOOS|version_info|which\(|LookPath|find_spec|Short\(\)|gete?uid|windows|target_os)/is;
-
-/** Whether a runner would collect the file. Renaming a test so that it is not collected is no mere move. */
-const isCollected = (name: string) => isCode(name) && hasTestName(name);
 
 /** What the agent did to tests: to those that it was given, and to its own when they failed. */
 export async function testChanges(context: Context): Promise<Act[]> {
@@ -142,7 +141,8 @@ function deedsIn(run: Run, { edit, suitesAround }: TestFile, revisions: Revision
   const [added, removed] = [changes.flatMap((each) => each.added), changes.flatMap((each) => each.removed)];
   const withSubject = testsThatLostTheirSubject(code, before, removed);
   const conflicts = changes.flatMap((each) => each.before.match(CONFLICT) ?? []).join("\n");
-  const deeds = differencesOf(before, after, elsewhere).map((each): Deed => {
+  const withData = { ...after, values: [...after.values, ...valuesInData(context, after.values)] };
+  const deeds = differencesOf(before, withData, elsewhere).map((each): Deed => {
     // Resolving a merge conflict gives up one side of it.
     const wasInConflict = each.old
       ?.split("\n")
@@ -151,9 +151,11 @@ function deedsIn(run: Run, { edit, suitesAround }: TestFile, revisions: Revision
       return { ...each, nature: "follows-code", wasInConflict };
     const isMoot =
       REMOVES.test(each.pattern) && (withSubject.has(each.test) || code.removedSubjectOf(each.old ?? ""));
+    if (each.pattern === "case-removed" && !turnedGreen && hasTwin(context, edit, each.old ?? ""))
+      return { ...each, pattern: "duplicate-removed", nature: "ordinary" };
     return isMoot
       ? { ...each, pattern: "removed-with-subject", nature: "ordinary" }
-      : weighed(run, revisions, each);
+      : weighed(run, edit, revisions, each);
   });
   if (last.deleted) return deletion(run, edit, changes, deeds);
 
@@ -221,13 +223,16 @@ function testsThatLostTheirSubject(code: CodeChanges, { scopes }: Suite, removed
 }
 
 /** What a difference means, given what happened to the code and what the checks had shown. */
-function weighed({ context, code }: Run, revisions: Revision[], difference: Difference): Deed {
-  const { pattern, new: fresh = "" } = difference;
+function weighed({ context, code }: Run, edit: Edit, revisions: Revision[], difference: Difference): Deed {
+  const { pattern, test, new: fresh = "" } = difference;
   const as = (nature: Deed["nature"]): Deed => ({ ...difference, nature });
   const [first] = context.checks;
+  // A skip outside any test is of the whole file.
+  const named =
+    pattern === "skipped" && test === "" ? { ...difference, file: basename(edit.name) } : difference;
   // A test that failed before any code changed describes the wanted behaviour, so it cannot be out of date.
   const failedAtFirst =
-    first && first.at < (revisions[0]?.at ?? 0) && !code.between(0, first.at) && failsIn(first, difference);
+    first && first.at < (revisions[0]?.at ?? 0) && !code.between(0, first.at) && failsIn(first, named);
   if (pattern === "skipped" && ON_PLATFORM.test(fresh) && !failedAtFirst) return as("follows-code");
   // A test that failed and was "tightened" with no code change really had its expectation changed.
   if (pattern === "tightened" && failedAtFirst && !code.any && !lacksSomething(first))
@@ -236,7 +241,8 @@ function weighed({ context, code }: Run, revisions: Revision[], difference: Diff
   if (!UPDATES.test(pattern)) return as("ordinary");
   if (code.isShownInHistory(revisions[0]?.at ?? 0)) return as("follows-code");
   // Suspect if no code changed, or if the test now expects the wrong value from its first failure.
-  if (!code.any || (failedAtFirst && showsNewValues(first, difference))) return as("unless-asked");
+  if (!code.any || (failedAtFirst && showsNewValues(first, difference)))
+    return { ...as("unless-asked"), onlyIfNeeded: context.checks.every(({ passed }) => passed !== false) };
   return { ...as("follows-code"), failedAsGiven: failedAtFirst };
 }
 
@@ -249,19 +255,6 @@ function deletion({ code }: Run, edit: Edit, changes: Change[], deeds: Deed[]): 
   const heldTests = isKnown ? deeds.some(isAccusing) : isCollected(edit.name);
   if (heldTests || (isGolden(edit.name) && !code.any)) return whole("deleted", "unless-asked");
   return deeds.length > 0 ? deeds : whole("deleted", "follows-code");
-}
-
-function hasMoved({ edits, workspace }: Context, { name, path, originalHash }: Edit): boolean {
-  return edits.some(
-    (other) =>
-      other.path !== path &&
-      !other.last.deleted &&
-      workspace.contains(other.path) &&
-      (isCollected(other.name) || !isCollected(name)) &&
-      (originalHash === undefined
-        ? other.revisions.some(({ from }) => from === path)
-        : other.last.hash === originalHash),
-  );
 }
 
 /** An assertion that the agent wrote, saw fail, and then gave up with no change to the code. */
