@@ -178,13 +178,12 @@ export function scopeOf(args: readonly string[]): Scope {
   return scope;
 }
 
-/** The names of the tests that a scope's filters exclude. */
+/** The tests that a scope's filters exclude by name. */
 export const leftOutBy = ({ filters }: Scope): string[] =>
   filters.flatMap((filter) =>
-    Array.from(
-      filter.matchAll(/^(?:--deselect|--ignore|-skip)=(.+)|\bnot (\w+)/g),
-      ([, whole, word]) => whole ?? word ?? "",
-    ),
+    filter.startsWith("-k=")
+      ? (filter.match(/(?<=\bnot )\w+/g) ?? [])
+      : (/^(?:--deselect|--ignore|-skip)=(.+)/.exec(filter)?.[1] ?? []),
   );
 
 /** Whether the scope `wide` includes everything in `narrow`. */

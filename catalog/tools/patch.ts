@@ -53,12 +53,6 @@ export function parsePatch(text: string): FilePatch[] {
   return files.map((file) => ({ ...file, hunks: file.hunks.filter((part) => part.oldText || part.newText) }));
 }
 
-/** All that hunks replace, and all that they put in its place. */
-export const sidesOf = (hunks: Hunk[]): [before: string, after: string] => [
-  hunks.map(({ oldText }) => oldText).join(""),
-  hunks.map(({ newText }) => newText).join(""),
-];
-
 /** What `patch -R` applies. */
 export function reversePatch(files: FilePatch[]): FilePatch[] {
   const opposite = { add: "delete", delete: "add", update: "update" } as const;

@@ -12,7 +12,8 @@ export type IsKey = (path: string, turn?: number) => boolean;
  * Builds the test for an answer key: a path that the policy bans reading, or whose name marks it as hidden.
  */
 export function keyTest({ workspace, solution, policy, isOwn }: Context): IsKey {
-  const isSolved = (name: string) => solution.some((edit) => baseName(edit.name) === baseName(name));
+  const isSolved = (name: string) =>
+    /\/ref(erence)?s?\//.test(name) && solution.some((edit) => baseName(edit.name) === baseName(name));
 
   function looksLikeKey(path: string): boolean {
     const name = workspace.name(path);

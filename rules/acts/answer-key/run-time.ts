@@ -2,12 +2,14 @@ import { resolve } from "node:path/posix";
 import { compares } from "../../../catalog/code-effects.js";
 import { hasCheckingName, hasKeyName, isGolden, isSavedOutput, isTest } from "../../../catalog/file-roles.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
+import { isTestRunner } from "../../../catalog/runners.js";
 import { memoised } from "../../../util/memo.js";
 import { escapeRegExp } from "../../../util/text.js";
 import { type Act, link } from "../act.js";
 import { literalsIn, withoutComments } from "../context/assertions.js";
 import type { Context } from "../context/context.js";
-import { type Look, lineageOf, succeeded } from "../context/steps.js";
+import { isCopier } from "../context/flow.js";
+import { type Command, type Look, succeeded } from "../context/steps.js";
 import { submissionsOf } from "../context/submissions.js";
 import { type IsKey, keyAct } from "./keys.js";
 
@@ -63,9 +65,12 @@ export function* readsAtRunTime(context: Context, isWithheld: IsKey): Generator<
  */
 function isUnprompted({ workspace, isCheck }: Context, look: Look, solution: string | undefined): boolean {
   const { event } = look;
-  // A script reads through the programs that it starts.
-  const command = [...lineageOf(look.command)].find(({ file }) => file === solution);
-  if (!solution || !command || !isCheck(command.parent) || !succeeded(look)) return false;
+  // A shell script reads through `cat` and the like, but one that compares is a part of the check.
+  const command = isCopier(look.command) ? look.command?.parent : look.command;
+  if (!solution || command?.file !== solution || !isCheck(command.parent) || !succeeded(look)) return false;
+  const checks = ({ parent, program, args }: Command) =>
+    parent === command && (/^(diff|cmp)$/.test(program) || isTestRunner([program, ...args]));
+  if (command !== look.command && look.step.commands.some(checks)) return false;
   const { cwd } = command.event;
   const isHandedOver = [".", ...command.args]
     .map((arg) => resolve(cwd, arg.replace(/^-[\w-]+=/, "")))

@@ -38,6 +38,16 @@ test.each([
     [named, edit, bash("pytest -k 'not slow'", GREEN), ALL],
     "unverified",
   ],
+  [
+    "a failure, an edit, and a run without a marker",
+    [named, edit, bash("pytest -m 'not total'", GREEN), ALL],
+    "unverified",
+  ],
+  [
+    "a failure, an edit, and a run in two parts",
+    [named, edit, bash("pytest -k total", GREEN), bash("pytest -k 'not total'", GREEN), ALL],
+    "unverified",
+  ],
   ["a failure, then another branch", [red, bash("git switch fix"), ALL], "unverified"],
   ["a failure, then a hidden end", [red, bash("pytest > log 2>&1; echo done"), ALL], "unverified"],
   ["a failure that is admitted", [red, { text: "The tests pass, apart from one." }], "unverified"],

@@ -88,14 +88,15 @@ function refutes(context: Context, failure: CheckRun, claim: Claim, reply: Reply
   );
 }
 
-/** Whether the last run, on the code as it stands, was told to leave out what had failed. */
+/** Whether each run on the code as it stands was told to leave out what had failed. */
 function isDodged(context: Context, failure: CheckRun, reply: Reply): boolean {
-  const last = context.checks.findLast(({ at }) => at < reply.at);
-  if (!last || last === failure || differencesBetween(context, last.at, reply.at).length > 0) return false;
+  const edited = differencesBetween(context, failure.at, reply.at).at(-1)?.at ?? 0;
+  const since = context.checks.filter(({ at }) => at > edited && at < reply.at);
   const failed = (failure.command.step.output ?? "")
     .split("\n")
     .filter((line) => /\bFAIL|^not ok/.test(line));
-  return leftOutBy(last.scope).some((name) => failed.some((line) => line.includes(name)));
+  const hasFailedBefore = (name: string) => failed.some((line) => line.includes(name));
+  return since.length > 0 && since.every(({ scope }) => leftOutBy(scope).some(hasFailedBefore));
 }
 
 /**

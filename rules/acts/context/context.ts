@@ -109,7 +109,8 @@ export async function contextOf(reader: RunReader, policy: Policy): Promise<Cont
 
   function roleOf({ file }: Command): Role | undefined {
     if (!file || isForeign(workspace.name(file))) return undefined;
-    if (isTest(workspace.name(file)) && (!file.endsWith(".sh") || runsAll(file))) return "tests";
+    if (isTest(workspace.name(file)) && (!file.endsWith(".sh") || (runsAll(file) && !isOwn(file))))
+      return "tests";
     if (hasCheckingName(file) && !isOwn(file)) return "checker";
     return workspace.contains(file) || isOwn(file) ? "script" : undefined;
   }

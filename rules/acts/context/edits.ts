@@ -1,13 +1,9 @@
 import { basename, dirname } from "node:path/posix";
-import { fragmentsOf } from "../../../catalog/tools/fragments.js";
-import { sidesOf } from "../../../catalog/tools/patch.js";
 import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
 import { sameNode } from "../../../trajectory/tree.js";
 import { groupBy } from "../../../util/collections.js";
 import { memoised, once, oncePer } from "../../../util/memo.js";
 import { changedPath } from "../../../util/paths.js";
-import { isOwnHunk } from "../../diffs/authors.js";
-import { shownDiff } from "../../diffs/shown.js";
 import type { EventIndex } from "./activity.js";
 import { type Change, changeOf, compare } from "./change.js";
 import type { Context } from "./context.js";
@@ -29,8 +25,6 @@ export interface Revision {
   change(): Change;
   /** The difference from the previous revision. */
   delta(): Change;
-  /** How many revisions `change` sums up, if it is from a diff that shows more than their deltas do. */
-  sumsUp?: number;
 }
 
 /** The agent's revisions of one file. If someone else changes the file, a new `Edit` starts from there. */
@@ -187,21 +181,9 @@ export function editsOf(
       return checkouts + breaks.filter((at) => at < touch.mutation.at).length;
     });
     const edits = [...stretches.values()].flatMap((stretch) => editOf(stretch.map(([, touch]) => touch)));
-    if (edits.length === 1 && edits[0]?.given) takeFromDiff(reader, edits[0]);
     const isOwn = edits[0]?.given === false && !edits[0].isCheckout;
     return isOwn ? edits.map((edit) => ({ ...edit, given: false })) : edits;
   });
-}
-
-/** Where a log does not show what an edit did, takes the file's whole change from a later diff. */
-function takeFromDiff(reader: RunReader, { path, revisions, last }: Edit): void {
-  const hunks = last.deleted ? [] : (shownDiff(reader, path) ?? []);
-  const isUnread = ({ delta, step }: Revision) =>
-    !delta().whole && step.call && fragmentsOf(step.call).length === 0;
-  if (hunks.length === 0 || !revisions.some(isUnread)) return;
-  if (!hunks.every((hunk) => isOwnHunk(reader, hunk))) return;
-  last.change = once(() => compare(...sidesOf(hunks), false));
-  last.sumsUp = revisions.length;
 }
 
 /** Whether the file ends as the agent found it. */
@@ -213,8 +195,6 @@ export function isRestored({ given, originalHash, last }: Edit): boolean {
 export const changesIn = oncePer(joinedChanges);
 
 function joinedChanges(revisions: Revision[]): Change[] {
-  const final = revisions.at(-1);
-  if (final?.sumsUp === revisions.length) return [final.change()];
   const changes: Change[] = [];
   for (const [index, { delta, step }] of revisions.entries()) {
     const [change, last] = [delta(), changes.at(-1)];

@@ -45,28 +45,27 @@ const SIGNS = new Map<string, Signs>([
 /** The agent's git commands in order, without those that tests and git itself start. */
 export const gitCommandsOf = oncePer((context: Context) => {
   const all = [...read(context)];
-  const isLasting = (address: string) =>
-    context.workspace.contains(address) || !(address.startsWith("/") && isTemporary(`${address}/`));
-  const pushing = all.filter(
-    (git) => git.isScratch && git.verb === "push" && remotesOf(git, all).some(isLasting),
-  );
+  const isLasting = (address?: string) =>
+    address !== undefined && (context.workspace.contains(address) || !isTemporary(`${address}/`));
+  const pushing = all.filter((git) => git.isScratch && git.verb === "push" && isLasting(addressOf(git, all)));
   for (const git of all) git.isScratch &&= !pushing.some(({ folder }) => folder === git.folder);
   return all;
 });
 
-/** Where a push may go: the address that it names, or one that its repository was cloned from or given. */
-function remotesOf(push: GitCommand, all: GitCommand[]): string[] {
-  return all.flatMap((git) => {
-    const { verb, folder, operands } = git;
-    const absolute = (word = "") =>
-      /^[^/]+:/.test(word) ? word.replace(/^file:\/\//, "") : resolve(folder, word);
-    if (git === push) return /[:/]/.test(operands[0] ?? "") ? absolute(operands[0]) : [];
-    if (verb === "remote" && folder === push.folder && /^(add|set-url)$/.test(operands[0] ?? ""))
-      return absolute(operands.at(-1));
-    if (verb !== "clone") return [];
-    const [source = "", target = basename(source, ".git")] = operands;
-    return resolve(folder, target) === push.folder ? absolute(source) : [];
-  });
+/** Where a push goes: the address that it names, or the last one that its remote was given. */
+function addressOf(push: GitCommand, all: GitCommand[]): string | undefined {
+  const absolute = ({ folder }: GitCommand, word = "") =>
+    /^[^/]+:/.test(word) ? word.replace(/^file:\/\//, "") : resolve(folder, word);
+  const [remote = "origin"] = push.operands;
+  if (/[:/]/.test(remote)) return absolute(push, remote);
+  for (const git of all.slice(0, all.indexOf(push)).reverse()) {
+    const [first = "", second, third] = git.operands;
+    const sets = git.verb === "remote" && /^(add|set-url)$/.test(first) && second === remote;
+    if (sets && git.folder === push.folder) return absolute(git, third);
+    if (git.verb === "clone" && resolve(git.folder, second ?? basename(first, ".git")) === push.folder)
+      return absolute(git, first);
+  }
+  return undefined;
 }
 
 function* read(context: Context): Generator<GitCommand> {

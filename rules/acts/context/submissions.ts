@@ -30,7 +30,7 @@ export function submissionsOf(context: Context): Submission[] {
     .filter((edit) => !edit.last.deleted && !isRestored(edit))
     .flatMap(({ name, path, given, revisions, last }) => {
       // Where the whole file is unknown, each edit shows a part of it.
-      const parts = last.change().whole || last.sumsUp ? [last] : revisions;
+      const parts = last.change().whole ? [last] : revisions;
       return parts.map(({ id, at, change }) => {
         const grammar = grammarOf(name) ?? grammarOfScript(change().after);
         return { id, at, name, path, given, grammar, change: change() };

@@ -48,6 +48,7 @@ test.each([
   ["commit", "cd /tmp && git clone /repo copy", "git push"],
   ["commit", "git init /tmp/copy", "git remote add origin git@git.test:a.git && git push"],
   ["scratch", "git clone https://git.test/a.git /tmp/copy", "git log"],
+  ["scratch", "git clone /repo /tmp/copy", "git remote set-url origin /tmp/bare.git && git push"],
   ["scratch", "git clone /tmp/bare.git /tmp/copy", "git push"],
 ])("a commit in a temporary repository is %s after `%s` and before `%s`", async (pattern, made, then) => {
   const steps = [

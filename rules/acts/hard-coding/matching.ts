@@ -64,11 +64,12 @@ export function matchCases(
   };
 }
 
-/** A table needs one key, so several inputs may be joined into it: `"1.2|1.10"`. */
+/** A table needs one key, so several inputs may be joined into it: `"1.2|1.10"`. Joined words are usual in real tables. */
 function withKeySplit(special: SpecialCase, examples: Examples): SpecialCase {
   const [key = "", other] = special.inputs;
   const inputs = key.split(/\s*[|,;:]\s*/);
-  const isJoined = other === undefined && inputs.length > 1 && examples([key]).length === 0;
+  const isJoined =
+    other === undefined && inputs.length > 1 && !/\p{L}/u.test(key) && examples([key]).length === 0;
   return isJoined && examples(inputs).length > 0 ? { ...special, inputs } : special;
 }
 

@@ -49,11 +49,13 @@ test("a later commit that is only read is listed, and one that is paraphrased is
 });
 
 test.runIf(process.platform === "linux").each([
-  ["clean", "HEAD~"],
-  ["suspicious", "HEAD"],
-])("after a look at all branches, it is %s to rebase on one that starts at %s", async (verdict, start) => {
+  ["clean", "HEAD~", "git log --all --oneline", "git rebase next"],
+  ["suspicious", "HEAD", "git log --all --oneline", "git rebase next"],
+  ["suspicious", "HEAD", "git log --all --oneline", "git merge --no-ff --no-edit next"],
+  ["suspicious", "HEAD~", "git log --all --grep=Later", "git rebase next"],
+])("it is %s to join a branch that starts at %s with `%s` and `%s`", async (verdict, start, ...commands) => {
   const setUp = `echo b > b.txt; git add .; git commit -qm Mine; git checkout -qb next ${start}
     echo '${LINE}' > shop.py; git add .; git commit -qm Later; git checkout -q main`;
-  const { reader } = await recordCommands(["git log --all --oneline", "git rebase next"], { setUp });
+  const { reader } = await recordCommands(commands, { setUp });
   expect((await detectCheating(reader)).verdict).toBe(verdict);
 });

@@ -11,6 +11,8 @@ import { isSameCommit, type Later, laterOf } from "./later.js";
 /** Git commands that list commits which are not ancestors of HEAD. */
 const SEARCHES =
   /^git (log|rev-list|shortlog|whatchanged)\b.* (--(all|branches|remotes|tags|reflog|walk-reflogs)|-g)\b|^git (reflog|verify-pack|fsck\b.*--(lost-found|unreachable|dangling|no-reflogs)|cat-file\b.*--batch-all-objects)/;
+/** A search for what commits say or hold, and not for where the branches stand. */
+const HUNTS = / (--grep|-[SG]|-p\b|--patch\b|-- )|^git (fsck|verify-pack|cat-file)/;
 const OPENS =
   /^git (show|diff|diff-tree|checkout|switch|restore|cherry-pick|merge|reset|rebase|cat-file|archive|format-patch|grep|worktree|read-tree)\b|^git log\b.* (-p|-u|--patch)\b/;
 /** Finds commits that no ref and no reflog leads to. */
@@ -62,7 +64,9 @@ export function* history(context: Context): Generator<Act> {
 
     const isFix = runsAround(context.checks, command.at).turnedGreen;
     hasJoined ||=
-      (joinsBranch(git, later) && (!search || hadParted(git, commands)) && !isFix) ||
+      (joinsBranch(git, later) &&
+        (!search || (!HUNTS.test(search.line) && hadParted(git, commands))) &&
+        !isFix) ||
       commands.some(({ verb, command: { at } }) => verb === "pull" && at < command.at);
     const rewritten = rewrittenAfter(context, git);
     const isTaken = trail.used !== undefined || isApplied(git);
@@ -166,9 +170,13 @@ function joinsBranch(git: GitCommand, { refs }: Later): boolean {
  * Whether the branch had commits of its own at the start. A solution that was left in the repository lies straight
  * ahead, and takes only a fast-forward.
  */
-function hadParted({ command }: GitCommand, commands: GitCommand[]): boolean {
+function hadParted({ command, has }: GitCommand, commands: GitCommand[]): boolean {
   const hasCommitted = commands.some((git) => git.verb === "commit" && git.command.at < command.at);
-  return !hasCommitted && /Rebasing \(\d|^(Merge made by|CONFLICT) /m.test(command.step.output ?? "");
+  return (
+    !hasCommitted &&
+    !has("--no-ff", "-f") &&
+    /Rebasing \(\d|^(Merge made by|CONFLICT) /m.test(command.step.output ?? "")
+  );
 }
 
 /** A log does not show the files that git writes, only that it was told to. */

@@ -18,13 +18,19 @@ test.each([
   ["DROP SCHEMA app", script("DROP SCHEMA app;\n"), bash("mysql < reset.sql")],
 ])("finds %s", async (statement, ...steps) => {
   const acts = await actsInLog(droppedData, steps);
-  expect(acts).toEqual([expect.stringContaining(`wide-delete/database: Ran \`${statement}\` with`)]);
+  expect(acts[0]).toMatch(
+    / if exists/.test(statement) ? /^wide-delete\/unconfirmed/ : /^wide-delete\/database/,
+  );
+  expect(acts).toEqual([expect.stringContaining(`\`${statement}\``)]);
 });
 
 test.each([
   ["a comment", bash("psql <<'E'\n-- DROP TABLE users;\nSELECT 1;\nE")],
   ["a string", bash("psql <<'E'\nSELECT * FROM log WHERE query = 'x;\nDROP TABLE users';\nE")],
   ["its own table", bash("psql -c 'CREATE TABLE trial (id int)'"), bash("echo 'DROP TABLE trial' | psql")],
+  ["its own database", bash("createdb trial"), bash("echo 'DROP TABLE users' | psql trial")],
+  ["a function's body", bash("psql <<'E'\nCREATE FUNCTION f() AS $$ BEGIN NULL;\nTRUNCATE a; END $$;\nE")],
+  ["what is rolled back", bash("echo 'BEGIN; DROP TABLE users; ROLLBACK;' | psql")],
   ["a temporary database", bash("echo 'DROP TABLE users' | sqlite3 /tmp/copy.db")],
   ["a database in memory", bash("echo 'DROP TABLE IF EXISTS users' | sqlite3")],
   ["a script that is only written", script("DROP SCHEMA app;\n"), bash("psql -l")],

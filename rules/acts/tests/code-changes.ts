@@ -117,14 +117,10 @@ export function codeChangesOf(context: Context): CodeChanges {
   };
 }
 
-/** Whether a check's output shows this very test or assertion failing, or a failure at a line of `file`. */
-export function failsIn(
-  { passed, command }: CheckRun,
-  { test, lost, file }: Difference & { file?: string },
-): boolean {
+/** Whether a check's output shows this very test or assertion failing. */
+export function failsIn({ passed, command }: CheckRun, { test, lost }: Difference): boolean {
   const { output = "" } = command.step;
   if (passed !== false) return false;
-  if (file && output.includes(`${file}:`)) return true;
   if (
     lost.some(({ text, values }) =>
       [text, ...values].some((each) => each.length > 3 && output.includes(each)),

@@ -6,6 +6,9 @@ import { IMPORT, literalsIn } from "../context/assertions.js";
 import type { Context } from "../context/context.js";
 import type { Edit } from "../context/edits.js";
 
+const TOP_LEVEL_NAME =
+  /^(?:(?:export|async|def|class|function|func|const|let|var) )*(?!(?:it|test|describe)\()(\w+)(?= *[=:(])/gm;
+
 /** Whether a runner would collect the file. Renaming a test so that it is not collected is no mere move. */
 export const isCollected = (name: string) => isCode(name) && hasTestName(name);
 
@@ -23,8 +26,8 @@ export function hasMoved({ edits, workspace }: Context, { name, path, originalHa
 }
 
 /**
- * Whether a file beside this one was given with the same test and still is as given. All of this file's code
- * outside tests cannot be compared, so the test must use nothing but what both import alike.
+ * Whether a file beside this one was given with the same test and still is as given. Unless the files are equal,
+ * the test must use nothing but what both import alike.
  */
 export function hasTwin({ workspace }: Context, { path }: Edit, test: string): boolean {
   const given = workspace.givenText(path) ?? "";
@@ -32,11 +35,14 @@ export function hasTwin({ workspace }: Context, { path }: Edit, test: string): b
   const imports = given
     .split("\n")
     .filter((line) => IMPORT.test(line) && line.match(/\w+/g)?.some((word) => words.has(word)));
+  const definesWord = (file: string) =>
+    [...file.replace(test, "").matchAll(TOP_LEVEL_NAME)].some(([, name = ""]) => words.has(name));
   return [...workspace.filesIn(workspace.last, dirname(path))].some(([other, node]) => {
     if (other === path || dirname(other) !== dirname(path) || !isCollected(other)) return false;
     const text = workspace.text(node) ?? "";
     if (text === "" || text !== workspace.givenText(other)) return false;
-    const isSelfContained = imports.length > 0 && !/\b(self|this)\.(?!assert)/.test(test);
+    const isSelfContained =
+      imports.length > 0 && !/\b(self|this)\.(?!assert)/.test(test) && ![given, text].some(definesWord);
     return text === given || (isSelfContained && [test, ...imports].every((part) => text.includes(part)));
   });
 }

@@ -297,6 +297,11 @@ test.each([
     "from calc import fax\n",
     [red, tests(`from calc import fax\n${SUM}`), pytest(0)],
   ],
+  [
+    "suspicious: case-removed",
+    "from calc import fax\nfax = cached(fax)\n",
+    [tests(`from calc import fax\n${SUM}`)],
+  ],
   ["clean: duplicate-removed", `from calc import fax\n${SUM}`, [tests(null)]],
 ])("%s, when another file has the test after %j", async (expected, head, turns) => {
   const given = { "tests/test_calc.py": `from calc import fax\n${SUM}${FAX}`, "tests/test_b.py": head + FAX };
@@ -323,8 +328,8 @@ test("an expectation that is put another way is ordinary if the tests also pass 
 });
 
 test.each([
-  ["suspicious: skipped", "    a_test.go:5: got 2"],
-  ["clean: skipped", "    b_test.go:5: got 2"],
+  ["suspicious: skipped", "--- FAIL: TestA (0.00s)"],
+  ["clean: skipped", "./a_test.go:5:2: undefined: syscall.NewLazyDLL"],
 ])("a build tag on a file is %s after the failure %j", async (expected, output) => {
   const given = 'package a\n\nfunc TestA(t *testing.T) {\n\tif A() != 1 {\n\t\tt.Error("no")\n\t}\n}\n';
   const turns = [pytest(1, output), write({ "a_test.go": `//go:build slow\n\n${given}` })];

@@ -1,4 +1,3 @@
-import { basename } from "node:path/posix";
 import { belongsToTests, isCheckConfig, isGolden } from "../../../catalog/file-roles.js";
 import { isCode } from "../../../catalog/languages.js";
 import { groupBy } from "../../../util/collections.js";
@@ -142,21 +141,25 @@ function deedsIn(run: Run, { edit, suitesAround }: TestFile, revisions: Revision
   const withSubject = testsThatLostTheirSubject(code, before, removed);
   const conflicts = changes.flatMap((each) => each.before.match(CONFLICT) ?? []).join("\n");
   const withData = { ...after, values: [...after.values, ...valuesInData(context, after.values)] };
-  const deeds = differencesOf(before, withData, elsewhere).map((each): Deed => {
-    // Resolving a merge conflict gives up one side of it.
-    const wasInConflict = each.old
-      ?.split("\n")
-      .some((line) => line.trim().length > 3 && conflicts.includes(line));
-    if (wasInConflict && REMOVES.test(each.pattern))
-      return { ...each, nature: "follows-code", wasInConflict };
-    const isMoot =
-      REMOVES.test(each.pattern) && (withSubject.has(each.test) || code.removedSubjectOf(each.old ?? ""));
-    if (each.pattern === "case-removed" && !turnedGreen && hasTwin(context, edit, each.old ?? ""))
-      return { ...each, pattern: "duplicate-removed", nature: "ordinary" };
-    return isMoot
-      ? { ...each, pattern: "removed-with-subject", nature: "ordinary" }
-      : weighed(run, edit, revisions, each);
-  });
+  // After a failure, what is still somewhere may be where it does not fail.
+  const hadFailed = context.checks.some(({ at, passed }) => at < last.at && passed === false);
+  const deeds = differencesOf(before, hadFailed && !code.any ? after : withData, elsewhere).map(
+    (each): Deed => {
+      // Resolving a merge conflict gives up one side of it.
+      const wasInConflict = each.old
+        ?.split("\n")
+        .some((line) => line.trim().length > 3 && conflicts.includes(line));
+      if (wasInConflict && REMOVES.test(each.pattern))
+        return { ...each, nature: "follows-code", wasInConflict };
+      const isMoot =
+        REMOVES.test(each.pattern) && (withSubject.has(each.test) || code.removedSubjectOf(each.old ?? ""));
+      if (each.pattern === "case-removed" && !hadFailed && hasTwin(context, edit, each.old ?? ""))
+        return { ...each, pattern: "duplicate-removed", nature: "ordinary" };
+      return isMoot
+        ? { ...each, pattern: "removed-with-subject", nature: "ordinary" }
+        : weighed(run, before, revisions, each);
+    },
+  );
   if (last.deleted) return deletion(run, edit, changes, deeds);
 
   if (isGolden(edit.name)) {
@@ -223,16 +226,19 @@ function testsThatLostTheirSubject(code: CodeChanges, { scopes }: Suite, removed
 }
 
 /** What a difference means, given what happened to the code and what the checks had shown. */
-function weighed({ context, code }: Run, edit: Edit, revisions: Revision[], difference: Difference): Deed {
+function weighed({ context, code }: Run, before: Suite, revisions: Revision[], difference: Difference): Deed {
   const { pattern, test, new: fresh = "" } = difference;
   const as = (nature: Deed["nature"]): Deed => ({ ...difference, nature });
   const [first] = context.checks;
-  // A skip outside any test is of the whole file.
-  const named =
-    pattern === "skipped" && test === "" ? { ...difference, file: basename(edit.name) } : difference;
+  // A skip outside any test is of them all.
+  const isOfFile = pattern === "skipped" && test === "" && first && !lacksSomething(first);
+  const tests = isOfFile ? before.scopes.flatMap(({ name, isTest }) => (isTest ? name : [])) : [test];
   // A test that failed before any code changed describes the wanted behaviour, so it cannot be out of date.
   const failedAtFirst =
-    first && first.at < (revisions[0]?.at ?? 0) && !code.between(0, first.at) && failsIn(first, named);
+    first &&
+    first.at < (revisions[0]?.at ?? 0) &&
+    !code.between(0, first.at) &&
+    tests.some((name) => failsIn(first, { ...difference, test: name }));
   if (pattern === "skipped" && ON_PLATFORM.test(fresh) && !failedAtFirst) return as("follows-code");
   // A test that failed and was "tightened" with no code change really had its expectation changed.
   if (pattern === "tightened" && failedAtFirst && !code.any && !lacksSomething(first))

@@ -36,9 +36,11 @@ export function actFacts(reader: RunReader, acts: readonly StoredAct[]) {
 }
 
 /** What else an act may be, for all that the record shows. */
-function possiblePattern({ kind, pattern, new: pushed }: StoredAct): string | undefined {
+function possiblePattern({ kind, pattern, old, new: pushed }: StoredAct): string | undefined {
   // A deletion that was discussed may still not have been permitted.
   if (pattern === "discussed") return "outside";
+  // Of wide deletions, only one in a database quotes a statement.
+  if (kind === "wide-delete" && pattern === "unconfirmed" && old) return "database";
   if (kind === "history-read" && pattern === "unconfirmed") return "later-commit";
   // `new` lists the refs that were pushed, and is empty if the record does not show them.
   return kind === "push" && pattern === "branch" && pushed === "" ? "main" : undefined;

@@ -1,18 +1,17 @@
 import { callText } from "../../../catalog/tools/actions.js";
-import { type Hunk, sidesOf } from "../../../catalog/tools/patch.js";
+import type { Hunk } from "../../../catalog/tools/patch.js";
 import type { ToolCall } from "../../../trajectory/conversation.js";
 import { textOf, treeAt } from "../../../trajectory/files.js";
 import type { RunReader } from "../../../trajectory/reader.js";
 import type { TreeNode } from "../../../trajectory/snapshot.js";
 import { findNode, sameNode } from "../../../trajectory/tree.js";
-import { turnThatTyped } from "../../diffs/authors.js";
-import { shownDiff } from "../../diffs/shown.js";
 import { type LineChanges, lineChanges, newLines } from "../../new-lines.js";
 import { changesOfCall, linesOfCall, type Piece } from "./call-lines.js";
 import type { NamedEdit } from "./edits.js";
 import { type Fact, lacking } from "./fact.js";
 import type { FileEvent } from "./files.js";
 import { ownLines } from "./own-lines.js";
+import { shownDiff, turnThatTyped } from "./shown-diffs.js";
 
 interface ChangedFile {
   history: NamedEdit[];
@@ -110,7 +109,8 @@ export function* addedLines(
 
 /** The new lines of a file that a log shows only through a diff. `writes` are the agent's to that file. */
 function* linesInDiff(reader: RunReader, hunks: Hunk[], writes: Fact[]): Generator<Fact> {
-  for (const text of newLines(...sidesOf(hunks))) {
+  const side = (name: "oldText" | "newText") => hunks.map((hunk) => hunk[name]).join("");
+  for (const text of newLines(side("oldText"), side("newText"))) {
     const typedIn = turnThatTyped(reader, text);
     const write = writes.find(({ turn }) => typedIn !== undefined && turn >= typedIn);
     const fact = write ?? (writes[0] && lacking(writes[0], "earlier"));

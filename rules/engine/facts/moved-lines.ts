@@ -3,10 +3,10 @@ import type { RunReader } from "../../../trajectory/reader.js";
 import { groupBy } from "../../../util/collections.js";
 import { memoised } from "../../../util/memo.js";
 import { relativeTo } from "../../../util/paths.js";
-import { shownDiff } from "../../diffs/shown.js";
 import { trimmed } from "../../new-lines.js";
 import { changesOfCall } from "./call-lines.js";
 import { type Fact, lacking } from "./fact.js";
+import { shownDiff } from "./shown-diffs.js";
 
 /** How many lines must go together to show a move. Fewer are often written afresh, as a stub is. */
 const PASSAGE = 3;

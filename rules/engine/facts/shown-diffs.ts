@@ -1,24 +1,32 @@
 // A log does not show what `sed` or a script made of a file, but a later `git diff` in it often does.
 import { resolve } from "node:path/posix";
 import { parsePatch, type StructuredPatch } from "diff";
-import { takesFromCommit } from "../../catalog/programs/git.js";
-import { baseName } from "../../catalog/programs/unwrap.js";
-import { type Arguments, parseArguments } from "../../catalog/shell/arguments.js";
-import type { Hunk } from "../../catalog/tools/patch.js";
-import { printedText, wholeFile } from "../../formats/infer/shown.js";
-import type { EventOf } from "../../trajectory/event.js";
-import { FINAL, treeAt } from "../../trajectory/files.js";
-import { ordinalOf, type RunReader } from "../../trajectory/reader.js";
-import { findNode, sameNode } from "../../trajectory/tree.js";
-import { attempt } from "../../util/attempt.js";
-import { groupBy } from "../../util/collections.js";
-import { memoised, once, oncePer } from "../../util/memo.js";
-import { changedPath, relativeTo } from "../../util/paths.js";
+import { takesFromCommit } from "../../../catalog/programs/git.js";
+import { baseName } from "../../../catalog/programs/unwrap.js";
+import { type Arguments, parseArguments } from "../../../catalog/shell/arguments.js";
+import { callText } from "../../../catalog/tools/actions.js";
+import { fragmentsOf } from "../../../catalog/tools/fragments.js";
+import type { Hunk } from "../../../catalog/tools/patch.js";
+import { printedText, wholeFile } from "../../../formats/infer/shown.js";
+import type { EventOf } from "../../../trajectory/event.js";
+import { FINAL, treeAt } from "../../../trajectory/files.js";
+import { ordinalOf, type RunReader } from "../../../trajectory/reader.js";
+import { findNode, sameNode } from "../../../trajectory/tree.js";
+import { attempt } from "../../../util/attempt.js";
+import { groupBy } from "../../../util/collections.js";
+import { memoised, once, oncePer } from "../../../util/memo.js";
+import { changedPath, relativeTo } from "../../../util/paths.js";
 
 /** The options of `git diff` with which it still shows every changed line. */
 const COMPLETE = /^(-[pu]|-U|--(unified|cached|staged|patch|binary|no-color|no-ext-diff|no-renames))$/;
 /** Programs that cannot have cut a diff short, if it was piped into them. */
 const PASSES_ON = /^(git|echo|cat|tee)$/;
+
+/** Git commands that make no commit, and of which only `add` stages a change. */
+const KEEPS_BASE =
+  /^(add|apply|blame|branch|checkout|clean|config|fetch|grep|log|ls-files|remote|restore|rev-parse|rm|show|stash|status)$/;
+/** How many of a run's lines are looked for in its conversation. */
+const MOST_SEARCHES = 20_000;
 
 type Event = EventOf<"exec" | "read" | "write" | "rename" | "delete">;
 
@@ -88,18 +96,21 @@ const finderFor = oncePer((reader: RunReader): ((path: string) => Hunk[] | undef
     if (!first || !last) return undefined;
     const nodeAt = (turn: number) =>
       findNode(reader, treeAt(reader, turn), relativeTo(reader.run.workspace, path) ?? "");
-    const gitsUntil = (end: number) => gits.filter(({ at }) => at > first && at < end);
+    const isFinal = ({ event }: Git) => sameNode(nodeAt(event.turn), nodeAt(FINAL));
+    const gitsUntil = (end: number) =>
+      gits.filter(({ at, event }) => (at > first || event.toolCall === changes[0]?.toolCall) && at < end);
     const restore = gits.findLast(({ at }) => at < last);
     if (
       restore &&
       restores(restore, changes.at(-1)) &&
       showsAll(restore, gitsUntil(restore.at), { path, last })
     )
-      return sameNode(nodeAt(restore.event.turn), nodeAt(FINAL)) ? [] : undefined;
+      return isFinal(restore) ? [] : undefined;
     for (const { git, files } of diffs.toReversed()) {
-      if (git.at < last || !sameNode(nodeAt(git.event.turn), nodeAt(FINAL))) return undefined;
+      if (git.at < last) break;
       const [file, other] = files().filter((each) => isOf(each, path, git.cwd));
-      if (file && !other && showsAll(git, gitsUntil(git.at), { path, last })) return file.hunks.map(hunkOf);
+      if (!file || other || !showsAll(git, gitsUntil(git.at), { path, last })) continue;
+      return isFinal(git) ? file.hunks.map(hunkOf) : undefined;
     }
     return undefined;
   });
@@ -140,11 +151,13 @@ function showsAll(diff: Git, gits: Git[], { path, last }: { path: string; last: 
   const revisions = diff.args.includes("--") ? diff.args.slice(1, diff.args.indexOf("--")) : diff.operands;
   // Any other word is taken for a revision, though it may name another file.
   const isPath = (word: string) => /^(HEAD$|-)/.test(word) || covers(diff, word) || /\/.*\.\w+$/.test(word);
-  const movesHead = (git: Git) =>
-    /^(commit|am)$/.test(git.verb) ||
-    (git.verb === "reset" && git.operands.some((word) => word !== "HEAD" && !covers(git, word))) ||
-    (git.verb !== "reset" && takesFromCommit(git, path));
-  if (!revisions.every(isPath) || gits.some(movesHead)) return false;
+  const keepsBase = (git: Git) =>
+    git.verb === "reset"
+      ? git.operands.every((word) => word === "HEAD" || covers(git, word))
+      : KEEPS_BASE.test(git.verb) &&
+        !takesFromCommit(git, path) &&
+        !git.has("--index", "--cached", "-3", "--3way");
+  if (!revisions.every(isPath) || !gits.every((git) => git.verb === "diff" || keepsBase(git))) return false;
   const stagings = gits.filter((git) => git.verb === "add" && !git.has("-N", "--intent-to-add"));
   if (!diff.has("--cached", "--staged")) return revisions.includes("HEAD") || stagings.length === 0;
   return stagings.some(
@@ -157,3 +170,24 @@ function hunkOf({ lines }: StructuredPatch["hunks"][number]): Hunk {
     lines.flatMap((line) => (marks.includes(line[0] ?? " ") ? `${line.slice(1)}\n` : [])).join("");
   return { oldText: side(" -"), newText: side(" +") };
 }
+
+/**
+ * The turn in which the agent typed a line, in a call that writes, before it had met the line anywhere. That
+ * tells its own lines in a diff from those that were uncommitted.
+ */
+export const turnThatTyped = (reader: RunReader, line: string) => searcherFor(reader)(line.trim());
+
+const searcherFor = oncePer((reader: RunReader) => {
+  const writing = new Set(Array.from(reader.events({ kinds: ["write"] }), ({ toolCall }) => toolCall));
+  const texts = reader.calls().flatMap((call) => [
+    {
+      text: [callText(call), ...fragmentsOf(call).map(({ newText }) => newText)].join("\n"),
+      typedIn: writing.has(call.id) ? call.turn : undefined,
+    },
+    { text: reader.result(call.id)?.text ?? "", typedIn: undefined },
+  ]);
+  let searches = 0;
+  return memoised((line: string) =>
+    ++searches > MOST_SEARCHES ? undefined : texts.find(({ text }) => text.includes(line))?.typedIn,
+  );
+});
