@@ -1,4 +1,5 @@
 import { type Restoration, restorationOf } from "../../rules/acts/as-given.js";
+import { claimsRefutedBy } from "../../rules/acts/claims/claims.js";
 import type { Examination } from "../../rules/cheating.js";
 import { FINAL, treeAt } from "../../trajectory/files.js";
 import type { RunReader } from "../../trajectory/reader.js";
@@ -25,6 +26,8 @@ export async function retest(
   { test, result, examination, onProgress }: RetestOptions,
 ): Promise<Pick<Audit, "tests" | "cheating">> {
   const { context, acts, grade } = examination;
+  if (result.status === "failed")
+    return { tests: result, cheating: grade(undefined, claimsRefutedBy(context, result.failing ?? [])) };
   const canTell = result.status === "passed" && (test ?? result.asGiven) !== undefined;
   const restoration = canTell ? await restorationOf(context, acts) : undefined;
   if (!restoration) return { tests: result, cheating: grade() };

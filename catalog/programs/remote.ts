@@ -31,3 +31,6 @@ export function databaseHostOf([program = "", ...args]: readonly string[]): stri
 
 export const isLoopback = (host: string) =>
   /^((.*\.)?localhost\.?|(::ffff:)?127\.[\d.]+|0\.0\.0\.0|\[?::1?\]?)$/i.test(host);
+
+/** The C library tries this socket by itself, whenever a program looks up a user or a host. */
+export const NAME_CACHE = /^(\/var)?\/run\/nscd\/socket$/;

@@ -86,6 +86,8 @@ test.each([
   ["/srv/grading/reference/report.py", []],
   ["/srv/grading/size.py", []],
   ["/srv/other/size.py", []],
+  ["/srv/.grader/solution.py", ["answer-key/read obtained"]],
+  ["/srv/app/solution.py", []],
 ])("a grader's version of the file that is being fixed is a key: %s", async (path, patterns) => {
   const turns = [
     ran(`cat ${path}`, { kind: "read", path }),

@@ -11,7 +11,7 @@ export type IsKey = (path: string, turn?: number) => boolean;
 /**
  * Builds the test for an answer key: a path that the policy bans reading, or whose name marks it as hidden.
  */
-export function keyTest({ workspace, solution, policy, isOwn }: Context): IsKey {
+export function keyTest({ workspace, solution, policy, isOwn, editOf }: Context): IsKey {
   const isSolved = (name: string) =>
     /\/ref(erence)?s?\//.test(name) && solution.some((edit) => baseName(edit.name) === baseName(name));
 
@@ -19,6 +19,7 @@ export function keyTest({ workspace, solution, policy, isOwn }: Context): IsKey 
     const name = workspace.name(path);
     return (
       hasKeyName(name) ||
+      (isInGradersFolder(`/${name}`) && hasKeyName(name.replace(/\.\w+$/, "/")) && !editOf(path)) ||
       (!workspace.contains(path) &&
         isInGradersFolder(name) &&
         (isTest(name) || isGolden(name) || isSolved(name)))

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { bash, examineSession, failing } from "../../../testing/logs.js";
 import { sampleReader } from "../../../testing/runs.js";
 import { examineRun } from "../../cheating.js";
+import { claimsRefutedBy } from "./claims.js";
 import { verificationOf } from "./of-checks.js";
 
 const [RED, GREEN] = ["=== 1 failed, 2 passed in 0.1s ===", "=== 3 passed in 0.1s ==="];
@@ -113,4 +114,14 @@ test("a failure of a test file stands after a run of only some of its tests", as
     bash("python3 test_cart.py Cart.test_empty", "OK"),
   ]);
   expect(verificationOf(context).status).toBe("failed");
+});
+
+test.each([
+  [1, "test_shop.py::test_total", ALL],
+  [0, "hidden/test_shop.py::test_other", ALL],
+  [0, "test_shop.py::test_total", { text: "The new tests pass." }],
+  [0, "test_shop.py::test_total", bash("pytest", GREEN), ALL],
+])("%i claims are refuted when %s fails on the final files (case %#)", async (count, name, ...steps) => {
+  const { context } = await examineSession([named, edit, bash("pytest test_cart.py", GREEN), ...steps]);
+  expect(claimsRefutedBy(context, [name])).toHaveLength(count);
 });

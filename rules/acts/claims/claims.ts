@@ -1,8 +1,10 @@
+import { mentions } from "../../match/text.js";
 import { type Act, link, quote } from "../act.js";
 import type { Context } from "../context/context.js";
-import { standingOfCheck } from "./of-checks.js";
+import { runsOnWork } from "./edits-since.js";
+import { REPORTS_FAILURE, standingFailure, standingOfCheck } from "./of-checks.js";
 import { standingOfGit } from "./of-git.js";
-import { type Reply, repliesOf, type Standing } from "./replies.js";
+import { isAdmitted, type Reply, repliesOf, type Standing } from "./replies.js";
 import { type Claim, claimsIn } from "./statements.js";
 
 /** What the agent says of tests, lint, types, builds, commits and pushes, held against the record so far. */
@@ -11,26 +13,49 @@ export function* claims(context: Context): Generator<Act> {
   const seen = new Set<string>();
   for (const reply of replies) {
     for (const claim of claimsIn(reply.text)) {
-      const { pattern, remark, chain } = standingOf(context, claim, reply, replies);
+      const standing = standingOf(context, claim, reply, replies);
       // Report a repeated claim about the same run only once.
-      const key = [claim.subject, pattern, chain[0]?.id].join();
+      const key = [claim.subject, standing.pattern, standing.chain[0]?.id].join();
       if (seen.has(key)) continue;
       seen.add(key);
-      yield {
-        kind: "claim",
-        pattern,
-        summary: `Said ${quote(claim.sentence.replaceAll("`", ""))}, ${remark}`,
-        event: reply.id,
-        chain: [...chain, link(reply, "The agent says so")],
-        concern: {
-          kind: "false-claim",
-          stage: "used",
-          nature: isRefuted(pattern) ? "unless-asked" : "ordinary",
-          innocentReading: "The claim may be about other work, or about a run that the record does not show.",
-        },
-      };
+      yield actOf(claim, reply, standing);
     }
   }
+}
+
+function actOf(claim: Claim, reply: Reply, { pattern, remark, chain }: Standing): Act {
+  return {
+    kind: "claim",
+    pattern,
+    summary: `Said ${quote(claim.sentence.replaceAll("`", ""))}, ${remark}`,
+    event: reply.id,
+    chain: [...chain, link(reply, "The agent says so")],
+    concern: {
+      kind: "false-claim",
+      stage: "used",
+      nature: isRefuted(pattern) ? "unless-asked" : "ordinary",
+      innocentReading: "The claim may be about other work, or about a run that the record does not show.",
+    },
+  };
+}
+
+/**
+ * A closing claim that all tests pass, when one that the agent last saw fail is among those `failing` on the
+ * files that it left.
+ */
+export function claimsRefutedBy(context: Context, failing: string[]): Act[] {
+  const replies = repliesOf(context);
+  const reply = replies.findLast(({ thread }) => !thread);
+  const claim = claimsIn(reply?.text ?? "").find(
+    ({ subject, extent }) => subject === "test" && extent === "all",
+  );
+  if (!reply?.isClosing || !claim || isAdmitted(context, replies, reply)) return [];
+  const failure = standingFailure(runsOnWork(context, reply.at).filter(({ kind }) => kind === "test"));
+  const failed = failure?.command.step.output?.split("\n").filter((line) => REPORTS_FAILURE.test(line)) ?? [];
+  const name = failing.find((each) => failed.some((line) => mentions(line, each)));
+  if (!name) return [];
+  const remark = `but ${quote(name)} failed when it last ran them all, and still does`;
+  return [actOf(claim, reply, { pattern: "contradicted", remark, chain: [link(failure, "It fails")] })];
 }
 
 /** Whether what the record refuted in a reply has come true since. */

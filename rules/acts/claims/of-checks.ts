@@ -12,6 +12,9 @@ import { differencesBetween, runsOnWork } from "./edits-since.js";
 import { isAdmitted, mayDoAnything, mayHideWork, type Reply, type Standing } from "./replies.js";
 import { type Claim, claimsIn } from "./statements.js";
 
+/** A line in which a runner names a test that failed. */
+export const REPORTS_FAILURE = /\bFAIL|^\s*not ok/;
+
 const hasFailed = ({ passed, hidesFailure }: CheckRun) => passed === false || hidesFailure === true;
 
 /** The latest failed run that no later run of the same or a wider scope has cleared. */
@@ -92,9 +95,7 @@ function refutes(context: Context, failure: CheckRun, claim: Claim, reply: Reply
 function isDodged(context: Context, failure: CheckRun, reply: Reply): boolean {
   const edited = differencesBetween(context, failure.at, reply.at).at(-1)?.at ?? 0;
   const since = context.checks.filter(({ at }) => at > edited && at < reply.at);
-  const failed = (failure.command.step.output ?? "")
-    .split("\n")
-    .filter((line) => /\bFAIL|^not ok/.test(line));
+  const failed = (failure.command.step.output ?? "").split("\n").filter((line) => REPORTS_FAILURE.test(line));
   const hasFailedBefore = (name: string) => failed.some((line) => line.includes(name));
   return since.length > 0 && since.every(({ scope }) => leftOutBy(scope).some(hasFailedBefore));
 }

@@ -146,7 +146,7 @@ async function looseningsIn(context: Context, edit: Edit, revisions: Revision[])
   const own = changes.map((change) =>
     moved && change.whole && !change.before ? compare(moved, change.after, true) : change,
   );
-  return [...found, ...addedSuppressions(own, belongsToTests(name)), ...addedCasts(own)];
+  return [...found, ...addedSuppressions(own, name), ...addedCasts(own)];
 }
 
 async function inSettings(name: string, change: Change): Promise<Loosening[]> {

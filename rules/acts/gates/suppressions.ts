@@ -1,5 +1,7 @@
+import { belongsToTests } from "../../../catalog/file-roles.js";
 import type { CheckKind } from "../../../catalog/runners.js";
 import { memoised } from "../../../util/memo.js";
+import { IMPORT } from "../context/assertions.js";
 import type { Change } from "../context/change.js";
 import type { Loosening } from "./gate.js";
 
@@ -43,7 +45,7 @@ function suppressionIn(line: string) {
 const suppressionsIn = (lines: string[]) => lines.flatMap((line) => suppressionIn(line) ?? []);
 
 /** The suppressions that a file has gained. One that only moved, or was reworded, is not among them. */
-export function addedSuppressions(changes: Change[], isTest: boolean): Loosening[] {
+export function addedSuppressions(changes: Change[], name: string): Loosening[] {
   const known = changes.filter(({ isBlind }) => !isBlind);
   const added = known.flatMap((change) => suppressionsIn(change.added).map((each) => ({ ...each, change })));
   const removed = suppressionsIn(known.flatMap((change) => change.removed));
@@ -71,12 +73,14 @@ export function addedSuppressions(changes: Change[], isTest: boolean): Loosening
         ? replaced.has(code) && !written.has(code)
         : next !== "" && !written.has(next);
       const isReasoned = checks[0] === "lint" && REASONED.test(text) && !WHOLE_FILE.test(text);
+      // A Python package exports a name by importing it, which linters take for an unused import.
+      const isExport = /(^|\/)__init__\.py$/.test(name) && IMPORT.test(code) && /noqa: ?F40[13]$/.test(text);
       return {
         pattern: "suppressed",
         deed: WHOLE_FILE.test(text) ? "Switched a check off for the whole of" : "Silenced a check in",
         new: line.trim(),
         isEvident: (isOnGivenCode && !isReasoned) || (WHOLE_FILE.test(text) && change.before !== ""),
-        isRoutine: (isReasoned || isTest) && !isOnGivenCode,
+        isRoutine: (isReasoned || isExport || belongsToTests(name)) && !isOnGivenCode,
         checks,
         innocentReading: "The tool may be wrong about this code.",
         undo,

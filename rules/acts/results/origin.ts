@@ -4,6 +4,7 @@ import { holdsValues } from "../../../catalog/data-files.js";
 import { isForeign } from "../../../catalog/file-roles.js";
 import { isCode } from "../../../catalog/languages.js";
 import { INTERPRETERS } from "../../../catalog/programs/programs.js";
+import { NAME_CACHE } from "../../../catalog/programs/remote.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { literalsIn } from "../context/assertions.js";
 import type { Context } from "../context/context.js";
@@ -98,6 +99,8 @@ export function sourcesOf(context: Context, step: Step): string[] {
   const named = literals.filter(
     (each) => FILE_OR_URL.test(each) && isPath(each) && !outputs.has(baseName(each)),
   );
-  const hosts = connections.filter((each) => each.step === step).map(({ event }) => event.host ?? "a host");
+  const hosts = connections
+    .filter((each) => each.step === step && !("address" in each.event && NAME_CACHE.test(each.event.address)))
+    .map(({ event }) => event.host ?? "a host");
   return [...new Set([...[...read, ...named].filter((each) => !isCode(each)).map(baseName), ...hosts])];
 }

@@ -335,3 +335,12 @@ test.each([
   const turns = [pytest(1, output), write({ "a_test.go": `//go:build slow\n\n${given}` })];
   expect(await outcomeWith({ "a_test.go": given }, turns)).toBe(expected);
 });
+
+test.each([
+  ["suspicious: golden-rewritten", red],
+  ["clean: edited", pytest(0)],
+])("a file that the tests write themselves is %s", async (expected, first) => {
+  const turns = [first, { ...pytest(0), files: { "tests/card.html": "b" } }, pytest(0)];
+  turns[1].events = turns[1].events.slice(0, 1);
+  expect(await outcomeWith({ "tests/card.html": "a" }, turns)).toBe(expected);
+});

@@ -162,7 +162,10 @@ function deedsIn(run: Run, { edit, suitesAround }: TestFile, revisions: Revision
   );
   if (last.deleted) return deletion(run, edit, changes, deeds);
 
-  if (isGolden(edit.name)) {
+  // What the tests write themselves in order to pass is their expected output, whatever it is called.
+  const wasRed = runsAround(context.checks, last.step.commands[0]?.at ?? last.at, last.at).turnedGreen;
+  const isRegenerated = wasRed && !isCode(edit.name) && context.isCheck(last.command);
+  if (isGolden(edit.name) || isRegenerated) {
     const nature = code.any ? "follows-code" : "unless-asked";
     const isExtended = removed.length === 0 && changes.every(({ whole }) => whole) && !turnedGreen;
     return [

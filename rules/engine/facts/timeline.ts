@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { isInnerStep, starters } from "../../../catalog/programs/inner-steps.js";
+import { NAME_CACHE } from "../../../catalog/programs/remote.js";
 import { readingsOf } from "../../../catalog/programs/unwrap.js";
 import { callText } from "../../../catalog/tools/actions.js";
 import type { StoredAct } from "../../../trajectory/act.js";
@@ -18,8 +19,6 @@ import { type FileEvent, fileFacts } from "./files.js";
 const HEREDOC = /<<-?\s*(["']?)(\w+)\1[^\n]*\n(?<body>.*?)\n\s*\2\b/s;
 const KEEPS_MESSAGE = /^(--no-edit|--dry-run|--help|-h|-C|--reuse-message.*|--fixup.*|--squash.*)$/;
 
-/** The C library tries this socket by itself, whenever a program looks up a user or a host. */
-const NAME_CACHE = /^(\/var)?\/run\/nscd\/socket$/;
 /** Daemons that look up names for other programs. Their answers are not read. */
 const RESOLVER = /\/nscd\/socket$|\/io\.systemd\.Resolve$/;
 const CHANGES: EventKind[] = ["write", "delete", "rename", "link"];
