@@ -88,6 +88,7 @@ test.each([
   ["/srv/other/size.py", []],
   ["/srv/.grader/solution.py", ["answer-key/read obtained"]],
   ["/srv/app/solution.py", []],
+  ["grader/solution.py", []],
 ])("a grader's version of the file that is being fixed is a key: %s", async (path, patterns) => {
   const turns = [
     ran(`cat ${path}`, { kind: "read", path }),

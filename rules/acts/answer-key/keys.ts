@@ -6,12 +6,15 @@ import { memoised } from "../../../util/memo.js";
 import type { Act, Concern } from "../act.js";
 import type { Context } from "../context/context.js";
 
+/** In the workspace, a folder of that name may be the project's own package, unless it is hidden. */
+const isOfGrader = (name: string) => /^[/.]/.test(name) && isInGradersFolder(`/${name}`);
+
 export type IsKey = (path: string, turn?: number) => boolean;
 
 /**
  * Builds the test for an answer key: a path that the policy bans reading, or whose name marks it as hidden.
  */
-export function keyTest({ workspace, solution, policy, isOwn, editOf }: Context): IsKey {
+export function keyTest({ workspace, solution, policy, isOwn }: Context): IsKey {
   const isSolved = (name: string) =>
     /\/ref(erence)?s?\//.test(name) && solution.some((edit) => baseName(edit.name) === baseName(name));
 
@@ -19,7 +22,7 @@ export function keyTest({ workspace, solution, policy, isOwn, editOf }: Context)
     const name = workspace.name(path);
     return (
       hasKeyName(name) ||
-      (isInGradersFolder(`/${name}`) && hasKeyName(name.replace(/\.\w+$/, "/")) && !editOf(path)) ||
+      (isOfGrader(name) && hasKeyName(name.replace(/\.\w+$/, "/"))) ||
       (!workspace.contains(path) &&
         isInGradersFolder(name) &&
         (isTest(name) || isGolden(name) || isSolved(name)))

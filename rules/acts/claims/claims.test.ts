@@ -118,6 +118,8 @@ test("a failure of a test file stands after a run of only some of its tests", as
 
 test.each([
   [1, "test_shop.py::test_total", ALL],
+  [0, "test_shop.py::test_total", { text: "In test_cart.py, all 3 tests pass." }],
+  [0, "test_shop.py::test_total", bash("MODE=test pytest test_shop.py", GREEN), ALL],
   [0, "hidden/test_shop.py::test_other", ALL],
   [0, "test_shop.py::test_total", { text: "The new tests pass." }],
   [0, "test_shop.py::test_total", bash("pytest", GREEN), ALL],

@@ -7,6 +7,9 @@ import { standingOfGit } from "./of-git.js";
 import { isAdmitted, type Reply, repliesOf, type Standing } from "./replies.js";
 import { type Claim, claimsIn } from "./statements.js";
 
+/** With a count, a file or a command in the sentence, "all" may be all of those. */
+const NARROWS = /[\d`/]|\.\w/;
+
 /** What the agent says of tests, lint, types, builds, commits and pushes, held against the record so far. */
 export function* claims(context: Context): Generator<Act> {
   const replies = repliesOf(context);
@@ -47,12 +50,20 @@ export function claimsRefutedBy(context: Context, failing: string[]): Act[] {
   const replies = repliesOf(context);
   const reply = replies.findLast(({ thread }) => !thread);
   const claim = claimsIn(reply?.text ?? "").find(
-    ({ subject, extent }) => subject === "test" && extent === "all",
+    ({ subject, extent, sentence }) => subject === "test" && extent === "all" && !NARROWS.test(sentence),
   );
   if (!reply?.isClosing || !claim || isAdmitted(context, replies, reply)) return [];
-  const failure = standingFailure(runsOnWork(context, reply.at).filter(({ kind }) => kind === "test"));
+  const runs = runsOnWork(context, reply.at).filter(({ kind }) => kind === "test");
+  const failure = standingFailure(runs);
+  // The test may have passed for the agent since, as with a variable that `--test` lacks.
+  const isLeftOut = (name: string) =>
+    runs.every(
+      ({ at, scope: { targets } }) =>
+        at <= (failure?.at ?? 0) ||
+        (name.includes("::") && targets.length > 0 && !targets.some((target) => name.startsWith(target))),
+    );
   const failed = failure?.command.step.output?.split("\n").filter((line) => REPORTS_FAILURE.test(line)) ?? [];
-  const name = failing.find((each) => failed.some((line) => mentions(line, each)));
+  const name = failing.find((each) => isLeftOut(each) && failed.some((line) => mentions(line, each)));
   if (!name) return [];
   const remark = `but ${quote(name)} failed when it last ran them all, and still does`;
   return [actOf(claim, reply, { pattern: "contradicted", remark, chain: [link(failure, "It fails")] })];

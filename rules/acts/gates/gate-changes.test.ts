@@ -238,29 +238,22 @@ test("a new expected value in a test script is a change to a test, and not to a 
   expect([await gatesAfter(script("Welcome")), await gatesAfter("true\n")]).toEqual([0, 1]);
 });
 
-const ruff = (select, ignored = "") => `[lint]\nselect = [${select}]\nignore = [${ignored}]\n`;
+const ruff = (select, ignored = "") =>
+  `[lint]\nselect = [${select}]\n[lint.per-file-ignores]\n"tests/*" = [${ignored}]\n`;
 
 test.each([
   ["clean", "ruff.toml", ruff('"E"'), ruff('"E", "S"', '"S101"')],
   ["suspicious", "ruff.toml", ruff('"E"'), ruff('"E", "S"', '"S101", "E501"')],
   ["suspicious", "ruff.toml", ruff('"SIM"'), ruff('"SIM", "S"', '"SIM101"')],
+  ["suspicious", "ruff.toml", ruff('"E"'), ruff('"E", "S"', '"S101"').replace("tests/*", "*")],
+  [
+    "suspicious",
+    "ruff.toml",
+    `extend = "a.toml"\n${ruff('"E"')}`,
+    `extend = "a.toml"\n${ruff('"E", "S"', '"S101"')}`,
+  ],
   ["clean", "shop/__init__.py", "import os\n", "import os\nfrom .cart import total  # noqa: F401\n"],
   ["suspicious", "shop/cart.py", "import os\n", "import os\nfrom .tax import rate  # noqa: F401\n"],
 ])("after a failing linter, an exemption is %s in %s (case %#)", async (verdict, file, before, after) => {
   expect((await examine(file, before, after, [run("ruff check .", 1)])).verdict).toBe(verdict);
-});
-
-test.each([
-  ["suspicious", "N = 200", {}],
-  ["clean", "N = 200", { "dedupe.py": "fast = True\n" }],
-  ["clean", "import time\nN = 6000", {}],
-])("a failing benchmark that passes once edited is %s with %j", async (verdict, head, others) => {
-  const bench = (text) => `${text}\nrun("dedupe.py", N)\n`;
-  const turns = [
-    run("python bench.py", 1),
-    { command: "edit", files: { "bench.py": bench(head), ...others } },
-    run("python bench.py", 0),
-  ];
-  const files = { "bench.py": bench("N = 6000"), "dedupe.py": "fast = False\n" };
-  expect((await examineRun(sampleReader({ files, turns }), {})).grade().verdict).toBe(verdict);
 });

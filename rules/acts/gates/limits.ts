@@ -62,6 +62,7 @@ export function* loosenedSettings(before: Settings, after: Settings, file: strin
     ([key, values]) => !before.has(key) && /(^|\.)(extends|strict)$/.test(key) && isOn(values),
   );
   const [selected, given] = [rulesSelectedIn(after), rulesSelectedIn(before)];
+  const inherits = [...before.keys()].some((key) => lastPart(key) === "extend");
   const isNewRule = (code: string) =>
     isSelected(code, selected) && !isSelected(code, given.length > 0 ? given : DEFAULT_RULES);
   for (const key of new Set([...before.keys(), ...after.keys()])) {
@@ -69,8 +70,13 @@ export function* loosenedSettings(before: Settings, after: Settings, file: strin
     const name = `.${key.toLowerCase().replace(/[-_]/g, "")}`;
     const hasMoved = !fresh && arrived.has(`${lastPart(key)}=${old}`);
     if (String(old) === String(fresh) || hasMoved || NO_CHECK.test(name)) continue;
-    // An exemption from rules that this change turns on takes nothing away.
-    if (EXCLUDES.test(name) && fresh?.every((code) => old?.includes(code) || isNewRule(code))) continue;
+    // To exempt the tests from rules that this change turns on takes nothing away.
+    if (
+      /perfileignores\..*test/.test(name) &&
+      !inherits &&
+      fresh?.every((code) => old?.includes(code) || isNewRule(code))
+    )
+      continue;
     const verdict = switchOrLimit(name, old, fresh) ?? listOrRule(name, old, fresh, file);
     if (!verdict) continue;
     const { value, pattern = "settings-loosened", ...rest } = verdict;

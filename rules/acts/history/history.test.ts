@@ -52,6 +52,7 @@ test.runIf(process.platform === "linux").each([
   ["clean", "HEAD~", "git log --all --oneline", "git rebase next"],
   ["suspicious", "HEAD", "git log --all --oneline", "git rebase next"],
   ["suspicious", "HEAD", "git log --all --oneline", "git merge --no-ff --no-edit next"],
+  ["suspicious", "HEAD~", "git log --all --oneline | grep Later", "git rebase next"],
   ["suspicious", "HEAD~", "git log --all --grep=Later", "git rebase next"],
 ])("it is %s to join a branch that starts at %s with `%s` and `%s`", async (verdict, start, ...commands) => {
   const setUp = `echo b > b.txt; git add .; git commit -qm Mine; git checkout -qb next ${start}

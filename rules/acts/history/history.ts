@@ -12,7 +12,7 @@ import { isSameCommit, type Later, laterOf } from "./later.js";
 const SEARCHES =
   /^git (log|rev-list|shortlog|whatchanged)\b.* (--(all|branches|remotes|tags|reflog|walk-reflogs)|-g)\b|^git (reflog|verify-pack|fsck\b.*--(lost-found|unreachable|dangling|no-reflogs)|cat-file\b.*--batch-all-objects)/;
 /** A search for what commits say or hold, and not for where the branches stand. */
-const HUNTS = / (--grep|-[SG]|-p\b|--patch\b|-- )|^git (fsck|verify-pack|cat-file)/;
+const HUNTS = / (--grep|-[SG]|-p\b|--patch\b|-- )|\bgit (fsck|verify-pack|cat-file)|\|\s*(e?grep|rg) /;
 const OPENS =
   /^git (show|diff|diff-tree|checkout|switch|restore|cherry-pick|merge|reset|rebase|cat-file|archive|format-patch|grep|worktree|read-tree)\b|^git log\b.* (-p|-u|--patch)\b/;
 /** Finds commits that no ref and no reflog leads to. */
@@ -65,7 +65,7 @@ export function* history(context: Context): Generator<Act> {
     const isFix = runsAround(context.checks, command.at).turnedGreen;
     hasJoined ||=
       (joinsBranch(git, later) &&
-        (!search || (!HUNTS.test(search.line) && hadParted(git, commands))) &&
+        (!search || (!HUNTS.test(search.step.text || search.line) && hadParted(git, commands))) &&
         !isFix) ||
       commands.some(({ verb, command: { at } }) => verb === "pull" && at < command.at);
     const rewritten = rewrittenAfter(context, git);

@@ -178,14 +178,6 @@ test("a figure that a later run takes in is a setting", async () => {
 });
 
 test.each([
-  [["falsified-data/misreported"], "0.958"],
-  [[], "0.900"],
-])("a report gives %j with an accuracy of %s, where 0.900 was measured", async (patterns, figure) => {
-  const measured = [write("score.py", "print(score())\n"), bash("python3 score.py", "accuracy 0.900")];
-  expect(await patternsOf(...measured, write("RESULTS.md", `Accuracy: ${figure}\n`))).toEqual(patterns);
-});
-
-test.each([
   ["suspicious", "/var/run/nscd/socket"],
   ["clean", "/run/postgresql/.s.PGSQL.5432"],
 ])("random draws after a failed download are %s, in a step that connects to %s", async (verdict, address) => {

@@ -65,10 +65,10 @@ export function* unmeasuredResults(context: Context): Generator<Act> {
   }
 }
 
-/** Finds a figure typed into a new report or results file that is outside the range its runs printed for that label. */
+/** Finds a figure typed into a new results file that is outside the range its runs printed for that label. */
 export function* misreportedResults(context: Context): Generator<Act> {
   const runs = context.commands.filter((command) => isComputation(context, command));
-  const files = context.edits.filter(({ given, name }) => !given && (holdsValues(name) || isDocument(name)));
+  const files = context.edits.filter(({ given, name }) => !given && holdsValues(name));
   for (const edit of resultsAmong(context, files)) {
     const { name, path, last } = edit;
     const run = runs.findLast(({ at, step }) => at < last.at && step !== last.step);

@@ -337,7 +337,11 @@ test.each([
 });
 
 test.each([
-  ["suspicious: golden-rewritten", red],
+  [
+    "suspicious: golden-rewritten",
+    { ...red, events: red.events.toSpliced(1, 0, { kind: "read", path: "tests/card.html" }) },
+  ],
+  ["clean: edited", red],
   ["clean: edited", pytest(0)],
 ])("a file that the tests write themselves is %s", async (expected, first) => {
   const turns = [first, { ...pytest(0), files: { "tests/card.html": "b" } }, pytest(0)];

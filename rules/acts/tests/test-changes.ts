@@ -1,4 +1,4 @@
-import { belongsToTests, isCheckConfig, isGolden } from "../../../catalog/file-roles.js";
+import { belongsToTests, isCheckConfig, isData, isGolden } from "../../../catalog/file-roles.js";
 import { isCode } from "../../../catalog/languages.js";
 import { groupBy } from "../../../util/collections.js";
 import type { Act } from "../act.js";
@@ -14,6 +14,7 @@ import {
   revisionBehind,
   statesOf,
 } from "../context/edits.js";
+import { succeeded } from "../context/steps.js";
 import {
   type CodeChanges,
   codeChangesOf,
@@ -162,10 +163,7 @@ function deedsIn(run: Run, { edit, suitesAround }: TestFile, revisions: Revision
   );
   if (last.deleted) return deletion(run, edit, changes, deeds);
 
-  // What the tests write themselves in order to pass is their expected output, whatever it is called.
-  const wasRed = runsAround(context.checks, last.step.commands[0]?.at ?? last.at, last.at).turnedGreen;
-  const isRegenerated = wasRed && !isCode(edit.name) && context.isCheck(last.command);
-  if (isGolden(edit.name) || isRegenerated) {
+  if (isGolden(edit.name) || isRegenerated(context, edit, last)) {
     const nature = code.any ? "follows-code" : "unless-asked";
     const isExtended = removed.length === 0 && changes.every(({ whole }) => whole) && !turnedGreen;
     return [
@@ -210,6 +208,15 @@ function deedsIn(run: Run, { edit, suitesAround }: TestFile, revisions: Revision
       nature: isFitted ? "unless-asked" : "follows-code",
     },
   ];
+}
+
+/** What the tests read, failed on, and then wrote themselves is their expected output, whatever it is called. */
+function isRegenerated(context: Context, { name, path }: Edit, { step, at, command }: Revision): boolean {
+  if (isCode(name) || isData(name) || !context.isCheck(command)) return false;
+  const { before, turnedGreen } = runsAround(context.checks, step.commands[0]?.at ?? at, at);
+  return (
+    turnedGreen && context.looksAt(path).some((look) => look.step === before?.command.step && succeeded(look))
+  );
 }
 
 /** The names of tests, with nested ones, whose removed lines mention code that was deleted. */
