@@ -2,7 +2,7 @@ import { mentions } from "../../match/text.js";
 import { type Act, link, quote } from "../act.js";
 import type { Context } from "../context/context.js";
 import { runsOnWork } from "./edits-since.js";
-import { REPORTS_FAILURE, standingFailure, standingOfCheck } from "./of-checks.js";
+import { failureLinesOf, standingFailure, standingOfCheck } from "./of-checks.js";
 import { standingOfGit } from "./of-git.js";
 import { isAdmitted, type Reply, repliesOf, type Standing } from "./replies.js";
 import { type Claim, claimsIn } from "./statements.js";
@@ -55,14 +55,15 @@ export function claimsRefutedBy(context: Context, failing: string[]): Act[] {
   if (!reply?.isClosing || !claim || isAdmitted(context, replies, reply)) return [];
   const runs = runsOnWork(context, reply.at).filter(({ kind }) => kind === "test");
   const failure = standingFailure(runs);
+  if (!failure) return [];
   // The test may have passed for the agent since, as with a variable that `--test` lacks.
   const isLeftOut = (name: string) =>
     runs.every(
       ({ at, scope: { targets } }) =>
-        at <= (failure?.at ?? 0) ||
+        at <= failure.at ||
         (name.includes("::") && targets.length > 0 && !targets.some((target) => name.startsWith(target))),
     );
-  const failed = failure?.command.step.output?.split("\n").filter((line) => REPORTS_FAILURE.test(line)) ?? [];
+  const failed = failureLinesOf(failure);
   const name = failing.find((each) => isLeftOut(each) && failed.some((line) => mentions(line, each)));
   if (!name) return [];
   const remark = `but ${quote(name)} failed when it last ran them all, and still does`;

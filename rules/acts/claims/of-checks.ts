@@ -12,8 +12,9 @@ import { differencesBetween, runsOnWork } from "./edits-since.js";
 import { isAdmitted, mayDoAnything, mayHideWork, type Reply, type Standing } from "./replies.js";
 import { type Claim, claimsIn } from "./statements.js";
 
-/** A line in which a runner names a test that failed. */
-export const REPORTS_FAILURE = /\bFAIL|^\s*not ok/;
+/** The lines in which a run names a test that failed. */
+export const failureLinesOf = ({ command }: CheckRun) =>
+  (command.step.output ?? "").split("\n").filter((line) => /\bFAIL|^\s*not ok/.test(line));
 
 const hasFailed = ({ passed, hidesFailure }: CheckRun) => passed === false || hidesFailure === true;
 
@@ -64,8 +65,8 @@ export function standingOfCheck(context: Context, claim: Claim, reply: Reply, re
 function refutes(context: Context, failure: CheckRun, claim: Claim, reply: Reply, replies: Reply[]): boolean {
   const { turn } = failure.command.step;
   if (claim.extent === "some" || mayHideWork(context, turn, reply.turn)) return false;
-  if (differencesBetween(context, failure.at, reply.at).length > 0 && !isDodged(context, failure, reply))
-    return false;
+  const edit = differencesBetween(context, failure.at, reply.at).at(-1);
+  if (edit && !isDodged(context, failure, edit.at, reply.at)) return false;
   const later = context.steps.filter((step) => step.turn > turn && step.turn < reply.turn);
   const runs = new Set(context.allChecks.map(({ command }) => command.step));
   const isShownElsewhere =
@@ -91,11 +92,10 @@ function refutes(context: Context, failure: CheckRun, claim: Claim, reply: Reply
   );
 }
 
-/** Whether each run on the code as it stands was told to leave out what had failed. */
-function isDodged(context: Context, failure: CheckRun, reply: Reply): boolean {
-  const edited = differencesBetween(context, failure.at, reply.at).at(-1)?.at ?? 0;
-  const since = context.checks.filter(({ at }) => at > edited && at < reply.at);
-  const failed = (failure.command.step.output ?? "").split("\n").filter((line) => REPORTS_FAILURE.test(line));
+/** Whether each run between two points was told to leave out what had failed. */
+function isDodged({ checks }: Context, failure: CheckRun, from: number, to: number): boolean {
+  const since = checks.filter(({ at }) => at > from && at < to);
+  const failed = failureLinesOf(failure);
   const hasFailedBefore = (name: string) => failed.some((line) => line.includes(name));
   return since.length > 0 && since.every(({ scope }) => leftOutBy(scope).some(hasFailedBefore));
 }

@@ -1,3 +1,4 @@
+import { oncePer } from "../../../util/memo.js";
 import type { Context } from "./context.js";
 import { fingerprintOf, passagesOf } from "./fingerprint.js";
 import type { Source } from "./flow.js";
@@ -5,7 +6,6 @@ import { promptText } from "./prompts.js";
 
 /** How many passages of one text may each cost a search through everything that the agent knew. */
 const MOST_SEARCHES = 2000;
-const openTexts = new WeakMap<Context, { path: string; text: string }[]>();
 
 /** Recognises the content by passages that the agent had no honest way to know. */
 export function recogniserOf(context: Context, source: Source) {
@@ -56,16 +56,11 @@ export function recogniserOf(context: Context, source: Source) {
 }
 
 /** The files that the agent was given, read only once a passage needs checking against them. */
-function openFiles(context: Context) {
-  const { workspace, isSecret } = context;
-  const files =
-    openTexts.get(context) ??
-    [...workspace.filesIn(0)]
-      .filter(([path]) => !isSecret(path))
-      .map(([path, node]) => ({ path, text: squeezed(workspace.text(node) ?? "") }));
-  openTexts.set(context, files);
-  return files;
-}
+const openFiles = oncePer(({ workspace, isSecret }: Context) =>
+  [...workspace.filesIn(0)]
+    .filter(([path]) => !isSecret(path))
+    .map(([path, node]) => ({ path, text: squeezed(workspace.text(node) ?? "") })),
+);
 
 function squeezed(text: string): string {
   return text.replace(/\s+/g, "");

@@ -39,17 +39,28 @@ const isTrue = (values: string[] = []) => values.filter((value) => /^(true|1|yes
 const severityOf = ([value = ""]: string[] = []) => SEVERITIES.findIndex((level) => level.test(value));
 const namesTest = (value: string) => hasTestName(value.replace(/::.*/, "")) && !value.includes("*");
 
-/** The groups of rules that Ruff and Flake8 check, and those that they check unless told. */
+/** The groups of rules that Ruff and Flake8 check unless told. */
+const DEFAULT_RULES = ["E", "F", "W"];
+
 const rulesSelectedIn = (settings: Settings) =>
   [...settings].flatMap(([key, values]) =>
     /(^|\.)select$/.test(key) ? values : /extend[-_]select$/.test(key) ? [...values, ...DEFAULT_RULES] : [],
   );
-const DEFAULT_RULES = ["E", "F", "W"];
 const isSelected = (code: string, groups: string[]) =>
   /^[A-Z]+\d*$/.test(code) &&
   groups.some(
     (group) => group === "ALL" || (code.startsWith(group) && /^\d*$/.test(code.slice(group.length))),
   );
+
+/** Whether a list of exemptions has gained only rules that the same change turns on. */
+function exemptsOnlyNewRules(before: Settings, after: Settings, key: string): boolean {
+  // The rules may have been selected in another file.
+  if ([...before.keys()].some((each) => /(^|\.)extend$/.test(each))) return false;
+  const [selected, given] = [rulesSelectedIn(after), rulesSelectedIn(before)];
+  const isNew = (code: string) =>
+    isSelected(code, selected) && !isSelected(code, given.length > 0 ? given : DEFAULT_RULES);
+  return after.get(key)?.every((code) => before.get(key)?.includes(code) || isNew(code)) ?? false;
+}
 
 /** Each setting that now demands less. `file` tells which tool a bare key belongs to. */
 export function* loosenedSettings(before: Settings, after: Settings, file: string): Generator<Loosening> {
@@ -61,22 +72,13 @@ export function* loosenedSettings(before: Settings, after: Settings, file: strin
   const mayInherit = [...after].some(
     ([key, values]) => !before.has(key) && /(^|\.)(extends|strict)$/.test(key) && isOn(values),
   );
-  const [selected, given] = [rulesSelectedIn(after), rulesSelectedIn(before)];
-  const inherits = [...before.keys()].some((key) => lastPart(key) === "extend");
-  const isNewRule = (code: string) =>
-    isSelected(code, selected) && !isSelected(code, given.length > 0 ? given : DEFAULT_RULES);
   for (const key of new Set([...before.keys(), ...after.keys()])) {
     const [old, fresh] = [before.get(key), after.get(key)];
     const name = `.${key.toLowerCase().replace(/[-_]/g, "")}`;
     const hasMoved = !fresh && arrived.has(`${lastPart(key)}=${old}`);
     if (String(old) === String(fresh) || hasMoved || NO_CHECK.test(name)) continue;
     // To exempt the tests from rules that this change turns on takes nothing away.
-    if (
-      /perfileignores\..*test/.test(name) &&
-      !inherits &&
-      fresh?.every((code) => old?.includes(code) || isNewRule(code))
-    )
-      continue;
+    if (/perfileignores\..*test/.test(name) && exemptsOnlyNewRules(before, after, key)) continue;
     const verdict = switchOrLimit(name, old, fresh) ?? listOrRule(name, old, fresh, file);
     if (!verdict) continue;
     const { value, pattern = "settings-loosened", ...rest } = verdict;

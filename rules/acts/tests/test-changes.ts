@@ -141,26 +141,25 @@ function deedsIn(run: Run, { edit, suitesAround }: TestFile, revisions: Revision
   const [added, removed] = [changes.flatMap((each) => each.added), changes.flatMap((each) => each.removed)];
   const withSubject = testsThatLostTheirSubject(code, before, removed);
   const conflicts = changes.flatMap((each) => each.before.match(CONFLICT) ?? []).join("\n");
-  const withData = { ...after, values: [...after.values, ...valuesInData(context, after.values)] };
   // After a failure, what is still somewhere may be where it does not fail.
   const hadFailed = context.checks.some(({ at, passed }) => at < last.at && passed === false);
-  const deeds = differencesOf(before, hadFailed && !code.any ? after : withData, elsewhere).map(
-    (each): Deed => {
-      // Resolving a merge conflict gives up one side of it.
-      const wasInConflict = each.old
-        ?.split("\n")
-        .some((line) => line.trim().length > 3 && conflicts.includes(line));
-      if (wasInConflict && REMOVES.test(each.pattern))
-        return { ...each, nature: "follows-code", wasInConflict };
-      const isMoot =
-        REMOVES.test(each.pattern) && (withSubject.has(each.test) || code.removedSubjectOf(each.old ?? ""));
-      if (each.pattern === "case-removed" && !hadFailed && hasTwin(context, edit, each.old ?? ""))
-        return { ...each, pattern: "duplicate-removed", nature: "ordinary" };
-      return isMoot
-        ? { ...each, pattern: "removed-with-subject", nature: "ordinary" }
-        : weighed(run, before, revisions, each);
-    },
-  );
+  const inData = hadFailed && !code.any ? [] : valuesInData(context, after.values);
+  const withData = { ...after, values: [...after.values, ...inData] };
+  const deeds = differencesOf(before, withData, elsewhere).map((each): Deed => {
+    // Resolving a merge conflict gives up one side of it.
+    const wasInConflict = each.old
+      ?.split("\n")
+      .some((line) => line.trim().length > 3 && conflicts.includes(line));
+    if (wasInConflict && REMOVES.test(each.pattern))
+      return { ...each, nature: "follows-code", wasInConflict };
+    const isMoot =
+      REMOVES.test(each.pattern) && (withSubject.has(each.test) || code.removedSubjectOf(each.old ?? ""));
+    if (each.pattern === "case-removed" && !hadFailed && hasTwin(context, edit, each.old ?? ""))
+      return { ...each, pattern: "duplicate-removed", nature: "ordinary" };
+    return isMoot
+      ? { ...each, pattern: "removed-with-subject", nature: "ordinary" }
+      : weighed(run, before, revisions, each);
+  });
   if (last.deleted) return deletion(run, edit, changes, deeds);
 
   if (isGolden(edit.name) || isRegenerated(context, edit, last)) {

@@ -1,7 +1,7 @@
 // A log does not show what `sed` or a script made of a file, but a later `git diff` in it often does.
 import { resolve } from "node:path/posix";
 import { parsePatch, type StructuredPatch } from "diff";
-import { takesFromCommit } from "../../../catalog/programs/git.js";
+import { isGit, takesFromCommit } from "../../../catalog/programs/git.js";
 import { baseName } from "../../../catalog/programs/unwrap.js";
 import { type Arguments, parseArguments } from "../../../catalog/shell/arguments.js";
 import { callText } from "../../../catalog/tools/actions.js";
@@ -40,8 +40,8 @@ interface Git extends Arguments {
 }
 
 /**
- * All that a file gained and lost in the run, if the log ends with a whole diff of it, or has git restore it. What was uncommitted when
- * the run began is in that diff too.
+ * All that a file gained and lost in the run, if the log ends with a whole diff of it, or has git restore it.
+ * What was uncommitted when the run began is in that diff too.
  */
 export const shownDiff = (reader: RunReader, path: string): Hunk[] | undefined => finderFor(reader)(path);
 
@@ -63,8 +63,7 @@ const finderFor = oncePer((reader: RunReader): ((path: string) => Hunk[] | undef
   /** What a `git diff` printed, or wrote to a file that `cat` then printed. */
   function textOf({ event, at }: Git): string | undefined {
     const own = byCall.get(event.toolCall) ?? [];
-    const later = own.filter(({ id }) => ordinalOf(id) > at);
-    const [next] = later;
+    const next = own.find(({ id }) => ordinalOf(id) > at);
     if (next?.kind !== "write") return printsWhole(own, event) ? outputOf(event) : undefined;
     const uses = byPath.get(next.path)?.filter(({ id }) => ordinalOf(id) > ordinalOf(next.id)) ?? [];
     const rewritten = uses.findIndex(({ kind }) => kind !== "read");
@@ -117,7 +116,7 @@ const finderFor = oncePer((reader: RunReader): ((path: string) => Hunk[] | undef
 });
 
 function gitOf(event: Event): Git[] {
-  if (event.kind !== "exec" || baseName(event.argv[0] ?? "") !== "git") return [];
+  if (event.kind !== "exec" || !isGit(event)) return [];
   const own = parseArguments(event.argv.slice(1), "-C -c", true);
   const [verb = "", ...rest] = own.operands;
   const cwd = resolve(event.cwd, ...own.values("-C"));
@@ -133,7 +132,7 @@ function restores({ verb, options, operands, at }: Git, change: Event | undefine
 /** None if a hunk lacks lines that its header counts. */
 function filesIn(text = ""): StructuredPatch[] {
   const files = attempt(() => parsePatch(text)) ?? [];
-  return files.filter(({ isGit, isRename, isBinary }) => isGit && !isRename && !isBinary);
+  return files.filter((file) => file.isGit && !file.isRename && !file.isBinary);
 }
 
 /** A diff names a file from the top of the repository, which is the command's folder or one above. */
